@@ -1,0 +1,46 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/.installed
+STUBS ?= proto
+
+.PHONY: install demo test lint stubs benchmarks
+
+install: $(INSTALLED)
+
+$(BIN)/uv:
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet uv
+
+# --inexact keeps uv itself, which lives in the environment that it fills.
+$(INSTALLED): pyproject.toml uv.lock | $(BIN)/uv
+	$(BIN)/uv sync --quiet --frozen --inexact --compile-bytecode --python $(BIN)/python
+	touch $@
+
+demo: install
+	$(BIN)/bcemo run examples/crashworthiness.toml --seed 1 \
+		--simulate mass=5,deceleration=3,intrusion=2
+
+test: install
+	$(BIN)/pytest -n auto --maxprocesses 4
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/buf lint
+	$(BIN)/buf format --diff --exit-code
+	$(BIN)/lint-imports
+	$(BIN)/uv lock --check
+	fresh=$$(mktemp -d) && trap 'rm -r "$$fresh"' EXIT && $(MAKE) -s stubs STUBS="$$fresh" && \
+		diff -r -x '*.proto' -x '__*' "$$fresh/bcemo/v1" proto/bcemo/v1
+
+stubs: install
+	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/python -m grpc_tools.protoc -I proto \
+		--python_out=$(STUBS) --grpc_python_out=$(STUBS) \
+		--mypy_out=quiet:$(STUBS) --mypy_grpc_out=quiet:$(STUBS) proto/bcemo/v1/*.proto
+
+benchmarks: install
+	$(BIN)/uv sync --quiet --frozen --inexact --compile-bytecode --python $(BIN)/python \
+		--group benchmarks
+	$(BIN)/python -m benchmarks.generation_speed
+	$(BIN)/python -m benchmarks.hypervolume

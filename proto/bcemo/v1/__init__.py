@@ -1,0 +1,1 @@
+"""Messages and stubs generated from the .proto files in this folder by `make stubs`."""
