@@ -1,0 +1,70 @@
+"""Problems, from files or from plain data."""
+
+import difflib
+import json
+import tomllib
+from collections import Counter
+from collections.abc import Callable, Mapping
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from bcemo.v1 import problem_pb2
+from bcemo.v1.run_service_pb2 import CreateRunRequest
+from bcemo_client.documents import plain, read_document
+from bcemo_client.errors import InvalidInputError
+
+_KINDS = frozenset(plain(field.name) for field in problem_pb2.Problem.DESCRIPTOR.fields)
+
+
+class Problem:
+    """A problem with any name and settings of its own, from data shaped like a problem file.
+
+    Problem({"benchmark": {"name": "dtlz2"}, "settings": {"max_queries": 3}})
+    """
+
+    def __init__(self, document: Mapping[str, Any]) -> None:
+        # The kind may stand at the top, which spares a level in every heading of a TOML file.
+        if isinstance(document, Mapping) and "problem" not in map(plain, document):
+            kinds = {key: value for key, value in document.items() if _names_a_kind(key)}
+            rest = {key: value for key, value in document.items() if key not in kinds}
+            document = {"problem": kinds, **rest}
+        self.request = read_document(document, CreateRunRequest())
+
+
+def load_problem(path: str | PathLike[str]) -> Problem:
+    """Reads a TOML or JSON problem file. Without a display_name, it takes the file's."""
+    path = Path(path)
+    parsers: dict[str, Callable[[str], Any]] = {".toml": tomllib.loads, ".json": _parse_json}
+    parse = parsers.get(path.suffix.lower())
+    if parse is None:
+        raise InvalidInputError(f"{path}: a problem file must end in .toml or .json")
+    try:
+        problem = Problem(parse(path.read_text(encoding="utf-8-sig")))
+    except OSError as error:
+        raise InvalidInputError(f"{path}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise InvalidInputError(f"{path}: is not UTF-8 text; save it as UTF-8") from None
+    except InvalidInputError as error:
+        raise InvalidInputError(f"{path}: {error}", error.reason, error.field) from None
+    except (ValueError, RecursionError) as error:
+        raise InvalidInputError(f"{path}: not valid {path.suffix[1:].upper()}: {error}") from None
+    problem.request.display_name = problem.request.display_name or path.stem[:200]
+    return problem
+
+
+def _names_a_kind(key: str) -> bool:
+    """True for a misspelt kind too, so that the error can suggest the right one."""
+    return bool(difflib.get_close_matches(plain(key), _KINDS, cutoff=0.8))
+
+
+def _parse_json(text: str) -> Any:
+    return json.loads(text, object_pairs_hook=_without_repeats)
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    document = dict(pairs)
+    if len(document) < len(pairs):
+        [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
+        raise ValueError(f'the key "{key}" appears twice in one object')
+    return document

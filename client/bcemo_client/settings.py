@@ -1,0 +1,55 @@
+"""A run's settings. None leaves the choice to the problem file, and then to the server."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, fields
+from typing import Any, Literal, Self
+
+from bcemo.v1 import settings_pb2
+from bcemo_client.documents import read_document, short_name
+
+Kernel = Literal["linear", "polynomial", "gaussian"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class SvmRank:
+    c: float | None = None
+    kernels: Sequence[Kernel] | None = None
+    folds: int | None = None
+    target_accuracy: float | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    seed: int | None = None
+    population_size: int | None = None
+    initial_generations: int | None = None
+    generations_per_query: int | None = None
+    final_generations: int | None = None
+    max_queries: int | None = None
+    query_size: int | None = None
+    svm_rank: SvmRank | None = None
+
+    @classmethod
+    def from_message(cls, message: settings_pb2.Settings) -> Self:
+        given = _given(message, cls)
+        if "svm_rank" in given:
+            svm_rank = _given(message.svm_rank, SvmRank)
+            if kernels := svm_rank.get("kernels"):
+                svm_rank["kernels"] = tuple(short_name(settings_pb2.Kernel, k) for k in kernels)
+            given["svm_rank"] = SvmRank(**svm_rank)
+        return cls(**given)
+
+    def over(self, base: settings_pb2.Settings) -> settings_pb2.Settings:
+        """`base`, with whatever is set here in place of its own."""
+        merged = settings_pb2.Settings()
+        merged.CopyFrom(base)
+        if self.svm_rank and self.svm_rank.kernels:
+            merged.svm_rank.ClearField("kernels")  # Merging would append.
+        merged.MergeFrom(read_document(asdict(self), settings_pb2.Settings(), "settings"))
+        return merged
+
+
+def _given(message: Any, view: type) -> dict[str, Any]:
+    """The fields that are set in `message` and that `view` knows."""
+    known = {field.name for field in fields(view)}
+    return {field.name: value for field, value in message.ListFields() if field.name in known}

@@ -1,0 +1,160 @@
+"""What the server reports, with names in place of positions."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Literal, Self, cast
+
+from bcemo.v1 import problem_pb2, run_pb2, settings_pb2
+from bcemo_client.documents import short_name
+from bcemo_client.settings import Kernel, Settings
+
+State = Literal["ready", "awaiting_preference", "finished"]
+Phase = Literal["initial_search", "training", "final_search"]
+FinishReason = Literal[
+    "queries_spent",
+    "learner_settled",
+    "stopped_asking",
+    "no_feasible_solution",
+    "all_evaluations_failed",
+]
+VariableValue = float | int | str
+
+
+@dataclass(frozen=True)
+class Variable:
+    name: str
+    unit: str
+    kind: Literal["real", "integer", "binary", "categorical"]
+    choices: tuple[str, ...]
+
+    @classmethod
+    def from_message(cls, message: problem_pb2.Variable) -> Self:
+        kind = message.WhichOneof("domain") or "real"
+        return cls(message.name, message.unit, kind, tuple(message.categorical.choices))
+
+    def decode(self, number: float) -> VariableValue:
+        if self.kind == "real":
+            return number
+        return self.choices[int(number)] if self.choices else int(number)
+
+
+@dataclass(frozen=True)
+class Objective:
+    name: str
+    unit: str
+    maximize: bool
+
+
+@dataclass(frozen=True)
+class SvmRankModel:
+    kernel: Kernel
+    gamma: float | None
+    c: float
+    accuracy: float | None
+
+    @classmethod
+    def from_message(cls, message: run_pb2.SvmRankModel) -> Self:
+        return cls(
+            cast(Kernel, short_name(settings_pb2.Kernel, message.kernel)),
+            message.gamma if message.HasField("gamma") else None,
+            message.c,
+            message.accuracy if message.HasField("accuracy") else None,
+        )
+
+
+@dataclass(frozen=True)
+class RunInfo:
+    """A run at one revision. The fields are those of the `Run` message."""
+
+    id: str
+    display_name: str
+    state: State
+    phase: Phase
+    finish_reason: FinishReason | None
+    revision: int
+    generation: int
+    pause_generation: int
+    evaluation_count: int
+    failure_count: int
+    answer_count: int
+    spent_query_count: int
+    settings: Settings
+    variables: tuple[Variable, ...]
+    objectives: tuple[Objective, ...]
+    constraints: tuple[str, ...]
+    unmet_constraints: tuple[str, ...]
+    skipped_rows: tuple[int, ...]
+    svm_rank_model: SvmRankModel | None
+    create_time: datetime
+    update_time: datetime
+
+    @classmethod
+    def from_message(cls, run: run_pb2.Run) -> Self:
+        reason = short_name(run_pb2.FinishReason, run.finish_reason) if run.finish_reason else None
+        has_model = run.HasField("svm_rank_model")
+        return cls(
+            id=run.id,
+            display_name=run.display_name,
+            state=cast(State, short_name(run_pb2.RunState, run.state)),
+            phase=cast(Phase, short_name(run_pb2.RunPhase, run.phase)),
+            finish_reason=cast(FinishReason | None, reason),
+            revision=run.revision,
+            generation=run.generation,
+            pause_generation=run.pause_generation,
+            evaluation_count=run.evaluation_count,
+            failure_count=run.failure_count,
+            answer_count=run.answer_count,
+            spent_query_count=run.spent_query_count,
+            settings=Settings.from_message(run.settings),
+            variables=tuple(map(Variable.from_message, run.variables)),
+            objectives=tuple(
+                Objective(o.name, o.unit, o.direction == problem_pb2.DIRECTION_MAXIMIZE)
+                for o in run.objectives
+            ),
+            constraints=tuple(constraint.name for constraint in run.constraints),
+            unmet_constraints=tuple(run.unmet_constraints),
+            skipped_rows=tuple(run.skipped_rows),
+            svm_rank_model=SvmRankModel.from_message(run.svm_rank_model) if has_model else None,
+            create_time=run.create_time.ToDatetime(UTC),
+            update_time=run.update_time.ToDatetime(UTC),
+        )
+
+
+@dataclass(frozen=True)
+class Solution:
+    """A design or a table's row. A categorical variable has the name of its choice."""
+
+    id: str
+    variables: Mapping[str, VariableValue]
+    objectives: Mapping[str, float]
+    constraints: Mapping[str, float]
+    feasible: bool
+    front: int
+    value: float | None
+    label: str
+    attributes: Mapping[str, str]
+    row_number: int | None
+
+
+def read_solutions(messages: Iterable[run_pb2.Solution], run: RunInfo) -> list[Solution]:
+    variable_names = [variable.name for variable in run.variables]
+    objective_names = [objective.name for objective in run.objectives]
+    discrete = [variable for variable in run.variables if variable.kind != "real"]
+
+    def read(message: run_pb2.Solution) -> Solution:
+        numbers = dict(zip(variable_names, message.variables[:], strict=True))
+        return Solution(
+            message.id,
+            numbers | {v.name: v.decode(numbers[v.name]) for v in discrete},
+            dict(zip(objective_names, message.objectives[:], strict=True)),
+            dict(zip(run.constraints, message.constraints[:], strict=True)),
+            message.feasible,
+            message.front,
+            message.value if message.HasField("value") else None,
+            message.label,
+            dict(sorted(message.attributes.items())),
+            message.row_number or None,
+        )
+
+    return [read(message) for message in messages]

@@ -1,0 +1,42 @@
+"""Array types, and the scaling that makes objectives in different units comparable."""
+
+from typing import cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Indices = NDArray[np.intp]
+Mask = NDArray[np.bool_]
+
+# A range this small beside the values themselves is rounding noise, as in sin(x)^2 + cos(x)^2.
+ROUNDING = 1e-13
+
+
+def unit_scaled(points: Floats) -> Floats:
+    """`points` (count, columns) with each column spanning [0, 1], or 0 if it is constant."""
+    halves = points / 2  # The range of finite values can overflow; half of it cannot.
+    low, high = halves.min(axis=0), halves.max(axis=0)
+    varies = high - low > ROUNDING * np.abs(high)
+    scaled: Floats = (halves - low) / np.where(varies, high - low, np.inf)
+    return scaled
+
+
+def farthest_first(points: Floats, count: int) -> Indices:
+    """Up to `count` rows that cover `points` evenly: each is the farthest from those before."""
+    if len(points) <= count:
+        return np.arange(len(points))
+    columns = unit_scaled(points).T.copy()
+    distances = np.full(len(points), np.inf)
+    chosen = [int(columns[0].argmin())]
+    while len(chosen) < count:
+        np.minimum(distances, np.square(columns - columns[:, chosen[-1:]]).sum(0), out=distances)
+        distances[chosen[-1]] = -1
+        chosen.append(int(distances.argmax()))
+    return np.array(chosen)
+
+
+def row_keys(rows: Floats) -> list[bytes]:
+    """A hashable key for each row; equal keys mean bit-identical rows."""
+    row_type = np.dtype((np.void, rows.shape[1] * rows.itemsize))
+    return cast(list[bytes], np.ascontiguousarray(rows).view(row_type).ravel().tolist())

@@ -1,0 +1,21 @@
+"""Random numbers that depend only on the seed and on where in the run they are used.
+
+No generator's state is carried along, so a run is the same however its calls were sliced.
+"""
+
+from enum import IntEnum
+
+import numpy as np
+from numpy.random import Generator
+
+
+class Use(IntEnum):
+    SAMPLING = 0
+    VARIATION = 1
+    REPAIR = 2
+    ASKING = 3
+    LEARNING = 4
+
+
+def generator(seed: int, use: Use, occasion: int) -> Generator:
+    return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(use, occasion)))

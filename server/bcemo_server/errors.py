@@ -1,0 +1,64 @@
+"""The ways in which a call is refused. Transports map them to their own status codes."""
+
+import difflib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from enum import Enum, auto
+
+_QUOTED_LENGTH = 60
+
+
+class Code(Enum):
+    """The canonical gRPC status codes that the service uses, under their own names."""
+
+    INVALID_ARGUMENT = auto()
+    NOT_FOUND = auto()
+    FAILED_PRECONDITION = auto()
+    ABORTED = auto()
+    UNAUTHENTICATED = auto()
+    UNAVAILABLE = auto()
+    INTERNAL = auto()
+
+
+class RefusalError(Exception):
+    """A call that changed nothing. `reason` is stable for programs; `message` is for people."""
+
+    def __init__(self, code: Code, reason: str, message: str, field: str = "") -> None:
+        super().__init__(code, reason, message, field)  # Lets it cross between processes.
+        self.code = code
+        self.reason = reason
+        self.message = message
+        self.field = field
+
+    def __str__(self) -> str:
+        return f"{self.field}: {self.message}" if self.field else self.message
+
+
+def invalid(field: str, message: str, reason: str = "INVALID_FIELD") -> RefusalError:
+    return RefusalError(Code.INVALID_ARGUMENT, reason, message, field)
+
+
+def over_limit(field: str, what: str, amount: int, limit: int) -> RefusalError:
+    return invalid(field, f"{amount:,} {what}; the limit is {limit:,}", "LIMIT_EXCEEDED")
+
+
+@contextmanager
+def within(field: str) -> Iterator[None]:
+    """Puts `field` in front of the path of any bad input that is found inside."""
+    try:
+        yield
+    except RefusalError as error:
+        path = f"{field}.{error.field}" if error.field else field
+        raise RefusalError(error.code, error.reason, error.message, path) from None
+
+
+def quoted(text: str) -> str:
+    """A user's text for a message, cut short because gRPC drops large error details."""
+    return f'"{text}"' if len(text) <= _QUOTED_LENGTH else f'"{text[:_QUOTED_LENGTH]}..."'
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    """The end of a message that offers the nearest known name, or nothing if none is near."""
+    by_lower_case = {candidate.lower(): candidate for candidate in known}
+    nearest = difflib.get_close_matches(name[:_QUOTED_LENGTH].lower(), by_lower_case, n=1)
+    return f"; did you mean {quoted(by_lower_case[nearest[0]])}?" if nearest else ""

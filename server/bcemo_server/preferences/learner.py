@@ -1,0 +1,36 @@
+"""The seam between the engine and the ways of learning what a person values."""
+
+from collections.abc import Sequence
+from typing import Protocol, Self
+
+from numpy.random import Generator
+
+from bcemo_server.arrays import Floats, Indices
+from bcemo_server.preferences.answers import Feedback
+
+
+class Learner(Protocol):
+    """Immutable plain data, stored with the run. Objectives are unscaled, a row a solution."""
+
+    @property
+    def taught(self) -> bool:
+        """Whether any answer has said something. Values and scores need it."""
+
+    @property
+    def settled(self) -> bool:
+        """Whether further queries are not worth the person's time."""
+
+    def updated(self, history: Sequence[Feedback], rng: Generator) -> Self:
+        """The learner after the last answer of `history`, having seen the others."""
+
+    def values(self, objectives: Floats) -> Floats:
+        """How much the person likes each solution; finite, and higher is better."""
+
+    def selection_scores(self, objectives: Floats) -> Floats:
+        """What orders a front during the search; higher survives."""
+
+    def ask(self, front: Floats, history: Sequence[Feedback], size: int, rng: Generator) -> Indices:
+        """Up to `size` rows of `front` to show next. Fewer than two mean nothing to ask.
+
+        The rows of `front` are distinct, and none dominates another.
+        """

@@ -1,0 +1,48 @@
+"""Which solutions BC-EMO shows: random ones at first, and the best-ranked afterwards."""
+
+from collections.abc import Collection
+
+import numpy as np
+from numpy.random import Generator
+
+from bcemo_server.arrays import Floats, Indices, row_keys, unit_scaled
+
+# Shown solutions differ by this share of the front's range on some objective, where it allows.
+_SPACINGS = (0.05, 0.01, 0.0)
+_ATTEMPTS = 20
+
+
+def question_key(objectives: Floats) -> frozenset[bytes]:
+    return frozenset(row_keys(objectives))
+
+
+def choose_question(
+    front: Floats,
+    values: Floats | None,
+    size: int,
+    answered: Collection[frozenset[bytes]],
+    rng: Generator,
+) -> Indices:
+    """Up to `size` rows of `front` that are not an `answered` question, or none."""
+    points = unit_scaled(front)
+    order = rng.permutation(len(front)) if values is None else np.argsort(-values, kind="stable")
+    for attempt in range(_ATTEMPTS):
+        chosen = _leading_spaced(points, order, size)
+        if question_key(front[chosen]) not in answered:
+            return chosen
+        # The favourite meets random challengers first; then any new question will do.
+        keep = int(values is not None and attempt < _ATTEMPTS // 2)
+        order = np.concatenate((order[:keep], rng.permutation(order[keep:])))
+    return np.empty(0, np.intp)
+
+
+def _leading_spaced(points: Floats, order: Indices, size: int) -> Indices:
+    """The first `size` of `order`, passing over near-twins of earlier ones while others remain."""
+    points = points[order]
+    chosen = [0]
+    distances = np.abs(points - points[0]).max(axis=1)
+    for spacing in _SPACINGS:
+        while len(chosen) < size and (apart := distances > spacing).any():
+            chosen.append(int(apart.argmax()))
+            distances = np.minimum(distances, np.abs(points - points[chosen[-1]]).max(axis=1))
+    return order[chosen]

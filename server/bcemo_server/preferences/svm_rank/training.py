@@ -1,0 +1,149 @@
+"""Fits a ranking SVM, with its kernel and cost chosen by cross-validation.
+
+A pair asks that value(better) - value(worse) >= 1, under the hinge loss. On explicit features that
+is a linear SVM without a bias on the pairs' differences, whose cost grows with the number of pairs
+rather than with its square.
+"""
+
+import math
+import warnings
+from collections.abc import Sequence
+
+import numpy as np
+from msgspec import Struct
+from numpy.random import Generator
+
+from bcemo_server.arrays import Floats, Indices, Mask
+from bcemo_server.preferences.answers import Feedback
+from bcemo_server.preferences.svm_rank.model import Kernel, KernelName, Model, Scale
+
+# Simplest first, since the first of equally accurate candidates wins.
+KERNELS = (
+    Kernel("linear"),
+    Kernel("polynomial"),
+    *(Kernel("gaussian", math.exp(power)) for power in range(-3, 4)),
+)
+# The paper's cost for exact answers leads, and lower ones must do better to be chosen.
+COSTS = (100.0, 1.0)
+FEWEST_PAIRS_TO_VALIDATE = 6
+MOST_PAIRS_TO_VALIDATE = 1500
+# Up to this many different solutions the features are exact; beyond it they are Nystrom's.
+MOST_LANDMARKS = 128
+# Solutions closer than this many standard deviations look alike, so their pairs are not magnified.
+_SMALLEST_SPREAD = 0.03
+
+
+class _Examples(Struct, frozen=True):
+    points: Floats  # (solutions, objectives), standardised and distinct
+    better: Indices  # (pairs,), as are the rest
+    worse: Indices
+    ties: Mask
+    spreads: Floats
+
+
+def train(
+    history: Sequence[Feedback],
+    kernel_names: Sequence[KernelName],
+    c: float | None,
+    folds: int,
+    rng: Generator,
+) -> Model:
+    """The best model of `history`, in which at least one pair is judged."""
+    scale = Scale.of(np.array([feedback.front_bounds for feedback in history]))
+    examples = _examples(history, scale)
+    spaced = np.linspace(0, len(examples.points) - 1, min(len(examples.points), MOST_LANDMARKS))
+    landmarks = examples.points[spaced.round().astype(np.intp)]
+    kernels = [kernel for kernel in KERNELS if kernel.name in kernel_names]
+    kernel, c = _choose(examples, landmarks, kernels, COSTS if c is None else (c,), folds, rng)
+    basis, differences = _features(examples, kernel, landmarks)
+    return Model(scale, kernel, c, landmarks, basis @ _fit(differences, examples.ties, c))
+
+
+def _examples(history: Sequence[Feedback], scale: Scale) -> _Examples:
+    shown, pairs, spreads = [], [], []
+    offset = 0
+    for feedback in history:
+        if not len(judged := np.array(feedback.pairs(), np.intp)):
+            continue
+        shown.append(points := scale.standardised(feedback.objectives))
+        pairs.append(judged + np.array([offset, offset, 0]))
+        offset += len(points)
+        # A steered population shrinks, and a moving one can grow. Measuring each answer against
+        # its own spread gives every answer the same say.
+        spread = math.sqrt(points.var(axis=0, ddof=1).mean())
+        spreads.append(np.full(len(judged), max(spread, _SMALLEST_SPREAD)))
+    points, places = np.unique(np.concatenate(shown), axis=0, return_inverse=True)
+    better, worse, ties = np.concatenate(pairs).T
+    return _Examples(points, places[better], places[worse], ties > 0, np.concatenate(spreads))
+
+
+def _features(examples: _Examples, kernel: Kernel, landmarks: Floats) -> tuple[Floats, Floats]:
+    """The map from similarities to features, and each pair's difference of features."""
+    eigenvalues, eigenvectors = np.linalg.eigh(kernel(landmarks, landmarks))
+    kept = eigenvalues > eigenvalues[-1] * 1e-13
+    basis = eigenvectors[:, kept] / np.sqrt(eigenvalues[kept])
+    features = kernel(examples.points, landmarks) @ basis
+    return basis, (features[examples.better] - features[examples.worse]) / examples.spreads[:, None]
+
+
+def _choose(
+    examples: _Examples,
+    landmarks: Floats,
+    kernels: Sequence[Kernel],
+    costs: Sequence[float],
+    folds: int,
+    rng: Generator,
+) -> tuple[Kernel, float]:
+    best = kernels[0], costs[0]
+    sample = rng.permutation(len(examples.ties))[:MOST_PAIRS_TO_VALIDATE]
+    ties = examples.ties[sample]
+    strict_count = int((~ties).sum())
+    if strict_count < FEWEST_PAIRS_TO_VALIDATE or len(kernels) == len(costs) == 1:
+        return best
+    # Ties are always trained on and never tested, since no order is right for them.
+    fold_of_pair = np.where(ties, -1, (~ties).cumsum() % min(folds, strict_count))
+    fewest_errors = strict_count + 1
+    for kernel in kernels:
+        differences = _features(examples, kernel, landmarks)[1][sample]
+        for c in costs:
+            errors = _errors(differences, ties, fold_of_pair, c, give_up_at=fewest_errors)
+            if errors < fewest_errors:
+                best, fewest_errors = (kernel, c), errors
+            if fewest_errors == 0:
+                return best
+    return best
+
+
+def _errors(differences: Floats, ties: Mask, folds: Indices, c: float, give_up_at: int) -> int:
+    """How many held-out pairs are misordered, counted only as far as `give_up_at`."""
+    errors = 0
+    for fold in range(folds.max() + 1):
+        if errors >= give_up_at:
+            break
+        held_out = folds == fold
+        weights = _fit(differences[~held_out], ties[~held_out], c)
+        errors += int((differences[held_out] @ weights <= 0).sum())
+    return errors
+
+
+def _fit(differences: Floats, ties: Mask, c: float) -> Floats:
+    # scikit-learn takes over a second to import, so only runs that learn with it load it.
+    import sklearn
+    from sklearn.exceptions import ConvergenceWarning
+    from sklearn.svm import LinearSVC
+
+    # A tie is the pair both ways round, which costs least while the values are within the margin.
+    rows = np.concatenate((differences, -differences[ties]))
+    if not rows.any():
+        return np.zeros(rows.shape[1])
+    if len(rows) == 1:
+        rows, c = np.tile(rows, (2, 1)), c / 2
+    # The solver needs two classes. Without a bias, turning a pair round changes nothing else.
+    labels = np.resize([1.0, -1.0], len(rows))
+    solver = LinearSVC(C=c, loss="hinge", fit_intercept=False, tol=1e-2, random_state=0)
+    with (
+        warnings.catch_warnings(action="ignore", category=ConvergenceWarning),
+        sklearn.config_context(assume_finite=True, skip_parameter_validation=True),
+    ):
+        weights: Floats = solver.fit(rows * labels[:, None], labels).coef_[0]
+    return weights

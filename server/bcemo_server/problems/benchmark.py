@@ -1,0 +1,108 @@
+"""Standard test problems, as pymoo defines them."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from msgspec import Struct
+
+from bcemo_server.arrays import Floats
+from bcemo_server.errors import invalid, quoted, suggestion
+from bcemo_server.problems import dtlz
+from bcemo_server.problems.outline import Constraint, Objective, Outline, Variable, VariableKind
+from bcemo_server.problems.problem import Problem
+
+# For problems with any number of objectives: their suite's usual number of distance variables.
+_DISTANCE_VARIABLES = {
+    **dict.fromkeys(["dtlz1", "c1dtlz1", "c3dtlz1", "c3dtlz4"], 5),
+    **dict.fromkeys(["dc1dtlz1", "dc2dtlz1", "dc3dtlz1"], 5),
+    **dict.fromkeys([f"dtlz{i}" for i in range(2, 7)], 10),
+    **dict.fromkeys(["c1dtlz3", "c2dtlz2", "dc1dtlz3", "dc2dtlz3", "dc3dtlz3"], 10),
+    **dict.fromkeys(["mw4", "mw8", "mw14"], 13),
+    **dict.fromkeys(["dtlz7", *(f"wfg{i}" for i in range(1, 10))], 20),
+}
+_ANY_VARIABLE_COUNT = (
+    *(f"zdt{i}" for i in (1, 2, 3, 4, 6)),
+    *(f"mw{i}" for i in (1, 2, 3, 5, 6, 7, 9, 10, 11, 12, 13)),
+)
+_FIXED_SIZE = (
+    *("zdt5", "bnh", "carside", "kursawe", "osy", "srn", "tnk", "truss2d", "welded_beam"),
+    *(f"ctp{i}" for i in range(1, 9)),
+)
+NAMES = (*_DISTANCE_VARIABLES, *_ANY_VARIABLE_COUNT, *_FIXED_SIZE)
+
+
+class BenchmarkSpec(Struct, frozen=True, tag="benchmark"):
+    name: str
+    variable_count: int | None = None
+    objective_count: int | None = None
+
+    def build(self) -> Problem:
+        arguments = _arguments(self)
+        if self.name in dtlz.FUNCTIONS:
+            return Dtlz(self.name, arguments["n_var"], arguments["n_obj"])
+        problem = PymooProblem(self.name, arguments)
+        for field, asked, actual in (
+            ("variable_count", self.variable_count, len(problem.outline.variables)),
+            ("objective_count", self.objective_count, len(problem.outline.objectives)),
+        ):
+            if asked not in (None, actual):
+                raise invalid(field, f"is always {actual} for {self.name}, not {asked}")
+        return problem
+
+
+class Dtlz(Problem):
+    def __init__(self, name: str, variable_count: int, objective_count: int) -> None:
+        self._function = dtlz.FUNCTIONS[name]
+        self._position_count = objective_count - 1
+        self.outline = _outline("real", [(0.0, 1.0)] * variable_count, objective_count, 0)
+
+    def evaluate(self, designs: Floats) -> tuple[Floats, Floats]:
+        columns, split = designs.T.copy(), self._position_count
+        return self._function(columns[:split], columns[split:]).T, designs[:, :0]
+
+
+class PymooProblem(Problem):
+    def __init__(self, name: str, arguments: dict[str, int]) -> None:
+        from pymoo.problems import get_problem  # Only runs that use it pay for the import.
+
+        self._problem = problem = get_problem(name, **arguments)
+        bounds = zip(problem.xl.tolist(), problem.xu.tolist(), strict=True)
+        kind: VariableKind = "binary" if name == "zdt5" else "real"
+        self.outline = _outline(kind, bounds, problem.n_obj, problem.n_ieq_constr)
+
+    def evaluate(self, designs: Floats) -> tuple[Floats, Floats]:
+        with np.errstate(all="ignore"):
+            results = self._problem.do(designs, ["F", "G"] if self.outline.constraints else ["F"])
+        return results["F"], results.get("G", designs[:, :0])
+
+
+def _outline(
+    kind: VariableKind,
+    bounds: Iterable[tuple[float, float]],
+    objective_count: int,
+    constraint_count: int,
+) -> Outline:
+    return Outline(
+        tuple(Variable(f"x{i}", kind, lower, upper) for i, (lower, upper) in enumerate(bounds, 1)),
+        tuple(Objective(f"f{i + 1}", maximize=False) for i in range(objective_count)),
+        tuple(Constraint(f"g{i + 1}", None, 0.0) for i in range(constraint_count)),
+    )
+
+
+def _arguments(spec: BenchmarkSpec) -> dict[str, int]:
+    if spec.name not in NAMES:
+        hint = suggestion(spec.name, NAMES) or f"; choose from {', '.join(sorted(NAMES))}"
+        raise invalid("name", f"unknown benchmark {quoted(spec.name)}{hint}")
+    if spec.name not in _DISTANCE_VARIABLES:
+        scales = spec.name in _ANY_VARIABLE_COUNT
+        return {"n_var": spec.variable_count} if scales and spec.variable_count else {}
+    objective_count = spec.objective_count or 3
+    is_wfg = spec.name.startswith("wfg")
+    position_count = max(4, 2 * (objective_count - 1)) if is_wfg else objective_count - 1
+    variable_count = spec.variable_count or position_count + _DISTANCE_VARIABLES[spec.name]
+    needs = f"{spec.name} with {objective_count} objectives needs"
+    if variable_count <= position_count:
+        raise invalid("variable_count", f"{needs} at least {position_count + 1} variables")
+    if spec.name in ("wfg2", "wfg3") and variable_count % 2:
+        raise invalid("variable_count", f"{needs} an even number of variables")
+    return {"n_var": variable_count, "n_obj": objective_count}

@@ -1,0 +1,8 @@
+"""The kinds of problem. A spec is what is stored; its `build()` gives the `Problem`."""
+
+from bcemo_server.problems.benchmark import BenchmarkSpec
+from bcemo_server.problems.formula import FormulaSpec
+from bcemo_server.problems.knapsack import KnapsackSpec
+from bcemo_server.problems.table import TableSpec
+
+ProblemSpec = FormulaSpec | TableSpec | BenchmarkSpec | KnapsackSpec

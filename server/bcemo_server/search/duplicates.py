@@ -1,0 +1,28 @@
+"""Keeps a design from being evaluated, or held, twice at once."""
+
+import functools
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bcemo_server.arrays import Floats, Indices
+
+
+def novel(candidates: Floats, known: Floats) -> Indices | None:
+    """The rows of `candidates` that repeat no earlier or `known` row, or None if that is all.
+
+    Rows are compared by a multilinear hash of their bits. Equal rows always match, and a false
+    match, about one pair in 2^32 at worst, only costs the search one child.
+    """
+    words = np.concatenate((known, candidates)).view(np.uint32)
+    hashes = words.astype(np.uint64) @ _multipliers(words.shape[1])
+    ascending = np.sort(hashes)
+    if not np.count_nonzero(ascending[1:] == ascending[:-1]):
+        return None
+    firsts = np.unique(hashes, return_index=True)[1] - len(known)
+    return np.sort(firsts[firsts >= 0])
+
+
+@functools.lru_cache(maxsize=16)
+def _multipliers(count: int) -> NDArray[np.uint64]:
+    return np.random.default_rng(0).integers(2**64, size=count, dtype=np.uint64)

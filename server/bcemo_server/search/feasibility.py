@@ -1,0 +1,35 @@
+"""How far solutions are from meeting their constraints."""
+
+import numpy as np
+from msgspec import Struct
+
+from bcemo_server.arrays import ROUNDING, Floats
+
+
+class Feasibility(Struct, frozen=True):
+    """For each constraint: its bounds (infinite where absent) and the unit of its violation."""
+
+    lower: Floats
+    upper: Floats
+    units: Floats
+
+    @classmethod
+    def calibrated(cls, lower: Floats, upper: Floats, sample: Floats) -> "Feasibility":
+        """Measures violations against the typical spread of `sample` (count, constraints).
+
+        Otherwise a constraint near 1e9 would hide one near 1e-6 until it was met.
+        """
+        units = np.ones(len(lower))
+        if sample.size:
+            quartiles = np.quantile(sample / 2, [0.25, 0.75], axis=0, method="nearest")
+            spreads = quartiles[1] - quartiles[0]
+            sizes = np.abs(sample).max(axis=0)
+            units = np.where(spreads > 0, spreads, np.where(sizes > 0, sizes, 1.0))
+        # The slack lets 0.1 + 0.2 meet an upper bound of 0.3.
+        return cls(lower - ROUNDING * np.abs(lower), upper + ROUNDING * np.abs(upper), units)
+
+    def violations(self, constraints: Floats) -> Floats:
+        """(count, constraints): 0 where a constraint is met, and positive where it is not."""
+        with np.errstate(over="ignore"):
+            excess = np.maximum(self.lower - constraints, constraints - self.upper)
+            return np.where(excess > 0, np.clip(excess / self.units, 1e-300, 1e300), 0.0)

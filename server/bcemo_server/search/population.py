@@ -1,0 +1,61 @@
+"""Solutions as a few arrays with one row each."""
+
+import numpy as np
+from msgspec import Struct
+
+from bcemo_server.arrays import Floats, Indices
+from bcemo_server.search.duplicates import novel
+
+
+class Solutions(Struct, frozen=True):
+    variables: Floats
+    objectives: Floats
+    constraints: Floats
+
+    def __len__(self) -> int:
+        return len(self.variables)
+
+    def take(self, rows: Indices) -> "Solutions":
+        return Solutions(
+            self.variables.take(rows, axis=0),
+            self.objectives.take(rows, axis=0),
+            self.constraints.take(rows, axis=0),
+        )
+
+    def joined(self, other: "Solutions") -> "Solutions":
+        return Solutions(
+            np.concatenate((self.variables, other.variables)),
+            np.concatenate((self.objectives, other.objectives)),
+            np.concatenate((self.constraints, other.constraints)),
+        )
+
+    def union(self, other: "Solutions") -> "Solutions":
+        rows = novel(other.variables, self.variables)
+        return self.joined(other if rows is None else other.take(rows))
+
+    def none(self) -> "Solutions":
+        return self.take(np.empty(0, np.intp))
+
+    def finite(self) -> "Solutions":
+        """The solutions whose evaluation did not fail."""
+        finite = np.isfinite(self.objectives)
+        if self.constraints.size:
+            finite = np.concatenate((finite, np.isfinite(self.constraints)), axis=1)
+        if np.count_nonzero(finite) == finite.size:
+            return self
+        return self.take(np.flatnonzero(finite.all(axis=1)))
+
+
+class Population(Struct, frozen=True):
+    """Solutions in selection order, best first, so the feasible ones lead."""
+
+    solutions: Solutions
+    fronts: Indices
+    feasible_count: int
+
+    def __len__(self) -> int:
+        return len(self.fronts)
+
+    def best_front(self) -> Solutions:
+        """The feasible, non-dominated solutions."""
+        return self.solutions.take(np.flatnonzero(self.fronts[: self.feasible_count] == 0))

@@ -1,0 +1,1 @@
+"""One use case for each RPC: check the request, load the run, step it, commit, reply."""

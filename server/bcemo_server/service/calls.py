@@ -1,0 +1,30 @@
+"""What passes between a transport and the service. Importing it loads no numerics."""
+
+from typing import NamedTuple
+
+from google.protobuf.descriptor import MethodDescriptor
+from google.protobuf.message import DecodeError, Message
+from google.protobuf.message_factory import GetMessageClass
+
+from bcemo.v1 import run_service_pb2
+from bcemo_server.errors import invalid
+
+SERVICES = tuple(run_service_pb2.DESCRIPTOR.services_by_name.values())
+METHODS: dict[str, MethodDescriptor] = {
+    method.name: method for service in SERVICES for method in service.methods
+}
+
+
+class Unfinished(NamedTuple):
+    """A slice of a search is committed. Pass this back, with the same request, for the next."""
+
+    target_generation: int | None
+
+
+def parse_request(method: str, payload: bytes) -> Message:
+    request_type = METHODS[method].input_type
+    try:
+        return GetMessageClass(request_type).FromString(payload)
+    except DecodeError:
+        message = f"is not a well-formed {request_type.full_name}"
+        raise invalid("request", message, "MALFORMED_REQUEST") from None

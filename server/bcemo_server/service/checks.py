@@ -1,0 +1,59 @@
+"""Checks that many fields share. Each returns the value that passed."""
+
+from collections.abc import Callable, Iterable, Sequence, Sized
+from typing import TypeVar
+
+from bcemo_server.errors import invalid, over_limit, quoted, within
+from bcemo_server.service import limits
+
+Item = TypeVar("Item")
+Read = TypeVar("Read")
+Number = TypeVar("Number", int, float)
+
+
+def text(field: str, value: str, required: bool = False) -> str:
+    if required and not value.strip():
+        raise invalid(field, "is required")
+    if len(value) > limits.NAME_LENGTH:
+        raise over_limit(field, "characters", len(value), limits.NAME_LENGTH)
+    if "\0" in value:
+        raise invalid(field, "must not hold a NUL character")
+    return value
+
+
+def between(field: str, value: Number, lowest: float, highest: float) -> Number:
+    if not lowest <= value <= highest:  # NaN fails too.
+        reason = "LIMIT_EXCEEDED" if value > highest else "INVALID_FIELD"
+        raise invalid(field, f"must be from {lowest:,} to {highest:,}, not {value:,}", reason)
+    return value
+
+
+def count(field: str, items: Sized, most: int, required: bool = True) -> None:
+    if required and not len(items):
+        raise invalid(field, "needs at least one entry")
+    if len(items) > most:
+        raise over_limit(field, "entries", len(items), most)
+
+
+def each(
+    field: str,
+    items: Sequence[Item],
+    read: Callable[[Item], Read],
+    most: int,
+    required: bool = True,
+) -> tuple[Read, ...]:
+    """Reads a repeated field, naming the entry in any error."""
+    count(field, items, most, required)
+    results = []
+    for i, item in enumerate(items):
+        with within(f"{field}[{i}]"):
+            results.append(read(item))
+    return tuple(results)
+
+
+def distinct(field_pattern: str, names: Iterable[str]) -> None:
+    first_places: dict[str, int] = {}
+    for i, name in enumerate(names):
+        if (first := first_places.setdefault(name, i)) != i:
+            message = f"{quoted(name)} repeats {field_pattern.format(first)}; each must differ"
+            raise invalid(field_pattern.format(i), message)

@@ -1,0 +1,28 @@
+"""The largest inputs accepted. Each is far above real use; docs/service.md lists them."""
+
+REQUEST_BYTES = 64 * 1024 * 1024
+NAME_LENGTH = 200
+VARIABLES = 10_000
+CHOICES = 10_000
+OBJECTIVES = 32
+CONSTRAINTS = 1_000
+DEFINITIONS = 10_000
+FORMULA_CHARACTERS = 500_000  # All of a problem's formulas together.
+ROWS = 500_000
+ROW_BYTES = 16 * 1024
+MAGNITUDE = 1e100  # Of real bounds and knapsack figures, whose sums must stay finite.
+WHOLE_MAGNITUDE = 2**53
+
+POPULATION = 20_000
+POPULATION_NUMBERS = 10_000_000  # The population times the numbers held for each solution.
+GENERATIONS = 1_000_000  # Of each search.
+QUERIES = 1_000
+QUERY_SIZE = 100
+ANSWER_PAIRS = QUERY_SIZE * (QUERY_SIZE - 1) // 2
+RUN_PAIRS = 100_000
+FOLDS = 20
+
+# A reply holds at most a run and a query, or a page, and a stock client takes 4 MiB.
+RUN_BYTES = 1_800_000
+QUERY_BYTES = 2_000_000
+PAGE_BYTES = 4_000_000

@@ -1,0 +1,48 @@
+"""Page sizes and tokens, after Google's AIP-158."""
+
+import base64
+from collections.abc import Iterable
+from typing import TypeVar
+
+import msgspec
+from google.protobuf.message import Message
+
+from bcemo_server.errors import RefusalError, invalid
+from bcemo_server.service import limits
+
+Item = TypeVar("Item", bound=Message)
+Position = TypeVar("Position")
+
+_FRAMING_BYTES = 5  # A field's tag and length.
+
+
+def page_size(requested: int, default: int, most: int) -> int:
+    if requested < 0:
+        raise invalid("page_size", f"must not be negative, but is {requested}")
+    return min(requested or default, most)
+
+
+def fitting(items: Iterable[Item]) -> list[Item]:
+    """The leading items that a stock client can receive in one reply."""
+    page, size = [], 0
+    for item in items:
+        size += item.ByteSize() + _FRAMING_BYTES
+        if size > limits.PAGE_BYTES:
+            break
+        page.append(item)
+    return page
+
+
+def token(position: object) -> str:
+    return base64.urlsafe_b64encode(msgspec.msgpack.encode(position)).decode()
+
+
+def position(page_token: str, expected: type[Position]) -> Position:
+    try:
+        return msgspec.msgpack.decode(base64.urlsafe_b64decode(page_token), type=expected)
+    except (ValueError, msgspec.DecodeError):
+        raise foreign_token() from None
+
+
+def foreign_token() -> RefusalError:
+    return invalid("page_token", "must be empty, or the next_page_token of this listing")

@@ -1,0 +1,130 @@
+"""Problems: from messages to checked specs."""
+
+import itertools
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from bcemo.v1 import problem_pb2 as pb
+from bcemo_server.arrays import Floats, Mask
+from bcemo_server.errors import invalid, over_limit, within
+from bcemo_server.problems.benchmark import BenchmarkSpec
+from bcemo_server.problems.formula import Definition, FormulaSpec
+from bcemo_server.problems.kinds import ProblemSpec
+from bcemo_server.problems.knapsack import KnapsackSpec
+from bcemo_server.problems.outline import Outline
+from bcemo_server.problems.problem import Problem
+from bcemo_server.problems.table import TableSpec
+from bcemo_server.service import checks, limits
+from bcemo_server.service.read_outline import (
+    read_constraints,
+    read_formula,
+    read_objectives,
+    read_variables,
+)
+
+
+def read_problem(message: pb.Problem) -> tuple[ProblemSpec, Problem]:
+    kind = message.WhichOneof("kind")
+    if kind is None:
+        raise invalid("problem", f"needs one of {', '.join(_READERS)}")
+    with within(f"problem.{kind}"):
+        spec: ProblemSpec = _READERS[kind](getattr(message, kind))
+        return spec, spec.build()
+
+
+def _formula(message: pb.FormulaProblem) -> FormulaSpec:
+    outline = Outline(
+        read_variables(message.variables),
+        read_objectives(message.objectives, formulas=True),
+        read_constraints(message.constraints),
+    )
+    definitions = checks.each(
+        "definitions", message.definitions, _definition, limits.DEFINITIONS, required=False
+    )
+    formulas = [part.formula for part in definitions]
+    formulas += [part.formula for part in outline.objectives]
+    formulas += [part.formula for part in outline.constraints]
+    if (length := sum(map(len, formulas))) > limits.FORMULA_CHARACTERS:
+        raise over_limit("", "characters of formulas", length, limits.FORMULA_CHARACTERS)
+    return FormulaSpec(outline, definitions)
+
+
+def _definition(message: pb.Definition) -> Definition:
+    return Definition(
+        checks.text("name", message.name, required=True), read_formula(message.formula)
+    )
+
+
+def _table(message: pb.TableProblem) -> TableSpec:
+    objectives = read_objectives(message.objectives, formulas=False)
+    checks.count("rows", message.rows, limits.ROWS)
+    rows = list(message.rows)
+    for i, row in enumerate(rows):
+        if (size := row.ByteSize()) > limits.ROW_BYTES:
+            raise over_limit(f"rows[{i}]", "bytes", size, limits.ROW_BYTES)
+    field = "rows[{}].objectives"
+    values = _matrix(field, [row.objectives[:] for row in rows], len(objectives), "objective")
+    _refuse_first(field + "[{}]", values, np.isinf(values), "must be finite, or NaN if missing")
+    attributes = tuple(dict(row.attributes) for row in rows)
+    return TableSpec(objectives, values, tuple(row.label for row in rows), attributes)
+
+
+def _benchmark(message: pb.BenchmarkProblem) -> BenchmarkSpec:
+    variable_count = objective_count = None
+    if message.HasField("variable_count"):
+        variable_count = checks.between(
+            "variable_count", message.variable_count, 2, limits.VARIABLES
+        )
+    if message.HasField("objective_count"):
+        objective_count = checks.between(
+            "objective_count", message.objective_count, 2, limits.OBJECTIVES
+        )
+    name = checks.text("name", message.name, required=True)
+    return BenchmarkSpec(name.strip().lower(), variable_count, objective_count)
+
+
+def _knapsack(message: pb.KnapsackProblem) -> KnapsackSpec:
+    items = message.items
+    checks.count("items", items, limits.VARIABLES)
+    checks.count("items[0].profits", items[0].profits, limits.OBJECTIVES)
+    capacities = checks.each(
+        "capacities",
+        message.capacities,
+        lambda capacity: checks.between("", capacity, 0, limits.MAGNITUDE),
+        limits.CONSTRAINTS,
+    )
+    weights = _amounts("weights", [item.weights for item in items], len(capacities), "capacity")
+    profits = _amounts("profits", [i.profits for i in items], len(items[0].profits), "objective")
+    return KnapsackSpec(weights, profits, np.array(capacities))
+
+
+def _amounts(name: str, rows: Sequence[Sequence[float]], width: int, column: str) -> Floats:
+    field = f"items[{{}}].{name}"
+    values = _matrix(field, rows, width, column)
+    allowed = (values >= 0) & (values <= limits.MAGNITUDE)
+    _refuse_first(field + "[{}]", values, ~allowed, f"must be from 0 to {limits.MAGNITUDE}")
+    return values
+
+
+def _matrix(field_pattern: str, rows: Sequence[Sequence[float]], width: int, column: str) -> Floats:
+    for i, row in enumerate(rows):
+        if len(row) != width:
+            message = f"has {len(row)} values, but needs {width}: one for each {column}"
+            raise invalid(field_pattern.format(i), message)
+    return np.fromiter(itertools.chain.from_iterable(rows), np.float64).reshape(-1, width)
+
+
+def _refuse_first(field_pattern: str, values: Floats, bad: Mask, rule: str) -> None:
+    if bad.any():
+        row, column = np.argwhere(bad)[0]
+        raise invalid(field_pattern.format(row, column), f"{rule}, not {values[row, column]}")
+
+
+_READERS: dict[str, Callable[[Any], ProblemSpec]] = {
+    "formula": _formula,
+    "table": _table,
+    "benchmark": _benchmark,
+    "knapsack": _knapsack,
+}

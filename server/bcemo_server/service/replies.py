@@ -1,0 +1,116 @@
+"""Plain data to messages. This is the one place where the user's signs are restored."""
+
+from collections.abc import Iterator
+
+from bcemo.v1 import problem_pb2, run_pb2
+from bcemo.v1.problem_pb2 import DIRECTION_MAXIMIZE, DIRECTION_MINIMIZE
+from bcemo_server.arrays import Indices
+from bcemo_server.engine.state import Query
+from bcemo_server.engine.steering import Standings
+from bcemo_server.problems.outline import Objective, Variable
+from bcemo_server.problems.problem import Problem
+from bcemo_server.search.population import Solutions
+from bcemo_server.service.settings_messages import KERNELS, settings_message
+from bcemo_server.store.records import RunRecord
+
+
+def run_message(record: RunRecord) -> run_pb2.Run:
+    outline, summary, progress = record.outline, record.summary, record.summary.progress
+    run = run_pb2.Run(
+        id=record.id,
+        display_name=record.display_name,
+        state=run_pb2.RunState.Value(f"RUN_STATE_{progress.status.name}"),
+        phase=run_pb2.RunPhase.Value(f"RUN_PHASE_{progress.phase.name}"),
+        revision=progress.revision,
+        generation=progress.generation,
+        pause_generation=progress.pause_generation,
+        evaluation_count=progress.evaluation_count,
+        failure_count=progress.failure_count,
+        answer_count=summary.answer_count,
+        spent_query_count=progress.spent_query_count,
+        settings=settings_message(summary.settings),
+        variables=map(_variable, outline.variables),
+        objectives=map(_objective, outline.objectives),
+        constraints=(
+            problem_pb2.Constraint(name=c.name, formula=c.formula, lower=c.lower, upper=c.upper)
+            for c in outline.constraints
+        ),
+        skipped_rows=outline.skipped_rows,
+        unmet_constraints=(outline.constraints[i].name for i in summary.unmet_constraints),
+    )
+    run.create_time.FromMicroseconds(record.create_time)
+    run.update_time.FromMicroseconds(record.update_time)
+    if reason := summary.finish_reason:
+        run.finish_reason = run_pb2.FinishReason.Value(f"FINISH_REASON_{reason.name}")
+    if report := summary.learner:
+        run.svm_rank_model.CopyFrom(
+            run_pb2.SvmRankModel(
+                kernel=KERNELS[report.kernel.name],
+                gamma=report.kernel.gamma,
+                c=report.c,
+                accuracy=report.accuracy,
+            )
+        )
+    return run
+
+
+def query_message(query: Query, problem: Problem) -> run_pb2.Query:
+    return run_pb2.Query(id=query.id, solutions=_solutions(query.solutions, problem))
+
+
+def ranked_solutions(
+    standings: Standings, rows: Indices, problem: Problem
+) -> Iterator[run_pb2.Solution]:
+    population = standings.population
+    solutions = _solutions(population.solutions.take(rows), problem)
+    for row, solution in zip(rows.tolist(), solutions, strict=True):
+        solution.feasible = row < population.feasible_count
+        solution.front = population.fronts.item(row)
+        if standings.values is not None:
+            solution.value = standings.values.item(row)
+        yield solution
+
+
+def _solutions(solutions: Solutions, problem: Problem) -> Iterator[run_pb2.Solution]:
+    """Feasible, non-dominated and without a value, as they are in a query."""
+    outline = problem.outline
+    for caption, variables, objectives, constraints in zip(
+        problem.captions(solutions.variables),
+        solutions.variables[:, : len(outline.variables)],  # A table's row index is not a variable.
+        solutions.objectives * outline.signs() + 0.0,
+        solutions.constraints,
+        strict=True,
+    ):
+        yield run_pb2.Solution(
+            id=caption.id,
+            label=caption.label,
+            attributes=caption.attributes,
+            row_number=caption.row_number,
+            variables=variables.tolist(),
+            objectives=objectives.tolist(),
+            constraints=constraints.tolist(),
+            feasible=True,
+        )
+
+
+def _variable(variable: Variable) -> problem_pb2.Variable:
+    message = problem_pb2.Variable(name=variable.name, unit=variable.unit)
+    match variable.kind:
+        case "real":
+            message.real.lower, message.real.upper = variable.lower, variable.upper
+        case "integer":
+            message.integer.lower, message.integer.upper = int(variable.lower), int(variable.upper)
+        case "binary":
+            message.binary.SetInParent()
+        case "categorical":
+            message.categorical.choices.extend(variable.choices)
+    return message
+
+
+def _objective(objective: Objective) -> problem_pb2.Objective:
+    return problem_pb2.Objective(
+        name=objective.name,
+        unit=objective.unit,
+        direction=DIRECTION_MAXIMIZE if objective.maximize else DIRECTION_MINIMIZE,
+        formula=objective.formula,
+    )

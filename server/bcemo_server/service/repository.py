@@ -1,0 +1,67 @@
+"""Runs as the use cases see them: the store, with small caches of what is slow to rebuild."""
+
+import functools
+import hashlib
+import time
+
+from google.protobuf.message import Message
+
+from bcemo_server.engine.state import RunState
+from bcemo_server.engine.steering import Standings, standings
+from bcemo_server.errors import invalid, quoted
+from bcemo_server.problems.problem import Problem
+from bcemo_server.service import checks
+from bcemo_server.store.records import ConflictError, Loaded, Receipt, RunRecord
+from bcemo_server.store.runs import RunStore
+
+
+class Repository:
+    """A problem never changes and a revision never repeats, so no cached entry goes stale."""
+
+    def __init__(self, store: RunStore) -> None:
+        self.store = store
+        self.problem = functools.lru_cache(maxsize=16)(self._problem)
+        self.standings = functools.lru_cache(maxsize=4)(self._standings)
+
+    def record(self, run_id: str) -> RunRecord:
+        return self.store.record(checked_run_id(run_id))
+
+    def load(self, run_id: str, receipt: Receipt | None = None) -> Loaded:
+        """The run, with the stored receipt if `receipt`'s request has been here before."""
+        loaded = self.store.load(checked_run_id(run_id), receipt.request_id if receipt else "")
+        if receipt and loaded.receipt:
+            check_repeat(receipt, loaded.receipt)
+        return loaded
+
+    def commit(self, old: Loaded, state: RunState, receipt: Receipt | None) -> RunRecord:
+        return self.store.commit(old, state, receipt, now())
+
+    def _problem(self, run_id: str) -> Problem:
+        return self.store.spec(run_id).build()
+
+    def _standings(self, run_id: str, revision: int) -> Standings:
+        state = self.store.load(run_id).state
+        if state.progress.revision != revision:
+            raise ConflictError
+        return standings(state.population, state.learner)
+
+
+def now() -> int:
+    return time.time_ns() // 1000
+
+
+def checked_run_id(run_id: str) -> str:
+    return checks.text("run_id", run_id, required=True)
+
+
+def receipt_for(request_id: str, request: Message) -> Receipt | None:
+    if not checks.text("request_id", request_id):
+        return None
+    content = request.DESCRIPTOR.name.encode() + request.SerializeToString(deterministic=True)
+    return Receipt(request_id, hashlib.sha256(content).digest())
+
+
+def check_repeat(receipt: Receipt, stored: Receipt) -> None:
+    if receipt.digest != stored.digest:
+        message = f"{quoted(receipt.request_id)} was used for a different request; use a new one"
+        raise invalid("request_id", message, "REQUEST_ID_REUSED")

@@ -1,0 +1,95 @@
+"""Creating, reading, listing and deleting runs."""
+
+import secrets
+from contextlib import closing
+from typing import Annotated
+
+from msgspec import Meta
+
+from bcemo.v1 import run_service_pb2 as pb
+from bcemo_server.engine import evolution
+from bcemo_server.errors import Code, RefusalError, over_limit
+from bcemo_server.service import checks, limits, paging, replies
+from bcemo_server.service.read_problem import read_problem
+from bcemo_server.service.repository import (
+    Repository,
+    check_repeat,
+    checked_run_id,
+    now,
+    receipt_for,
+)
+from bcemo_server.service.settings_messages import read_settings
+from bcemo_server.store.records import RunRecord
+
+_Count = Annotated[int, Meta(ge=0, le=2**62)]
+_MOST_SOLUTIONS_IN_A_PAGE = 20_000
+
+
+def create_run(runs: Repository, request: pb.CreateRunRequest) -> pb.CreateRunResponse:
+    receipt = receipt_for(request.request_id, request)
+    if receipt and (earlier := runs.store.created_by(receipt.request_id)):
+        check_repeat(receipt, earlier[1])
+        return pb.CreateRunResponse(run=replies.run_message(earlier[0]))
+    display_name = checks.text("display_name", request.display_name)
+    spec, problem = read_problem(request.problem)
+    state = evolution.start(problem, read_settings(request.settings, problem))
+    time = now()
+    record = RunRecord(
+        secrets.token_hex(8),
+        display_name,
+        time,
+        time,
+        problem.outline,
+        state.summary(),
+        state.query,
+    )
+    run = replies.run_message(record)
+    if (size := run.ByteSize()) > limits.RUN_BYTES:
+        raise over_limit("problem", "bytes of names, choices and formulas", size, limits.RUN_BYTES)
+    runs.store.create(record, spec, state, receipt)
+    return pb.CreateRunResponse(run=run)
+
+
+def get_run(runs: Repository, request: pb.GetRunRequest) -> pb.GetRunResponse:
+    return pb.GetRunResponse(run=replies.run_message(runs.record(request.run_id)))
+
+
+def list_runs(runs: Repository, request: pb.ListRunsRequest) -> pb.ListRunsResponse:
+    size = paging.page_size(request.page_size, default=100, most=1000)
+    before = paging.position(request.page_token, tuple[_Count, str]) if request.page_token else None
+    with closing(runs.store.records(before, size)) as records:
+        page = paging.fitting(map(replies.run_message, records))
+    response = pb.ListRunsResponse(runs=page)
+    if page:
+        last = page[-1].create_time.ToMicroseconds(), page[-1].id
+        if list(runs.store.records(last, 1)):
+            response.next_page_token = paging.token(last)
+    return response
+
+
+def delete_run(runs: Repository, request: pb.DeleteRunRequest) -> pb.DeleteRunResponse:
+    runs.store.delete(checked_run_id(request.run_id))
+    return pb.DeleteRunResponse()
+
+
+def get_population(runs: Repository, request: pb.GetPopulationRequest) -> pb.GetPopulationResponse:
+    size = paging.page_size(request.page_size, default=1000, most=_MOST_SOLUTIONS_IN_A_PAGE)
+    record = runs.record(request.run_id)
+    revision = record.summary.progress.revision
+    start = _page_start(request.page_token, record.id, revision) if request.page_token else 0
+    standings = runs.standings(record.id, revision)
+    rows = standings.order[start : start + size]
+    page = paging.fitting(replies.ranked_solutions(standings, rows, runs.problem(record.id)))
+    end = start + len(page)
+    token = paging.token((record.id, revision, end)) if end < len(standings.order) else ""
+    return pb.GetPopulationResponse(solutions=page, next_page_token=token, revision=revision)
+
+
+def _page_start(page_token: str, run_id: str, revision: int) -> int:
+    token_run_id, token_revision, start = paging.position(page_token, tuple[str, _Count, _Count])
+    if token_run_id != run_id:
+        raise paging.foreign_token()
+    if token_revision != revision:
+        message = "the ranking has changed since the previous page; start again from the first"
+        raise RefusalError(Code.ABORTED, "RANKING_CHANGED", message)
+    return int(start)

@@ -1,0 +1,87 @@
+"""Settings, from messages to checked plain data and back."""
+
+import math
+import secrets
+from typing import Any
+
+from bcemo.v1 import settings_pb2 as pb
+from bcemo_server.engine.settings import Settings
+from bcemo_server.errors import invalid, over_limit, within
+from bcemo_server.preferences.svm_rank import SvmRankSettings
+from bcemo_server.preferences.svm_rank.model import KernelName
+from bcemo_server.problems.problem import Problem
+from bcemo_server.service import checks, limits
+
+KERNELS: dict[KernelName, pb.Kernel.ValueType] = {
+    "linear": pb.KERNEL_LINEAR,
+    "polynomial": pb.KERNEL_POLYNOMIAL,
+    "gaussian": pb.KERNEL_GAUSSIAN,
+}
+_RANGES: dict[str, tuple[float, float]] = {
+    "seed": (0, 2**64 - 1),
+    "population_size": (2, limits.POPULATION),
+    "initial_generations": (0, limits.GENERATIONS),
+    "generations_per_query": (0, limits.GENERATIONS),
+    "final_generations": (0, limits.GENERATIONS),
+    "max_queries": (0, limits.QUERIES),
+    "query_size": (2, limits.QUERY_SIZE),
+}
+_SVM_RANGES: dict[str, tuple[float, float]] = {
+    "c": (1e-9, 1e9),
+    "folds": (2, limits.FOLDS),
+    "target_accuracy": (0, 1),
+}
+
+
+def read_settings(message: pb.Settings, problem: Problem) -> Settings:
+    with within("settings"):
+        # A drawn seed is short enough to type, and exact as a number in any language.
+        given = {"seed": secrets.randbelow(10**9)} | _given(message, _RANGES)
+        with within("svm_rank"):
+            settings = Settings(**given, learner=_svm_rank(message.svm_rank))
+        _check_products(settings, problem)
+    return settings
+
+
+def settings_message(settings: Settings) -> pb.Settings:
+    learner = settings.learner
+    return pb.Settings(
+        **{name: getattr(settings, name) for name in _RANGES},
+        svm_rank=pb.SvmRankSettings(
+            **{name: getattr(learner, name) for name in _SVM_RANGES},
+            kernels=[KERNELS[name] for name in learner.kernels],
+        ),
+    )
+
+
+def _given(message: Any, ranges: dict[str, tuple[float, float]]) -> dict[str, Any]:
+    return {
+        name: checks.between(name, getattr(message, name), *allowed)
+        for name, allowed in ranges.items()
+        if message.HasField(name)
+    }
+
+
+def _svm_rank(message: pb.SvmRankSettings) -> SvmRankSettings:
+    given = _given(message, _SVM_RANGES)
+    for i, kernel in enumerate(message.kernels):
+        if kernel not in KERNELS.values():
+            known = ", ".join(map(pb.Kernel.Name, KERNELS.values()))
+            raise invalid(f"kernels[{i}]", f"must be one of {known}")
+    if message.kernels:
+        given["kernels"] = tuple(name for name, code in KERNELS.items() if code in message.kernels)
+    return SvmRankSettings(**given)
+
+
+def _check_products(settings: Settings, problem: Problem) -> None:
+    outline = problem.outline
+    width = len(outline.variables) + len(outline.objectives) + len(outline.constraints)
+    numbers = settings.population_size * (width + problem.scratch_width)
+    pairs = settings.max_queries * math.comb(settings.query_size, 2)
+    for field, what, amount, limit in (
+        ("population_size", "numbers in a population", numbers, limits.POPULATION_NUMBERS),
+        ("query_size", "bytes in a query", settings.query_size * width * 8, limits.QUERY_BYTES),
+        ("max_queries", "pairs of solutions in all queries", pairs, limits.RUN_PAIRS),
+    ):
+        if amount > limit:
+            raise over_limit(field, what, amount, limit)

@@ -1,0 +1,1 @@
+"""Where runs are kept: the schema, its migrations and the encoding of a run."""

@@ -1,0 +1,41 @@
+"""Runs, with their problems, state, answers and request receipts."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0001"
+down_revision = None
+
+
+def _run_id() -> sa.Column[str]:
+    owner = sa.ForeignKey("runs.id", ondelete="CASCADE")
+    return sa.Column("run_id", sa.Text, owner, primary_key=True)
+
+
+def _blob(name: str) -> sa.Column[bytes]:
+    return sa.Column(name, sa.LargeBinary, nullable=False)
+
+
+def _integer(name: str) -> sa.Column[int]:
+    return sa.Column(name, sa.BigInteger, nullable=False)
+
+
+def upgrade() -> None:
+    op.create_table(
+        "runs",
+        sa.Column("id", sa.Text, primary_key=True),
+        sa.Column("display_name", sa.Text, nullable=False),
+        sa.Column("create_request_id", sa.Text),
+        sa.Column("create_digest", sa.LargeBinary),
+        *map(_integer, ["create_time", "update_time", "revision"]),
+        *map(_blob, ["summary", "query"]),
+    )
+    op.create_index("runs_by_create_request", "runs", ["create_request_id"], unique=True)
+    op.create_index("runs_by_create_time", "runs", ["create_time", "id"])
+    op.create_table("problems", _run_id(), _blob("outline"), _blob("spec"))
+    for table, key in (("parts", "name"), ("receipts", "request_id")):
+        op.create_table(
+            table, _run_id(), sa.Column(key, sa.Text, primary_key=True), _blob("content")
+        )
+    position = sa.Column("position", sa.Integer, primary_key=True)
+    op.create_table("preferences", _run_id(), position, _integer("create_time"), _blob("content"))

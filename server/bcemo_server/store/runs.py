@@ -1,0 +1,187 @@
+"""Reads and writes runs. Every change is one transaction, guarded by the run's revision."""
+
+from collections.abc import Generator
+from typing import Any
+
+import sqlalchemy as sa
+from msgspec.structs import fields, replace
+
+from bcemo_server.engine.state import Preference, Query, RunState, Summary
+from bcemo_server.errors import Code, RefusalError, quoted
+from bcemo_server.problems.kinds import ProblemSpec
+from bcemo_server.problems.outline import Outline
+from bcemo_server.store.database import Database
+from bcemo_server.store.encoding import decode, encode
+from bcemo_server.store.records import ConflictError, Loaded, Receipt, RunRecord
+from bcemo_server.store.schema import parts, preferences, problems, receipts, runs
+
+_PART_TYPES = {
+    field.name: field.type
+    for field in fields(RunState)
+    if field.name in ("population", "archive", "feasibility", "learner")
+}
+
+# Built once, since building a statement costs more than running it.
+_RUN, _KEY = sa.bindparam("run", type_=sa.Text), sa.bindparam("key", type_=sa.Text)
+_RECORDS = sa.select(runs, problems.c.outline).join_from(runs, problems)
+_RECORD = _RECORDS.where(runs.c.id == _RUN)
+_CREATED_BY = _RECORDS.where(runs.c.create_request_id == _KEY)
+_SPEC = sa.select(problems.c.spec).where(problems.c.run_id == _RUN)
+_PARTS = sa.select(parts.c.name, parts.c.content).where(parts.c.run_id == _RUN)
+_LOG = (
+    sa.select(preferences.c.content)
+    .where(preferences.c.run_id == _RUN)
+    .order_by(preferences.c.position)
+)
+_IS_RECEIPT = (receipts.c.run_id == _RUN, receipts.c.request_id == _KEY)
+_RECEIPT = sa.select(receipts.c.content).where(*_IS_RECEIPT)
+_SWAP_RUN = runs.update().where(runs.c.id == _RUN, runs.c.revision == sa.bindparam("expected"))
+_SWAP_PART = parts.update().where(parts.c.run_id == _RUN, parts.c.name == _KEY)
+_SWAP_RECEIPT = receipts.update().where(*_IS_RECEIPT)
+_ADD_RECEIPT = receipts.insert()
+_ADD_PREFERENCE = preferences.insert()
+
+
+class RunStore:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def create(
+        self, record: RunRecord, spec: ProblemSpec, state: RunState, receipt: Receipt | None
+    ) -> None:
+        """Raises ConflictError if the receipt's request id has created a run already."""
+        run = {
+            "id": record.id,
+            "display_name": record.display_name,
+            "create_request_id": receipt and receipt.request_id,
+            "create_digest": receipt and receipt.digest,
+            "create_time": record.create_time,
+            **_changing_columns(record),
+        }
+        problem = {"run_id": record.id, "outline": encode(record.outline), "spec": encode(spec)}
+        state_parts = [
+            {"run_id": record.id, "name": name, "content": encode(getattr(state, name))}
+            for name in _PART_TYPES
+        ]
+        try:
+            with self._database.writing() as connection:
+                connection.execute(runs.insert(), run)
+                connection.execute(problems.insert(), problem)
+                connection.execute(parts.insert(), state_parts)
+        except sa.exc.IntegrityError:
+            raise ConflictError from None
+
+    def created_by(self, request_id: str) -> tuple[RunRecord, Receipt] | None:
+        with self._database.reading() as connection:
+            row = connection.execute(_CREATED_BY, {"key": request_id}).first()
+        return None if row is None else (_record(row), Receipt(request_id, row.create_digest))
+
+    def record(self, run_id: str) -> RunRecord:
+        with self._database.reading() as connection:
+            return _record(_row(connection, _RECORD, run_id))
+
+    def records(
+        self, before: tuple[int, str] | None, count: int
+    ) -> Generator[RunRecord, None, None]:
+        """Up to `count` runs, newest first, from just past the (create_time, id) `before`."""
+        newest_first = _RECORDS.order_by(runs.c.create_time.desc(), runs.c.id.desc()).limit(count)
+        if before is not None:
+            newest_first = newest_first.where(sa.tuple_(runs.c.create_time, runs.c.id) < before)
+        with self._database.reading() as connection, connection.execute(newest_first) as rows:
+            yield from map(_record, rows)
+
+    def spec(self, run_id: str) -> ProblemSpec:
+        with self._database.reading() as connection:
+            spec: ProblemSpec = decode(_row(connection, _SPEC, run_id).spec, ProblemSpec)
+        return spec
+
+    def load(self, run_id: str, request_id: str = "") -> Loaded:
+        key = {"run": run_id, "key": request_id}
+        with self._database.reading() as connection:
+            record = _record(_row(connection, _RECORD, run_id))
+            state_parts = connection.execute(_PARTS, key).all()
+            log = connection.scalars(_LOG, key).all() if record.summary.answer_count else []
+            receipt = connection.scalar(_RECEIPT, key) if request_id else None
+        state = RunState(
+            settings=record.summary.settings,
+            progress=record.summary.progress,
+            query=record.query,
+            log=tuple(decode(entry, Preference) for entry in log),
+            **{name: decode(content, _PART_TYPES[name]) for name, content in state_parts},
+        )
+        return Loaded(record, state, receipt and decode(receipt, Receipt))
+
+    def commit(self, old: Loaded, state: RunState, receipt: Receipt | None, now: int) -> RunRecord:
+        """Stores `state` with its new log entries and `receipt`, or raises ConflictError."""
+        if state is old.state and receipt == old.receipt:
+            return old.record
+        record = old.record
+        if state is not old.state:
+            record = replace(record, update_time=now, summary=state.summary(), query=state.query)
+        run = {"run": record.id, "expected": old.state.progress.revision}
+        changed_parts = [
+            {"run": record.id, "key": name, "content": encode(getattr(state, name))}
+            for name in _PART_TYPES
+            if getattr(state, name) is not getattr(old.state, name)
+        ]
+        new_entries = [
+            {"run_id": record.id, "position": i, "create_time": now, "content": encode(entry)}
+            for i, entry in enumerate(state.log[len(old.state.log) :], len(old.state.log))
+        ]
+        try:
+            with self._database.writing() as connection:
+                if not connection.execute(_SWAP_RUN, run | _changing_columns(record)).rowcount:
+                    raise ConflictError
+                if changed_parts:
+                    connection.execute(_SWAP_PART, changed_parts)
+                if new_entries:
+                    connection.execute(_ADD_PREFERENCE, new_entries)
+                if receipt is not None and receipt != old.receipt:
+                    _put_receipt(connection, record.id, receipt, old.receipt)
+        except sa.exc.IntegrityError:
+            raise ConflictError from None
+        return record
+
+    def delete(self, run_id: str) -> None:
+        with self._database.writing() as connection:
+            if not connection.execute(runs.delete().where(runs.c.id == run_id)).rowcount:
+                raise _not_found(run_id)
+
+
+def _put_receipt(connection: sa.Connection, run_id: str, new: Receipt, old: Receipt | None) -> None:
+    content = {"content": encode(new)}
+    if old is None:
+        connection.execute(_ADD_RECEIPT, {"run_id": run_id, "request_id": new.request_id} | content)
+    else:
+        connection.execute(_SWAP_RECEIPT, {"run": run_id, "key": new.request_id} | content)
+
+
+def _changing_columns(record: RunRecord) -> dict[str, Any]:
+    return {
+        "update_time": record.update_time,
+        "revision": record.summary.progress.revision,
+        "summary": encode(record.summary),
+        "query": encode(record.query),
+    }
+
+
+def _row(connection: sa.Connection, select: sa.Executable, run_id: str) -> Any:
+    if (row := connection.execute(select, {"run": run_id}).first()) is None:
+        raise _not_found(run_id)
+    return row
+
+
+def _record(row: Any) -> RunRecord:
+    return RunRecord(
+        row.id,
+        row.display_name,
+        row.create_time,
+        row.update_time,
+        decode(row.outline, Outline),
+        decode(row.summary, Summary),
+        decode(row.query, Query | None),
+    )
+
+
+def _not_found(run_id: str) -> RefusalError:
+    return RefusalError(Code.NOT_FOUND, "RUN_NOT_FOUND", f"there is no run {quoted(run_id)}")

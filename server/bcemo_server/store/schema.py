@@ -1,0 +1,64 @@
+"""The tables as the latest migration leaves them. Binary columns hold `encoding`'s output."""
+
+import sqlalchemy as sa
+
+REVISION = "0001"
+
+metadata = sa.MetaData()
+
+
+def _run_id() -> sa.Column[str]:
+    return sa.Column("run_id", sa.ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True)
+
+
+runs = sa.Table(
+    "runs",
+    metadata,
+    sa.Column("id", sa.Text, primary_key=True),
+    sa.Column("display_name", sa.Text, nullable=False),
+    sa.Column("create_request_id", sa.Text),
+    sa.Column("create_digest", sa.LargeBinary),
+    sa.Column("create_time", sa.BigInteger, nullable=False),  # Microseconds since 1970, UTC.
+    sa.Column("update_time", sa.BigInteger, nullable=False),
+    sa.Column("revision", sa.BigInteger, nullable=False),
+    sa.Column("summary", sa.LargeBinary, nullable=False),
+    sa.Column("query", sa.LargeBinary, nullable=False),
+    sa.Index("runs_by_create_request", "create_request_id", unique=True),
+    sa.Index("runs_by_create_time", "create_time", "id"),
+)
+
+# Written once.
+problems = sa.Table(
+    "problems",
+    metadata,
+    _run_id(),
+    sa.Column("outline", sa.LargeBinary, nullable=False),
+    sa.Column("spec", sa.LargeBinary, nullable=False),
+)
+
+# The large parts of a run's state, a row each, so that only those that changed are written.
+parts = sa.Table(
+    "parts",
+    metadata,
+    _run_id(),
+    sa.Column("name", sa.Text, primary_key=True),
+    sa.Column("content", sa.LargeBinary, nullable=False),
+)
+
+# Append-only.
+preferences = sa.Table(
+    "preferences",
+    metadata,
+    _run_id(),
+    sa.Column("position", sa.Integer, primary_key=True),
+    sa.Column("create_time", sa.BigInteger, nullable=False),
+    sa.Column("content", sa.LargeBinary, nullable=False),
+)
+
+receipts = sa.Table(
+    "receipts",
+    metadata,
+    _run_id(),
+    sa.Column("request_id", sa.Text, primary_key=True),
+    sa.Column("content", sa.LargeBinary, nullable=False),
+)

@@ -1,0 +1,113 @@
+"""The gRPC adapter. Requests and replies stay bytes here; workers parse and build them."""
+
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+from typing import Any, NoReturn
+
+import grpc
+import structlog
+from google.rpc import error_details_pb2, status_pb2
+from grpc_health.v1 import health, health_pb2, health_pb2_grpc
+from grpc_reflection.v1alpha import reflection
+from grpc_status import rpc_status
+
+from bcemo_server.errors import RefusalError, invalid
+from bcemo_server.service import limits
+from bcemo_server.service.calls import SERVICES
+from bcemo_server.transport.access import authenticate
+from bcemo_server.transport.caller import Caller
+
+_GRACE_SECONDS = 5
+_OPTIONS = (
+    ("grpc.max_receive_message_length", limits.REQUEST_BYTES),
+    ("grpc.so_reuseport", 0),  # Or a second server would silently share the port.
+)
+# They reveal only the public schema, and probes and tools call them without credentials.
+_OPEN_PREFIXES = (f"/{health.SERVICE_NAME}/", f"/{reflection.SERVICE_NAME}/")
+
+Context = grpc.aio.ServicerContext[Any, Any]
+
+log = structlog.get_logger()
+
+
+@asynccontextmanager
+async def serving(caller: Caller, host: str, port: int, token: str) -> AsyncIterator[str]:
+    """Serves until the block ends, and then drains. Gives the address that it listens on."""
+    server = grpc.aio.server(options=_OPTIONS, interceptors=[_TokenCheck(token)] if token else None)
+    for service in SERVICES:
+        handlers = {method.name: _handler(caller, method.name) for method in service.methods}
+        server.add_generic_rpc_handlers(
+            [grpc.method_handlers_generic_handler(service.full_name, handlers)]
+        )
+    names = [service.full_name for service in SERVICES]
+    reflection.enable_server_reflection(
+        [*names, health.SERVICE_NAME, reflection.SERVICE_NAME], server
+    )
+    monitor = health.aio.HealthServicer()
+    health_pb2_grpc.add_HealthServicer_to_server(monitor, server)
+    for name in names:
+        await monitor.set(name, health_pb2.HealthCheckResponse.SERVING)
+
+    host = f"[{host}]" if ":" in host else host
+    try:
+        port = server.add_insecure_port(f"{host}:{port}")
+    except RuntimeError:
+        raise invalid("--port", f"cannot listen on {host}:{port}; is it in use?") from None
+    await server.start()
+    try:
+        yield f"{host}:{port}"
+    finally:
+        await monitor.enter_graceful_shutdown()
+        caller.drain()
+        await server.stop(_GRACE_SECONDS)
+
+
+def _handler(caller: Caller, method: str) -> "grpc.RpcMethodHandler[bytes, bytes]":
+    async def handle(payload: bytes, context: Context) -> bytes:
+        try:
+            return await caller.call(method, payload)
+        except RefusalError as refusal:
+            await _abort(context, refusal)
+
+    return grpc.unary_unary_rpc_method_handler(handle)
+
+
+class _TokenCheck(grpc.aio.ServerInterceptor):
+    """Covers every method but the open ones, before any of a request's body is read."""
+
+    def __init__(self, token: str) -> None:
+        self._token = token
+
+    async def intercept_service(
+        self,
+        continuation: Callable[[grpc.HandlerCallDetails], Awaitable[Any]],
+        handler_call_details: grpc.HandlerCallDetails,
+    ) -> Any:
+        method = handler_call_details.method
+        if not method.startswith(_OPEN_PREFIXES):
+            headers = dict(handler_call_details.invocation_metadata or ())
+            try:
+                authenticate(str(headers.get("authorization", "")), self._token)
+            except RefusalError as refusal:
+                name = method.rpartition("/")[2][: limits.NAME_LENGTH]
+                log.info("call", method=name, code=refusal.code.name, reason=refusal.reason)
+                return _refusing(refusal)
+        return await continuation(handler_call_details)
+
+
+def _refusing(refusal: RefusalError) -> "grpc.RpcMethodHandler[bytes, bytes]":
+    async def refuse(_: object, context: Context) -> bytes:
+        await _abort(context, refusal)
+
+    return grpc.stream_unary_rpc_method_handler(refuse)
+
+
+async def _abort(context: Context, refusal: RefusalError) -> NoReturn:
+    code = grpc.StatusCode[refusal.code.name]
+    status = status_pb2.Status(code=code.value[0], message=str(refusal))
+    status.details.add().Pack(error_details_pb2.ErrorInfo(reason=refusal.reason, domain="bcemo"))
+    if code is grpc.StatusCode.INVALID_ARGUMENT:
+        bad_request = error_details_pb2.BadRequest()
+        bad_request.field_violations.add(field=refusal.field, description=refusal.message)
+        status.details.add().Pack(bad_request)
+    await context.abort(code, status.message, rpc_status.to_status(status).trailing_metadata)

@@ -1,0 +1,58 @@
+"""Starts the server's parts, waits for a reason to stop, and stops them in order."""
+
+import asyncio
+import os
+import signal
+import sys
+from contextlib import closing
+
+import structlog
+
+from bcemo_server.transport import grpc_server, worker
+from bcemo_server.transport.caller import Caller
+from bcemo_server.transport.pool import Pool
+
+log = structlog.get_logger()
+
+
+async def serve(
+    host: str, port: int, database_url: str, token: str, workers: int, exit_with_stdin: bool
+) -> None:
+    _configure_logs()
+    stop = asyncio.Event()
+    loop = asyncio.get_running_loop()
+    for number in (signal.SIGTERM, signal.SIGINT):
+        loop.add_signal_handler(number, stop.set)
+    if exit_with_stdin:
+        loop.add_reader(sys.stdin, _read_stdin, stop)
+    with closing(Pool(workers)) as pool:
+        await pool.run(worker.migrate, database_url)
+        async with grpc_server.serving(Caller(pool, database_url), host, port, token) as address:
+            log.info("listening", address=address, database=database_url, token=bool(token))
+            print(f"listening on {address}", flush=True)  # For whoever asked for port 0.
+            await stop.wait()
+            log.info("stopping")
+    log.info("stopped")
+
+
+def _read_stdin(stop: asyncio.Event) -> None:
+    if not os.read(sys.stdin.fileno(), 4096):
+        asyncio.get_running_loop().remove_reader(sys.stdin)
+        stop.set()
+
+
+def _configure_logs() -> None:
+    """Readable lines on a terminal, and JSON anywhere else."""
+    renderer: structlog.typing.Processor = structlog.processors.JSONRenderer()
+    if sys.stderr.isatty():
+        renderer = structlog.dev.ConsoleRenderer(repr_native_str=True)
+    structlog.configure(
+        processors=[
+            structlog.processors.add_log_level,
+            structlog.processors.TimeStamper(fmt="iso"),
+            structlog.processors.format_exc_info,
+            renderer,
+        ],
+        logger_factory=structlog.WriteLoggerFactory(sys.stderr),
+        cache_logger_on_first_use=True,
+    )
