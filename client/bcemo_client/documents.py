@@ -114,7 +114,7 @@ def _number(value: Any, whole: bool, path: str) -> float | int:
             raise _invalid(path, f"must be a number such as 1234.5, not {_shown(value)}")
         if whole and not float(value).is_integer():
             raise _invalid(path, f"must be a whole number, not {_shown(value)}")
-        return math.trunc(value) if whole else float(value)
+        return int(value) if whole else float(value)  # type: ignore[call-overload]
     except OverflowError:
         raise _invalid(path, "is too large") from None
 

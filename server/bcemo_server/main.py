@@ -72,6 +72,9 @@ def _start_worker_template() -> None:
     # Workers already fill the cores, and a sum split over threads could round differently.
     for name in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"):
         os.environ[name] = "1"
+    # By default glibc hands freed arrays straight back to the system, and faults them in again.
+    os.environ.setdefault("MALLOC_MMAP_THRESHOLD_", str(16 << 20))
+    os.environ.setdefault("MALLOC_TRIM_THRESHOLD_", str(32 << 20))
     forkserver.set_forkserver_preload(
         ["bcemo_server.main", "bcemo_server.transport.worker", "bcemo_server.service.dispatch"]
     )

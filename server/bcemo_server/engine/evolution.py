@@ -115,8 +115,7 @@ class LocalSearch:
 def _solutions(
     designs: Floats, objectives: Floats, constraints: Floats, signs: Floats
 ) -> Solutions:
-    # Adding 0.0 turns -0.0 into 0.0, so that equal objectives are equal bit for bit.
-    return Solutions(designs, objectives * signs + 0.0, constraints).finite()
+    return Solutions(designs, objectives * signs, constraints).finite()
 
 
 def _space(outline: Outline) -> Space:

@@ -10,6 +10,8 @@ from bcemo_server.preferences.learner import Learner
 from bcemo_server.search.population import Population, Solutions
 from bcemo_server.search.selection import Scorer, best_first, crowding, select
 
+ARCHIVE_SIZE = 200
+
 
 class Standings(Struct, frozen=True):
     """A population as the person sees it."""
@@ -30,12 +32,12 @@ def candidates(state: RunState) -> tuple[RunState, Solutions]:
         return state, state.population.best_front()
     pool = state.population.solutions.union(state.archive)
     front = select(pool, len(pool), state.feasibility, crowding).best_front()
-    archive = front.take(farthest_first(front.objectives, state.settings.population_size))
+    archive = front.take(farthest_first(front.objectives, ARCHIVE_SIZE))
     return replace(state, archive=archive), front
 
 
 def steered(state: RunState) -> RunState:
-    """The state with its population chosen anew, archive included, by what the learner now knows."""
+    """The state with its population chosen anew, archive included, by the present learner."""
     settings = state.settings
     if not (settings.generations_per_query or settings.final_generations):
         return state  # No search will follow, and a large table is not sorted twice.

@@ -15,8 +15,9 @@ def novel(candidates: Floats, known: Floats) -> Indices | None:
     match, about one pair in 2^32 at worst, only costs the search one child.
     """
     words = np.concatenate((known, candidates)).view(np.uint32)
-    hashes = words.astype(np.uint64) @ _multipliers(words.shape[1])
-    ascending = np.sort(hashes)
+    hashes = words.astype(np.uint64).dot(_multipliers(words.shape[1]))
+    ascending = hashes.copy()
+    ascending.sort()
     if not np.count_nonzero(ascending[1:] == ascending[:-1]):
         return None
     firsts = np.unique(hashes, return_index=True)[1] - len(known)

@@ -18,10 +18,12 @@ def select(solutions: Solutions, size: int, feasibility: Feasibility, score: Sco
     if not len(solutions):
         return Population(solutions, np.empty(0, np.intp), 0)
     fronts, feasible_count = _fronts(solutions, feasibility)
-    last_front = np.bincount(fronts).cumsum().searchsorted(size)
-    contenders = (fronts <= last_front).nonzero()[0]
+    contenders = np.logical_not(fronts).nonzero()[0]
+    if not (one_front := len(contenders) >= size):
+        contenders = (fronts <= np.bincount(fronts).cumsum().searchsorted(size)).nonzero()[0]
     scores = score(solutions.objectives.take(contenders, axis=0))
-    survivors = contenders[best_first(fronts[contenders], scores)[:size]]
+    order = (-scores).argsort() if one_front else best_first(fronts[contenders], scores)
+    survivors = contenders[order[:size]]
     return Population(solutions.take(survivors), fronts[survivors], min(feasible_count, size))
 
 

@@ -9,12 +9,9 @@ so that an optimum on a bound is reached exactly. Unordered ones get uniform cro
 to any other choice.
 """
 
-import math
-
 import numpy as np
 from msgspec import Struct
 from numpy.random import Generator
-from numpy.typing import NDArray
 
 from bcemo_server.arrays import Floats, Indices
 from bcemo_server.search.space import Space
@@ -91,15 +88,11 @@ class Variation:
 
     def _blends(self, rng: Generator) -> Floats:
         shape = (self.block_length, self._matings, len(self._space.lower))
-        # Single precision has vectorised logarithms, and is ample for a random step.
-        uniform = rng.random(shape, dtype=np.float32) + np.float32(2**-25)
-        crosses, swaps, expands = _coins((3, *shape), rng)
-        # SBX's spread factor is u^(1/(eta+1)) or its reciprocal, with even odds.
-        spread = np.exp(np.log(uniform) * (1 - 2 * expands) / (CROSSOVER_ETA + 1))
-        blends: Floats = (crosses * (0.5 + (swaps - 0.5) * spread)).astype(np.float64)
+        blends = _BLENDS.take(rng.integers(len(_BLENDS), size=shape, dtype=np.uint16))
         if count := self._line_matings:
             blends[:, :count] = rng.uniform(-1, 1, (self.block_length, count, 1)) ** 3 / 2
-        blends[..., self._unordered] = crosses[..., self._unordered]
+        if len(self._unordered):
+            blends[..., self._unordered] = rng.integers(2, size=(*shape[:2], len(self._unordered)))
         return blends
 
     def _shifts(self, rng: Generator) -> Floats:
@@ -127,8 +120,13 @@ class Variation:
         return np.where(space.unordered[columns], to_other_choice, np.copysign(lengths, signed))
 
 
-def _coins(shape: tuple[int, ...], rng: Generator) -> NDArray[np.float32]:
-    """Zeros and ones with even odds, eight from each random byte."""
-    count = math.prod(shape)
-    bits = np.unpackbits(np.frombuffer(rng.bytes((count + 7) // 8), np.uint8), count=count)
-    return bits.reshape(shape).astype(np.float32)
+def _equally_likely_blends(count: int) -> Floats:
+    """Quantiles of simulated binary crossover. Picking one is cheaper than computing a power."""
+    # The spread factor is u^(1/(eta+1)) or its reciprocal. Half of the variables are crossed, and
+    # half of those swap parents.
+    narrower = ((np.arange(count // 8) + 0.5) / (count // 8)) ** (1 / (CROSSOVER_ETA + 1))
+    spreads = np.concatenate((narrower, 1 / narrower))
+    return np.concatenate(((1 - spreads) / 2, (1 + spreads) / 2, np.zeros(count // 2)))
+
+
+_BLENDS = _equally_likely_blends(1 << 13)

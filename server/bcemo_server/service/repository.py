@@ -4,11 +4,13 @@ import functools
 import hashlib
 import time
 
+from cachetools import LRUCache
 from google.protobuf.message import Message
 
 from bcemo_server.engine.state import RunState
 from bcemo_server.engine.steering import Standings, standings
 from bcemo_server.errors import invalid, quoted
+from bcemo_server.problems.kinds import ProblemSpec
 from bcemo_server.problems.problem import Problem
 from bcemo_server.service import checks
 from bcemo_server.store.records import ConflictError, Loaded, Receipt, RunRecord
@@ -20,8 +22,19 @@ class Repository:
 
     def __init__(self, store: RunStore) -> None:
         self.store = store
-        self.problem = functools.lru_cache(maxsize=16)(self._problem)
+        self._problems: LRUCache[str, Problem] = LRUCache(maxsize=16)
         self.standings = functools.lru_cache(maxsize=4)(self._standings)
+
+    def create(
+        self,
+        record: RunRecord,
+        spec: ProblemSpec,
+        problem: Problem,
+        state: RunState,
+        receipt: Receipt | None,
+    ) -> None:
+        self.store.create(record, spec, state, receipt)
+        self._problems[record.id] = problem
 
     def record(self, run_id: str) -> RunRecord:
         return self.store.record(checked_run_id(run_id))
@@ -36,8 +49,10 @@ class Repository:
     def commit(self, old: Loaded, state: RunState, receipt: Receipt | None) -> RunRecord:
         return self.store.commit(old, state, receipt, now())
 
-    def _problem(self, run_id: str) -> Problem:
-        return self.store.spec(run_id).build()
+    def problem(self, run_id: str) -> Problem:
+        if run_id not in self._problems:
+            self._problems[run_id] = self.store.spec(run_id).build()
+        return self._problems[run_id]
 
     def _standings(self, run_id: str, revision: int) -> Standings:
         state = self.store.load(run_id).state

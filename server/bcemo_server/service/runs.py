@@ -46,7 +46,7 @@ def create_run(runs: Repository, request: pb.CreateRunRequest) -> pb.CreateRunRe
     run = replies.run_message(record)
     if (size := run.ByteSize()) > limits.RUN_BYTES:
         raise over_limit("problem", "bytes of names, choices and formulas", size, limits.RUN_BYTES)
-    runs.store.create(record, spec, state, receipt)
+    runs.create(record, spec, problem, state, receipt)
     return pb.CreateRunResponse(run=run)
 
 

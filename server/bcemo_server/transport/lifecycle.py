@@ -4,7 +4,7 @@ import asyncio
 import os
 import signal
 import sys
-from contextlib import closing
+from contextlib import aclosing
 
 import structlog
 
@@ -25,7 +25,7 @@ async def serve(
         loop.add_signal_handler(number, stop.set)
     if exit_with_stdin:
         loop.add_reader(sys.stdin, _read_stdin, stop)
-    with closing(Pool(workers)) as pool:
+    async with aclosing(Pool(workers)) as pool:
         await pool.run(worker.migrate, database_url)
         async with grpc_server.serving(Caller(pool, database_url), host, port, token) as address:
             log.info("listening", address=address, database=database_url, token=bool(token))

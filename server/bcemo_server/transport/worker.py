@@ -1,11 +1,13 @@
 """What runs inside a worker process: all of the server's computing and SQL."""
 
 import functools
-import multiprocessing
-import os
+import pickle
 import signal
-import threading
+import socket
+import struct
 import traceback
+from collections.abc import Callable
+from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
 from google.protobuf.message import Message
@@ -15,6 +17,8 @@ from bcemo_server.service.calls import Unfinished, parse_request
 
 if TYPE_CHECKING:
     from bcemo_server.service.dispatch import Service
+
+FRAME_HEADER = struct.Struct("!Q")
 
 
 class Reply(NamedTuple):
@@ -26,9 +30,28 @@ class WorkerError(Exception):
     """A fault in a worker, as text: the exception itself might not survive the trip."""
 
 
-def prepare() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # On Ctrl-C the server lets a slice finish.
-    threading.Thread(target=_exit_with_server, daemon=True).start()
+def framed(value: object) -> bytes:
+    content = pickle.dumps(value)
+    return FRAME_HEADER.pack(len(content)) + content
+
+
+def work(channel: socket.socket) -> None:
+    """Does the server's jobs until it closes the channel, or dies."""
+    for number in (signal.SIGINT, signal.SIGTERM):  # When all are signalled, the server drains.
+        signal.signal(number, signal.SIG_IGN)
+    with channel, channel.makefile("rb") as jobs, suppress(ConnectionError):
+        while header := jobs.read(FRAME_HEADER.size):
+            job, arguments = pickle.loads(jobs.read(*FRAME_HEADER.unpack(header)))
+            channel.sendall(framed(_outcome(job, arguments)))
+
+
+def _outcome(job: Callable[..., object], arguments: tuple[object, ...]) -> object:
+    try:
+        return job(*arguments)
+    except RefusalError as refusal:
+        return refusal
+    except Exception:
+        return WorkerError(traceback.format_exc())
 
 
 def migrate(database_url: str) -> None:
@@ -38,12 +61,7 @@ def migrate(database_url: str) -> None:
 def call(
     database_url: str, method: str, payload: bytes, resumed: Unfinished | None
 ) -> Reply | Unfinished | None:
-    try:
-        outcome = _service(database_url).call(method, parse_request(method, payload), resumed)
-    except RefusalError:
-        raise
-    except Exception:
-        raise WorkerError(traceback.format_exc()) from None
+    outcome = _service(database_url).call(method, parse_request(method, payload), resumed)
     if not isinstance(outcome, Message):
         return outcome
     run = getattr(outcome, "run", None)
@@ -56,9 +74,3 @@ def _service(database_url: str) -> "Service":
     from bcemo_server.service.dispatch import Service
 
     return Service(database_url)
-
-
-def _exit_with_server() -> None:
-    if server := multiprocessing.parent_process():
-        server.join()
-        os._exit(1)

@@ -7,8 +7,9 @@ from numpy.random import Generator
 
 from bcemo_server.arrays import Floats, Indices, row_keys, unit_scaled
 
-# Shown solutions differ by this share of the front's range on some objective, where it allows.
-_SPACINGS = (0.05, 0.01, 0.0)
+# Shown solutions differ, on some objective, by the largest of these shares of its range that the
+# front allows. The very best-ranked are near-twins, which a person cannot judge.
+_SPACINGS = (0.15, 0.05, 0.01, 0.0)
 _ATTEMPTS = 20
 
 

@@ -1,0 +1,63 @@
+import pytest
+from rich.console import Console
+
+from bcemo_client import Problem, Settings
+from bcemo_client.cli import display, numbers, replies
+from bcemo_client.query import Query
+from tests.support import table
+
+
+@pytest.mark.parametrize(
+    ("typed", "tiers"),
+    [
+        ("2", [[2]]),
+        ("2 > 1,3", [[2], [1], [3]]),
+        ("2 = 1 3", [[2, 1], [3]]),
+        ("213", [[2], [1], [3]]),
+    ],
+)
+def test_typed_order_is_understood(typed, tiers):
+    assert replies.read_order(typed, 3) == tiers
+
+
+@pytest.mark.parametrize("typed", ["0", "4", "1 1", "1 < 2", "1=", "-1", "²"])
+def test_unclear_order_is_not_guessed(typed):
+    with pytest.raises(ValueError, match=r"[Oo]ption"):
+        replies.read_order(typed, 3)
+
+
+def test_options_left_out_count_as_worse_but_not_as_tied(client):
+    run = client.create_run(Problem(table([[i, -i] for i in range(4)])))
+    shown, answers = run.next_query().solutions, []
+    replies.submit_order(Query("q", shown, answers.append), [[3], [1]])
+    number = {solution.id: i for i, solution in enumerate(shown, 1)}
+    pairs = {(number[p.better_id], number[p.worse_id], p.tie) for p in answers[0].comparisons.pairs}
+    assert pairs == {(*pair, False) for pair in [(3, 1), (3, 2), (3, 4), (1, 2), (1, 4)]}
+
+
+@pytest.mark.parametrize(
+    ("values", "texts"),
+    [
+        ([1661.7078, 1695.2], ["1,661.7", "1,695.2"]),
+        ([12.0, 15000.0], ["12", "15,000"]),
+        ([1.5e-9, 2.25e-9], ["1.500e-09", "2.250e-09"]),
+        ([0.0, 0.0], ["0", "0"]),
+    ],
+)
+def test_numbers_have_the_digits_that_a_comparison_needs(values, texts):
+    assert numbers.comparable(values) == texts
+
+
+def test_different_options_never_look_alike():
+    assert len(set(*numbers.distinguishable([[0.5, 100.00001, 100.00002]]))) == 3
+
+
+def test_many_objectives_fit_a_narrow_terminal(client):
+    run = client.create_run(
+        Problem({"benchmark": {"name": "dtlz2", "objective_count": 10}}),
+        Settings(seed=1, initial_generations=1),
+    )
+    console = Console(width=80)
+    with console.capture() as captured:
+        console.print(display.options_table(run.next_query().solutions, run.info, console.width))
+    assert sum(line.count(".") == 5 for line in captured.get().splitlines()) == 10

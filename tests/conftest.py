@@ -1,0 +1,44 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+from bcemo_client import connect
+from tests.support import Api, Server
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_environment(tmp_path_factory):
+    """No test reads the user's settings or touches the user's runs."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith("BCEMO_")]:
+            patch.delenv(name)
+        patch.setenv("BCEMO_DATABASE", f"sqlite:///{tmp_path_factory.mktemp('data')}/runs.db")
+        yield
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    with Server(tmp_path_factory.mktemp("server")) as running:
+        yield running
+    assert not [entry for entry in running.log() if entry["level"] != "info"]
+
+
+@pytest.fixture(scope="session")
+def api(server):
+    return Api(server.address)
+
+
+@pytest.fixture(scope="session")
+def client(server):
+    with connect(server.address) as connected:
+        yield connected
+
+
+@pytest.fixture
+def own_server(tmp_path):
+    with Server(tmp_path) as running:
+        yield running

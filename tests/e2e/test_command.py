@@ -1,0 +1,116 @@
+import json
+import os
+import re
+import subprocess
+
+import pexpect
+import pytest
+
+from tests.support import BIN, CRASHWORTHINESS, descendants, eventually, is_running, table
+
+
+def bcemo(*arguments, typed="", **options):
+    command = [BIN / "bcemo", *map(str, arguments)]
+    result = subprocess.run(
+        command, input=typed, capture_output=True, text=True, timeout=120, **options
+    )
+    assert "Traceback" not in result.stderr
+    return result
+
+
+def terminal(*arguments):
+    environment = os.environ | {"TERM": "xterm", "NO_COLOR": "1"}
+    return pexpect.spawn(
+        str(BIN / "bcemo"), list(map(str, arguments)), encoding="utf-8", env=environment, timeout=60
+    )
+
+
+def test_simulated_run_on_a_private_server_finds_the_lightest_car(tmp_path):
+    output = tmp_path / "result.json"
+    environment = {name: value for name, value in os.environ.items() if name != "BCEMO_DATABASE"}
+    environment |= {"HOME": str(tmp_path), "XDG_DATA_HOME": str(tmp_path)}
+    result = bcemo(
+        "run",
+        CRASHWORTHINESS,
+        "--simulate",
+        "Mass=1",
+        "--seed",
+        3,
+        "--output",
+        output,
+        env=environment,
+    )
+    assert re.search(r"Recommended solution.*mass +1,661.71 +kg", result.stdout, re.DOTALL)
+    written = json.loads(output.read_text())
+    assert written["recommendation"] == written["population"][0]
+    assert written["run"]["settings"]["seed"] == 3
+    assert list(tmp_path.rglob("bcemo/runs.db"))
+
+
+def test_person_answers_in_a_terminal(server, client):
+    with terminal("run", CRASHWORTHINESS, "--server", server.address, "--seed", 1) as session:
+        session.expect(r"Run ([0-9a-f]+)")
+        run_id = session.match[1]
+        session.expect("Exploring the trade-offs")
+        for typed, reply in [
+            ("9", "There is no option 9"),
+            ("2", "Question 2"),
+            ("what?", "That is not an answer"),
+            ("3 1=2", "Question 3"),
+            ("s", "Question 4"),
+            ("=", "Question 5"),
+            ("f", "Recommended solution"),
+        ]:
+            session.expect("Your answer")
+            session.sendline(typed)
+            session.expect(reply)
+        session.expect(pexpect.EOF)
+    assert session.exitstatus == 0
+    info = client.get_run(run_id).info
+    assert (info.answer_count, info.finish_reason) == (4, "stopped_asking")
+
+
+@pytest.mark.parametrize("signal_number", [2, 9])
+def test_private_server_never_outlives_the_command(signal_number):
+    with terminal("run", CRASHWORTHINESS) as session:
+        session.expect("Your answer")
+        children = descendants(session.pid)
+        assert children
+        session.kill(signal_number)
+        session.expect(pexpect.EOF)
+        assert "Traceback" not in session.before
+    eventually(lambda: not any(map(is_running, children)))
+
+
+def test_users_text_is_shown_as_text(server, tmp_path):
+    problem = table([[1, 2], [2, 1], [None, 0]])
+    for row in problem["table"]["rows"]:
+        row["label"] = "[bold]a[/] :smile: \x1b[2J"
+    (path := tmp_path / "rows.json").write_text(json.dumps(problem))
+    shown = bcemo("run", path, "--server", server.address, typed="1\n").stdout
+    assert "Recommended: [bold]a[/] :smile: " in shown
+    assert "\x1b" not in shown
+    assert "left out for a missing value: 3" in shown
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "options", "cause"),
+    [
+        ("*t1 +", "*tl +", [], 'objectives[0].formula: unknown name "tl"'),
+        ("", "", ["--simulate", "mas=1"], 'did you mean "mass"?'),
+        ("", "", ["--simulate", "mass"], "as in mass=2"),
+        ("", "", ["--output", "missing/out.json"], "does not exist"),
+        ("", "", [], "the input ended"),
+        (
+            "[formula]",
+            '[formula]\nconstraints = [{name="thin", formula="t1", upper=0}]',
+            [],
+            "breaks: thin",
+        ),
+    ],
+)
+def test_failure_names_its_cause(server, tmp_path, old, new, options, cause):
+    (path := tmp_path / "car.toml").write_text(CRASHWORTHINESS.read_text().replace(old, new, 1))
+    result = bcemo("run", path, "--server", server.address, *options, cwd=tmp_path)
+    assert result.returncode != 0
+    assert cause in result.stderr

@@ -1,0 +1,85 @@
+import random
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import pytest
+
+from bcemo_client import Problem, Settings, SimulatedDecisionMaker, SvmRank, connect, inattention
+from tests.support import TRADE_OFF, Api, RefusedError, descendants, eventually, is_running
+
+DTLZ7 = {"benchmark": {"name": "dtlz7"}}
+
+
+def transcript(client, seed):
+    """Everything that a whole run shows its client, apart from its id and times."""
+    settings = Settings(
+        seed=seed,
+        initial_generations=700,
+        generations_per_query=300,
+        max_queries=4,
+        svm_rank=SvmRank(target_accuracy=0),
+    )
+    run = client.create_run(Problem(DTLZ7), settings)
+    person = SimulatedDecisionMaker(lambda z: -sum(z.values()), inattention(0.2), seed=seed)
+    shown = [run.step(500).generation]
+    shown += [(query.id, query.solutions, person.answer(query)) for query in run.queries()]
+    return shown, run.population(), replace(run.info, id="", create_time=None, update_time=None)
+
+
+def test_runs_killed_at_random_points_equal_their_unbroken_twins(client, own_server):
+    rng, done, broken = random.Random(0), threading.Event(), []
+
+    def play():
+        with connect(own_server.address, timeout=120) as retrying:
+            while not done.is_set():
+                broken.append(transcript(retrying, seed=len(broken)))
+            return len(list(retrying.list_runs()))
+
+    with ThreadPoolExecutor() as pool:
+        playing = pool.submit(play)
+        try:
+            for kill in range(8):
+                time.sleep(rng.uniform(0.1, 2))
+                own_server.kill(with_workers=kill % 2)
+                own_server.start()
+        finally:
+            done.set()
+        assert playing.result() == len(broken) > 0
+    assert broken == [transcript(client, seed) for seed in range(len(broken))]
+
+
+def test_acknowledged_calls_survive_a_kill_and_slicing_changes_nothing(api, own_server):
+    def play(caller, slices, between):
+        run_id = caller.create(DTLZ7)
+        for generations in slices:
+            caller.Step(run_id=run_id, generations=generations)
+            caller = between()
+        query = caller.GetQuery(run_id=run_id).query
+        caller.answer(run_id, query, best_id=query.solutions[0].id)
+        caller = between()
+        return query, caller.GetQuery(run_id=run_id).query, caller.GetPopulation(run_id=run_id)
+
+    def restart():
+        own_server.kill(with_workers=True)
+        own_server.start()
+        return Api(own_server.address)
+
+    assert play(Api(own_server.address), [10, 10], restart) == play(api, [20], lambda: api)
+
+
+def test_step_killed_midway_is_finished_by_its_retry_and_leaves_no_worker(own_server):
+    api = Api(own_server.address)
+    run_id = api.create(TRADE_OFF, initial_generations=100_000)
+    step = {"run_id": run_id, "request_id": "once", "generations": 8000}
+    with ThreadPoolExecutor() as pool:
+        first_try = pool.submit(api.Step, **step)
+        eventually(lambda: api.GetRun(run_id=run_id).run.generation)
+        workers = descendants(own_server.process.pid)
+        own_server.kill()
+        with pytest.raises(RefusedError):
+            first_try.result()
+    eventually(lambda: not any(map(is_running, workers)))
+    own_server.start()
+    assert Api(own_server.address).Step(**step).run.generation == 8000

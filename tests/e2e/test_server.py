@@ -1,0 +1,97 @@
+import os
+import signal
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from google.protobuf.descriptor_pool import DescriptorPool
+from grpc_health.v1 import health_pb2, health_pb2_grpc
+from grpc_reflection.v1alpha.proto_reflection_descriptor_database import (
+    ProtoReflectionDescriptorDatabase,
+)
+
+from bcemo_server.service.calls import METHODS
+from tests.support import BIN, Api, RefusedError, Server, descendants, eventually, is_running
+
+
+def failure_to_start(*arguments, **environment):
+    command = [BIN / "bcemo-server", *arguments]
+    result = subprocess.run(
+        command, capture_output=True, text=True, timeout=60, env=os.environ | environment
+    )
+    assert result.returncode == 1
+    assert "Traceback" not in result.stderr
+    return result.stderr
+
+
+def test_reflection_and_health_describe_the_service(server, api):
+    assert server.address.startswith("127.0.0.1:")
+    reflected = DescriptorPool(ProtoReflectionDescriptorDatabase(api.channel))
+    assert "CreateRun" in reflected.FindServiceByName("bcemo.v1.RunService").methods_by_name
+    for service in ("", "bcemo.v1.RunService"):
+        reply = health_pb2_grpc.HealthStub(api.channel).Check(
+            health_pb2.HealthCheckRequest(service=service)
+        )
+        assert reply.status == reply.SERVING
+
+
+def test_every_method_needs_the_token_which_stays_out_of_the_log(tmp_path):
+    with Server(tmp_path, BCEMO_TOKEN="s3cret") as server:
+        for header in (None, "Bearer wrong", "s3cret", "Bearer "):
+            api = Api(server.address, [("authorization", header)] if header else [])
+            for method in METHODS:
+                with pytest.raises(RefusedError) as refusal:
+                    getattr(api, method)()
+                assert (refusal.value.code, refusal.value.reason) == (
+                    "UNAUTHENTICATED",
+                    "BAD_TOKEN",
+                )
+        probe = health_pb2_grpc.HealthStub(api.channel).Check(health_pb2.HealthCheckRequest())
+        assert probe.status == probe.SERVING
+        run_id = Api(server.address, [("authorization", "Bearer s3cret")]).create()
+    assert "s3cret" not in server.log_path.read_text()
+    [entry] = [entry for entry in server.log() if entry.get("code") == "OK"]
+    assert (entry["method"], entry["run_id"]) == ("CreateRun", run_id)
+
+
+@pytest.mark.parametrize("host", ["0.0.0.0", "::"])
+def test_server_is_not_exposed_without_a_token(host):
+    assert "BCEMO_TOKEN must be set" in failure_to_start(
+        "--port", "0", BCEMO_HOST=host, BCEMO_TOKEN=" "
+    )
+
+
+def test_port_in_use_is_not_shared(server):
+    assert "is it in use?" in failure_to_start("--port", str(server.port))
+
+
+@pytest.mark.parametrize(
+    ("url", "cause"), [("runs.db", "must be a URL"), ("sqlite://", "must name a file")]
+)
+def test_unusable_database_is_explained(url, cause):
+    assert cause in failure_to_start("--port", "0", "--database", url)
+
+
+def test_sigterm_ends_a_search_cleanly_and_keeps_its_progress(own_server):
+    api = Api(own_server.address)
+    run_id = api.create(initial_generations=1_000_000)
+    with ThreadPoolExecutor() as pool:
+        search = pool.submit(api.Step, run_id=run_id)
+        eventually(lambda: api.GetRun(run_id=run_id).run.generation)
+        children = descendants(own_server.process.pid)
+        own_server.process.send_signal(signal.SIGTERM)
+        with pytest.raises(RefusedError) as refusal:
+            search.result()
+    assert (refusal.value.code, refusal.value.reason) == ("UNAVAILABLE", "SHUTTING_DOWN")
+    assert own_server.process.wait(30) == 0
+    assert own_server.log()[-1]["event"] == "stopped"
+    eventually(lambda: not any(map(is_running, children)))
+
+
+def test_dead_worker_is_replaced(own_server):
+    api = Api(own_server.address)
+    run_id = api.create()
+    worker = descendants(own_server.process.pid)[-1]
+    os.kill(worker, signal.SIGKILL)
+    eventually(lambda: not is_running(worker))
+    assert api.GetQuery(run_id=run_id).query.solutions

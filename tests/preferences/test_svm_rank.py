@@ -1,0 +1,104 @@
+import numpy as np
+import pytest
+from scipy.stats import kendalltau
+from sklearn.svm import SVC
+
+from bcemo_server.preferences.answers import Best, Comparisons, Feedback, Pair, Ranking, Skip
+from bcemo_server.preferences.svm_rank import SvmRankSettings
+
+BOUNDS = np.array([[0.0, 0.0], [1.0, 1.0]])
+TASTES = {
+    "linear": lambda z: -z @ [1, 3],
+    "polynomial": lambda z: -np.square(z - 0.5).sum(axis=1),
+    "gaussian": lambda z: np.sin(9 * z[:, 0]),
+}
+
+
+def points(count, seed=0):
+    return np.random.default_rng(seed).random((count, 2))
+
+
+def ranked(objectives, taste, bounds=BOUNDS):
+    order = np.argsort(-taste(objectives)).tolist()
+    return Feedback(Ranking(tuple((place,) for place in order)), objectives, bounds)
+
+
+def taught(history, **settings):
+    learner = SvmRankSettings(**settings).start()
+    for count in range(1, len(history) + 1):
+        learner = learner.updated(history[:count], np.random.default_rng(count))
+    return learner
+
+
+@pytest.mark.parametrize("kernel", TASTES)
+def test_cross_validation_finds_the_simplest_kernel_that_fits(kernel):
+    taste, unseen = TASTES[kernel], points(200, seed=1)
+    learner = taught([ranked(points(30), taste)])
+    assert learner.model.kernel.name == kernel
+    assert kendalltau(learner.values(unseen), taste(unseen)).statistic > 0.8
+
+
+@pytest.mark.parametrize("kernel", ["linear", "polynomial"])
+def test_model_is_the_kernel_ranking_svm_that_libsvm_finds(kernel):
+    feedback = ranked(points(12), lambda z: np.sin(5 * z).sum(axis=1))
+    model = taught([feedback], c=1.0, kernels=(kernel,)).model
+
+    shown = model.scale.standardised(feedback.objectives)
+    signs = np.array(
+        [np.eye(12)[pair.better] - np.eye(12)[pair.worse] for pair in feedback.pairs()]
+    )
+    signs = np.concatenate([signs, -signs]) / np.sqrt(shown.var(axis=0, ddof=1).mean())
+    gram = shown @ shown.T if kernel == "linear" else (shown @ shown.T + 1) ** 2
+    labels = np.repeat([1, -1], len(signs) // 2)
+    pair_gram = signs @ gram @ signs.T
+    expected = SVC(C=0.5, kernel="precomputed").fit(pair_gram, labels).decision_function(pair_gram)
+    np.testing.assert_allclose(signs @ model.values(feedback.objectives), expected, atol=0.05)
+
+
+def test_few_pairs_use_the_linear_kernel():
+    assert taught([ranked(points(3), TASTES["gaussian"])]).model.kernel.name == "linear"
+
+
+def test_tie_pulls_two_values_together():
+    shown = np.array([[0, 1], [1, 0], [0.05, 0.95]])
+    strict = Feedback(Comparisons((Pair(0, 2),)), shown, BOUNDS)
+    ties = Feedback(Comparisons((Pair(0, 1, tie=True),) * 3), shown, BOUNDS)
+    gaps = [np.ptp(taught(history).values(shown[:2])) for history in ([strict], [strict, ties])]
+    assert gaps[1] < gaps[0] / 5
+
+
+@pytest.mark.parametrize("stretch", [[100, 100], [100, 1]])
+def test_earlier_answers_keep_their_meaning_beside_far_larger_solutions(stretch):
+    taste = TASTES["linear"]
+    history = [ranked(points(4, seed), taste) for seed in range(10)]
+    far = ranked(points(4, seed=99) * stretch, taste, BOUNDS * stretch)
+    near = points(100, seed=50)
+    before, after = taught(history).values(near), taught([*history, far]).values(near)
+    assert kendalltau(before, after).statistic > 0.95
+    assert kendalltau(after, taste(near)).statistic > 0.9
+
+
+def test_settles_only_once_ten_pairs_were_predicted():
+    history = [Feedback(Best(0), np.array([[0, 1], [1, 0.5]]) * (1 + i), BOUNDS) for i in range(11)]
+    assert not taught(history[:10]).settled
+    assert taught(history).settled
+    assert not taught(history, target_accuracy=0).settled
+    assert not taught([*history[:10], Feedback(Best(1), history[0].objectives, BOUNDS)]).settled
+
+
+def test_later_queries_show_the_favourite_among_options_that_differ():
+    first = np.linspace(0, 1, 500)
+    front = np.column_stack([first, 1 - first])
+    history = [ranked(front[[10, 200, 400]], TASTES["linear"])]
+    shown = taught(history).ask(front, history, 4, np.random.default_rng(0))
+    assert shown[0] == 499
+    assert np.diff(np.sort(first[shown])).min() > 0.1
+
+
+def test_skipped_query_is_not_asked_again():
+    front, history = np.array([[0, 2], [1, 1], [2, 0.0]]), []
+    learner = SvmRankSettings().start()
+    while len(shown := learner.ask(front, history, 2, np.random.default_rng(len(history)))):
+        history.append(Feedback(Skip(), front[shown], BOUNDS))
+        assert len(history) <= 3
+    assert len(history) == 3

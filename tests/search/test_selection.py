@@ -1,0 +1,91 @@
+import itertools
+
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+from pymoo.operators.survival.rank_and_crowding.metrics import calc_crowding_distance
+
+from bcemo_server.search.duplicates import novel
+from bcemo_server.search.feasibility import Feasibility
+from bcemo_server.search.population import Solutions
+from bcemo_server.search.selection import crowding, select
+from tests.support import dominates
+
+AT_MOST_ZERO = Feasibility(np.array([-np.inf]), np.array([0.0]), np.array([1.0]))
+
+
+def small_matrices(columns):
+    shapes = st.tuples(st.integers(1, 25), columns)
+    return arrays(float, shapes, elements=st.integers(-2, 2).map(float), fill=st.nothing())
+
+
+def slow_fronts(objectives, violations):
+    def beats(i, j):
+        if violations[i] != violations[j]:
+            return violations[i] < violations[j]
+        return dominates(objectives[i], objectives[j])
+
+    fronts, remaining = {}, set(range(len(objectives)))
+    for front in itertools.count():
+        if not remaining:
+            return fronts
+        leaders = {j for j in remaining if not any(beats(i, j) for i in remaining)}
+        fronts |= dict.fromkeys(leaders, front)
+        remaining -= leaders
+
+
+@given(small_matrices(st.integers(2, 6)), st.integers(1, 30))
+def test_survivors_are_the_best_by_feasibility_then_front_then_score(rows, size):
+    rows.flags.writeable = False
+    objectives, constraints = rows[:, 1:], rows[:, :1].clip(max=1)
+    solutions = Solutions(np.arange(len(rows), dtype=float)[:, None], objectives, constraints)
+    population = select(solutions, size, AT_MOST_ZERO, lambda points: points[:, 0] % 2)
+
+    violations = constraints[:, 0].clip(min=0)
+    fronts = slow_fronts(objectives, violations)
+    keys = [(fronts[i], -(objectives[i, 0] % 2)) for i in range(len(rows))]
+    kept = population.solutions.variables[:, 0].astype(int)
+    assert [keys[i] for i in kept] == sorted(keys)[:size]
+    assert population.fronts.tolist() == [fronts[i] for i in kept]
+    assert population.feasible_count == (violations[kept] == 0).sum()
+
+
+def test_crowding_agrees_with_pymoo():
+    objectives = np.random.default_rng(0).random((50, 4))
+    np.testing.assert_allclose(crowding(objectives) / 4, calc_crowding_distance(objectives))
+
+
+def test_two_objective_crowding_prefers_the_twin_nearer_the_front():
+    distances = crowding(np.array([[0, 1], [0.5, 0.3], [0.6, 0.299], [1, 0]]))
+    assert distances[0] == distances[3] == np.inf
+    assert distances[1] > distances[2]
+
+
+def test_crowding_survives_the_largest_numbers():
+    distances = crowding(np.array([[-1.7e308, 3, 7], [0, 2, 7], [1.7e308, 1, 7]]))
+    assert np.isfinite(distances).tolist() == [False, True, False]
+
+
+@given(small_matrices(st.integers(1, 4)), st.integers(0, 10))
+def test_novel_rows_are_exactly_the_unseen_ones(rows, known_count):
+    known, candidates = rows[:known_count], rows[known_count:]
+    expected = [
+        i - known_count
+        for i, row in enumerate(rows.tolist())
+        if i >= known_count and row not in rows[:i].tolist()
+    ]
+    found = novel(candidates, known)
+    assert list(range(len(candidates)) if found is None else found) == expected
+
+
+def test_violations_do_not_depend_on_units():
+    sample = np.random.default_rng(0).random((100, 1)) * [1e9, 1e-6]
+    feasibility = Feasibility.calibrated(np.full(2, -np.inf), np.zeros(2), sample)
+    np.testing.assert_allclose(*feasibility.violations(sample).T)
+
+
+def test_rounding_does_not_break_a_bound():
+    feasibility = Feasibility.calibrated(np.array([0.3]), np.array([0.3]), np.empty((0, 1)))
+    violations = feasibility.violations(np.array([[0.1 + 0.2], [0.3000001]]))
+    assert (violations[:, 0] > 0).tolist() == [False, True]

@@ -1,0 +1,158 @@
+"""Real server processes, a raw gRPC caller, and small problems that many tests share."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import grpc
+from google.protobuf import json_format
+from google.protobuf.message_factory import GetMessageClass
+from google.rpc import error_details_pb2
+from grpc_status import rpc_status
+
+from bcemo_server.service.calls import METHODS
+
+ROOT = Path(__file__).parent.parent
+BIN = Path(sys.executable).parent
+CRASHWORTHINESS = ROOT / "examples" / "crashworthiness.toml"
+QUICK = {"seed": 1, "initial_generations": 20, "generations_per_query": 5, "final_generations": 10}
+
+
+class Server:
+    """The installed `bcemo-server` command. It keeps its port and database across restarts."""
+
+    def __init__(self, folder, *arguments, **environment):
+        self.database = Path(folder) / "runs.db"
+        self.log_path = Path(folder) / "server.log"
+        self.port = 0
+        self._arguments = arguments
+        self._environment = os.environ | environment
+        self.start()
+
+    def start(self):
+        command = [BIN / "bcemo-server", "--port", str(self.port), *self._arguments]
+        with self.log_path.open("a") as log:
+            self.process = subprocess.Popen(
+                [*command, "--database", f"sqlite:///{self.database}"],
+                stdout=subprocess.PIPE,
+                stderr=log,
+                text=True,
+                env=self._environment,
+            )
+        greeting = self.process.stdout.readline()
+        assert greeting.startswith("listening on "), self.log_path.read_text()
+        self.address = greeting.split()[-1]
+        self.port = int(self.address.rpartition(":")[2])
+
+    def kill(self, with_workers=False):
+        for pid in descendants(self.process.pid) if with_workers else []:
+            os.kill(pid, 9)
+        with self.process:
+            self.process.kill()
+
+    def log(self):
+        return [json.loads(line) for line in self.log_path.read_text().splitlines()]
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        with self.process:
+            self.process.terminate()
+
+
+def descendants(pid):
+    listing = subprocess.run(["pgrep", "-P", str(pid)], capture_output=True, text=True).stdout
+    children = [int(word) for word in listing.split()]
+    return children + [further for child in children for further in descendants(child)]
+
+
+def is_running(pid):
+    state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True).stdout
+    return bool(state.strip()) and not state.strip().startswith(b"Z")
+
+
+def eventually(condition, seconds=30):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "the condition never held"
+        time.sleep(0.02)
+
+
+class RefusedError(Exception):
+    def __init__(self, failure):
+        super().__init__(failure.details())
+        self.code = failure.code().name
+        info, bad_request = error_details_pb2.ErrorInfo(), error_details_pb2.BadRequest()
+        for detail in getattr(rpc_status.from_call(failure), "details", []):
+            detail.Unpack(info)
+            detail.Unpack(bad_request)
+        self.reason = info.reason
+        self.fields = [violation.field for violation in bad_request.field_violations]
+
+
+class Api:
+    """A stock gRPC client with no retries: `api.GetRun(run_id=...)` gives the reply message."""
+
+    def __init__(self, address, metadata=()):
+        self.channel = grpc.insecure_channel(address, [("grpc.use_local_subchannel_pool", 1)])
+        self._metadata = metadata
+
+    def __getattr__(self, name):
+        method = METHODS[name]
+        request_type, reply_type = map(GetMessageClass, (method.input_type, method.output_type))
+        send = self.channel.unary_unary(f"/{method.containing_service.full_name}/{name}")
+
+        def call(payload=None, timeout=60, **fields):
+            if payload is None:
+                payload = json_format.ParseDict(fields, request_type()).SerializeToString()
+            try:
+                return reply_type.FromString(send(payload, timeout, self._metadata))
+            except grpc.RpcError as failure:
+                raise RefusedError(failure) from None
+
+        return call
+
+    def create(self, problem=None, **settings):
+        return self.CreateRun(problem=problem or TRADE_OFF, settings=QUICK | settings).run.id
+
+    def answer(self, run_id, query, request_id="", **answer):
+        return self.SubmitPreference(
+            run_id=run_id, query_id=query.id, request_id=request_id, answer=answer
+        )
+
+    def population(self, run_id):
+        return list(self.GetPopulation(run_id=run_id).solutions)
+
+
+def real(name, lower=0, upper=1):
+    return {"name": name, "real": {"lower": lower, "upper": upper}}
+
+
+def formula(variables, minimize=(), maximize=(), **more):
+    """A formula problem whose objectives are named f1, f2..."""
+    directed = [(text, "DIRECTION_MINIMIZE") for text in minimize]
+    directed += [(text, "DIRECTION_MAXIMIZE") for text in maximize]
+    objectives = [
+        {"name": f"f{i}", "direction": direction, "formula": text}
+        for i, (text, direction) in enumerate(directed, 1)
+    ]
+    return {"formula": {"variables": variables, "objectives": objectives, **more}}
+
+
+def table(values):
+    """A table whose minimised objectives are named f1, f2..."""
+    names = [f"f{i + 1}" for i in range(len(values[0]))]
+    objectives = [{"name": name, "direction": "DIRECTION_MINIMIZE"} for name in names]
+    return {"table": {"objectives": objectives, "rows": [{"objectives": row} for row in values]}}
+
+
+def dominates(first, second):
+    return all(a <= b for a, b in zip(first, second, strict=True)) and list(first) != list(second)
+
+
+# Its front is x in [0, 1] at y = 0.
+TRADE_OFF = formula([real("x"), real("y")], ["x^2 + y", "(1 - x)^2 + y"])
