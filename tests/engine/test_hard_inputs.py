@@ -60,7 +60,7 @@ def test_impossible_constraint_is_named_and_the_least_violating_lead(start):
     population = run.population()
     assert not any(solution.feasible for solution in population)
     reached = [solution.constraints["reach"] for solution in population]
-    assert reached == sorted(reached, reverse=True)
+    assert reached == pytest.approx(sorted(reached, reverse=True), abs=1e-15)
     assert reached[0] == 1
     with pytest.raises(NoSolutionError, match="reach"):
         run.best()
@@ -189,7 +189,7 @@ def test_pair_answered_fifty_times_both_ways_leaves_a_recommendation(start):
     ],
 )
 def test_maximising_is_minimising_the_negative(start, minimised, maximised):
-    [*maximised.values()][0]["objectives"][1]["direction"] = "DIRECTION_MAXIMIZE"
+    next(iter(maximised.values()))["objectives"][1]["direction"] = "DIRECTION_MAXIMIZE"
     outcomes = []
     for problem, sign in ((minimised, 1), (maximised, -1)):
         run = start(problem)

@@ -59,7 +59,7 @@ def test_queries_end_once_the_model_predicts_the_answers(api):
 
 @pytest.mark.parametrize(
     "problem",
-    [{"benchmark": {"name": "dtlz2"}}, table([[i % 7, i % 5, -i % 11] for i in range(60)])],
+    [{"benchmark": {"name": "dtlz2"}}, table([[i % 7, i % 5, (5 - i) % 11] for i in range(60)])],
 )
 def test_population_is_in_bc_emo_order_as_soon_as_an_answer_is_acknowledged(api, problem):
     run_id = api.create(problem, initial_generations=2, query_size=3)

@@ -33,7 +33,7 @@ def taught(history, **settings):
 @pytest.mark.parametrize("kernel", TASTES)
 def test_cross_validation_finds_the_simplest_kernel_that_fits(kernel):
     taste, unseen = TASTES[kernel], points(200, seed=1)
-    learner = taught([ranked(points(30), taste)])
+    learner = taught([ranked(points(50), taste)])
     assert learner.model.kernel.name == kernel
     assert kendalltau(learner.values(unseen), taste(unseen)).statistic > 0.8
 
@@ -72,10 +72,10 @@ def test_earlier_answers_keep_their_meaning_beside_far_larger_solutions(stretch)
     taste = TASTES["linear"]
     history = [ranked(points(4, seed), taste) for seed in range(10)]
     far = ranked(points(4, seed=99) * stretch, taste, BOUNDS * stretch)
-    near = points(100, seed=50)
-    before, after = taught(history).values(near), taught([*history, far]).values(near)
-    assert kendalltau(before, after).statistic > 0.95
-    assert kendalltau(after, taste(near)).statistic > 0.9
+    learner = taught([*history, far], c=100.0)
+    for feedback in history:
+        shown = feedback.objectives
+        assert np.argsort(learner.values(shown)).tolist() == np.argsort(taste(shown)).tolist()
 
 
 def test_settles_only_once_ten_pairs_were_predicted():

@@ -127,7 +127,7 @@ def test_arithmetic_agrees_with_python(text):
             assert value(text) == pytest.approx(expected, nan_ok=True)
 
 
-WORDS = ["x", "metal", "'tin'", "1", "1e3", "(", ")", ",", "+", "-", "^", "==", "<", "in", "not", "and", "if", "min", "clip", "pi", "f", '"', "é", "²"]
+WORDS = [*'x1(),+-^<f"é²', "metal", "'tin'", "1e3", "==", "in", "not", "and", "if", "min", "clip"]
 
 
 @given(st.one_of(st.text(), st.lists(st.sampled_from(WORDS)).map(" ".join)))

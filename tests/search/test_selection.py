@@ -1,4 +1,3 @@
-import itertools
 
 import numpy as np
 from hypothesis import given
@@ -27,12 +26,11 @@ def slow_fronts(objectives, violations):
         return dominates(objectives[i], objectives[j])
 
     fronts, remaining = {}, set(range(len(objectives)))
-    for front in itertools.count():
-        if not remaining:
-            return fronts
+    while remaining:
         leaders = {j for j in remaining if not any(beats(i, j) for i in remaining)}
-        fronts |= dict.fromkeys(leaders, front)
+        fronts |= dict.fromkeys(leaders, max(fronts.values(), default=-1) + 1)
         remaining -= leaders
+    return fronts
 
 
 @given(small_matrices(st.integers(2, 6)), st.integers(1, 30))

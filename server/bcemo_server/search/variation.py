@@ -18,8 +18,6 @@ from bcemo_server.search.space import Space
 
 CROSSOVER_ETA = 15
 MUTATION_ETA = 20
-# These mutations are ten times shorter, to polish a solution that is nearly right.
-FINE_SHARE = 1 / 3
 # Under constraints, these matings stay on the line through both parents. Changing variables one by
 # one soon leaves the constraints on whose edge the best solutions lie.
 LINE_SHARE = 0.2
@@ -110,8 +108,10 @@ class Variation:
         widths = (space.upper - space.lower)[columns]
         signed = rng.uniform(-1, 1, len(columns))
         uniform = np.abs(signed)
-        lengths = widths * (1 - uniform ** (1 / (MUTATION_ETA + 1)))
-        lengths[:: round(1 / FINE_SHARE)] /= 10
+        lengths = 1 - uniform ** (1 / (MUTATION_ETA + 1))
+        lengths[::3] /= 10  # A third are short, to polish a solution that is nearly right.
+        lengths[1::9] = uniform[1::9]  # A ninth jump anywhere, to find outlying parts of the front.
+        lengths *= widths
         if not len(self._whole):
             return np.copysign(lengths, signed)
         # A whole variable moves by at least 1, or on a short range it would never move.
