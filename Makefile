@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed
 STUBS ?= proto
 
-.PHONY: install demo test lint stubs benchmarks
+.PHONY: install demo test lint stubs benchmarks noise-study landscape-study
 
 install: $(INSTALLED)
 
@@ -44,3 +44,10 @@ benchmarks: install
 		--group benchmarks
 	$(BIN)/python -m benchmarks.generation_speed
 	$(BIN)/python -m benchmarks.hypervolume
+	$(BIN)/python -m benchmarks.landscape_speed
+
+noise-study: install
+	$(BIN)/python -m benchmarks.noise_study
+
+landscape-study: install
+	$(BIN)/python -m benchmarks.landscape_study

@@ -1,10 +1,23 @@
 """What the benchmarks share: a server on a scratch database, and Markdown output."""
 
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeVar
+
+import click
+from rich.console import Console
+from rich.progress import track
 
 from bcemo_client import Client, Problem, Settings, connect
+
+ROOT = Path(__file__).parent.parent
+FIGURES = ROOT / "docs" / "figures"
+FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+
+Item = TypeVar("Item")
 
 
 @contextmanager
@@ -30,6 +43,16 @@ def unsteered(seed: int, population_size: int, generations: int) -> Settings:
         final_generations=0,
         max_queries=0,
     )
+
+
+def seconds(work: Callable[[], object]) -> float:
+    started = time.perf_counter()
+    work()
+    return time.perf_counter() - started
+
+
+def progress(items: Iterable[Item], count: int) -> Iterable[Item]:
+    return track(items, "Running", total=count, console=Console(stderr=True))
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -1,8 +1,6 @@
 """The time of a generation through gRPC, commit included, beside pygmo's and pymoo's NSGA-II."""
 
 import statistics
-import time
-from collections.abc import Callable
 
 import click
 import pygmo
@@ -10,7 +8,7 @@ from pymoo.algorithms.moo.nsga2 import NSGA2
 from pymoo.problems import get_problem
 
 from bcemo_client import Client
-from benchmarks.common import benchmark, print_table, scratch_client, unsteered
+from benchmarks.common import benchmark, print_table, scratch_client, seconds, unsteered
 
 GENERATIONS = 200
 # (problem, variables, objectives, population). Only the DTLZ2 rows were looked at while tuning.
@@ -22,12 +20,6 @@ CASES = [
     ("dtlz1", 120, 8, 400),
 ]
 Case = tuple[str, int, int, int]
-
-
-def seconds(work: Callable[[], object]) -> float:
-    started = time.perf_counter()
-    work()
-    return time.perf_counter() - started
 
 
 def time_bcemo(client: Client, case: Case, seed: int) -> float:

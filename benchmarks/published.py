@@ -6,12 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bcemo_client import Problem, load_problem
-
-EXAMPLES = Path(__file__).parent.parent / "examples"
+from benchmarks.common import ROOT
 
 
 def crashworthiness(data: Path) -> tuple[Problem, NDArray[np.float64]]:
-    return load_problem(EXAMPLES / "crashworthiness.toml"), np.loadtxt(data / "front-RE34.dat")
+    return load_problem(ROOT / "examples" / "crashworthiness.toml"), np.loadtxt(
+        data / "front-RE34.dat"
+    )
 
 
 def knapsack(path: Path) -> tuple[Problem, NDArray[np.float64]]:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from bcemo_client import Client, Problem, Settings, SimulatedDecisionMaker, inattention
 from benchmarks import published
-from benchmarks.common import print_table, scratch_client
+from benchmarks.common import FOLDER, print_table, scratch_client
 
 # Each way of answering: the run's settings, and how the simulated decision maker behaves.
 STYLES = {
@@ -37,7 +37,7 @@ def regret(
 
 
 @click.command(help=__doc__)
-@click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("data", type=FOLDER)
 @click.option("--seeds", default=20)
 def main(data: Path, seeds: int) -> None:
     problems = {

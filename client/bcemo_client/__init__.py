@@ -17,6 +17,8 @@ from bcemo_client.errors import (
     StateError,
     UnavailableError,
 )
+from bcemo_client.landscape import Landscape, Polynomial, Term, load_landscape
+from bcemo_client.landscape_views import Analysis, Evaluation
 from bcemo_client.problem import Problem, load_problem
 from bcemo_client.query import Query
 from bcemo_client.run import Run
@@ -26,12 +28,16 @@ from bcemo_client.views import Objective, RunInfo, Solution, Variable
 
 __all__ = [
     "AccessError",
+    "Analysis",
     "BcemoError",
     "Client",
+    "Evaluation",
     "InvalidInputError",
+    "Landscape",
     "NoSolutionError",
     "NotFoundError",
     "Objective",
+    "Polynomial",
     "Problem",
     "Query",
     "Run",
@@ -41,11 +47,13 @@ __all__ = [
     "Solution",
     "StateError",
     "SvmRank",
+    "Term",
     "UnavailableError",
     "Variable",
     "confusion",
     "connect",
     "inattention",
     "linear_taste",
+    "load_landscape",
     "load_problem",
 ]

@@ -1,12 +1,16 @@
 """The way in: a connection to a server, or to one that it starts."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from typing import Self
 
 from bcemo.v1 import run_service_pb2 as pb
+from bcemo.v1.landscape_service_pb2 import AnalyzeLandscapeRequest, EvaluateLandscapeRequest
 from bcemo_client.connection import Connection
+from bcemo_client.documents import read_document
+from bcemo_client.landscape import Landscape
+from bcemo_client.landscape_views import Analysis, Evaluation, Normalization
 from bcemo_client.private_server import PrivateServer
 from bcemo_client.problem import Problem
 from bcemo_client.run import Run, new_request_id
@@ -52,6 +56,39 @@ class Client:
         """Every run, newest first."""
         for page in self._connection.pages(self._stub.ListRuns, pb.ListRunsRequest()):
             yield from (Run(self._connection, RunInfo.from_message(run)) for run in page.runs)
+
+    def evaluate_landscape(self, landscape: Landscape, solutions: Iterable[str]) -> Evaluation:
+        """The values of solutions such as "0110", sent in as many batches as they need."""
+        method = self._connection.landscapes.EvaluateLandscape
+        replies = (
+            self._connection.call(method, request) for request in landscape.batches(solutions)
+        )
+        return Evaluation.from_messages(replies)
+
+    def expand_landscape(self, landscape: Landscape) -> Landscape:
+        """The same landscape with its terms written out, in `objectives`."""
+        request = EvaluateLandscapeRequest(landscape=landscape.message, include_terms=True)
+        reply = self._connection.call(self._connection.landscapes.EvaluateLandscape, request)
+        return Landscape(reply.landscape)
+
+    def analyze_landscape(
+        self,
+        landscape: Landscape,
+        *,
+        temperature: float | None = None,
+        normalization: Normalization | None = None,
+        max_points: int = 0,
+    ) -> Analysis:
+        """The exact analysis, with up to `max_points` solutions described one by one."""
+        options = {
+            "temperature": temperature,
+            "normalization": normalization,
+            "max_points": max_points,
+        }
+        request = read_document(options, AnalyzeLandscapeRequest(landscape=landscape.message))
+        return Analysis.from_message(
+            self._connection.call(self._connection.landscapes.AnalyzeLandscape, request)
+        )
 
 
 def connect(

@@ -9,6 +9,7 @@ import grpc
 from google.rpc import error_details_pb2
 from grpc_status import rpc_status
 
+from bcemo.v1.landscape_service_pb2_grpc import LandscapeServiceStub
 from bcemo.v1.run_service_pb2_grpc import RunServiceStub
 from bcemo_client import errors
 
@@ -43,6 +44,7 @@ class Connection:
         options = (*_OPTIONS, ("grpc.enable_http_proxy", int(not is_local)))
         self._channel = grpc.insecure_channel(address, options)
         self.runs = RunServiceStub(self._channel)
+        self.landscapes = LandscapeServiceStub(self._channel)
 
     def close(self) -> None:
         self._channel.close()

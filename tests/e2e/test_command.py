@@ -6,7 +6,7 @@ import subprocess
 import pexpect
 import pytest
 
-from tests.support import BIN, CRASHWORTHINESS, descendants, eventually, is_running, table
+from tests.support import BIN, CRASHWORTHINESS, ROOT, descendants, eventually, is_running, table
 
 
 def bcemo(*arguments, typed="", **options):
@@ -114,3 +114,14 @@ def test_failure_names_its_cause(server, tmp_path, old, new, options, cause):
     result = bcemo("run", path, "--server", server.address, *options, cwd=tmp_path)
     assert result.returncode != 0
     assert cause in result.stderr
+
+
+def test_landscape_is_analysed_and_drawn(server, tmp_path):
+    options = ["--server", server.address, "--normalization", "min-max"]
+    recipe = ["--variables", 20, "--orders", "1,3", "--seed", 1]
+    drawn = bcemo("landscape", *recipe, *options, "--plot", tmp_path / "panels.svg")
+    assert "1,048,576 solutions" in drawn.stdout
+    assert "Boltzmann distributions" in (tmp_path / "panels.svg").read_text()
+    assert bcemo("landscape", ROOT / "examples" / "landscape.toml", *options).stdout == drawn.stdout
+    refused = bcemo("landscape", "--variables", 40, "--orders", "2,2", *options)
+    assert "the limit is 26" in refused.stderr

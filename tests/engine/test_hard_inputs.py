@@ -18,6 +18,7 @@ KINDS = {
     "formula": TRADE_OFF,
     "table": table([[i, (20 - i) ** 2] for i in range(20)]),
     "benchmark": {"benchmark": {"name": "tnk"}},
+    "landscape": {"landscape": {"variable_count": 14, "random": {"max_orders": [1, 1]}}},
     "knapsack": {
         "knapsack": {
             "items": [{"weights": [1], "profits": [i * i, 150 - 9 * i]} for i in range(14)],

@@ -22,9 +22,10 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from bcemo.v1 import landscape_pb2 as bcemo_dot_v1_dot_landscape__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x62\x63\x65mo/v1/problem.proto\x12\x08\x62\x63\x65mo.v1\"\xc7\x01\n\x07Problem\x12+\n\x07\x66ormula\x18\x01 \x01(\x0b\x32\x18.bcemo.v1.FormulaProblemH\x00\x12\'\n\x05table\x18\x02 \x01(\x0b\x32\x16.bcemo.v1.TableProblemH\x00\x12/\n\tbenchmark\x18\x03 \x01(\x0b\x32\x1a.bcemo.v1.BenchmarkProblemH\x00\x12-\n\x08knapsack\x18\x04 \x01(\x0b\x32\x19.bcemo.v1.KnapsackProblemH\x00\x42\x06\n\x04kind\"\xb6\x01\n\x0e\x46ormulaProblem\x12%\n\tvariables\x18\x01 \x03(\x0b\x32\x12.bcemo.v1.Variable\x12)\n\x0b\x64\x65\x66initions\x18\x02 \x03(\x0b\x32\x14.bcemo.v1.Definition\x12\'\n\nobjectives\x18\x03 \x03(\x0b\x32\x13.bcemo.v1.Objective\x12)\n\x0b\x63onstraints\x18\x04 \x03(\x0b\x32\x14.bcemo.v1.Constraint\"\xe0\x01\n\x08Variable\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04unit\x18\x02 \x01(\t\x12$\n\x04real\x18\x03 \x01(\x0b\x32\x14.bcemo.v1.RealDomainH\x00\x12*\n\x07integer\x18\x04 \x01(\x0b\x32\x17.bcemo.v1.IntegerDomainH\x00\x12(\n\x06\x62inary\x18\x05 \x01(\x0b\x32\x16.bcemo.v1.BinaryDomainH\x00\x12\x32\n\x0b\x63\x61tegorical\x18\x06 \x01(\x0b\x32\x1b.bcemo.v1.CategoricalDomainH\x00\x42\x08\n\x06\x64omain\"H\n\nRealDomain\x12\x12\n\x05lower\x18\x01 \x01(\x01H\x00\x88\x01\x01\x12\x12\n\x05upper\x18\x02 \x01(\x01H\x01\x88\x01\x01\x42\x08\n\x06_lowerB\x08\n\x06_upper\"K\n\rIntegerDomain\x12\x12\n\x05lower\x18\x01 \x01(\x03H\x00\x88\x01\x01\x12\x12\n\x05upper\x18\x02 \x01(\x03H\x01\x88\x01\x01\x42\x08\n\x06_lowerB\x08\n\x06_upper\"\x0e\n\x0c\x42inaryDomain\"$\n\x11\x43\x61tegoricalDomain\x12\x0f\n\x07\x63hoices\x18\x01 \x03(\t\"+\n\nDefinition\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07\x66ormula\x18\x02 \x01(\t\"`\n\tObjective\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04unit\x18\x02 \x01(\t\x12&\n\tdirection\x18\x03 \x01(\x0e\x32\x13.bcemo.v1.Direction\x12\x0f\n\x07\x66ormula\x18\x04 \x01(\t\"g\n\nConstraint\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07\x66ormula\x18\x02 \x01(\t\x12\x12\n\x05lower\x18\x03 \x01(\x01H\x00\x88\x01\x01\x12\x12\n\x05upper\x18\x04 \x01(\x01H\x01\x88\x01\x01\x42\x08\n\x06_lowerB\x08\n\x06_upper\"T\n\x0cTableProblem\x12\'\n\nobjectives\x18\x01 \x03(\x0b\x32\x13.bcemo.v1.Objective\x12\x1b\n\x04rows\x18\x02 \x03(\x0b\x32\r.bcemo.v1.Row\"\x8e\x01\n\x03Row\x12\r\n\x05label\x18\x01 \x01(\t\x12\x12\n\nobjectives\x18\x02 \x03(\x01\x12\x31\n\nattributes\x18\x03 \x03(\x0b\x32\x1d.bcemo.v1.Row.AttributesEntry\x1a\x31\n\x0f\x41ttributesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\x82\x01\n\x10\x42\x65nchmarkProblem\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x1b\n\x0evariable_count\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12\x1c\n\x0fobjective_count\x18\x03 \x01(\x05H\x01\x88\x01\x01\x42\x11\n\x0f_variable_countB\x12\n\x10_objective_count\"L\n\x0fKnapsackProblem\x12%\n\x05items\x18\x01 \x03(\x0b\x32\x16.bcemo.v1.KnapsackItem\x12\x12\n\ncapacities\x18\x02 \x03(\x01\"0\n\x0cKnapsackItem\x12\x0f\n\x07weights\x18\x01 \x03(\x01\x12\x0f\n\x07profits\x18\x02 \x03(\x01*V\n\tDirection\x12\x19\n\x15\x44IRECTION_UNSPECIFIED\x10\x00\x12\x16\n\x12\x44IRECTION_MINIMIZE\x10\x01\x12\x16\n\x12\x44IRECTION_MAXIMIZE\x10\x02\x42:\n\x0c\x63om.bcemo.v1B\x0cProblemProtoP\x01Z\x1a\x62\x63\x65mo/gen/bcemo/v1;bcemov1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x62\x63\x65mo/v1/problem.proto\x12\x08\x62\x63\x65mo.v1\x1a\x18\x62\x63\x65mo/v1/landscape.proto\"\xf1\x01\n\x07Problem\x12+\n\x07\x66ormula\x18\x01 \x01(\x0b\x32\x18.bcemo.v1.FormulaProblemH\x00\x12\'\n\x05table\x18\x02 \x01(\x0b\x32\x16.bcemo.v1.TableProblemH\x00\x12/\n\tbenchmark\x18\x03 \x01(\x0b\x32\x1a.bcemo.v1.BenchmarkProblemH\x00\x12-\n\x08knapsack\x18\x04 \x01(\x0b\x32\x19.bcemo.v1.KnapsackProblemH\x00\x12(\n\tlandscape\x18\x05 \x01(\x0b\x32\x13.bcemo.v1.LandscapeH\x00\x42\x06\n\x04kind\"\xb6\x01\n\x0e\x46ormulaProblem\x12%\n\tvariables\x18\x01 \x03(\x0b\x32\x12.bcemo.v1.Variable\x12)\n\x0b\x64\x65\x66initions\x18\x02 \x03(\x0b\x32\x14.bcemo.v1.Definition\x12\'\n\nobjectives\x18\x03 \x03(\x0b\x32\x13.bcemo.v1.Objective\x12)\n\x0b\x63onstraints\x18\x04 \x03(\x0b\x32\x14.bcemo.v1.Constraint\"\xe0\x01\n\x08Variable\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04unit\x18\x02 \x01(\t\x12$\n\x04real\x18\x03 \x01(\x0b\x32\x14.bcemo.v1.RealDomainH\x00\x12*\n\x07integer\x18\x04 \x01(\x0b\x32\x17.bcemo.v1.IntegerDomainH\x00\x12(\n\x06\x62inary\x18\x05 \x01(\x0b\x32\x16.bcemo.v1.BinaryDomainH\x00\x12\x32\n\x0b\x63\x61tegorical\x18\x06 \x01(\x0b\x32\x1b.bcemo.v1.CategoricalDomainH\x00\x42\x08\n\x06\x64omain\"H\n\nRealDomain\x12\x12\n\x05lower\x18\x01 \x01(\x01H\x00\x88\x01\x01\x12\x12\n\x05upper\x18\x02 \x01(\x01H\x01\x88\x01\x01\x42\x08\n\x06_lowerB\x08\n\x06_upper\"K\n\rIntegerDomain\x12\x12\n\x05lower\x18\x01 \x01(\x03H\x00\x88\x01\x01\x12\x12\n\x05upper\x18\x02 \x01(\x03H\x01\x88\x01\x01\x42\x08\n\x06_lowerB\x08\n\x06_upper\"\x0e\n\x0c\x42inaryDomain\"$\n\x11\x43\x61tegoricalDomain\x12\x0f\n\x07\x63hoices\x18\x01 \x03(\t\"+\n\nDefinition\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07\x66ormula\x18\x02 \x01(\t\"`\n\tObjective\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04unit\x18\x02 \x01(\t\x12&\n\tdirection\x18\x03 \x01(\x0e\x32\x13.bcemo.v1.Direction\x12\x0f\n\x07\x66ormula\x18\x04 \x01(\t\"g\n\nConstraint\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07\x66ormula\x18\x02 \x01(\t\x12\x12\n\x05lower\x18\x03 \x01(\x01H\x00\x88\x01\x01\x12\x12\n\x05upper\x18\x04 \x01(\x01H\x01\x88\x01\x01\x42\x08\n\x06_lowerB\x08\n\x06_upper\"T\n\x0cTableProblem\x12\'\n\nobjectives\x18\x01 \x03(\x0b\x32\x13.bcemo.v1.Objective\x12\x1b\n\x04rows\x18\x02 \x03(\x0b\x32\r.bcemo.v1.Row\"\x8e\x01\n\x03Row\x12\r\n\x05label\x18\x01 \x01(\t\x12\x12\n\nobjectives\x18\x02 \x03(\x01\x12\x31\n\nattributes\x18\x03 \x03(\x0b\x32\x1d.bcemo.v1.Row.AttributesEntry\x1a\x31\n\x0f\x41ttributesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\x82\x01\n\x10\x42\x65nchmarkProblem\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x1b\n\x0evariable_count\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12\x1c\n\x0fobjective_count\x18\x03 \x01(\x05H\x01\x88\x01\x01\x42\x11\n\x0f_variable_countB\x12\n\x10_objective_count\"L\n\x0fKnapsackProblem\x12%\n\x05items\x18\x01 \x03(\x0b\x32\x16.bcemo.v1.KnapsackItem\x12\x12\n\ncapacities\x18\x02 \x03(\x01\"0\n\x0cKnapsackItem\x12\x0f\n\x07weights\x18\x01 \x03(\x01\x12\x0f\n\x07profits\x18\x02 \x03(\x01*V\n\tDirection\x12\x19\n\x15\x44IRECTION_UNSPECIFIED\x10\x00\x12\x16\n\x12\x44IRECTION_MINIMIZE\x10\x01\x12\x16\n\x12\x44IRECTION_MAXIMIZE\x10\x02\x42:\n\x0c\x63om.bcemo.v1B\x0cProblemProtoP\x01Z\x1a\x62\x63\x65mo/gen/bcemo/v1;bcemov1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,38 +35,38 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._serialized_options = b'\n\014com.bcemo.v1B\014ProblemProtoP\001Z\032bcemo/gen/bcemo/v1;bcemov1'
   _globals['_ROW_ATTRIBUTESENTRY']._loaded_options = None
   _globals['_ROW_ATTRIBUTESENTRY']._serialized_options = b'8\001'
-  _globals['_DIRECTION']._serialized_start=1595
-  _globals['_DIRECTION']._serialized_end=1681
-  _globals['_PROBLEM']._serialized_start=37
-  _globals['_PROBLEM']._serialized_end=236
-  _globals['_FORMULAPROBLEM']._serialized_start=239
-  _globals['_FORMULAPROBLEM']._serialized_end=421
-  _globals['_VARIABLE']._serialized_start=424
-  _globals['_VARIABLE']._serialized_end=648
-  _globals['_REALDOMAIN']._serialized_start=650
-  _globals['_REALDOMAIN']._serialized_end=722
-  _globals['_INTEGERDOMAIN']._serialized_start=724
-  _globals['_INTEGERDOMAIN']._serialized_end=799
-  _globals['_BINARYDOMAIN']._serialized_start=801
-  _globals['_BINARYDOMAIN']._serialized_end=815
-  _globals['_CATEGORICALDOMAIN']._serialized_start=817
-  _globals['_CATEGORICALDOMAIN']._serialized_end=853
-  _globals['_DEFINITION']._serialized_start=855
-  _globals['_DEFINITION']._serialized_end=898
-  _globals['_OBJECTIVE']._serialized_start=900
-  _globals['_OBJECTIVE']._serialized_end=996
-  _globals['_CONSTRAINT']._serialized_start=998
-  _globals['_CONSTRAINT']._serialized_end=1101
-  _globals['_TABLEPROBLEM']._serialized_start=1103
-  _globals['_TABLEPROBLEM']._serialized_end=1187
-  _globals['_ROW']._serialized_start=1190
-  _globals['_ROW']._serialized_end=1332
-  _globals['_ROW_ATTRIBUTESENTRY']._serialized_start=1283
-  _globals['_ROW_ATTRIBUTESENTRY']._serialized_end=1332
-  _globals['_BENCHMARKPROBLEM']._serialized_start=1335
-  _globals['_BENCHMARKPROBLEM']._serialized_end=1465
-  _globals['_KNAPSACKPROBLEM']._serialized_start=1467
-  _globals['_KNAPSACKPROBLEM']._serialized_end=1543
-  _globals['_KNAPSACKITEM']._serialized_start=1545
-  _globals['_KNAPSACKITEM']._serialized_end=1593
+  _globals['_DIRECTION']._serialized_start=1663
+  _globals['_DIRECTION']._serialized_end=1749
+  _globals['_PROBLEM']._serialized_start=63
+  _globals['_PROBLEM']._serialized_end=304
+  _globals['_FORMULAPROBLEM']._serialized_start=307
+  _globals['_FORMULAPROBLEM']._serialized_end=489
+  _globals['_VARIABLE']._serialized_start=492
+  _globals['_VARIABLE']._serialized_end=716
+  _globals['_REALDOMAIN']._serialized_start=718
+  _globals['_REALDOMAIN']._serialized_end=790
+  _globals['_INTEGERDOMAIN']._serialized_start=792
+  _globals['_INTEGERDOMAIN']._serialized_end=867
+  _globals['_BINARYDOMAIN']._serialized_start=869
+  _globals['_BINARYDOMAIN']._serialized_end=883
+  _globals['_CATEGORICALDOMAIN']._serialized_start=885
+  _globals['_CATEGORICALDOMAIN']._serialized_end=921
+  _globals['_DEFINITION']._serialized_start=923
+  _globals['_DEFINITION']._serialized_end=966
+  _globals['_OBJECTIVE']._serialized_start=968
+  _globals['_OBJECTIVE']._serialized_end=1064
+  _globals['_CONSTRAINT']._serialized_start=1066
+  _globals['_CONSTRAINT']._serialized_end=1169
+  _globals['_TABLEPROBLEM']._serialized_start=1171
+  _globals['_TABLEPROBLEM']._serialized_end=1255
+  _globals['_ROW']._serialized_start=1258
+  _globals['_ROW']._serialized_end=1400
+  _globals['_ROW_ATTRIBUTESENTRY']._serialized_start=1351
+  _globals['_ROW_ATTRIBUTESENTRY']._serialized_end=1400
+  _globals['_BENCHMARKPROBLEM']._serialized_start=1403
+  _globals['_BENCHMARKPROBLEM']._serialized_end=1533
+  _globals['_KNAPSACKPROBLEM']._serialized_start=1535
+  _globals['_KNAPSACKPROBLEM']._serialized_end=1611
+  _globals['_KNAPSACKITEM']._serialized_start=1613
+  _globals['_KNAPSACKITEM']._serialized_end=1661
 # @@protoc_insertion_point(module_scope)

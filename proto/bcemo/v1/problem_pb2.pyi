@@ -3,6 +3,7 @@
 isort:skip_file
 """
 
+from bcemo.v1 import landscape_pb2 as _landscape_pb2
 from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
@@ -53,6 +54,7 @@ class Problem(_message.Message):
     TABLE_FIELD_NUMBER: _builtins.int
     BENCHMARK_FIELD_NUMBER: _builtins.int
     KNAPSACK_FIELD_NUMBER: _builtins.int
+    LANDSCAPE_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def formula(self) -> Global___FormulaProblem:
         """Objectives and constraints written as formulas of the variables."""
@@ -69,6 +71,10 @@ class Problem(_message.Message):
     def knapsack(self) -> Global___KnapsackProblem:
         """A multi-objective 0/1 knapsack."""
 
+    @_builtins.property
+    def landscape(self) -> _landscape_pb2.Landscape:
+        """A multi-objective NM-landscape."""
+
     def __init__(
         self,
         *,
@@ -76,12 +82,13 @@ class Problem(_message.Message):
         table: Global___TableProblem | None = ...,
         benchmark: Global___BenchmarkProblem | None = ...,
         knapsack: Global___KnapsackProblem | None = ...,
+        landscape: _landscape_pb2.Landscape | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["benchmark", b"benchmark", "formula", b"formula", "kind", b"kind", "knapsack", b"knapsack", "table", b"table"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["benchmark", b"benchmark", "formula", b"formula", "kind", b"kind", "knapsack", b"knapsack", "landscape", b"landscape", "table", b"table"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["benchmark", b"benchmark", "formula", b"formula", "kind", b"kind", "knapsack", b"knapsack", "table", b"table"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["benchmark", b"benchmark", "formula", b"formula", "kind", b"kind", "knapsack", b"knapsack", "landscape", b"landscape", "table", b"table"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["formula", "table", "benchmark", "knapsack"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["formula", "table", "benchmark", "knapsack", "landscape"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 

@@ -3,6 +3,7 @@
 from bcemo_server.problems.benchmark import BenchmarkSpec
 from bcemo_server.problems.formula import FormulaSpec
 from bcemo_server.problems.knapsack import KnapsackSpec
+from bcemo_server.problems.landscape import LandscapeSpec
 from bcemo_server.problems.table import TableSpec
 
-ProblemSpec = FormulaSpec | TableSpec | BenchmarkSpec | KnapsackSpec
+ProblemSpec = FormulaSpec | TableSpec | BenchmarkSpec | KnapsackSpec | LandscapeSpec

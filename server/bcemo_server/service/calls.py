@@ -6,10 +6,14 @@ from google.protobuf.descriptor import MethodDescriptor
 from google.protobuf.message import DecodeError, Message
 from google.protobuf.message_factory import GetMessageClass
 
-from bcemo.v1 import run_service_pb2
+from bcemo.v1 import landscape_service_pb2, run_service_pb2
 from bcemo_server.errors import invalid
 
-SERVICES = tuple(run_service_pb2.DESCRIPTOR.services_by_name.values())
+SERVICES = tuple(
+    service
+    for module in (run_service_pb2, landscape_service_pb2)
+    for service in module.DESCRIPTOR.services_by_name.values()
+)
 METHODS: dict[str, MethodDescriptor] = {
     method.name: method for service in SERVICES for method in service.methods
 }

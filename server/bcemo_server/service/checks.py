@@ -1,9 +1,9 @@
 """Checks that many fields share. Each returns the value that passed."""
 
-from collections.abc import Callable, Iterable, Sequence, Sized
-from typing import TypeVar
+from collections.abc import Callable, Iterable, Mapping, Sequence, Sized
+from typing import Any, TypeVar
 
-from bcemo_server.errors import invalid, over_limit, quoted, within
+from bcemo_server.errors import RefusalError, invalid, over_limit, quoted, within
 from bcemo_server.service import limits
 
 Item = TypeVar("Item")
@@ -28,6 +28,15 @@ def between(field: str, value: Number, lowest: float, highest: float) -> Number:
     return value
 
 
+def present(message: Any, ranges: Mapping[str, tuple[float, float]]) -> dict[str, Any]:
+    """Those of the optional numbers in `ranges` that are set, each within its range."""
+    return {
+        name: between(name, getattr(message, name), *allowed)
+        for name, allowed in ranges.items()
+        if message.HasField(name)
+    }
+
+
 def count(field: str, items: Sized, most: int, required: bool = True) -> None:
     if required and not len(items):
         raise invalid(field, "needs at least one entry")
@@ -44,10 +53,13 @@ def each(
 ) -> tuple[Read, ...]:
     """Reads a repeated field, naming the entry in any error."""
     count(field, items, most, required)
-    results = []
-    for i, item in enumerate(items):
-        with within(f"{field}[{i}]"):
+    results: list[Read] = []
+    try:
+        for item in items:
             results.append(read(item))
+    except RefusalError:
+        with within(f"{field}[{len(results)}]"):
+            raise
     return tuple(results)
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from google.protobuf.message import Message
 
-from bcemo_server.service import answering, runs, searching
+from bcemo_server.service import answering, landscapes, runs, searching
 from bcemo_server.service.calls import Unfinished
 from bcemo_server.service.repository import Repository
 from bcemo_server.store.database import Database
@@ -21,6 +21,8 @@ _USE_CASES: dict[str, Callable[..., Any]] = {
     "GetRun": runs.get_run,
     "ListRuns": runs.list_runs,
     "DeleteRun": runs.delete_run,
+    "EvaluateLandscape": lambda _, request: landscapes.evaluate_landscape(request),
+    "AnalyzeLandscape": lambda _, request: landscapes.analyze_landscape(request),
 }
 
 

@@ -22,6 +22,14 @@ ANSWER_PAIRS = QUERY_SIZE * (QUERY_SIZE - 1) // 2
 RUN_PAIRS = 100_000
 FOLDS = 20
 
+TERMS = 2_200_000  # Of all of a landscape's objectives: enough for two of every order at N = 20.
+TERM_ORDER = 32
+BATCH_FACTORS = 20_000_000_000  # A batch's solutions times the variables of all terms.
+ANALYSED_VARIABLES = 26
+ANALYSED_VALUES = 2**27  # The objectives times 2^N.
+LISTED_PARETO_SET = 10_000
+POINT_BYTES = 3_600_000
+
 # A reply holds at most a run and a query, or a page, and a stock client takes 4 MiB.
 RUN_BYTES = 1_800_000
 QUERY_BYTES = 2_000_000

@@ -13,10 +13,12 @@ from bcemo_server.problems.benchmark import BenchmarkSpec
 from bcemo_server.problems.formula import Definition, FormulaSpec
 from bcemo_server.problems.kinds import ProblemSpec
 from bcemo_server.problems.knapsack import KnapsackSpec
+from bcemo_server.problems.landscape import LandscapeSpec
 from bcemo_server.problems.outline import Outline
 from bcemo_server.problems.problem import Problem
 from bcemo_server.problems.table import TableSpec
 from bcemo_server.service import checks, limits
+from bcemo_server.service.landscape_messages import read_landscape
 from bcemo_server.service.read_outline import (
     read_constraints,
     read_formula,
@@ -72,17 +74,9 @@ def _table(message: pb.TableProblem) -> TableSpec:
 
 
 def _benchmark(message: pb.BenchmarkProblem) -> BenchmarkSpec:
-    variable_count = objective_count = None
-    if message.HasField("variable_count"):
-        variable_count = checks.between(
-            "variable_count", message.variable_count, 2, limits.VARIABLES
-        )
-    if message.HasField("objective_count"):
-        objective_count = checks.between(
-            "objective_count", message.objective_count, 2, limits.OBJECTIVES
-        )
+    ranges = {"variable_count": (2, limits.VARIABLES), "objective_count": (2, limits.OBJECTIVES)}
     name = checks.text("name", message.name, required=True)
-    return BenchmarkSpec(name.strip().lower(), variable_count, objective_count)
+    return BenchmarkSpec(name.strip().lower(), **checks.present(message, ranges))
 
 
 def _knapsack(message: pb.KnapsackProblem) -> KnapsackSpec:
@@ -127,4 +121,5 @@ _READERS: dict[str, Callable[[Any], ProblemSpec]] = {
     "table": _table,
     "benchmark": _benchmark,
     "knapsack": _knapsack,
+    "landscape": lambda message: LandscapeSpec(read_landscape(message)),
 }

@@ -2,7 +2,6 @@
 
 import math
 import secrets
-from typing import Any
 
 from bcemo.v1 import settings_pb2 as pb
 from bcemo_server.engine.settings import Settings
@@ -36,7 +35,7 @@ _SVM_RANGES: dict[str, tuple[float, float]] = {
 def read_settings(message: pb.Settings, problem: Problem) -> Settings:
     with within("settings"):
         # A drawn seed is short enough to type, and exact as a number in any language.
-        given = {"seed": secrets.randbelow(10**9)} | _given(message, _RANGES)
+        given = {"seed": secrets.randbelow(10**9)} | checks.present(message, _RANGES)
         with within("svm_rank"):
             settings = Settings(**given, learner=_svm_rank(message.svm_rank))
         _check_products(settings, problem)
@@ -54,16 +53,8 @@ def settings_message(settings: Settings) -> pb.Settings:
     )
 
 
-def _given(message: Any, ranges: dict[str, tuple[float, float]]) -> dict[str, Any]:
-    return {
-        name: checks.between(name, getattr(message, name), *allowed)
-        for name, allowed in ranges.items()
-        if message.HasField(name)
-    }
-
-
 def _svm_rank(message: pb.SvmRankSettings) -> SvmRankSettings:
-    given = _given(message, _SVM_RANGES)
+    given = checks.present(message, _SVM_RANGES)
     for i, kernel in enumerate(message.kernels):
         if kernel not in KERNELS.values():
             known = ", ".join(map(pb.Kernel.Name, KERNELS.values()))

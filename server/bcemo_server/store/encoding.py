@@ -12,7 +12,7 @@ import msgspec
 import numpy as np
 
 _FORMAT = b"\x01"
-_ARRAY_TYPES = {"f": "<f8", "i": "<i8"}
+_ARRAY_TYPES = {"f": "<f8", "i": "<i8", "u": "<u2"}
 
 
 def encode(value: object) -> bytes:
@@ -27,7 +27,7 @@ def decode(content: bytes, expected: Any) -> Any:
 
 def _encode_array(array: Any) -> object:
     kind = array.dtype.kind
-    return kind, array.shape, array.astype(_ARRAY_TYPES[kind], copy=False).tobytes()
+    return kind, array.shape, array.astype(_ARRAY_TYPES[kind], casting="safe", copy=False).tobytes()
 
 
 def _decode_array(_: type, encoded: Any) -> object:

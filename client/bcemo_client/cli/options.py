@@ -1,0 +1,31 @@
+"""Options that several commands share."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+INPUT_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+server = click.option(
+    "--server",
+    metavar="ADDRESS",
+    help="The host:port of a server, whose token is read from BCEMO_TOKEN. "
+    "By default a private server is started.",
+)
+
+
+def output(name: str, suffixes: Sequence[str], purpose: str) -> Callable[[Any], Any]:
+    """A file to write. It is checked at once, so that no work is done in vain."""
+    endings = " or ".join(suffixes)
+
+    def check(_context: object, _option: object, path: Path | None) -> Path | None:
+        if path is not None and path.suffix.lower() not in suffixes:
+            raise click.BadParameter(f"the name must end in {endings}")
+        if path is not None and not path.parent.is_dir():
+            raise click.BadParameter(f"the folder {path.parent} does not exist")
+        return path
+
+    kind = click.Path(dir_okay=False, writable=True, path_type=Path)
+    return click.option(name, type=kind, callback=check, help=f"{purpose} It ends in {endings}.")

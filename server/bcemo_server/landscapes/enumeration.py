@@ -1,0 +1,48 @@
+"""Functions of all 2^N solutions. A solution's index is its string read as a binary number."""
+
+import numpy as np
+
+from bcemo_server.arrays import Floats, Indices, Mask
+from bcemo_server.landscapes.terms import Polynomial
+
+_BITS_AT_ONCE = 4
+
+
+def bits(indices: Indices, variable_count: int) -> Mask:
+    """(count, variables) for the solutions at `indices`."""
+    return (indices[:, None] >> np.arange(variable_count)[::-1]) & 1 > 0
+
+
+def all_values(objective: Polynomial, variable_count: int) -> Floats:
+    """The terms are the function's Walsh spectrum, so one transform gives every value."""
+    values = np.zeros(1 << variable_count)
+    places = 1 << np.arange(variable_count)[::-1]
+    for terms in objective.exact_terms():
+        np.add.at(values, places[terms.variables].sum(axis=1), terms.coefficients)
+    spare = np.empty_like(values)
+    # A few bits at a time, as matrix products. Each moves the bits it has done to the back.
+    for done in range(0, variable_count, _BITS_AT_ONCE):
+        indices = np.arange(1 << min(_BITS_AT_ONCE, variable_count - done))
+        hadamard = (-1.0) ** np.bitwise_count(indices[:, None] & indices)
+        np.matmul(values.reshape(len(indices), -1).T, hadamard, out=spare.reshape(-1, len(indices)))
+        values, spare = spare, values
+    return values
+
+
+def all_sums(weights: Floats) -> Floats:
+    """For every solution, the sum of the weights of the variables that are 1."""
+    halves = np.split(weights, [len(weights) // 2])
+    leading, trailing = (bits(np.arange(1 << len(half)), len(half)) @ half for half in halves)
+    sums: Floats = np.add.outer(leading, trailing).ravel()
+    return sums
+
+
+def as_grid(values: Floats) -> Floats:
+    """A row for each setting of the leading half of the variables, a column for the others."""
+    return values.reshape(1 << ((len(values).bit_length() - 1) // 2), -1)
+
+
+def indicators(count: int) -> Floats:
+    """(count, 2 * variables) for `count` settings: column 2i + b is 1 where variable i is b."""
+    ones = bits(np.arange(count), count.bit_length() - 1)
+    return np.stack((~ones, ones), axis=2).reshape(count, -1).astype(np.float64)
