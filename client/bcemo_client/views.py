@@ -27,11 +27,14 @@ class Variable:
     unit: str
     kind: Literal["real", "integer", "binary", "categorical"]
     choices: tuple[str, ...]
+    bounds: tuple[float, float] | None  # Of a real or integer variable.
 
     @classmethod
     def from_message(cls, message: problem_pb2.Variable) -> Self:
         kind = message.WhichOneof("domain") or "real"
-        return cls(message.name, message.unit, kind, tuple(message.categorical.choices))
+        domain = getattr(message, kind)
+        bounds = (domain.lower, domain.upper) if kind in ("real", "integer") else None
+        return cls(message.name, message.unit, kind, tuple(message.categorical.choices), bounds)
 
     def decode(self, number: float) -> VariableValue:
         if self.kind == "real":

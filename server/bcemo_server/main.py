@@ -43,7 +43,7 @@ def _default_database() -> str:
     "--exit-with-stdin",
     is_flag=True,
     show_envvar=True,
-    help="Stop when standard input, a pipe, closes: for a server that must not outlive its parent.",
+    help="Stop when standard input ends: for a server that must not outlive its parent.",
 )
 @click.version_option(package_name="bcemo")
 def main(host: str, port: int, database: str, workers: int, exit_with_stdin: bool) -> None:

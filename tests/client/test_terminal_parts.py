@@ -52,12 +52,25 @@ def test_different_options_never_look_alike():
     assert len(set(*numbers.distinguishable([[0.5, 100.00001, 100.00002]]))) == 3
 
 
-def test_many_objectives_fit_a_narrow_terminal(client):
+def test_result_shows_the_digits_that_a_narrow_range_needs():
+    shown = [
+        numbers.single(*case)
+        for case in [(2400000.4, 1), (47.123421, 3e-5), (1 / 3, 0), (12345678.0, 0)]
+    ]
+    assert shown == ["2,400,000.4", "47.123421", "0.333333", "12,345,678"]
+
+
+@pytest.mark.parametrize("query_size", [5, 10])
+def test_many_objectives_fit_a_narrow_terminal_unbroken(client, query_size):
     run = client.create_run(
         Problem({"benchmark": {"name": "dtlz2", "objective_count": 10}}),
-        Settings(seed=1, initial_generations=1),
+        Settings(seed=1, initial_generations=1, query_size=query_size),
     )
     console = Console(width=80)
     with console.capture() as captured:
         console.print(display.options_table(run.next_query().solutions, run.info, console.width))
-    assert sum(line.count(".") == 5 for line in captured.get().splitlines()) == 10
+    solutions = run.next_query().solutions
+    columns = [[solution.objectives[o.name] for solution in solutions] for o in run.info.objectives]
+    assert all(
+        cell in captured.get() for column in numbers.distinguishable(columns) for cell in column
+    )

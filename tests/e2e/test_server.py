@@ -1,4 +1,5 @@
 import os
+import shutil
 import signal
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
@@ -95,3 +96,12 @@ def test_dead_worker_is_replaced(own_server):
     os.kill(worker, signal.SIGKILL)
     eventually(lambda: not is_running(worker))
     assert api.GetQuery(run_id=run_id).query.solutions
+
+
+def test_database_file_alone_is_whole_after_a_clean_stop(tmp_path):
+    with Server(tmp_path) as server:
+        run_id = Api(server.address).create()
+    (copy := tmp_path / "copy").mkdir()
+    shutil.copy(server.database, copy)
+    with Server(copy) as restored:
+        assert Api(restored.address).GetRun(run_id=run_id).run.id == run_id

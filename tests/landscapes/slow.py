@@ -30,13 +30,16 @@ class Boltzmann:
         scale = {"min_max": max(values) - min(values), "maximum": max(values), "none": 1}
         logits = [(v - max(values)) / scale[normalization] / Fraction(temperature) for v in values]
         self._solutions = solutions
-        with localcontext(prec=60, Emin=-(10**15)):
+        with localcontext(prec=60, Emin=-(10**15), Emax=10**15):
             weights = [(Decimal(x.numerator) / x.denominator).exp() for x in logits]
             self.p = [weight / sum(weights) for weight in weights]
             variables = range(len(solutions[0]))
             marginals = [{bit: self._chance({i: bit}) for bit in "01"} for i in variables]
             self.marginals = [marginal["1"] for marginal in marginals]
             self.q = [math.prod(marginals[i][bit] for i, bit in enumerate(s)) for s in solutions]
+            # As the server does, count as tied what differs only far beyond a double's precision.
+            unit = Fraction(temperature) * scale[normalization] / scale["min_max"]
+            self.q_ranks = [round(Fraction((q / max(self.q)).ln()) * unit, 11) for q in self.q]
             self.kl = sum(p * (p / q).ln() for p, q in zip(self.p, self.q, strict=True))
             self.information = {
                 (i, j): sum(

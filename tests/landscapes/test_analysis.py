@@ -49,7 +49,7 @@ def test_analysis_follows_the_definitions(
 
     true = slow.pareto_set(solutions, values)
     assert (found.pareto_set, found.pareto_set_size) == (true, len(true))
-    factorized = slow.pareto_set(solutions, [model.q for model in models])
+    factorized = slow.pareto_set(solutions, [model.q_ranks for model in models])
     assert [
         point.solution for point in found.points if point.factorized_pareto_optimal
     ] == factorized
@@ -75,7 +75,7 @@ def test_extreme_temperatures_and_coefficients_give_finite_results(client, tempe
 
 def test_values_that_should_tie_are_not_split_by_rounding(client):
     pairs = [(pair, 0.1) for pair in itertools.combinations(range(9), 2)]
-    singles = [((i,), 0.7) for i in range(9)]
+    singles = [((i,), 0.73) for i in range(9)]
     landscape = Landscape.explicit(9, [(singles + pairs, "0" * 9), (singles, "1" * 9)])
     found = client.analyze_landscape(landscape)
     solutions = slow.every_solution(9)

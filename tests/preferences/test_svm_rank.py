@@ -51,19 +51,27 @@ def test_model_is_the_kernel_ranking_svm_that_libsvm_finds(kernel):
     gram = shown @ shown.T if kernel == "linear" else (shown @ shown.T + 1) ** 2
     labels = np.repeat([1, -1], len(signs) // 2)
     pair_gram = signs @ gram @ signs.T
-    expected = SVC(C=0.5, kernel="precomputed").fit(pair_gram, labels).decision_function(pair_gram)
-    np.testing.assert_allclose(signs @ model.values(feedback.objectives), expected, atol=0.05)
+    # The squared hinge is the hard margin with a ridge on the diagonal; each pair is here twice.
+    solver = SVC(C=1e6, kernel="precomputed").fit(pair_gram + np.eye(len(signs)), labels)
+    expected = solver.decision_function(pair_gram)
+    np.testing.assert_allclose(signs @ model.values(feedback.objectives), expected, atol=0.01)
 
 
-def test_few_pairs_use_the_linear_kernel():
-    assert taught([ranked(points(3), TASTES["gaussian"])]).model.kernel.name == "linear"
+@pytest.mark.parametrize(("place", "kernel"), [(0, "linear"), (1, "polynomial")])
+def test_few_pairs_use_the_simplest_kernel_that_agrees_with_them(place, kernel):
+    shown = np.array([[0, 1], [0.25, 0.75], [1, 0]])
+    learner = taught([Feedback(Best(place), shown, BOUNDS)])
+    assert (learner.model.kernel.name, learner.values(shown).argmax()) == (kernel, place)
 
 
 def test_tie_pulls_two_values_together():
     shown = np.array([[0, 1], [1, 0], [0.05, 0.95]])
     strict = Feedback(Comparisons((Pair(0, 2),)), shown, BOUNDS)
     ties = Feedback(Comparisons((Pair(0, 1, tie=True),) * 3), shown, BOUNDS)
-    gaps = [np.ptp(taught(history).values(shown[:2])) for history in ([strict], [strict, ties])]
+    gaps = [
+        np.ptp(taught(history, kernels=("linear",)).values(shown[:2]))
+        for history in ([strict], [strict, ties])
+    ]
     assert gaps[1] < gaps[0] / 5
 
 

@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
@@ -78,11 +79,17 @@ def test_novel_rows_are_exactly_the_unseen_ones(rows, known_count):
 
 def test_violations_do_not_depend_on_units():
     sample = np.random.default_rng(0).random((100, 1)) * [1e9, 1e-6]
-    feasibility = Feasibility.calibrated(np.full(2, -np.inf), np.zeros(2), sample)
+    feasibility = Feasibility.calibrated(np.full(2, -np.inf), np.zeros(2), sample, False)
     np.testing.assert_allclose(*feasibility.violations(sample).T)
 
 
-def test_rounding_does_not_break_a_bound():
-    feasibility = Feasibility.calibrated(np.array([0.3]), np.array([0.3]), np.empty((0, 1)))
-    violations = feasibility.violations(np.array([[0.1 + 0.2], [0.3000001]]))
-    assert (violations[:, 0] > 0).tolist() == [False, True]
+@pytest.mark.parametrize(
+    ("bound", "rounded", "past"),
+    [(0.3, 0.1 + 0.2, 0.3000001), (0, 0.1 + 0.2 - 0.3, 1e-9), (2.0**52, 2.0**52, 2.0**52 + 1)],
+)
+def test_only_rounding_is_forgiven_and_only_in_a_discrete_problem(bound, rounded, past):
+    bounds, values = np.array([bound]), np.array([[rounded], [past]])
+    for discrete in (True, False):
+        feasibility = Feasibility.calibrated(bounds, bounds, np.array([[0.0], [1.0]]), discrete)
+        broken = feasibility.violations(values)[:, 0] > 0
+        assert broken.tolist() == [not discrete and rounded != bound, True]

@@ -4,27 +4,34 @@ from collections.abc import Sequence
 
 from rich import box
 from rich.cells import cell_len
+from rich.console import Group
 from rich.table import Table
 from rich.text import Text
 
 from bcemo_client.cli.numbers import distinguishable, single
-from bcemo_client.views import Objective, RunInfo, Solution, VariableValue
+from bcemo_client.views import Objective, RunInfo, Solution, Variable, VariableValue
 
 _MOST_VARIABLES_LISTED = 30
+_WIDEST_NAME = 30
 _BEST = "*"
+_JOINERS = "\N{ZERO WIDTH JOINER}\N{ZERO WIDTH NON-JOINER}"
 
 
 def text(content: str, style: str = "") -> Text:
     """`content` without the control characters that could drive the terminal."""
     safe = (
-        c if c.isprintable() else " " if c.isspace() else "\N{REPLACEMENT CHARACTER}"
+        c
+        if c.isprintable() or c in _JOINERS
+        else " "
+        if c.isspace()
+        else "\N{REPLACEMENT CHARACTER}"
         for c in content
     )
     return Text("".join(safe), style)
 
 
-def options_table(solutions: Sequence[Solution], run: RunInfo, width: int) -> Table:
-    """The options as rows or, if those would not fit in `width`, as columns."""
+def options_table(solutions: Sequence[Solution], run: RunInfo, width: int) -> Group:
+    """The options as rows or, if that is narrower, as columns; in pieces that each fit `width`."""
     lines = [[Text("Option"), *(Text(str(i + 1), "bold") for i in range(len(solutions)))]]
     if solutions[0].row_number:
         lines.append([Text("Row"), *(text(row_name(solution)) for solution in solutions)])
@@ -34,12 +41,22 @@ def options_table(solutions: Sequence[Solution], run: RunInfo, width: int) -> Ta
     ):
         lines.append([_heading(objective), *_with_best_marked(objective, values, cells)])
     by_option = [list(cells) for cells in zip(*lines, strict=True)]
-    rows = min((by_option, lines), key=lambda layout: max(_width(layout), width))
+    columns_shown = min((lines, by_option), key=lambda layout: max(_width(layout), width))
+    first, *others = columns_shown
+    pieces = [[first]]
+    for column in others:
+        if len(pieces[-1]) > 1 and _width([*pieces[-1], column]) > width:
+            pieces.append([first])
+        pieces[-1].append(column)
+    return Group(*(_table(piece, names_first=columns_shown is by_option) for piece in pieces))
+
+
+def _table(columns: Sequence[Sequence[Text]], names_first: bool) -> Table:
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
-    for heading in rows[0]:
-        is_name = heading.plain == "Row" or (rows is lines and not table.columns)
+    for heading, *_ in columns:
+        is_name = heading.plain == "Row" or (names_first and not table.columns)
         table.add_column(heading, justify="left" if is_name else "right", overflow="fold")
-    for row in rows[1:]:
+    for row in list(zip(*columns, strict=True))[1:]:
         table.add_row(*row)
     return table
 
@@ -50,7 +67,7 @@ def solution_table(solution: Solution, run: RunInfo) -> Table:
         table.add_column(justify=justify, overflow="fold")
     sections: dict[str, list[tuple[str, VariableValue, str]]] = {
         "Objectives": [(o.name, solution.objectives[o.name], o.unit) for o in run.objectives],
-        "Variables": [(v.name, solution.variables[v.name], v.unit) for v in run.variables],
+        "Variables": [(v.name, _setting(solution, v), v.unit) for v in run.variables],
         "Constraints": [(name, value, "") for name, value in solution.constraints.items()],
         "Other columns": [(name, value, "") for name, value in solution.attributes.items()],
     }
@@ -78,6 +95,11 @@ def row_name(solution: Solution) -> str:
     )
 
 
+def _setting(solution: Solution, variable: Variable) -> str:
+    value, bounds = solution.variables[variable.name], variable.bounds or (0, 0)
+    return value if isinstance(value, str) else single(value, bounds[1] - bounds[0])
+
+
 def _shown(value: VariableValue) -> str:
     return value if isinstance(value, str) else single(value)
 
@@ -100,8 +122,10 @@ def _with_best_marked(objective: Objective, values: list[float], cells: list[str
     ]
 
 
-def _width(rows: Sequence[Sequence[Text]]) -> int:
-    return sum(
-        3 + max(cell_len(line) for cell in column for line in cell.plain.split("\n"))
-        for column in zip(*rows, strict=True)
+def _width(columns: Sequence[Sequence[Text]]) -> int:
+    """Names count for no more than a narrow column, since they can wrap."""
+    lengths = (
+        max(cell_len(line) for cell in column for line in cell.plain.split("\n"))
+        for column in columns
     )
+    return sum(3 + min(length, _WIDEST_NAME) for length in lengths)

@@ -1,5 +1,7 @@
 """The `bcemo` command."""
 
+import io
+import sys
 from typing import Any
 
 import click
@@ -22,3 +24,5 @@ class _Commands(click.Group):
 @click.version_option(package_name="bcemo")
 def main() -> None:
     """Finds the solution that you like best among conflicting objectives."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # A terminal that lacks a letter shows "?".

@@ -6,8 +6,18 @@ from collections.abc import Sequence
 _FEWEST_DIGITS, _MOST_DIGITS = 4, 15
 
 
-def single(value: float) -> str:
-    return f"{value:z,.0f}" if 1e5 <= abs(value) < 1e16 else f"{value:z,.6g}"
+def single(value: float, span: float = 0) -> str:
+    """`value` to six digits, or to four digits of the `span` that it lies in if that is more."""
+    digits = 6
+    if value and 0 < span < math.inf:
+        digits = max(digits, _exponent(value) - _exponent(span) + 4)
+    if 1e5 <= abs(value) < 1e16:
+        digits = max(digits, _exponent(value) + 1)
+    return f"{value:z,.{min(digits, 17)}g}"
+
+
+def _exponent(value: float) -> int:
+    return math.floor(math.log10(abs(value)))
 
 
 def comparable(values: Sequence[float], extra_digits: int = 0) -> list[str]:
@@ -15,10 +25,10 @@ def comparable(values: Sequence[float], extra_digits: int = 0) -> list[str]:
     largest = max(map(abs, values))
     if largest < 1e16 and all(value == round(value) for value in values):
         return [f"{value:,.0f}" for value in values]
-    exponent = math.floor(math.log10(largest))
+    exponent = _exponent(largest)
     digits = _FEWEST_DIGITS
     if 0 < (span := max(values) - min(values)) < math.inf:
-        digits = max(digits, exponent - math.floor(math.log10(span)) + 3)
+        digits = max(digits, exponent - _exponent(span) + 3)
     digits = min(digits + extra_digits, _MOST_DIGITS)
     if not -5 < exponent < 12:
         return [f"{value:.{digits - 1}e}" for value in values]

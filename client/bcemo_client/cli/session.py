@@ -1,9 +1,10 @@
 """A run in the terminal, from its first search to its result."""
 
+import importlib
 import itertools
 import sys
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn
@@ -31,6 +32,9 @@ class Session:
         self._taste: ValueFunction | None = None
         self._console = Console(highlight=False, markup=False, emoji=False)
         self._has_explained = False
+        if sys.stdin.isatty():
+            with suppress(ImportError):
+                importlib.import_module("readline")  # Gives input() its editing keys.
 
     def ask_until_finished(self) -> None:
         self._introduce()

@@ -131,4 +131,5 @@ def _space(outline: Outline) -> Space:
 def _feasibility(outline: Outline, sample: Floats) -> Feasibility:
     lower = [-math.inf if c.lower is None else c.lower for c in outline.constraints]
     upper = [math.inf if c.upper is None else c.upper for c in outline.constraints]
-    return Feasibility.calibrated(np.array(lower), np.array(upper), sample)
+    discrete = any(variable.kind != "real" for variable in outline.variables)
+    return Feasibility.calibrated(np.array(lower), np.array(upper), sample, discrete)

@@ -6,7 +6,7 @@ import numpy as np
 from msgspec import Struct
 
 from bcemo_server.arrays import Floats
-from bcemo_server.errors import invalid, quoted, suggestion
+from bcemo_server.errors import invalid, over_limit, quoted, suggestion
 from bcemo_server.problems import dtlz
 from bcemo_server.problems.outline import Constraint, Objective, Outline, Variable, VariableKind
 from bcemo_server.problems.problem import Problem
@@ -28,6 +28,7 @@ _FIXED_SIZE = (
     *("zdt5", "bnh", "carside", "kursawe", "osy", "srn", "tnk", "truss2d", "welded_beam"),
     *(f"ctp{i}" for i in range(1, 9)),
 )
+_MOST_WFG_VARIABLES = 200  # Some of them take time that grows with its square.
 NAMES = (*_DISTANCE_VARIABLES, *_ANY_VARIABLE_COUNT, *_FIXED_SIZE)
 
 
@@ -103,6 +104,8 @@ def _arguments(spec: BenchmarkSpec) -> dict[str, int]:
     needs = f"{spec.name} with {objective_count} objectives needs"
     if variable_count <= position_count:
         raise invalid("variable_count", f"{needs} at least {position_count + 1} variables")
+    if is_wfg and variable_count > _MOST_WFG_VARIABLES:
+        raise over_limit("variable_count", "variables for WFG", variable_count, _MOST_WFG_VARIABLES)
     if spec.name in ("wfg2", "wfg3") and variable_count % 2:
         raise invalid("variable_count", f"{needs} an even number of variables")
     return {"n_var": variable_count, "n_obj": objective_count}

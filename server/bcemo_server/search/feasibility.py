@@ -3,7 +3,9 @@
 import numpy as np
 from msgspec import Struct
 
-from bcemo_server.arrays import ROUNDING, Floats
+from bcemo_server.arrays import Floats
+
+_SLACK = 1e-15
 
 
 class Feasibility(Struct, frozen=True):
@@ -14,10 +16,14 @@ class Feasibility(Struct, frozen=True):
     units: Floats
 
     @classmethod
-    def calibrated(cls, lower: Floats, upper: Floats, sample: Floats) -> "Feasibility":
+    def calibrated(
+        cls, lower: Floats, upper: Floats, sample: Floats, discrete: bool
+    ) -> "Feasibility":
         """Measures violations against the typical spread of `sample` (count, constraints).
 
         Otherwise a constraint near 1e9 would hide one near 1e-6 until it was met.
+        A `discrete` problem cannot edge up to a bound, so its bounds allow for rounding: 0.1 + 0.2
+        meets an upper bound of 0.3. A whole number past a bound never does.
         """
         units = np.ones(len(lower))
         if sample.size:
@@ -25,8 +31,11 @@ class Feasibility(Struct, frozen=True):
             spreads = quartiles[1] - quartiles[0]
             sizes = np.abs(sample).max(axis=0)
             units = np.where(spreads > 0, spreads, np.where(sizes > 0, sizes, 1.0))
-        # The slack lets 0.1 + 0.2 meet an upper bound of 0.3.
-        return cls(lower - ROUNDING * np.abs(lower), upper + ROUNDING * np.abs(upper), units)
+        below, above = (
+            np.minimum(_SLACK * np.abs(bound) + _SLACK * 8 * units, 0.25) * discrete
+            for bound in (lower, upper)
+        )
+        return cls(lower - below, upper + above, units)
 
     def violations(self, constraints: Floats) -> Floats:
         """(count, constraints): 0 where a constraint is met, and positive where it is not."""

@@ -22,7 +22,8 @@ METHODS: dict[str, MethodDescriptor] = {
 class Unfinished(NamedTuple):
     """A slice of a search is committed. Pass this back, with the same request, for the next."""
 
-    target_generation: int | None
+    target_generation: int | None = None
+    opened_query_count: int | None = None  # When the search began; a later query ends it.
 
 
 def parse_request(method: str, payload: bytes) -> Message:

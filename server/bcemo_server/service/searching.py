@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from bcemo.v1 import run_service_pb2 as pb
 from bcemo_server.engine import schedule
 from bcemo_server.engine.evolution import LocalSearch
-from bcemo_server.engine.state import RunState, Status
+from bcemo_server.engine.state import Progress, RunState, Status
 from bcemo_server.service import checks, replies
 from bcemo_server.service.calls import Unfinished
 from bcemo_server.service.repository import Repository, receipt_for
@@ -27,19 +27,19 @@ def step(
     loaded = runs.load(request.run_id, receipt)
     state = loaded.state
     if earlier := loaded.receipt or resumed:
-        target = earlier.target_generation
+        goal = Unfinished(earlier.target_generation, earlier.opened_query_count)
     else:
         target = None if limit is None else state.progress.generation + limit
+        goal = Unfinished(target, state.progress.opened_query_count)
         if request.stop_asking:
             state = schedule.stop_asking(state)
     done = False
     if state is loaded.state:  # A stop is committed alone, so no other search can outrun it.
-        state, done = _search(runs, request.run_id, state, target)
-    if done and (target is None or state.progress.generation < target):
-        # A late repeat must not search on past a query that has been answered meanwhile.
-        target = state.progress.generation
-    record = runs.commit(loaded, state, receipt and replace(receipt, target_generation=target))
-    return pb.StepResponse(run=replies.run_message(record)) if done else Unfinished(target)
+        state, done = _search(runs, request.run_id, state, goal)
+    if done:
+        goal = Unfinished(target_generation=0)  # So a late repeat searches no further.
+    record = runs.commit(loaded, state, receipt and replace(receipt, **goal._asdict()))
+    return pb.StepResponse(run=replies.run_message(record)) if done else goal
 
 
 def get_query(
@@ -48,22 +48,20 @@ def get_query(
     record = runs.record(request.run_id)
     if record.summary.progress.status is Status.READY:
         loaded = runs.load(record.id)
-        state, done = _search(runs, record.id, loaded.state, None)
+        state, done = _search(runs, record.id, loaded.state, Unfinished())
         record = runs.commit(loaded, state, None)
         if not done:
-            return Unfinished(None)
+            return Unfinished()
     query = replies.query_message(record.query, runs.problem(record.id)) if record.query else None
     return pb.GetQueryResponse(query=query, run=replies.run_message(record))
 
 
 def _search(
-    runs: Repository, run_id: str, state: RunState, target: int | None
+    runs: Repository, run_id: str, state: RunState, goal: Unfinished
 ) -> tuple[RunState, bool]:
     """The state after one slice, and whether the search is over."""
     search, deadline = None, math.inf
-    while state.progress.status is Status.READY and (
-        target is None or state.progress.generation < target
-    ):
+    while _is_short_of(state.progress, goal):
         if search is None:
             search = LocalSearch(runs.problem(run_id), state.settings)
             deadline = time.monotonic() + SLICE_SECONDS
@@ -71,3 +69,11 @@ def _search(
             return state, False
         state = search.next_generation(state)
     return state, True
+
+
+def _is_short_of(progress: Progress, goal: Unfinished) -> bool:
+    return (
+        progress.status is Status.READY
+        and (goal.target_generation is None or progress.generation < goal.target_generation)
+        and goal.opened_query_count in (None, progress.opened_query_count)
+    )

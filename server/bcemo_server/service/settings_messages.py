@@ -67,12 +67,12 @@ def _svm_rank(message: pb.SvmRankSettings) -> SvmRankSettings:
 def _check_products(settings: Settings, problem: Problem) -> None:
     outline = problem.outline
     width = len(outline.variables) + len(outline.objectives) + len(outline.constraints)
-    numbers = settings.population_size * (width + problem.scratch_width)
-    pairs = settings.max_queries * math.comb(settings.query_size, 2)
-    for field, what, amount, limit in (
-        ("population_size", "numbers in a population", numbers, limits.POPULATION_NUMBERS),
-        ("query_size", "bytes in a query", settings.query_size * width * 8, limits.QUERY_BYTES),
-        ("max_queries", "pairs of solutions in all queries", pairs, limits.RUN_PAIRS),
+    most_solutions = limits.POPULATION_NUMBERS // (width + problem.scratch_width)
+    most_queries = limits.RUN_PAIRS // math.comb(settings.query_size, 2)
+    for field, what, limit in (
+        ("population_size", "solutions of a problem this large", most_solutions),
+        ("query_size", "solutions of a problem this large", limits.QUERY_BYTES // (8 * width)),
+        ("max_queries", "queries of this query_size", most_queries),
     ):
-        if amount > limit:
+        if (amount := getattr(settings, field)) > limit:
             raise over_limit(field, what, amount, limit)

@@ -18,7 +18,9 @@ class Database:
         self._path = _sqlite_path(url)
         # Bound values are left out of errors, since errors are logged and answers are private.
         self._engine = sa.create_engine(
-            url, connect_args={"timeout": _LOCK_WAIT_SECONDS}, hide_parameters=True
+            sa.URL.create("sqlite", database=str(self._path)),
+            connect_args={"timeout": _LOCK_WAIT_SECONDS},
+            hide_parameters=True,
         )
         sa.event.listen(self._engine, "connect", _configure)
 
@@ -50,6 +52,11 @@ class Database:
         with self._transaction("PRAGMA journal_mode=WAL"):
             pass
 
+    def checkpoint(self) -> None:
+        """Moves the write-ahead log into the main file, so that a copy of that file is whole."""
+        with self._transaction("PRAGMA wal_checkpoint(PASSIVE)"):
+            pass
+
     def _revision(self, connection: sa.Connection) -> str | None:
         tables = sa.inspect(connection).get_table_names()
         if "bcemo_version" in tables:
@@ -75,7 +82,7 @@ class Database:
     def _transaction(self, opening: str) -> Iterator[sa.Connection]:
         try:
             with self._engine.begin() as connection:
-                connection.exec_driver_sql(opening)
+                connection.exec_driver_sql(opening).close()
                 yield connection
         except sa.exc.IntegrityError:
             raise
@@ -89,11 +96,11 @@ def _sqlite_path(url: str) -> Path:
         parsed = sa.make_url(url)
     except sa.exc.ArgumentError:
         raise invalid("database", "must be a URL, such as sqlite:///runs.db") from None
-    if parsed.get_backend_name() != "sqlite":
-        raise invalid("database", f"only SQLite is supported, not {parsed.get_backend_name()}")
+    if parsed.drivername not in ("sqlite", "sqlite+pysqlite"):
+        raise invalid("database", f"only SQLite is supported, not {parsed.drivername}")
     if parsed.database in (None, "", ":memory:") or parsed.query:
         raise invalid("database", "must name a file and nothing more, such as sqlite:///runs.db")
-    return Path(str(parsed.database))
+    return Path(str(parsed.database)).expanduser()
 
 
 def _configure(connection: sqlite3.Connection, _: object) -> None:

@@ -25,6 +25,7 @@ class Receipt(Struct, frozen=True):
     digest: bytes
     preference_id: str = ""
     target_generation: int | None = None
+    opened_query_count: int | None = None
 
 
 class Loaded(Struct, frozen=True):

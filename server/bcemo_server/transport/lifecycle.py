@@ -4,7 +4,8 @@ import asyncio
 import os
 import signal
 import sys
-from contextlib import aclosing
+import threading
+from contextlib import aclosing, suppress
 
 import structlog
 
@@ -24,7 +25,7 @@ async def serve(
     for number in (signal.SIGTERM, signal.SIGINT):
         loop.add_signal_handler(number, stop.set)
     if exit_with_stdin:
-        loop.add_reader(sys.stdin, _read_stdin, stop)
+        threading.Thread(target=_await_end_of_stdin, args=(loop, stop), daemon=True).start()
     async with aclosing(Pool(workers)) as pool:
         await pool.run(worker.migrate, database_url)
         async with grpc_server.serving(Caller(pool, database_url), host, port, token) as address:
@@ -32,13 +33,15 @@ async def serve(
             print(f"listening on {address}", flush=True)  # For whoever asked for port 0.
             await stop.wait()
             log.info("stopping")
+        await pool.run(worker.checkpoint, database_url)
     log.info("stopped")
 
 
-def _read_stdin(stop: asyncio.Event) -> None:
-    if not os.read(sys.stdin.fileno(), 4096):
-        asyncio.get_running_loop().remove_reader(sys.stdin)
-        stop.set()
+def _await_end_of_stdin(loop: asyncio.AbstractEventLoop, stop: asyncio.Event) -> None:
+    while os.read(sys.stdin.fileno(), 4096):
+        pass
+    with suppress(RuntimeError):  # The loop has ended already.
+        loop.call_soon_threadsafe(stop.set)
 
 
 def _configure_logs() -> None:

@@ -58,6 +58,10 @@ def migrate(database_url: str) -> None:
     _service(database_url).database.migrate()
 
 
+def checkpoint(database_url: str) -> None:
+    _service(database_url).database.checkpoint()
+
+
 def call(
     database_url: str, method: str, payload: bytes, resumed: Unfinished | None
 ) -> Reply | Unfinished | None:

@@ -1,8 +1,8 @@
 """Fits a ranking SVM, with its kernel and cost chosen by cross-validation.
 
-A pair asks that value(better) - value(worse) >= 1, under the hinge loss. On explicit features that
-is a linear SVM without a bias on the pairs' differences, whose cost grows with the number of pairs
-rather than with its square.
+A pair asks that value(better) - value(worse) >= 1, under the squared hinge loss. On explicit
+features that is a linear SVM without a bias on the pairs' differences, whose cost grows with the
+number of pairs rather than with its square.
 """
 
 import math
@@ -98,15 +98,21 @@ def _choose(
     sample = rng.permutation(len(examples.ties))[:MOST_PAIRS_TO_VALIDATE]
     ties = examples.ties[sample]
     strict_count = int((~ties).sum())
-    if strict_count < FEWEST_PAIRS_TO_VALIDATE or len(kernels) == len(costs) == 1:
+    if not strict_count or len(kernels) == len(costs) == 1:
         return best
     # Ties are always trained on and never tested, since no order is right for them.
     fold_of_pair = np.where(ties, -1, (~ties).cumsum() % min(folds, strict_count))
+    splits = [
+        (fold_of_pair != fold, fold_of_pair == fold) for fold in range(min(folds, strict_count))
+    ]
+    if strict_count < FEWEST_PAIRS_TO_VALIDATE:
+        # Too few to hold any out, so the model need only agree with what the person has said.
+        splits = [(np.ones_like(ties), ~ties)]
     fewest_errors = strict_count + 1
     for kernel in kernels:
         differences = _features(examples, kernel, landmarks)[1][sample]
         for c in costs:
-            errors = _errors(differences, ties, fold_of_pair, c, give_up_at=fewest_errors)
+            errors = _errors(differences, ties, splits, c, give_up_at=fewest_errors)
             if errors < fewest_errors:
                 best, fewest_errors = (kernel, c), errors
             if fewest_errors == 0:
@@ -114,15 +120,16 @@ def _choose(
     return best
 
 
-def _errors(differences: Floats, ties: Mask, folds: Indices, c: float, give_up_at: int) -> int:
-    """How many held-out pairs are misordered, counted only as far as `give_up_at`."""
+def _errors(
+    differences: Floats, ties: Mask, splits: Sequence[tuple[Mask, Mask]], c: float, give_up_at: int
+) -> int:
+    """How many tested pairs are misordered, counted only as far as `give_up_at`."""
     errors = 0
-    for fold in range(folds.max() + 1):
+    for trained, tested in splits:
+        weights = _fit(differences[trained], ties[trained], c)
+        errors += int((differences[tested] @ weights <= 0).sum())
         if errors >= give_up_at:
             break
-        held_out = folds == fold
-        weights = _fit(differences[~held_out], ties[~held_out], c)
-        errors += int((differences[held_out] @ weights <= 0).sum())
     return errors
 
 
@@ -132,7 +139,7 @@ def _fit(differences: Floats, ties: Mask, c: float) -> Floats:
     from sklearn.exceptions import ConvergenceWarning
     from sklearn.svm import LinearSVC
 
-    # A tie is the pair both ways round, which costs least while the values are within the margin.
+    # A tie is the pair both ways round, which costs least when the values are equal.
     rows = np.concatenate((differences, -differences[ties]))
     if not rows.any():
         return np.zeros(rows.shape[1])
@@ -140,7 +147,7 @@ def _fit(differences: Floats, ties: Mask, c: float) -> Floats:
         rows, c = np.tile(rows, (2, 1)), c / 2
     # The solver needs two classes. Without a bias, turning a pair round changes nothing else.
     labels = np.resize([1.0, -1.0], len(rows))
-    solver = LinearSVC(C=c, loss="hinge", fit_intercept=False, tol=1e-2, random_state=0)
+    solver = LinearSVC(C=c, loss="squared_hinge", dual=False, fit_intercept=False, tol=1e-6)
     with (
         warnings.catch_warnings(action="ignore", category=ConvergenceWarning),
         sklearn.config_context(assume_finite=True, skip_parameter_validation=True),

@@ -4,7 +4,6 @@ Truth is 1 or 0. A test on NaN is NaN, so that a failed value cannot pass for "f
 branch that is not taken may fail freely.
 """
 
-import functools
 import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -53,7 +52,8 @@ def _round(value: Floats) -> Floats:
 
 
 def is_among(choices: list[int]) -> Operation:
-    return lambda column: functools.reduce(np.add, (column == choice for choice in choices), 0.0)
+    wanted = np.unique(choices)
+    return lambda column: (wanted.take(wanted.searchsorted(column), mode="clip") == column) * 1.0
 
 
 OPERATORS: dict[str, Operation] = {

@@ -23,8 +23,8 @@ _PRECEDENCE = {
     **dict.fromkeys(["^", "**"], _POWER),
 }
 
-# Each name that a formula may use, with its choices if it is a categorical variable.
-Scope = Mapping[str, tuple[str, ...]]
+# Each name that a formula may use, with the index of each choice if it is a categorical variable.
+Scope = Mapping[str, Mapping[str, int]]
 
 
 def parse(formula: str, scope: Scope) -> Program:
@@ -138,7 +138,7 @@ class _Parser:
         else:
             choices = []
         if not choices or _PRECEDENCE.get(self._next.text, -1) >= _COMPARISON:
-            example = f"({name.text} == {quoted(self._scope[name.text][0])})"
+            example = f"({name.text} == {quoted(next(iter(self._scope[name.text])))})"
             raise name.error(f"{quoted(name.text)} is categorical", f"; test it, as in {example}")
         self._program.append(Apply(operations.is_among(choices), 1))
         if negated:
@@ -151,7 +151,7 @@ class _Parser:
         if (choice := token.text[1:-1]) not in choices:
             complaint = f"{quoted(name.text)} has no choice {quoted(choice)}"
             raise token.error(complaint, suggestion(choice, choices))
-        return choices.index(choice)
+        return choices[choice]
 
     @property
     def _next(self) -> Token:

@@ -45,7 +45,7 @@ class FormulaProblem(Problem):
             self._outputs.append(objective.name if usable else field)
             formulas[self._outputs[-1]] = (field, objective.formula)
             if usable:
-                scope[objective.name] = ()
+                scope[objective.name] = {}
         for i, constraint in enumerate(outline.constraints):
             self._outputs.append(field := f"constraints[{i}].formula")
             formulas[field] = (field, constraint.formula)
@@ -69,7 +69,7 @@ class FormulaProblem(Problem):
         return results[:, :objective_count], results[:, objective_count:]
 
 
-def _scope(spec: FormulaSpec) -> dict[str, tuple[str, ...]]:
+def _scope(spec: FormulaSpec) -> dict[str, dict[str, int]]:
     entries = [
         *(
             (f"variables[{i}].name", v.name, v.choices)
@@ -77,7 +77,7 @@ def _scope(spec: FormulaSpec) -> dict[str, tuple[str, ...]]:
         ),
         *((f"definitions[{i}].name", d.name, ()) for i, d in enumerate(spec.definitions)),
     ]
-    scope: dict[str, tuple[str, ...]] = {}
+    scope: dict[str, dict[str, int]] = {}
     for field, name, choices in entries:
         if not NAME.fullmatch(name):
             rule = "use letters, digits and underscores, and do not start with a digit"
@@ -86,7 +86,7 @@ def _scope(spec: FormulaSpec) -> dict[str, tuple[str, ...]]:
             raise invalid(field, f"{quoted(name)} is a word of the formula language; rename it")
         if name in scope:
             raise invalid(field, f"{quoted(name)} already names a variable or definition")
-        scope[name] = choices
+        scope[name] = {choice: i for i, choice in enumerate(choices)}
     return scope
 
 
