@@ -2,17 +2,21 @@
 
 import json
 import os
+import queue
 import subprocess
 import sys
 import time
 from pathlib import Path
 
 import grpc
+import pytest
 from google.protobuf import json_format
 from google.protobuf.message_factory import GetMessageClass
 from google.rpc import error_details_pb2
 from grpc_status import rpc_status
 
+from bcemo.v1.run_service_pb2 import InteractRequest
+from bcemo.v1.run_service_pb2_grpc import RunServiceStub
 from bcemo_server.service.calls import METHODS
 
 ROOT = Path(__file__).parent.parent
@@ -116,6 +120,10 @@ class Api:
 
         return call
 
+    def stream(self, name):
+        """The stock callable of a streaming method."""
+        return getattr(RunServiceStub(self.channel), name)
+
     def create(self, problem=None, **settings):
         return self.CreateRun(problem=problem or TRADE_OFF, settings=QUICK | settings).run.id
 
@@ -126,6 +134,42 @@ class Api:
 
     def population(self, run_id):
         return list(self.GetPopulation(run_id=run_id).solutions)
+
+
+class Conversation:
+    """A raw Interact stream: `send(start={...})`, and `receive()` for (kind of event, reply)."""
+
+    def __init__(self, api, **start):
+        self._outbox = queue.SimpleQueue()
+        self.call = api.stream("Interact")(iter(self._outbox.get, None), timeout=60)
+        if start:
+            self.send(start=start)
+
+    def send(self, **fields):
+        self._outbox.put(json_format.ParseDict(fields, InteractRequest()))
+
+    def stop_sending(self):
+        self._outbox.put(None)
+
+    def receive(self):
+        try:
+            reply = next(self.call, None)
+        except grpc.RpcError as failure:
+            raise RefusedError(failure) from None
+        return (reply.WhichOneof("event"), reply) if reply else ("end", None)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.call.cancel()
+        self.stop_sending()
+
+
+def refusal_of(call):
+    with pytest.raises(RefusedError) as refusal:
+        call()
+    return refusal.value.code, refusal.value.reason
 
 
 def real(name, lower=0, upper=1):
@@ -156,3 +200,15 @@ def dominates(first, second):
 
 # Its front is x in [0, 1] at y = 0.
 TRADE_OFF = formula([real("x"), real("y")], ["x^2 + y", "(1 - x)^2 + y"])
+KINDS = {
+    "formula": TRADE_OFF,
+    "table": table([[i, (20 - i) ** 2] for i in range(20)]),
+    "benchmark": {"benchmark": {"name": "tnk"}},
+    "landscape": {"landscape": {"variable_count": 14, "random": {"max_orders": [1, 1]}}},
+    "knapsack": {
+        "knapsack": {
+            "items": [{"weights": [1], "profits": [i * i, 150 - 9 * i]} for i in range(14)],
+            "capacities": [5],
+        }
+    },
+}

@@ -7,7 +7,8 @@ with bcemo_client.connect() as client:
     print(run.finish().variables)
 """
 
-from bcemo_client.client import Client, connect
+from bcemo_client import aio
+from bcemo_client.blocking import Client, Run, connect
 from bcemo_client.errors import (
     AccessError,
     BcemoError,
@@ -17,14 +18,15 @@ from bcemo_client.errors import (
     StateError,
     UnavailableError,
 )
+from bcemo_client.exports import export
+from bcemo_client.history import Preference
 from bcemo_client.landscape import Landscape, Polynomial, Term, load_landscape
 from bcemo_client.landscape_views import Analysis, Evaluation
 from bcemo_client.problem import Problem, load_problem
-from bcemo_client.query import Query
-from bcemo_client.run import Run
+from bcemo_client.query import Query, Turn
 from bcemo_client.settings import Settings, SvmRank
 from bcemo_client.simulation import SimulatedDecisionMaker, confusion, inattention, linear_taste
-from bcemo_client.views import Objective, RunInfo, Solution, Variable
+from bcemo_client.views import Limit, Objective, RunInfo, Solution, Variable
 
 __all__ = [
     "AccessError",
@@ -34,10 +36,12 @@ __all__ = [
     "Evaluation",
     "InvalidInputError",
     "Landscape",
+    "Limit",
     "NoSolutionError",
     "NotFoundError",
     "Objective",
     "Polynomial",
+    "Preference",
     "Problem",
     "Query",
     "Run",
@@ -48,10 +52,13 @@ __all__ = [
     "StateError",
     "SvmRank",
     "Term",
+    "Turn",
     "UnavailableError",
     "Variable",
+    "aio",
     "confusion",
     "connect",
+    "export",
     "inattention",
     "linear_taste",
     "load_landscape",

@@ -4,14 +4,14 @@ import functools
 import itertools
 import math
 import random
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from typing import Literal
 
-from bcemo_client.documents import hint, plain
+from bcemo_client.blocking import Run
+from bcemo_client.documents import hint
 from bcemo_client.errors import InvalidInputError
-from bcemo_client.query import Query, SolutionPair
-from bcemo_client.run import Run
-from bcemo_client.views import Objective, Solution
+from bcemo_client.query import Query, Recorded, SolutionPair
+from bcemo_client.views import Objective, RunInfo, Solution
 
 Objectives = Mapping[str, float]
 # How much the person likes a solution with these objectives; higher is better.
@@ -61,7 +61,8 @@ class SimulatedDecisionMaker:
             self.answer(query)
         return run.finish()
 
-    def answer(self, query: Query) -> str:
+    def answer(self, query: Query[Recorded]) -> Recorded:
+        """With the asyncio client, await the result."""
         values = {solution.id: self._value(solution.objectives) for solution in query.solutions}
 
         def judged(first: Solution, second: Solution) -> SolutionPair:
@@ -85,15 +86,12 @@ class SimulatedDecisionMaker:
         )
 
 
-def weights_by_objective(
-    weights: Mapping[str, float], objectives: Sequence[Objective]
-) -> dict[Objective, float]:
+def weights_by_objective(weights: Mapping[str, float], run: RunInfo) -> dict[Objective, float]:
     """Checks `weights`, whose names may be in any letter case."""
-    by_name = {plain(o.name): o for o in objectives} | {o.name: o for o in objectives}
     checked = {}
     for name, weight in weights.items():
-        if (objective := by_name.get(name) or by_name.get(plain(name))) is None:
-            advice = hint(name, (o.name for o in objectives))
+        if (objective := run.objective(name)) is None:
+            advice = hint(name, (o.name for o in run.objectives))
             raise InvalidInputError(f'there is no objective "{name}" to weigh{advice}')
         if not 0 <= weight < math.inf:
             raise InvalidInputError(f'the weight of "{name}" must be 0 or more, not {weight}')
@@ -110,7 +108,7 @@ def linear_taste(weights: Mapping[str, float], run: Run) -> ValueFunction:
     """
     front = [solution for solution in run.population() if solution.front == 0]
     factors = {}
-    for objective, weight in weights_by_objective(weights, run.info.objectives).items():
+    for objective, weight in weights_by_objective(weights, run.info).items():
         column = [solution.objectives[objective.name] for solution in front]
         if span := max(column, default=0) - min(column, default=0):
             factors[objective.name] = (weight if objective.maximize else -weight) / span

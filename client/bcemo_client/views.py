@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from typing import Literal, Self, cast
 
 from bcemo.v1 import problem_pb2, run_pb2, settings_pb2
-from bcemo_client.documents import short_name
+from bcemo_client.documents import plain, short_name
 from bcemo_client.settings import Kernel, Settings
 
 State = Literal["ready", "awaiting_preference", "finished"]
@@ -50,6 +50,25 @@ class Objective:
 
 
 @dataclass(frozen=True)
+class Limit:
+    """The acceptable values of an objective."""
+
+    lower: float | None = None
+    upper: float | None = None
+
+    @classmethod
+    def from_message(cls, message: run_pb2.Limit) -> Self:
+        return cls(
+            message.lower if message.HasField("lower") else None,
+            message.upper if message.HasField("upper") else None,
+        )
+
+    def __str__(self) -> str:
+        bounds = (("at least", self.lower), ("at most", self.upper))
+        return " and ".join(f"{words} {bound:.12g}" for words, bound in bounds if bound is not None)
+
+
+@dataclass(frozen=True)
 class SvmRankModel:
     kernel: Kernel
     gamma: float | None
@@ -86,7 +105,9 @@ class RunInfo:
     variables: tuple[Variable, ...]
     objectives: tuple[Objective, ...]
     constraints: tuple[str, ...]
+    limits: Mapping[str, Limit]
     unmet_constraints: tuple[str, ...]
+    unmet_limits: tuple[str, ...]
     skipped_rows: tuple[int, ...]
     svm_rank_model: SvmRankModel | None
     create_time: datetime
@@ -116,12 +137,29 @@ class RunInfo:
                 for o in run.objectives
             ),
             constraints=tuple(constraint.name for constraint in run.constraints),
+            limits={item.objective: Limit.from_message(item) for item in run.limits.items},
+            unmet_limits=tuple(run.unmet_limits),
             unmet_constraints=tuple(run.unmet_constraints),
             skipped_rows=tuple(run.skipped_rows),
             svm_rank_model=SvmRankModel.from_message(run.svm_rank_model) if has_model else None,
             create_time=run.create_time.ToDatetime(UTC),
             update_time=run.update_time.ToDatetime(UTC),
         )
+
+    def objective(self, name: str) -> Objective | None:
+        """The objective of this name, in any letter case."""
+        by_name = {plain(o.name): o for o in self.objectives} | {o.name: o for o in self.objectives}
+        return by_name.get(name) or by_name.get(plain(name))
+
+    def obstacle(self) -> str | None:
+        """If no solution is feasible, what stands in the way."""
+        if self.unmet_constraints:
+            broken = ", ".join(self.unmet_constraints)
+            return f"no solution meets the constraints; the nearest breaks: {broken}"
+        if self.unmet_limits:
+            broken = "; ".join(f"{name} {self.limits[name]}" for name in self.unmet_limits)
+            return f"no solution meets the limits; the nearest breaks: {broken}"
+        return None
 
 
 @dataclass(frozen=True)

@@ -23,17 +23,20 @@ def unit_scaled(points: Floats) -> Floats:
 
 
 def farthest_first(points: Floats, count: int) -> Indices:
-    """Up to `count` rows that cover `points` evenly: each is the farthest from those before."""
+    """Up to `count` rows that cover `points`: each column's lowest, then always the farthest."""
     if len(points) <= count:
         return np.arange(len(points))
     columns = unit_scaled(points).T.copy()
     distances = np.full(len(points), np.inf)
-    chosen = [int(columns[0].argmin())]
-    while len(chosen) < count:
-        np.minimum(distances, np.square(columns - columns[:, chosen[-1:]]).sum(0), out=distances)
-        distances[chosen[-1]] = -1
-        chosen.append(int(distances.argmax()))
-    return np.array(chosen)
+    chosen = list(dict.fromkeys(columns.argmin(axis=1).tolist()))[:count]
+    for place in range(count - 1):
+        np.minimum(
+            distances, np.square(columns - columns[:, chosen[place], None]).sum(0), out=distances
+        )
+        distances[chosen[place]] = -1
+        if place + 1 == len(chosen):
+            chosen.append(int(distances.argmax()))
+    return np.array(chosen, np.intp)
 
 
 def row_keys(rows: Floats) -> list[bytes]:

@@ -3,21 +3,21 @@
 import difflib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from enum import Enum, auto
+from enum import Enum
 
 _QUOTED_LENGTH = 60
 
 
 class Code(Enum):
-    """The canonical gRPC status codes that the service uses, under their own names."""
+    """The canonical gRPC status codes that the service uses."""
 
-    INVALID_ARGUMENT = auto()
-    NOT_FOUND = auto()
-    FAILED_PRECONDITION = auto()
-    ABORTED = auto()
-    UNAUTHENTICATED = auto()
-    UNAVAILABLE = auto()
-    INTERNAL = auto()
+    INVALID_ARGUMENT = 3
+    NOT_FOUND = 5
+    FAILED_PRECONDITION = 9
+    ABORTED = 10
+    INTERNAL = 13
+    UNAVAILABLE = 14
+    UNAUTHENTICATED = 16
 
 
 class RefusalError(Exception):

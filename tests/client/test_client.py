@@ -78,7 +78,7 @@ def test_noise_flips_pairs_as_often_as_the_paper_says(client, noise):
     )
     shown, answers = run.next_query().solutions, []
     SimulatedDecisionMaker(lambda z: z["f1"], noise, seed=1).answer(
-        Query("q", shown, answers.append)
+        Query(run.info, answers.append, "q", shown)
     )
     worth = {solution.id: solution.objectives["f1"] for solution in shown}
     flips = [worth[pair.better_id] < worth[pair.worse_id] for pair in answers[0].comparisons.pairs]

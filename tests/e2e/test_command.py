@@ -88,7 +88,7 @@ def test_users_text_is_shown_as_text(server, tmp_path):
         row["label"] = "[bold]a[/] :smile: \x1b[2J"
     (path := tmp_path / "rows.json").write_text(json.dumps(problem))
     shown = bcemo("run", path, "--server", server.address, typed="1\n").stdout
-    assert "Recommended: [bold]a[/] :smile: " in shown
+    assert "Recommended solution: [bold]a[/] :smile: " in shown
     assert "\x1b" not in shown
     assert "left out for a missing value: 3" in shown
 
@@ -125,3 +125,60 @@ def test_landscape_is_analysed_and_drawn(server, tmp_path):
     assert bcemo("landscape", ROOT / "examples" / "landscape.toml", *options).stdout == drawn.stdout
     refused = bcemo("landscape", "--variables", 40, "--orders", "2,2", *options)
     assert "the limit is 26" in refused.stderr
+
+
+def converse(session, *exchanges):
+    for typed, reply in exchanges:
+        session.expect(r"(for help\)|\[y/N\]): ")
+        session.sendline(typed)
+        session.expect(reply)
+
+
+def test_person_undoes_sets_limits_leaves_and_resumes(tmp_path):
+    with terminal("run", CRASHWORTHINESS, "--seed", 1) as session:
+        converse(
+            session,
+            ("u", "no answer to undo"),
+            ("2", "Question 2"),
+            ("undo", r"Taken back: 2 is best(?s:.*)Question 1"),
+            ("4 1", "Question 2"),
+            ("mas <= 1670", 'did you mean "mass"'),
+            ("mass <= 1,670", "unclear as a number"),
+            ("Mass <= 1600 kg", r"breaks: mass at most 1600(?s:.*)nearest solutions(?s:.*)1,661.7"),
+            ("n", "Limits: none"),
+            ("mass at least 1,670.0", "Limits: mass at least 1670"),
+        )
+        session.expect(r"(?s)Question 2(.*)Your answer")
+        open_question = session.match[1].split("which")[-1]
+        session.sendintr()
+        session.expect(r"To go on: bcemo resume (\w+)")
+        run_id = session.match[1]
+        session.expect(pexpect.EOF)
+    assert session.exitstatus == 130
+
+    assert re.search(rf"{run_id} +Vehicle crashworthiness +asking +1 ", bcemo("list").stdout)
+    with terminal("resume", run_id) as session:
+        session.expect_exact(open_question)
+        converse(session, ("f", r"Recommended solution(?s:.*)mass +1,67"))
+        session.expect(pexpect.EOF)
+    with terminal("resume", run_id, "--questions", 1, "--limit", "mass any") as session:
+        session.expect("Question 2 of at most 2")
+        converse(session, ("1", "From 2 answers"))
+        session.expect(pexpect.EOF)
+    assert "Answer p1 (retracted): 2 is best" in bcemo("show", run_id).stdout
+
+    exported = json.loads(bcemo("export", run_id).stdout)
+    assert [entry["retracted"] for entry in exported["preferences"]] == [True, False, False]
+    assert bcemo("delete", run_id, typed="n\n").returncode == 1
+    assert bcemo("delete", run_id, typed="y\n").returncode == 0
+    assert "there is no run" in bcemo("show", run_id).stderr
+
+
+def test_interrupt_during_a_search_says_how_to_resume(server, client, tmp_path):
+    path = tmp_path / "slow.toml"
+    path.write_text(CRASHWORTHINESS.read_text() + "[settings]\ninitial_generations = 1000000")
+    with terminal("run", path, "--server", server.address) as session:
+        session.expect(r"generation [1-9]")
+        session.sendintr()
+        session.expect(rf"bcemo resume (\w+) --server {server.address}")
+        assert client.get_run(session.match[1]).info.generation > 0

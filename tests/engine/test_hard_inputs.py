@@ -11,21 +11,9 @@ import math
 import pytest
 
 from bcemo_client import NoSolutionError, Problem, Settings, SimulatedDecisionMaker, SvmRank
-from tests.support import QUICK, TRADE_OFF, formula, real, table
+from tests.support import KINDS, QUICK, formula, real, table
 
 X = [real("x")]
-KINDS = {
-    "formula": TRADE_OFF,
-    "table": table([[i, (20 - i) ** 2] for i in range(20)]),
-    "benchmark": {"benchmark": {"name": "tnk"}},
-    "landscape": {"landscape": {"variable_count": 14, "random": {"max_orders": [1, 1]}}},
-    "knapsack": {
-        "knapsack": {
-            "items": [{"weights": [1], "profits": [i * i, 150 - 9 * i]} for i in range(14)],
-            "capacities": [5],
-        }
-    },
-}
 
 
 @pytest.fixture

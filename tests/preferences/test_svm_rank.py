@@ -5,6 +5,7 @@ from sklearn.svm import SVC
 
 from bcemo_server.preferences.answers import Best, Comparisons, Feedback, Pair, Ranking, Skip
 from bcemo_server.preferences.svm_rank import SvmRankSettings
+from bcemo_server.store.encoding import encode
 
 BOUNDS = np.array([[0.0, 0.0], [1.0, 1.0]])
 TASTES = {
@@ -26,7 +27,7 @@ def ranked(objectives, taste, bounds=BOUNDS):
 def taught(history, **settings):
     learner = SvmRankSettings(**settings).start()
     for count in range(1, len(history) + 1):
-        learner = learner.updated(history[:count], np.random.default_rng(count))
+        learner = learner.updated(history[:count], np.random.default_rng)
     return learner
 
 
@@ -92,6 +93,15 @@ def test_settles_only_once_ten_pairs_were_predicted():
     assert taught(history).settled
     assert not taught(history, target_accuracy=0).settled
     assert not taught([*history[:10], Feedback(Best(1), history[0].objectives, BOUNDS)]).settled
+
+
+@pytest.mark.parametrize("count", [0, 1, 3, 9])
+def test_rebuilt_learner_is_the_one_that_saw_only_the_remaining_answers(count):
+    history = [ranked(points(3, seed), TASTES["polynomial"]) for seed in range(10)]
+    history[7] = Feedback(Skip(), points(3), BOUNDS)
+    rebuilt = taught(history).rebuilt(history[:count], np.random.default_rng)
+    expected = taught(history[:count])
+    assert encode((rebuilt.model, rebuilt.report())) == encode((expected.model, expected.report()))
 
 
 def test_later_queries_show_the_favourite_among_options_that_differ():

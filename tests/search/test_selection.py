@@ -6,12 +6,12 @@ from hypothesis.extra.numpy import arrays
 from pymoo.operators.survival.rank_and_crowding.metrics import calc_crowding_distance
 
 from bcemo_server.search.duplicates import novel
-from bcemo_server.search.feasibility import Feasibility
+from bcemo_server.search.feasibility import Bounds, Feasibility
 from bcemo_server.search.population import Solutions
 from bcemo_server.search.selection import crowding, select
 from tests.support import dominates
 
-AT_MOST_ZERO = Feasibility(np.array([-np.inf]), np.array([0.0]), np.array([1.0]))
+AT_MOST_ZERO = Feasibility(Bounds(np.array([-np.inf]), np.array([0.0]), np.array([1.0])))
 
 
 def small_matrices(columns):
@@ -79,7 +79,7 @@ def test_novel_rows_are_exactly_the_unseen_ones(rows, known_count):
 
 def test_violations_do_not_depend_on_units():
     sample = np.random.default_rng(0).random((100, 1)) * [1e9, 1e-6]
-    feasibility = Feasibility.calibrated(np.full(2, -np.inf), np.zeros(2), sample, False)
+    feasibility = Bounds.calibrated(np.full(2, -np.inf), np.zeros(2), sample, False)
     np.testing.assert_allclose(*feasibility.violations(sample).T)
 
 
@@ -90,6 +90,6 @@ def test_violations_do_not_depend_on_units():
 def test_only_rounding_is_forgiven_and_only_in_a_discrete_problem(bound, rounded, past):
     bounds, values = np.array([bound]), np.array([[rounded], [past]])
     for discrete in (True, False):
-        feasibility = Feasibility.calibrated(bounds, bounds, np.array([[0.0], [1.0]]), discrete)
+        feasibility = Bounds.calibrated(bounds, bounds, np.array([[0.0], [1.0]]), discrete)
         broken = feasibility.violations(values)[:, 0] > 0
         assert broken.tolist() == [not discrete and rounded != bound, True]

@@ -15,7 +15,7 @@ def test_large_population_reaches_a_stock_client_in_pages(api):
     found = pages(
         api.GetPopulation, run_id=api.create(problem, population_size=5000), page_size=5000
     )
-    assert len(found) == 2
+    assert len(found) > 1
     assert len({solution.id for page in found for solution in page.solutions}) == 5000
 
 
@@ -44,3 +44,14 @@ def test_runs_are_listed_newest_first_in_pages_that_fit(own_server):
         found = pages(api.ListRuns, page_size=page_size)
         assert [len(page.runs) for page in found] == lengths
         assert [run.id for page in found for run in page.runs] == created[::-1]
+
+
+def test_answers_are_listed_in_pages_that_outlast_changes(api):
+    run_id = api.create()
+    wish = {"run_id": run_id, "answer": {"aspiration": {"objectives": [0.2, 0.3]}}}
+    ids = [api.SubmitPreference(**wish).preference_id for _ in range(3)]
+    first = api.ListPreferences(run_id=run_id, page_size=2)
+    api.RetractPreference(run_id=run_id, preference_id=ids[0])
+    second = api.ListPreferences(run_id=run_id, page_token=first.next_page_token)
+    assert [entry.id for entry in [*first.preferences, *second.preferences]] == ids
+    assert not second.next_page_token

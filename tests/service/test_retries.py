@@ -2,13 +2,7 @@ import uuid
 
 import pytest
 
-from tests.support import TRADE_OFF, RefusedError, eventually
-
-
-def refusal_of(call):
-    with pytest.raises(RefusedError) as refusal:
-        call()
-    return refusal.value.code, refusal.value.reason
+from tests.support import TRADE_OFF, eventually, refusal_of
 
 
 def test_repeated_create_gives_the_same_run_as_it_is_now(api):

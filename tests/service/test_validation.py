@@ -1,5 +1,6 @@
 import pytest
 
+from bcemo_server.service.calls import METHODS
 from tests.support import TRADE_OFF, RefusedError, formula, real, table
 
 X = [real("x")]
@@ -115,6 +116,42 @@ def test_bad_answer_is_refused_and_changes_nothing(api):
     assert api.answer(run_id, before.query, "r", **tiers([a], [b])).run.answer_count == 1
 
 
+@pytest.mark.parametrize(
+    ("items", "field"),
+    [
+        ([{"objective": "F1", "upper": 1}], "[0].objective"),
+        ([{"objective": "f1"}], "[0]"),
+        ([{"objective": "f1", "lower": 2, "upper": 1}], "[0].lower"),
+        ([{"objective": "f1", "upper": "NaN"}], "[0].upper"),
+        ([{"objective": "f1", "upper": 1}, {"objective": "f1", "lower": 0}], "[1].objective"),
+    ],
+)
+def test_bad_limit_is_refused_and_changes_nothing(api, items, field):
+    run_id = api.create()
+    before = api.GetRun(run_id=run_id)
+    update = {"run_id": run_id, "max_queries": 9, "limits": {"items": items}}
+    assert_invalid(lambda: api.UpdateRun(**update), f"limits.items{field}")
+    assert api.GetRun(run_id=run_id) == before
+
+
+@pytest.mark.parametrize(
+    ("answer", "field"),
+    [
+        ({"skip": {}}, "query_id"),
+        ({"best_id": "any"}, "query_id"),
+        ({"aspiration": {"objectives": [1]}}, "answer.aspiration.objectives"),
+        ({"aspiration": {"objectives": [1, "NaN"]}}, "answer.aspiration.objectives[1]"),
+        (
+            {"ranking": {"tiers": [{"solution_ids": ["a", "b"]}]}},
+            "answer.ranking.tiers[0].solution_ids[0]",
+        ),
+        ({"ranking": {"tiers": [{"solution_ids": list(map(str, range(101)))}]}}, "answer"),
+    ],
+)
+def test_bad_volunteered_answer_is_refused_by_field(api, answer, field):
+    assert_invalid(lambda: api.SubmitPreference(run_id=api.create(), answer=answer), field)
+
+
 def test_other_bad_requests_are_refused_by_field(api):
     run_id = api.create()
     assert_invalid(api.CreateRun, "problem")
@@ -128,7 +165,8 @@ def test_other_bad_requests_are_refused_by_field(api):
 
 
 @pytest.mark.parametrize(
-    "method", ["GetRun", "GetQuery", "Step", "GetPopulation", "SubmitPreference", "DeleteRun"]
+    "method",
+    [name for name, method in METHODS.items() if "run_id" in method.input_type.fields_by_name],
 )
 def test_deleted_run_is_not_found(api, method):
     run_id = api.create()

@@ -5,7 +5,7 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-from bcemo_server.engine import evolution, schedule
+from bcemo_server.engine import answers, evolution
 from bcemo_server.engine.settings import Settings
 from bcemo_server.errors import RefusalError
 from bcemo_server.preferences.answers import Best
@@ -42,7 +42,7 @@ def store(database):
 
 
 def answered(loaded, place=0):
-    return schedule.record_answer(loaded.state, loaded.state.query, Best(place))
+    return answers.answer_query(loaded.state, loaded.state.query, Best(place))
 
 
 def test_migrations_produce_the_declared_schema(database):

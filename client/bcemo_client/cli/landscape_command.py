@@ -8,15 +8,14 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from bcemo_client.cli import options
-from bcemo_client.client import connect
+from bcemo_client.blocking import connect
+from bcemo_client.cli import options, report
 from bcemo_client.errors import BcemoError
 from bcemo_client.landscape import Landscape, load_landscape
 from bcemo_client.landscape_views import Analysis, Normalization
 
 _MOST_LISTED = 16
 _POINTS_DRAWN = 4096
-_TIMEOUT_SECONDS = 300
 
 
 def _orders(_context: object, _option: object, value: str | None) -> list[int] | None:
@@ -74,14 +73,14 @@ def landscape(
     chosen = Landscape.random(**recipe) if file is None else load_landscape(file)
     if plot is not None and chosen.objective_count < 2:
         raise click.BadParameter("the panels need at least two objectives", param_hint="--plot")
-    with connect(server, timeout=_TIMEOUT_SECONDS) as client:
+    with connect(server) as client:
         analysis = client.analyze_landscape(
             chosen,
             temperature=temperature,
             normalization=normalization,
             max_points=_POINTS_DRAWN if plot else 0,
         )
-    _show(analysis, Console(highlight=False, markup=False))
+    _show(analysis, report.console())
     if plot is not None:
         from bcemo_client.landscape_plot import three_panels  # Matplotlib is slow to import.
 

@@ -8,6 +8,31 @@ import click
 
 INPUT_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
+EXPORTS = (".json", ".csv")
+
+
+def _weights(_context: object, _option: object, value: str | None) -> dict[str, float] | None:
+    if value is None:
+        return None
+    weights = {}
+    for part in value.split(","):
+        name, _, weight = (piece.strip() for piece in part.rpartition("="))
+        try:
+            if not name or name in weights:
+                raise ValueError
+            weights[name] = float(weight)
+        except ValueError:
+            rule = "give each objective once, as in mass=2,cost=0.5"
+            raise click.BadParameter(f'cannot use "{part}"; {rule}') from None
+    return weights
+
+
+simulate = click.option(
+    "--simulate",
+    metavar="NAME=WEIGHT,...",
+    callback=_weights,
+    help="Let a simulated decision maker answer. It weighs the objectives scaled to their range.",
+)
 server = click.option(
     "--server",
     metavar="ADDRESS",

@@ -4,14 +4,25 @@ import itertools
 import re
 
 from bcemo_client.query import Query
+from bcemo_client.views import RunInfo
 
-HELP = """\
-  2        option 2 is the best
-  2 1 3    your order, best first; options that you leave out count as worse
-  2=1 3    options 2 and 1 are about equal, and better than 3
-  =        they are all about equal
-  s        skip: you can't say
-  f        finish now with what has been learned"""
+
+def help_lines(run: RunInfo) -> list[str]:
+    name = run.objectives[0].name
+    sign = ">=" if run.objectives[0].maximize else "<="
+    meanings = {
+        "2": "option 2 is the best",
+        "2 1 3": "your order, best first; those left out count as worse",
+        "2=1 3": "options 2 and 1 are about equal, and better than 3",
+        "=": "they are all about equal",
+        "s": "skip: you can't say",
+        "u": "undo your last answer",
+        f"{name} {sign} 10": f'set a limit; "{name} any" lifts it',
+        "f": "finish now with what has been learned",
+        "q": "quit, and resume another time",
+    }
+    width = max(map(len, meanings))
+    return [f"  {typed:{width}}  {meaning}" for typed, meaning in meanings.items()]
 
 
 def read_order(reply: str, count: int) -> list[list[int]]:
@@ -19,7 +30,7 @@ def read_order(reply: str, count: int) -> list[list[int]]:
     if reply == "=":
         return [list(range(1, count + 1))]
     if not re.fullmatch(r"[0-9]{1,9}((\s*[,;>=]\s*|\s+)[0-9]{1,9})*", reply):
-        raise ValueError(f"That is not an answer. Type one of these:\n{HELP}")
+        raise ValueError("That is not an answer. Type the number of an option, or ? for help.")
     if count < 10:  # "213" can only mean 2, 1, 3.
         reply = re.sub(r"(?<=[0-9])(?=[0-9])", " ", reply)
     groups = re.split(r"[\s,;>]+", re.sub(r"\s*=\s*", "=", reply))

@@ -1,48 +1,35 @@
-"""`bcemo run`."""
+"""`bcemo run` and `bcemo resume`."""
 
+import shlex
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 
 import click
 
-from bcemo_client.cli import options
-from bcemo_client.cli.output import write_result
+from bcemo_client.blocking import Run, connect
+from bcemo_client.cli import options, report
+from bcemo_client.cli.limits import with_limit
 from bcemo_client.cli.session import Session
-from bcemo_client.client import connect
-from bcemo_client.errors import InvalidInputError
+from bcemo_client.errors import InvalidInputError, UnavailableError
+from bcemo_client.exports import export
 from bcemo_client.problem import load_problem
 from bcemo_client.settings import Settings
 from bcemo_client.simulation import weights_by_objective
 
+_INTERRUPTED = 130
 
-def _weights(_context: object, _option: object, value: str | None) -> dict[str, float] | None:
-    if value is None:
-        return None
-    weights = {}
-    for part in value.split(","):
-        name, _, weight = (piece.strip() for piece in part.rpartition("="))
-        try:
-            if not name or name in weights:
-                raise ValueError
-            weights[name] = float(weight)
-        except ValueError:
-            rule = "give each objective once, as in mass=2,cost=0.5"
-            raise click.BadParameter(f'cannot use "{part}"; {rule}') from None
-    return weights
+_output = options.output("--output", options.EXPORTS, "Also export the result to this file.")
 
 
 @click.command()
 @click.argument("file", type=options.INPUT_FILE)
 @options.server
-@click.option(
-    "--simulate",
-    metavar="NAME=WEIGHT,...",
-    callback=_weights,
-    help="Let a simulated decision maker answer. It weighs the objectives scaled to their range.",
-)
+@options.simulate
 @click.option(
     "--seed", type=click.IntRange(0, 2**64 - 1), metavar="N", help="Makes a run repeatable."
 )
-@options.output("--output", [".json"], "Also write the recommendation and the ranked population.")
+@_output
 def run(
     file: Path,
     server: str | None,
@@ -56,14 +43,99 @@ def run(
     problem = load_problem(file)
     with connect(server) as client:
         started = client.create_run(problem, Settings(seed=seed))
-        if simulate is not None:
-            try:
-                weights_by_objective(simulate, started.info.objectives)
-            except InvalidInputError as error:
-                started.delete()
-                raise click.BadParameter(str(error), param_hint="--simulate") from None
-        session = Session(started, simulate)
-        session.ask_until_finished()
-        if output is not None:
-            write_result(started, output)
-        session.show_result()
+        try:
+            _check_weights(simulate, started)
+        except click.BadParameter:
+            started.delete()
+            raise
+        _solve(started, server, simulate, output)
+
+
+@click.command()
+@click.argument("run_id", metavar="RUN")
+@options.server
+@click.option("--questions", type=click.IntRange(1), metavar="N", help="Ask this many more.")
+@click.option(
+    "--limit",
+    "typed_limits",
+    multiple=True,
+    metavar="LIMIT",
+    help='Such as "mass <= 1680", or "mass any" to lift one. Repeatable.',
+)
+@click.option(
+    "--retract",
+    multiple=True,
+    metavar="ANSWER",
+    help="Take back an answer, such as p3; `show` lists them. Repeatable.",
+)
+@options.simulate
+@_output
+def resume(
+    run_id: str,
+    server: str | None,
+    questions: int | None,
+    typed_limits: tuple[str, ...],
+    retract: tuple[str, ...],
+    simulate: dict[str, float] | None,
+    output: Path | None,
+) -> None:
+    """Goes on with RUN where it was left, or changes a finished one."""
+    with connect(server) as client:
+        resumed = client.get_run(run_id)
+        _check_weights(simulate, resumed)
+        limits = resumed.info.limits
+        try:
+            for typed in typed_limits:
+                limits = with_limit(limits, typed, resumed.info)
+        except ValueError as error:
+            raise click.BadParameter(str(error), param_hint="--limit") from None
+        if unknown := set(retract) - {entry.id for entry in resumed.preferences()}:
+            raise click.BadParameter(
+                f"the run has no answer {min(unknown)}", param_hint="--retract"
+            )
+        if typed_limits:
+            resumed.update(limits=limits)
+        for preference_id in retract:
+            resumed.retract(preference_id)
+        if questions:
+            resumed.ask_more(questions)
+        _solve(resumed, server, simulate, output)
+
+
+def _check_weights(weights: Mapping[str, float] | None, run: Run) -> None:
+    try:
+        if weights is not None:
+            weights_by_objective(weights, run.info)
+    except InvalidInputError as error:
+        raise click.BadParameter(str(error), param_hint="--simulate") from None
+
+
+def _solve(
+    run: Run, server: str | None, weights: Mapping[str, float] | None, output: Path | None
+) -> None:
+    console = report.console()
+    command = shlex.join(["bcemo", "resume", run.id, *(["--server", server] if server else [])])
+    with _saying_how_to_resume(command):
+        report.introduce(run, console)
+        Session(run, console, weights).ask_until_finished()
+    if output is not None:
+        export(run, output)
+    report.show_result(run, console)
+    if weights is None and run.info.answer_count:
+        console.print(f"For more questions: {command} --questions 3", soft_wrap=True)
+
+
+@contextmanager
+def _saying_how_to_resume(command: str) -> Iterator[None]:
+    advice = f"Your answers are saved. To go on: {command}"
+    try:
+        yield
+    except KeyboardInterrupt:
+        click.echo(f"\n{advice}", err=True)
+        raise click.exceptions.Exit(_INTERRUPTED) from None
+    except EOFError:
+        click.echo()
+        raise click.ClickException(f"the input ended before the questions did. {advice}") from None
+    except UnavailableError:
+        click.echo(advice, err=True)
+        raise

@@ -1,4 +1,4 @@
-"""A run in the terminal, from its first search to its result."""
+"""A run in the terminal: its searches, its questions and what is typed at them."""
 
 import importlib
 import itertools
@@ -9,10 +9,11 @@ from contextlib import contextmanager, suppress
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn
 
-from bcemo_client.cli import display, replies
-from bcemo_client.errors import BcemoError, NoSolutionError
+from bcemo_client.aio.run import OnProgress
+from bcemo_client.blocking import Run
+from bcemo_client.cli import display, limits, replies, report
+from bcemo_client.errors import StateError
 from bcemo_client.query import Query
-from bcemo_client.run import OnProgress, Run
 from bcemo_client.simulation import ValueFunction, linear_taste
 from bcemo_client.views import RunInfo
 
@@ -21,68 +22,36 @@ _SEARCHES = {
     "training": "Searching with your answers",
     "final_search": "Final search",
 }
-_MOST_ROWS_LISTED = 20
 
 
 class Session:
-    def __init__(self, run: Run, weights: Mapping[str, float] | None) -> None:
+    """Raises EOFError if the input ends before the questions do."""
+
+    def __init__(self, run: Run, console: Console, weights: Mapping[str, float] | None) -> None:
         """With `weights`, a simulated decision maker answers in place of the person."""
         self._run = run
+        self._console = console
         self._weights = weights
         self._taste: ValueFunction | None = None
-        self._console = Console(highlight=False, markup=False, emoji=False)
         self._has_explained = False
         if sys.stdin.isatty():
             with suppress(ImportError):
                 importlib.import_module("readline")  # Gives input() its editing keys.
 
     def ask_until_finished(self) -> None:
-        self._introduce()
         while query := self._next_query():
             info = self._run.info
             title = f"Question {info.spent_query_count + 1} of at most {info.settings.max_queries}"
             self._console.print(f"\n{title}: which do you prefer?", style="bold")
             self._console.print(display.options_table(query.solutions, info, self._console.width))
-            if self._weights is None:
-                self._ask_person(query)
-            else:
-                self._ask_simulation(query, self._weights)
-
-    def show_result(self) -> None:
-        """Raises NoSolutionError, after showing the nearest miss, if nothing is feasible."""
-        info, console = self._run.info, self._console
-        try:
-            best = self._run.best()
-        except NoSolutionError:
-            for nearest in self._run.population(limit=1):
-                console.print("\nThe nearest solution, which is infeasible", style="bold")
-                console.print(display.solution_table(nearest, info))
-            raise
-        title = (
-            f"Recommended: {display.row_name(best)}" if best.row_number else "Recommended solution"
-        )
-        console.print()
-        console.print(display.text(title, "bold"))
-        console.print(display.solution_table(best, info))
-        work = f"{info.evaluation_count:,} {'rows' if best.row_number else 'evaluations'}"
-        console.print(
-            f"\nFrom {info.answer_count} answer{'s' * (info.answer_count != 1)} and {work}."
-        )
-        if info.failure_count:
-            console.print(
-                f"{info.failure_count:,} evaluations gave NaN or infinity and were left out."
-            )
-        if best.value is None and len(info.objectives) > 1:
-            console.print("No preference was learned, so this is the most balanced solution.")
-
-    def _introduce(self) -> None:
-        info = self._run.info
-        self._console.print(display.text(info.display_name, "bold"))
-        self._console.print(f"Run {info.id}, seed {info.settings.seed}")
-        if rows := info.skipped_rows:
-            listed = ", ".join(map(str, rows[:_MOST_ROWS_LISTED]))
-            more = f" and {len(rows) - _MOST_ROWS_LISTED:,} more" * (len(rows) > _MOST_ROWS_LISTED)
-            self._console.print(f"Rows left out for a missing value: {listed}{more}")
+            try:
+                if self._weights is None:
+                    self._ask_person(query)
+                else:
+                    self._ask_simulation(query, self._weights)
+            except StateError:
+                self._console.print("That question has been dealt with elsewhere meanwhile.")
+                self._run.refresh()
 
     def _next_query(self) -> Query | None:
         with self._progress_bar() as on_progress:
@@ -113,38 +82,48 @@ class Session:
 
     def _ask_person(self, query: Query) -> None:
         if not self._has_explained:
-            self._console.print(f"* marks the best of each objective. Type:\n{replies.HELP}\n")
+            self._console.print("* marks the best of each objective. Type:")
+            self._show_help()
             self._has_explained = True
-        while not self._act_on(self._read_reply(), query):
-            pass
-
-    def _read_reply(self) -> str:
-        try:
-            reply = input("Your answer (? for help): ")
-        except EOFError:
-            print()
-            raise BcemoError("the input ended before the questions did; f finishes early") from None
-        if not sys.stdin.isatty():
-            self._console.print(display.text(reply))  # No terminal echoed it.
-        return reply.strip().lower()
+        while True:
+            try:
+                if self._act_on(self._read("Your answer (? for help): "), query):
+                    return
+            except ValueError as mistake:
+                self._console.print(display.text(str(mistake)))
 
     def _act_on(self, reply: str, query: Query) -> bool:
-        """Whether the reply dealt with the query."""
-        if reply in ("", "?", "h", "help"):
-            self._console.print(replies.HELP)
-            return False
-        if reply in ("s", "skip"):
-            query.skip()
-        elif reply in ("f", "finish"):
-            self._run.step(0, stop_asking=True)
-        else:
-            try:
-                order = replies.read_order(reply, len(query.solutions))
-            except ValueError as mistake:
-                self._console.print(str(mistake))
+        """Whether it is time to move on. An unclear reply raises ValueError, fit to show."""
+        match reply.lower():
+            case "" | "?" | "h" | "help":
+                self._show_help()
                 return False
-            replies.submit_order(query, order)
+            case "u" | "undo":
+                if (undone := self._run.undo()) is None:
+                    raise ValueError("There is no answer to undo.")
+                self._console.print(display.text(f"Taken back: {undone.summary()}"))
+            case "s" | "skip":
+                query.skip()
+            case "f" | "finish":
+                self._run.step(0, stop_asking=True)
+            case "q" | "quit":
+                raise KeyboardInterrupt
+            case _ if limits.is_limit(reply):
+                self._set_limit(reply)
+            case _:
+                replies.submit_order(query, replies.read_order(reply, len(query.solutions)))
         return True
+
+    def _set_limit(self, reply: str) -> None:
+        before = self._run.info.limits
+        info = self._run.update(limits=limits.with_limit(before, reply, self._run.info))
+        if obstacle := info.obstacle():
+            # Asked now, since a search under an impossible limit would use up the questions.
+            self._console.print(display.text(f"So far {obstacle}."))
+            report.show_nearest(self._run, self._console)
+            if self._read("Keep the limit and search on? [y/N]: ").lower() not in ("y", "yes"):
+                self._run.update(limits=before)
+        report.show_limits(self._run.info, self._console)
 
     def _ask_simulation(self, query: Query, weights: Mapping[str, float]) -> None:
         self._taste = self._taste or linear_taste(weights, self._run)
@@ -154,3 +133,14 @@ class Session:
         reply = " ".join("=".join(str(i + 1) for i in tier) for _, tier in tiers)
         self._console.print(f"The simulated decision maker answers: {reply}")
         self._act_on(reply, query)
+
+    def _show_help(self) -> None:
+        for line in replies.help_lines(self._run.info):
+            self._console.print(display.text(line))
+        self._console.print()
+
+    def _read(self, prompt: str) -> str:
+        reply = input(prompt)
+        if not sys.stdin.isatty():
+            self._console.print(display.text(reply))  # No terminal echoed it.
+        return reply.strip()

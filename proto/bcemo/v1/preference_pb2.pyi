@@ -20,7 +20,7 @@ DESCRIPTOR: _descriptor.FileDescriptor
 
 @_typing.final
 class Answer(_message.Message):
-    """What the person says about the solutions of a query."""
+    """What the person says about some solutions."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -28,6 +28,7 @@ class Answer(_message.Message):
     RANKING_FIELD_NUMBER: _builtins.int
     COMPARISONS_FIELD_NUMBER: _builtins.int
     SKIP_FIELD_NUMBER: _builtins.int
+    ASPIRATION_FIELD_NUMBER: _builtins.int
     best_id: _builtins.str
     """The id of the solution that beats all the others shown."""
     @_builtins.property
@@ -42,6 +43,10 @@ class Answer(_message.Message):
     def skip(self) -> Global___Skip:
         """"I can't say": spends the query and teaches nothing."""
 
+    @_builtins.property
+    def aspiration(self) -> Global___Aspiration:
+        """"About here would be good." """
+
     def __init__(
         self,
         *,
@@ -49,12 +54,13 @@ class Answer(_message.Message):
         ranking: Global___Ranking | None = ...,
         comparisons: Global___Comparisons | None = ...,
         skip: Global___Skip | None = ...,
+        aspiration: Global___Aspiration | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["best_id", b"best_id", "comparisons", b"comparisons", "kind", b"kind", "ranking", b"ranking", "skip", b"skip"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["aspiration", b"aspiration", "best_id", b"best_id", "comparisons", b"comparisons", "kind", b"kind", "ranking", b"ranking", "skip", b"skip"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["best_id", b"best_id", "comparisons", b"comparisons", "kind", b"kind", "ranking", b"ranking", "skip", b"skip"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["aspiration", b"aspiration", "best_id", b"best_id", "comparisons", b"comparisons", "kind", b"kind", "ranking", b"ranking", "skip", b"skip"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["best_id", "ranking", "comparisons", "skip"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["best_id", "ranking", "comparisons", "skip", "aspiration"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 
@@ -161,6 +167,30 @@ class Pair(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Pair: _TypeAlias = Pair  # noqa: Y015
+
+@_typing.final
+class Aspiration(_message.Message):
+    """A point that the person would like to get near. It need not be reachable."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    OBJECTIVES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def objectives(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """In the order of Run.objectives, in the user's own signs and units."""
+
+    def __init__(
+        self,
+        *,
+        objectives: _abc.Iterable[_builtins.float] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["objectives", b"objectives"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Aspiration: _TypeAlias = Aspiration  # noqa: Y015
 
 @_typing.final
 class Skip(_message.Message):

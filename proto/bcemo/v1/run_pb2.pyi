@@ -3,6 +3,7 @@
 isort:skip_file
 """
 
+from bcemo.v1 import preference_pb2 as _preference_pb2
 from bcemo.v1 import problem_pb2 as _problem_pb2
 from bcemo.v1 import settings_pb2 as _settings_pb2
 from collections import abc as _abc
@@ -93,7 +94,7 @@ class _FinishReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_FinishRe
     FINISH_REASON_STOPPED_ASKING: _FinishReason.ValueType  # 3
     """A Step had stop_asking set."""
     FINISH_REASON_NO_FEASIBLE_SOLUTION: _FinishReason.ValueType  # 4
-    """No solution met the constraints: see Run.unmet_constraints."""
+    """No solution is feasible: see Run.unmet_constraints and Run.unmet_limits."""
     FINISH_REASON_ALL_EVALUATIONS_FAILED: _FinishReason.ValueType  # 5
     """Every evaluation gave NaN or infinity, so the population is empty."""
 
@@ -109,7 +110,7 @@ FINISH_REASON_LEARNER_SETTLED: FinishReason.ValueType  # 2
 FINISH_REASON_STOPPED_ASKING: FinishReason.ValueType  # 3
 """A Step had stop_asking set."""
 FINISH_REASON_NO_FEASIBLE_SOLUTION: FinishReason.ValueType  # 4
-"""No solution met the constraints: see Run.unmet_constraints."""
+"""No solution is feasible: see Run.unmet_constraints and Run.unmet_limits."""
 FINISH_REASON_ALL_EVALUATIONS_FAILED: FinishReason.ValueType  # 5
 """Every evaluation gave NaN or infinity, so the population is empty."""
 Global___FinishReason: _TypeAlias = FinishReason  # noqa: Y015
@@ -141,6 +142,8 @@ class Run(_message.Message):
     FAILURE_COUNT_FIELD_NUMBER: _builtins.int
     UNMET_CONSTRAINTS_FIELD_NUMBER: _builtins.int
     SVM_RANK_MODEL_FIELD_NUMBER: _builtins.int
+    LIMITS_FIELD_NUMBER: _builtins.int
+    UNMET_LIMITS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Chosen by the server."""
     display_name: _builtins.str
@@ -158,10 +161,10 @@ class Run(_message.Message):
     evaluation_count: _builtins.int
     """Solutions evaluated, failed ones included."""
     answer_count: _builtins.int
-    """Answers recorded, skips included."""
+    """Answers in force: skips and volunteered ones count, retracted ones do not."""
     spent_query_count: _builtins.int
     """How much of max_queries is spent: by answers, skips, and turns at which
-    there was nothing to ask.
+    there was nothing to ask. Retracting an answer refunds its query.
     """
     pause_generation: _builtins.int
     """The generation at which the search next stops to ask or to finish."""
@@ -205,6 +208,16 @@ class Run(_message.Message):
     def svm_rank_model(self) -> Global___SvmRankModel:
         """What support vector ranking has chosen; unset until an answer has taught it."""
 
+    @_builtins.property
+    def limits(self) -> Global___Limits:
+        """The limits in force."""
+
+    @_builtins.property
+    def unmet_limits(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """While no solution is feasible, the objectives whose limits the nearest
+        solution breaks. That solution comes first in GetPopulation.
+        """
+
     def __init__(
         self,
         *,
@@ -229,14 +242,77 @@ class Run(_message.Message):
         failure_count: _builtins.int = ...,
         unmet_constraints: _abc.Iterable[_builtins.str] | None = ...,
         svm_rank_model: Global___SvmRankModel | None = ...,
+        limits: Global___Limits | None = ...,
+        unmet_limits: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "settings", b"settings", "svm_rank_model", b"svm_rank_model", "update_time", b"update_time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "limits", b"limits", "settings", b"settings", "svm_rank_model", b"svm_rank_model", "update_time", b"update_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer_count", b"answer_count", "constraints", b"constraints", "create_time", b"create_time", "display_name", b"display_name", "evaluation_count", b"evaluation_count", "failure_count", b"failure_count", "finish_reason", b"finish_reason", "generation", b"generation", "id", b"id", "objectives", b"objectives", "pause_generation", b"pause_generation", "phase", b"phase", "revision", b"revision", "settings", b"settings", "skipped_rows", b"skipped_rows", "spent_query_count", b"spent_query_count", "state", b"state", "svm_rank_model", b"svm_rank_model", "unmet_constraints", b"unmet_constraints", "update_time", b"update_time", "variables", b"variables"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer_count", b"answer_count", "constraints", b"constraints", "create_time", b"create_time", "display_name", b"display_name", "evaluation_count", b"evaluation_count", "failure_count", b"failure_count", "finish_reason", b"finish_reason", "generation", b"generation", "id", b"id", "limits", b"limits", "objectives", b"objectives", "pause_generation", b"pause_generation", "phase", b"phase", "revision", b"revision", "settings", b"settings", "skipped_rows", b"skipped_rows", "spent_query_count", b"spent_query_count", "state", b"state", "svm_rank_model", b"svm_rank_model", "unmet_constraints", b"unmet_constraints", "unmet_limits", b"unmet_limits", "update_time", b"update_time", "variables", b"variables"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Run: _TypeAlias = Run  # noqa: Y015
+
+@_typing.final
+class Limits(_message.Message):
+    """The person's bounds on objectives. They act as constraints."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ITEMS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def items(self) -> _containers.RepeatedCompositeFieldContainer[Global___Limit]:
+        """At most one for each objective."""
+
+    def __init__(
+        self,
+        *,
+        items: _abc.Iterable[Global___Limit] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["items", b"items"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Limits: _TypeAlias = Limits  # noqa: Y015
+
+@_typing.final
+class Limit(_message.Message):
+    """Bounds on one objective, of which at least one is required."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    OBJECTIVE_FIELD_NUMBER: _builtins.int
+    LOWER_FIELD_NUMBER: _builtins.int
+    UPPER_FIELD_NUMBER: _builtins.int
+    objective: _builtins.str
+    """The objective's name."""
+    lower: _builtins.float
+    """The smallest acceptable value, in the user's own sign and unit."""
+    upper: _builtins.float
+    """The largest acceptable value."""
+    def __init__(
+        self,
+        *,
+        objective: _builtins.str = ...,
+        lower: _builtins.float | None = ...,
+        upper: _builtins.float | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_lower", b"_lower", "_upper", b"_upper", "lower", b"lower", "upper", b"upper"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_lower", b"_lower", "_upper", b"_upper", "lower", b"lower", "objective", b"objective", "upper", b"upper"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__lower: _TypeAlias = _typing.Literal["lower"]  # noqa: Y015
+    _WhichOneofArgType__lower: _TypeAlias = _typing.Literal["_lower", b"_lower"]  # noqa: Y015
+    _WhichOneofReturnType__upper: _TypeAlias = _typing.Literal["upper"]  # noqa: Y015
+    _WhichOneofArgType__upper: _TypeAlias = _typing.Literal["_upper", b"_upper"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__lower) -> _WhichOneofReturnType__lower | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__upper) -> _WhichOneofReturnType__upper | None: ...
+
+Global___Limit: _TypeAlias = Limit  # noqa: Y015
 
 @_typing.final
 class SvmRankModel(_message.Message):
@@ -322,7 +398,7 @@ class Solution(_message.Message):
     label: _builtins.str
     """A row's label."""
     feasible: _builtins.bool
-    """Whether every constraint is met."""
+    """Whether every constraint and limit is met."""
     front: _builtins.int
     """0 if no other solution of the population dominates this one, 1 if only
     those of front 0 do, and so on. Infeasible solutions take the last fronts,
@@ -403,3 +479,53 @@ class Query(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Query: _TypeAlias = Query  # noqa: Y015
+
+@_typing.final
+class Preference(_message.Message):
+    """An answer on record."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ID_FIELD_NUMBER: _builtins.int
+    QUERY_ID_FIELD_NUMBER: _builtins.int
+    ANSWER_FIELD_NUMBER: _builtins.int
+    SOLUTIONS_FIELD_NUMBER: _builtins.int
+    RETRACTED_FIELD_NUMBER: _builtins.int
+    CREATE_TIME_FIELD_NUMBER: _builtins.int
+    id: _builtins.str
+    """As SubmitPreference returned it."""
+    query_id: _builtins.str
+    """The query that it answered; empty if it was volunteered."""
+    retracted: _builtins.bool
+    """Whether it has been taken back."""
+    @_builtins.property
+    def answer(self) -> _preference_pb2.Answer:
+        """What was said. The order within a tier, and of pairs, may have changed."""
+
+    @_builtins.property
+    def solutions(self) -> _containers.RepeatedCompositeFieldContainer[Global___Solution]:
+        """The query's solutions as they were shown, or those that a volunteered answer
+        names. Their `front` and `value` are unset, and `feasible` is as it was then.
+        """
+
+    @_builtins.property
+    def create_time(self) -> _timestamp_pb2.Timestamp:
+        """When it was recorded."""
+
+    def __init__(
+        self,
+        *,
+        id: _builtins.str = ...,
+        query_id: _builtins.str = ...,
+        answer: _preference_pb2.Answer | None = ...,
+        solutions: _abc.Iterable[Global___Solution] | None = ...,
+        retracted: _builtins.bool = ...,
+        create_time: _timestamp_pb2.Timestamp | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "create_time", b"create_time"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "create_time", b"create_time", "id", b"id", "query_id", b"query_id", "retracted", b"retracted", "solutions", b"solutions"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Preference: _TypeAlias = Preference  # noqa: Y015

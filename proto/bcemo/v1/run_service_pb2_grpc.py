@@ -84,6 +84,31 @@ class RunServiceStub:
                 request_serializer=bcemo_dot_v1_dot_run__service__pb2.DeleteRunRequest.SerializeToString,
                 response_deserializer=bcemo_dot_v1_dot_run__service__pb2.DeleteRunResponse.FromString,
                 _registered_method=True)
+        self.UpdateRun = channel.unary_unary(
+                '/bcemo.v1.RunService/UpdateRun',
+                request_serializer=bcemo_dot_v1_dot_run__service__pb2.UpdateRunRequest.SerializeToString,
+                response_deserializer=bcemo_dot_v1_dot_run__service__pb2.UpdateRunResponse.FromString,
+                _registered_method=True)
+        self.ListPreferences = channel.unary_unary(
+                '/bcemo.v1.RunService/ListPreferences',
+                request_serializer=bcemo_dot_v1_dot_run__service__pb2.ListPreferencesRequest.SerializeToString,
+                response_deserializer=bcemo_dot_v1_dot_run__service__pb2.ListPreferencesResponse.FromString,
+                _registered_method=True)
+        self.RetractPreference = channel.unary_unary(
+                '/bcemo.v1.RunService/RetractPreference',
+                request_serializer=bcemo_dot_v1_dot_run__service__pb2.RetractPreferenceRequest.SerializeToString,
+                response_deserializer=bcemo_dot_v1_dot_run__service__pb2.RetractPreferenceResponse.FromString,
+                _registered_method=True)
+        self.Interact = channel.stream_stream(
+                '/bcemo.v1.RunService/Interact',
+                request_serializer=bcemo_dot_v1_dot_run__service__pb2.InteractRequest.SerializeToString,
+                response_deserializer=bcemo_dot_v1_dot_run__service__pb2.InteractResponse.FromString,
+                _registered_method=True)
+        self.WatchRun = channel.unary_stream(
+                '/bcemo.v1.RunService/WatchRun',
+                request_serializer=bcemo_dot_v1_dot_run__service__pb2.WatchRunRequest.SerializeToString,
+                response_deserializer=bcemo_dot_v1_dot_run__service__pb2.WatchRunResponse.FromString,
+                _registered_method=True)
 
 
 class RunServiceServicer:
@@ -117,7 +142,8 @@ class RunServiceServicer:
     def SubmitPreference(self, request, context):
         """Records the answer to the open query and learns from it. Repeating an answer
         is harmless; a different answer, or one to a query that is not open, gets
-        FAILED_PRECONDITION.
+        FAILED_PRECONDITION. Without a query_id it records a volunteered answer, at
+        any time: that spends no query and leaves any open one open.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -156,6 +182,56 @@ class RunServiceServicer:
 
     def DeleteRun(self, request, context):
         """Removes a run with its answers, for good. A repeat gets NOT_FOUND.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def UpdateRun(self, request, context):
+        """Changes the limits or the budgets. On a finished run, limits only re-rank
+        the population, and raising a budget reopens the run.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListPreferences(self, request, context):
+        """Lists the answers, oldest first, retracted ones included.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def RetractPreference(self, request, context):
+        """Takes an answer back. The learner is rebuilt without it, but the search is
+        not rewound. Its query is refunded and any open query is withdrawn. If it was
+        the latest answer to a query, the same solutions are asked again under a new
+        id, unless they break the limits. A finished run is only re-ranked. A repeat
+        changes nothing.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Interact(self, request_iterator, context):
+        """The whole conversation on one stream. Send `start`, and receive the open
+        query. Each `submit` is then followed by `acknowledged`, the ranked population
+        and the next query, or by `rejected` alone. When another call changes the
+        run, the population and the open query are sent again. A finished run sends
+        its population and closes with OK, as does closing the sending side. After
+        UNAVAILABLE, start a new stream and repeat any unacknowledged answer.
+
+        On either stream, a client may send keepalive pings every 10 seconds or less
+        often. The server pings each minute, and drops a peer that does not reply.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def WatchRun(self, request, context):
+        """Sends the run whenever it is newer than the last one sent, and may skip
+        revisions. It stays open on a finished run, which can be reopened, and ends
+        with NOT_FOUND if the run is deleted.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -203,6 +279,31 @@ def add_RunServiceServicer_to_server(servicer, server):
                     servicer.DeleteRun,
                     request_deserializer=bcemo_dot_v1_dot_run__service__pb2.DeleteRunRequest.FromString,
                     response_serializer=bcemo_dot_v1_dot_run__service__pb2.DeleteRunResponse.SerializeToString,
+            ),
+            'UpdateRun': grpc.unary_unary_rpc_method_handler(
+                    servicer.UpdateRun,
+                    request_deserializer=bcemo_dot_v1_dot_run__service__pb2.UpdateRunRequest.FromString,
+                    response_serializer=bcemo_dot_v1_dot_run__service__pb2.UpdateRunResponse.SerializeToString,
+            ),
+            'ListPreferences': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListPreferences,
+                    request_deserializer=bcemo_dot_v1_dot_run__service__pb2.ListPreferencesRequest.FromString,
+                    response_serializer=bcemo_dot_v1_dot_run__service__pb2.ListPreferencesResponse.SerializeToString,
+            ),
+            'RetractPreference': grpc.unary_unary_rpc_method_handler(
+                    servicer.RetractPreference,
+                    request_deserializer=bcemo_dot_v1_dot_run__service__pb2.RetractPreferenceRequest.FromString,
+                    response_serializer=bcemo_dot_v1_dot_run__service__pb2.RetractPreferenceResponse.SerializeToString,
+            ),
+            'Interact': grpc.stream_stream_rpc_method_handler(
+                    servicer.Interact,
+                    request_deserializer=bcemo_dot_v1_dot_run__service__pb2.InteractRequest.FromString,
+                    response_serializer=bcemo_dot_v1_dot_run__service__pb2.InteractResponse.SerializeToString,
+            ),
+            'WatchRun': grpc.unary_stream_rpc_method_handler(
+                    servicer.WatchRun,
+                    request_deserializer=bcemo_dot_v1_dot_run__service__pb2.WatchRunRequest.FromString,
+                    response_serializer=bcemo_dot_v1_dot_run__service__pb2.WatchRunResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -431,6 +532,141 @@ class RunService:
             '/bcemo.v1.RunService/DeleteRun',
             bcemo_dot_v1_dot_run__service__pb2.DeleteRunRequest.SerializeToString,
             bcemo_dot_v1_dot_run__service__pb2.DeleteRunResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def UpdateRun(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/bcemo.v1.RunService/UpdateRun',
+            bcemo_dot_v1_dot_run__service__pb2.UpdateRunRequest.SerializeToString,
+            bcemo_dot_v1_dot_run__service__pb2.UpdateRunResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListPreferences(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/bcemo.v1.RunService/ListPreferences',
+            bcemo_dot_v1_dot_run__service__pb2.ListPreferencesRequest.SerializeToString,
+            bcemo_dot_v1_dot_run__service__pb2.ListPreferencesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RetractPreference(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/bcemo.v1.RunService/RetractPreference',
+            bcemo_dot_v1_dot_run__service__pb2.RetractPreferenceRequest.SerializeToString,
+            bcemo_dot_v1_dot_run__service__pb2.RetractPreferenceResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Interact(request_iterator,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.stream_stream(
+            request_iterator,
+            target,
+            '/bcemo.v1.RunService/Interact',
+            bcemo_dot_v1_dot_run__service__pb2.InteractRequest.SerializeToString,
+            bcemo_dot_v1_dot_run__service__pb2.InteractResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def WatchRun(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/bcemo.v1.RunService/WatchRun',
+            bcemo_dot_v1_dot_run__service__pb2.WatchRunRequest.SerializeToString,
+            bcemo_dot_v1_dot_run__service__pb2.WatchRunResponse.FromString,
             options,
             channel_credentials,
             insecure,

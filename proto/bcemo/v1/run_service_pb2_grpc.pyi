@@ -52,7 +52,8 @@ class RunServiceStub:
     SubmitPreference: _grpc.UnaryUnaryMultiCallable[_run_service_pb2.SubmitPreferenceRequest, _run_service_pb2.SubmitPreferenceResponse]
     """Records the answer to the open query and learns from it. Repeating an answer
     is harmless; a different answer, or one to a query that is not open, gets
-    FAILED_PRECONDITION.
+    FAILED_PRECONDITION. Without a query_id it records a volunteered answer, at
+    any time: that spends no query and leaves any open one open.
     """
     Step: _grpc.UnaryUnaryMultiCallable[_run_service_pb2.StepRequest, _run_service_pb2.StepResponse]
     """Searches until the run needs an answer or ends. On a waiting or finished
@@ -69,6 +70,35 @@ class RunServiceStub:
     """Lists runs, newest first."""
     DeleteRun: _grpc.UnaryUnaryMultiCallable[_run_service_pb2.DeleteRunRequest, _run_service_pb2.DeleteRunResponse]
     """Removes a run with its answers, for good. A repeat gets NOT_FOUND."""
+    UpdateRun: _grpc.UnaryUnaryMultiCallable[_run_service_pb2.UpdateRunRequest, _run_service_pb2.UpdateRunResponse]
+    """Changes the limits or the budgets. On a finished run, limits only re-rank
+    the population, and raising a budget reopens the run.
+    """
+    ListPreferences: _grpc.UnaryUnaryMultiCallable[_run_service_pb2.ListPreferencesRequest, _run_service_pb2.ListPreferencesResponse]
+    """Lists the answers, oldest first, retracted ones included."""
+    RetractPreference: _grpc.UnaryUnaryMultiCallable[_run_service_pb2.RetractPreferenceRequest, _run_service_pb2.RetractPreferenceResponse]
+    """Takes an answer back. The learner is rebuilt without it, but the search is
+    not rewound. Its query is refunded and any open query is withdrawn. If it was
+    the latest answer to a query, the same solutions are asked again under a new
+    id, unless they break the limits. A finished run is only re-ranked. A repeat
+    changes nothing.
+    """
+    Interact: _grpc.StreamStreamMultiCallable[_run_service_pb2.InteractRequest, _run_service_pb2.InteractResponse]
+    """The whole conversation on one stream. Send `start`, and receive the open
+    query. Each `submit` is then followed by `acknowledged`, the ranked population
+    and the next query, or by `rejected` alone. When another call changes the
+    run, the population and the open query are sent again. A finished run sends
+    its population and closes with OK, as does closing the sending side. After
+    UNAVAILABLE, start a new stream and repeat any unacknowledged answer.
+
+    On either stream, a client may send keepalive pings every 10 seconds or less
+    often. The server pings each minute, and drops a peer that does not reply.
+    """
+    WatchRun: _grpc.UnaryStreamMultiCallable[_run_service_pb2.WatchRunRequest, _run_service_pb2.WatchRunResponse]
+    """Sends the run whenever it is newer than the last one sent, and may skip
+    revisions. It stays open on a finished run, which can be reopened, and ends
+    with NOT_FOUND if the run is deleted.
+    """
 
 @_typing.type_check_only
 class RunServiceAsyncStub(RunServiceStub):
@@ -94,7 +124,8 @@ class RunServiceAsyncStub(RunServiceStub):
     SubmitPreference: _aio.UnaryUnaryMultiCallable[_run_service_pb2.SubmitPreferenceRequest, _run_service_pb2.SubmitPreferenceResponse]  # type: ignore[assignment]
     """Records the answer to the open query and learns from it. Repeating an answer
     is harmless; a different answer, or one to a query that is not open, gets
-    FAILED_PRECONDITION.
+    FAILED_PRECONDITION. Without a query_id it records a volunteered answer, at
+    any time: that spends no query and leaves any open one open.
     """
     Step: _aio.UnaryUnaryMultiCallable[_run_service_pb2.StepRequest, _run_service_pb2.StepResponse]  # type: ignore[assignment]
     """Searches until the run needs an answer or ends. On a waiting or finished
@@ -111,6 +142,35 @@ class RunServiceAsyncStub(RunServiceStub):
     """Lists runs, newest first."""
     DeleteRun: _aio.UnaryUnaryMultiCallable[_run_service_pb2.DeleteRunRequest, _run_service_pb2.DeleteRunResponse]  # type: ignore[assignment]
     """Removes a run with its answers, for good. A repeat gets NOT_FOUND."""
+    UpdateRun: _aio.UnaryUnaryMultiCallable[_run_service_pb2.UpdateRunRequest, _run_service_pb2.UpdateRunResponse]  # type: ignore[assignment]
+    """Changes the limits or the budgets. On a finished run, limits only re-rank
+    the population, and raising a budget reopens the run.
+    """
+    ListPreferences: _aio.UnaryUnaryMultiCallable[_run_service_pb2.ListPreferencesRequest, _run_service_pb2.ListPreferencesResponse]  # type: ignore[assignment]
+    """Lists the answers, oldest first, retracted ones included."""
+    RetractPreference: _aio.UnaryUnaryMultiCallable[_run_service_pb2.RetractPreferenceRequest, _run_service_pb2.RetractPreferenceResponse]  # type: ignore[assignment]
+    """Takes an answer back. The learner is rebuilt without it, but the search is
+    not rewound. Its query is refunded and any open query is withdrawn. If it was
+    the latest answer to a query, the same solutions are asked again under a new
+    id, unless they break the limits. A finished run is only re-ranked. A repeat
+    changes nothing.
+    """
+    Interact: _aio.StreamStreamMultiCallable[_run_service_pb2.InteractRequest, _run_service_pb2.InteractResponse]  # type: ignore[assignment]
+    """The whole conversation on one stream. Send `start`, and receive the open
+    query. Each `submit` is then followed by `acknowledged`, the ranked population
+    and the next query, or by `rejected` alone. When another call changes the
+    run, the population and the open query are sent again. A finished run sends
+    its population and closes with OK, as does closing the sending side. After
+    UNAVAILABLE, start a new stream and repeat any unacknowledged answer.
+
+    On either stream, a client may send keepalive pings every 10 seconds or less
+    often. The server pings each minute, and drops a peer that does not reply.
+    """
+    WatchRun: _aio.UnaryStreamMultiCallable[_run_service_pb2.WatchRunRequest, _run_service_pb2.WatchRunResponse]  # type: ignore[assignment]
+    """Sends the run whenever it is newer than the last one sent, and may skip
+    revisions. It stays open on a finished run, which can be reopened, and ends
+    with NOT_FOUND if the run is deleted.
+    """
 
 class RunServiceServicer(metaclass=_abc_1.ABCMeta):
     """Finds the solution that a person likes best.
@@ -151,7 +211,8 @@ class RunServiceServicer(metaclass=_abc_1.ABCMeta):
     ) -> _typing.Union[_run_service_pb2.SubmitPreferenceResponse, _abc.Awaitable[_run_service_pb2.SubmitPreferenceResponse]]:
         """Records the answer to the open query and learns from it. Repeating an answer
         is harmless; a different answer, or one to a query that is not open, gets
-        FAILED_PRECONDITION.
+        FAILED_PRECONDITION. Without a query_id it records a volunteered answer, at
+        any time: that spends no query and leaves any open one open.
         """
 
     @_abc_1.abstractmethod
@@ -198,5 +259,64 @@ class RunServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_run_service_pb2.DeleteRunResponse, _abc.Awaitable[_run_service_pb2.DeleteRunResponse]]:
         """Removes a run with its answers, for good. A repeat gets NOT_FOUND."""
+
+    @_abc_1.abstractmethod
+    def UpdateRun(
+        self,
+        request: _run_service_pb2.UpdateRunRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_run_service_pb2.UpdateRunResponse, _abc.Awaitable[_run_service_pb2.UpdateRunResponse]]:
+        """Changes the limits or the budgets. On a finished run, limits only re-rank
+        the population, and raising a budget reopens the run.
+        """
+
+    @_abc_1.abstractmethod
+    def ListPreferences(
+        self,
+        request: _run_service_pb2.ListPreferencesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_run_service_pb2.ListPreferencesResponse, _abc.Awaitable[_run_service_pb2.ListPreferencesResponse]]:
+        """Lists the answers, oldest first, retracted ones included."""
+
+    @_abc_1.abstractmethod
+    def RetractPreference(
+        self,
+        request: _run_service_pb2.RetractPreferenceRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_run_service_pb2.RetractPreferenceResponse, _abc.Awaitable[_run_service_pb2.RetractPreferenceResponse]]:
+        """Takes an answer back. The learner is rebuilt without it, but the search is
+        not rewound. Its query is refunded and any open query is withdrawn. If it was
+        the latest answer to a query, the same solutions are asked again under a new
+        id, unless they break the limits. A finished run is only re-ranked. A repeat
+        changes nothing.
+        """
+
+    @_abc_1.abstractmethod
+    def Interact(
+        self,
+        request_iterator: _MaybeAsyncIterator[_run_service_pb2.InteractRequest],
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_run_service_pb2.InteractResponse], _abc.AsyncIterator[_run_service_pb2.InteractResponse]]:
+        """The whole conversation on one stream. Send `start`, and receive the open
+        query. Each `submit` is then followed by `acknowledged`, the ranked population
+        and the next query, or by `rejected` alone. When another call changes the
+        run, the population and the open query are sent again. A finished run sends
+        its population and closes with OK, as does closing the sending side. After
+        UNAVAILABLE, start a new stream and repeat any unacknowledged answer.
+
+        On either stream, a client may send keepalive pings every 10 seconds or less
+        often. The server pings each minute, and drops a peer that does not reply.
+        """
+
+    @_abc_1.abstractmethod
+    def WatchRun(
+        self,
+        request: _run_service_pb2.WatchRunRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_run_service_pb2.WatchRunResponse], _abc.AsyncIterator[_run_service_pb2.WatchRunResponse]]:
+        """Sends the run whenever it is newer than the last one sent, and may skip
+        revisions. It stays open on a finished run, which can be reopened, and ends
+        with NOT_FOUND if the run is deleted.
+        """
 
 def add_RunServiceServicer_to_server(servicer: RunServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -14,7 +14,7 @@ from bcemo_server.engine.steering import scorer
 from bcemo_server.problems.outline import Outline
 from bcemo_server.problems.problem import Problem
 from bcemo_server.search.duplicates import novel
-from bcemo_server.search.feasibility import Feasibility
+from bcemo_server.search.feasibility import Bounds, Feasibility
 from bcemo_server.search.population import Solutions
 from bcemo_server.search.selection import crowding, select
 from bcemo_server.search.space import Space
@@ -85,7 +85,7 @@ def absorb(state: RunState, evaluated_count: int, children: Solutions) -> RunSta
     if len(children):
         pool = population.solutions.joined(children)
         size = state.settings.population_size
-        population = select(pool, size, state.feasibility, scorer(state.learner))
+        population = select(pool, size, state.feasibility, scorer(state))
     progress = replace(
         progress,
         revision=progress.revision + 1,
@@ -132,4 +132,4 @@ def _feasibility(outline: Outline, sample: Floats) -> Feasibility:
     lower = [-math.inf if c.lower is None else c.lower for c in outline.constraints]
     upper = [math.inf if c.upper is None else c.upper for c in outline.constraints]
     discrete = any(variable.kind != "real" for variable in outline.variables)
-    return Feasibility.calibrated(np.array(lower), np.array(upper), sample, discrete)
+    return Feasibility(Bounds.calibrated(np.array(lower), np.array(upper), sample, discrete))

@@ -6,6 +6,14 @@ from bcemo_server.preferences.kinds import LearnerSettings
 from bcemo_server.preferences.svm_rank import SvmRankSettings
 
 
+class Limit(Struct, frozen=True):
+    """In the user's own sign and unit."""
+
+    objective: int
+    lower: float | None
+    upper: float | None
+
+
 class Settings(Struct, frozen=True):
     seed: int
     population_size: int = 100
@@ -15,3 +23,4 @@ class Settings(Struct, frozen=True):
     max_queries: int = 6
     query_size: int = 5
     learner: LearnerSettings = SvmRankSettings()
+    limits: tuple[Limit, ...] = ()

@@ -2,11 +2,13 @@
 
 from enum import StrEnum, auto
 
+import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 
-from bcemo_server.arrays import Floats
+from bcemo_server.engine.log import Log, Query, in_force
 from bcemo_server.engine.settings import Settings
-from bcemo_server.preferences.answers import Answer, Feedback
+from bcemo_server.preferences.answers import Feedback
 from bcemo_server.preferences.kinds import LearnerReport, StoredLearner
 from bcemo_server.search.feasibility import Feasibility
 from bcemo_server.search.population import Population, Solutions
@@ -32,23 +34,6 @@ class FinishReason(StrEnum):
     ALL_EVALUATIONS_FAILED = auto()
 
 
-class Query(Struct, frozen=True):
-    id: str
-    solutions: Solutions
-    front_bounds: Floats
-
-
-class Preference(Struct, frozen=True):
-    """An entry of the log, from which any model can be rebuilt."""
-
-    id: str
-    query: Query
-    answer: Answer
-
-    def feedback(self) -> Feedback:
-        return Feedback(self.answer, self.query.solutions.objectives, self.query.front_bounds)
-
-
 class Progress(Struct, frozen=True):
     """Where a run is in its schedule."""
 
@@ -63,6 +48,9 @@ class Progress(Struct, frozen=True):
     opened_query_count: int = 0
     spent_query_count: int = 0
     why_asking_ended: FinishReason | None = None
+    final_search_start: int = 0
+    # The person asked for more queries after they had ended, so the learner may not end them.
+    wants_every_query: bool = False
 
 
 class Summary(Struct, frozen=True):
@@ -73,6 +61,7 @@ class Summary(Struct, frozen=True):
     answer_count: int
     finish_reason: FinishReason | None
     unmet_constraints: tuple[int, ...]
+    unmet_limits: tuple[int, ...]  # Indices of objectives.
     learner: LearnerReport | None
 
 
@@ -86,20 +75,27 @@ class RunState(Struct, frozen=True):
     feasibility: Feasibility
     learner: StoredLearner
     query: Query | None = None
-    log: tuple[Preference, ...] = ()
+    log: Log = ()
 
     def history(self) -> list[Feedback]:
-        return [preference.feedback() for preference in self.log]
+        return [preference.feedback() for preference in in_force(self.log)]
+
+    def with_progress(self, **changes: object) -> "RunState":
+        return replace(self, progress=replace(self.progress, **changes))
 
     def summary(self) -> Summary:
-        least_violating = self.population.solutions.constraints[:1]
-        unmet = self.feasibility.violations(least_violating).nonzero()[1]
+        leader = self.population.solutions.take(np.arange(min(len(self.population), 1)))
+        constraints, limits = (
+            tuple(violations.nonzero()[1].tolist())
+            for violations in self.feasibility.violations(leader)
+        )
         return Summary(
             self.settings,
             self.progress,
-            len(self.log),
+            len(in_force(self.log)),
             self._finish_reason(),
-            tuple(unmet.tolist()),
+            constraints,
+            limits,
             self.learner.report(),
         )
 

@@ -1,64 +1,93 @@
-"""How a learner orders a population, for the search and for the person."""
+"""How the learner, the limits and the archive shape a run's population."""
 
 import numpy as np
-from msgspec import Struct
 from msgspec.structs import replace
 
-from bcemo_server.arrays import Floats, Indices, farthest_first, unit_scaled
-from bcemo_server.engine.state import RunState
-from bcemo_server.preferences.learner import Learner
-from bcemo_server.search.population import Population, Solutions
-from bcemo_server.search.selection import Scorer, best_first, crowding, select
+from bcemo_server.arrays import farthest_first
+from bcemo_server.engine.state import Phase, RunState, Status
+from bcemo_server.search.feasibility import Feasibility
+from bcemo_server.search.population import Solutions
+from bcemo_server.search.selection import Scorer, crowding, select
 
 ARCHIVE_SIZE = 200
+_ALTERNATIVES = 0.25  # Of a finished run's population.
 
 
-class Standings(Struct, frozen=True):
-    """A population as the person sees it."""
-
-    population: Population
-    order: Indices  # Rows of the population, best first.
-    values: Floats | None  # By row of the population.
+def scorer(state: RunState) -> Scorer:
+    """What orders a front in the search: plain NSGA-II at first, and while nothing is learned."""
+    steers = state.learner.taught and state.progress.phase is not Phase.INITIAL_SEARCH
+    return state.learner.selection_scores if steers else crowding
 
 
-def scorer(learner: Learner) -> Scorer:
-    """What orders a front in the search: plain NSGA-II until the learner knows something."""
-    return learner.selection_scores if learner.taught else crowding
+def best_front(state: RunState) -> Solutions:
+    """The feasible, non-dominated solutions of the population and the archive together."""
+    if not len(state.archive):
+        return state.population.best_front()
+    return _front_of(_pool(state), state.feasibility)
 
 
-def candidates(state: RunState) -> tuple[RunState, Solutions]:
-    """The state with its archive brought up to date, and the solutions that a query may show."""
-    if not state.settings.generations_per_query:  # Then nothing is lost between queries.
-        return state, state.population.best_front()
-    pool = state.population.solutions.union(state.archive)
-    front = select(pool, len(pool), state.feasibility, crowding).best_front()
-    archive = front.take(farthest_first(front.objectives, ARCHIVE_SIZE))
-    return replace(state, archive=archive), front
+def archived(state: RunState) -> RunState:
+    """The state with its archive brought up to date."""
+    if not _can_search(state):
+        return state
+    pool = _pool(state)
+    # Limits can be loosened again, so what they exclude is kept too.
+    archive = _spread(_front_of(pool, replace(state.feasibility, limits=None)), ARCHIVE_SIZE)
+    if state.feasibility.limits is not None:
+        archive = archive.union(_spread(_front_of(pool, state.feasibility), ARCHIVE_SIZE))
+    return replace(state, archive=archive)
 
 
 def steered(state: RunState) -> RunState:
-    """The state with its population chosen anew, archive included, by the present learner."""
-    settings = state.settings
-    if not (settings.generations_per_query or settings.final_generations):
-        return state  # No search will follow, and a large table is not sorted twice.
-    pool = state.population.solutions.union(state.archive)
-    population = select(pool, settings.population_size, state.feasibility, scorer(state.learner))
-    return replace(state, population=population)
+    """The state with its population chosen anew, archive included, by the present learner.
+
+    Where no search follows, nothing changes: standings use the learner when they are read.
+    """
+    if state.progress.status is Status.FINISHED or not _can_search(state):
+        return state
+    return _selected_from(state, _pool(state))
 
 
-def standings(population: Population, learner: Learner) -> Standings:
-    objectives = population.solutions.objectives
-    values = learner.values(objectives) if learner.taught else None
-    scores = _balance(population) if values is None else values
-    return Standings(population, best_first(population.fronts, scores), values)
+def limited(state: RunState) -> RunState:
+    """The state with its population sorted under new limits."""
+    if state.progress.status is Status.FINISHED:
+        re_ranked = _selected_from(state, state.population.solutions)
+        if re_ranked.population.feasible_count:
+            return re_ranked
+        return rounded_off(_selected_from(state, _pool(state)))
+    return _selected_from(state, _pool(state))
 
 
-def _balance(population: Population) -> Floats:
-    """Nearness to the ideal point of the best front. Crowding would recommend an extreme."""
-    scores = np.zeros(len(population))
-    if len(population):
-        leading = population.fronts == 0
-        objectives = population.solutions.objectives
-        scores[~leading] = -np.square(unit_scaled(objectives)[~leading]).sum(axis=1)
-        scores[leading] = -np.square(unit_scaled(objectives[leading])).sum(axis=1)
-    return scores
+def rounded_off(state: RunState) -> RunState:
+    """The state with alternatives from all over the front in place of its last solutions.
+
+    A steered search ends in near-copies of one solution, which a change of mind could not re-rank.
+    """
+    if not len(state.archive) or not (state.learner.taught or state.settings.limits):
+        return state
+    size, solutions = state.settings.population_size, state.population.solutions
+    leaders = solutions.take(np.arange(min(len(solutions), size - int(size * _ALTERNATIVES))))
+    pool = leaders.union(_spread(state.archive, size - len(leaders))).union(solutions)
+    return _selected_from(state, pool.take(np.arange(min(len(pool), size))))
+
+
+def _can_search(state: RunState) -> bool:
+    return bool(state.settings.generations_per_query or state.settings.final_generations)
+
+
+def _pool(state: RunState) -> Solutions:
+    solutions = state.population.solutions
+    return solutions.union(state.archive) if len(state.archive) else solutions
+
+
+def _front_of(solutions: Solutions, feasibility: Feasibility) -> Solutions:
+    return select(solutions, len(solutions), feasibility, crowding).best_front()
+
+
+def _spread(solutions: Solutions, count: int) -> Solutions:
+    return solutions.take(farthest_first(solutions.objectives, count))
+
+
+def _selected_from(state: RunState, pool: Solutions) -> RunState:
+    size = state.settings.population_size
+    return replace(state, population=select(pool, size, state.feasibility, scorer(state)))

@@ -3,6 +3,7 @@
 import itertools
 from typing import NamedTuple
 
+import numpy as np
 from msgspec import Struct
 
 from bcemo_server.arrays import Floats
@@ -44,15 +45,35 @@ class Skip(Struct, frozen=True, tag="skip"):
         return []
 
 
-Answer = Best | Ranking | Comparisons | Skip
+class Aspiration(Struct, frozen=True, tag="aspiration"):
+    objectives: tuple[float, ...]
+
+    def shortfalls(self, objectives: Floats, front_bounds: Floats) -> Floats:
+        """Wierzbicki's achievement function: mostly the worst miss, as a share of the range."""
+        halves = front_bounds / 2
+        spans = np.where(halves[1] > halves[0], halves[1] - halves[0], np.inf)
+        with np.errstate(over="ignore"):
+            misses = np.clip((objectives / 2 - np.divide(self.objectives, 2)) / spans, -1e9, 1e9)
+        varied = misses[:, spans < np.inf]
+        shortfalls: Floats = varied.max(axis=1, initial=-1e9) + 0.01 * varied.sum(axis=1)
+        return shortfalls
+
+
+Answer = Best | Ranking | Comparisons | Aspiration | Skip
 
 
 class Feedback(Struct, frozen=True):
     """An answer with all that a learner needs to understand it later."""
 
     answer: Answer
-    objectives: Floats  # (shown, objectives), unscaled
+    objectives: Floats  # (shown, objectives), unscaled; for an aspiration, a sample of the front
     front_bounds: Floats  # (2, objectives): the best and worst values then on offer
 
     def pairs(self) -> list[Pair]:
-        return self.answer.pairs(len(self.objectives))
+        answer = self.answer
+        if isinstance(answer, Aspiration):  # It ranks the front by how well each point meets it.
+            shortfalls = answer.shortfalls(self.objectives, self.front_bounds)
+            answer = Ranking(
+                tuple((place,) for place in shortfalls.argsort(kind="stable").tolist())
+            )
+        return answer.pairs(len(self.objectives))

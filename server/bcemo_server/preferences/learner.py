@@ -1,12 +1,15 @@
 """The seam between the engine and the ways of learning what a person values."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Protocol, Self
 
 from numpy.random import Generator
 
 from bcemo_server.arrays import Floats, Indices
 from bcemo_server.preferences.answers import Feedback
+
+# The same number always gives the same generator, so that learning can be replayed.
+Randomness = Callable[[int], Generator]
 
 
 class Learner(Protocol):
@@ -20,8 +23,11 @@ class Learner(Protocol):
     def settled(self) -> bool:
         """Whether further queries are not worth the person's time."""
 
-    def updated(self, history: Sequence[Feedback], rng: Generator) -> Self:
+    def updated(self, history: Sequence[Feedback], randomness: Randomness) -> Self:
         """The learner after the last answer of `history`, having seen the others."""
+
+    def rebuilt(self, history: Sequence[Feedback], randomness: Randomness) -> Self:
+        """The learner as it would be had it seen only `history`."""
 
     def values(self, objectives: Floats) -> Floats:
         """How much the person likes each solution; finite, and higher is better."""

@@ -44,6 +44,8 @@ class Problem(ABC):
 
     def captions(self, designs: Floats) -> list[Caption]:
         # An id made from the design stays the same if the search loses it and finds it again.
+        # The letter keeps a spreadsheet from reading it as a number.
         return [
-            Caption(hashlib.blake2b(key, digest_size=8).hexdigest()) for key in row_keys(designs)
+            Caption("s" + hashlib.blake2b(key, digest_size=8).hexdigest())
+            for key in row_keys(designs)
         ]

@@ -1,24 +1,23 @@
-"""How far solutions are from meeting their constraints."""
+"""How far solutions are from meeting the problem's constraints and the person's limits."""
 
 import numpy as np
 from msgspec import Struct
 
-from bcemo_server.arrays import Floats
+from bcemo_server.arrays import Floats, Mask
+from bcemo_server.search.population import Solutions
 
 _SLACK = 1e-15
 
 
-class Feasibility(Struct, frozen=True):
-    """For each constraint: its bounds (infinite where absent) and the unit of its violation."""
+class Bounds(Struct, frozen=True):
+    """For each column: its bounds (infinite where absent) and the unit of its violation."""
 
     lower: Floats
     upper: Floats
     units: Floats
 
     @classmethod
-    def calibrated(
-        cls, lower: Floats, upper: Floats, sample: Floats, discrete: bool
-    ) -> "Feasibility":
+    def calibrated(cls, lower: Floats, upper: Floats, sample: Floats, discrete: bool) -> "Bounds":
         """Measures violations against the typical spread of `sample` (count, constraints).
 
         Otherwise a constraint near 1e9 would hide one near 1e-6 until it was met.
@@ -37,8 +36,23 @@ class Feasibility(Struct, frozen=True):
         )
         return cls(lower - below, upper + above, units)
 
-    def violations(self, constraints: Floats) -> Floats:
-        """(count, constraints): 0 where a constraint is met, and positive where it is not."""
+    def violations(self, values: Floats) -> Floats:
+        """(count, columns): 0 where a value is within its bounds, and positive where it is not."""
         with np.errstate(over="ignore"):
-            excess = np.maximum(self.lower - constraints, constraints - self.upper)
+            excess = np.maximum(self.lower - values, values - self.upper)
             return np.where(excess > 0, np.clip(excess / self.units, 1e-300, 1e300), 0.0)
+
+
+class Feasibility(Struct, frozen=True):
+    constraints: Bounds
+    limits: Bounds | None = None  # On the objectives.
+
+    def violations(self, solutions: Solutions) -> tuple[Floats, Floats]:
+        """Of the constraints, and of the limits."""
+        of_constraints = self.constraints.violations(solutions.constraints)
+        if self.limits is None:
+            return of_constraints, solutions.objectives[:, :0]
+        return of_constraints, self.limits.violations(solutions.objectives)
+
+    def met_by(self, solutions: Solutions) -> Mask:
+        return np.asarray(~np.hstack(self.violations(solutions)).any(axis=1))

@@ -33,6 +33,17 @@ class Solutions(Struct, frozen=True):
         rows = novel(other.variables, self.variables)
         return self.joined(other if rows is None else other.take(rows))
 
+    def distinct(self) -> "Solutions":
+        """The first of each group of solutions with equal objectives."""
+        return self.take(np.sort(np.unique(self.objectives, axis=0, return_index=True)[1]))
+
+    def bounds(self) -> Floats:
+        """(2, objectives): the lowest and the highest values."""
+        return np.array([self.objectives.min(axis=0), self.objectives.max(axis=0)])
+
+    def width(self) -> int:
+        return int(self.variables.shape[1] + self.objectives.shape[1] + self.constraints.shape[1])
+
     def none(self) -> "Solutions":
         return self.take(np.empty(0, np.intp))
 

@@ -55,9 +55,15 @@ def crowding(objectives: Floats) -> Floats:
 def _fronts(solutions: Solutions, feasibility: Feasibility) -> tuple[Indices, int]:
     """Each solution's front under Deb's constrained domination, and how many are feasible."""
     objectives = solutions.objectives
-    if not solutions.constraints.size:
+    if not solutions.constraints.size and feasibility.limits is None:
         return _pareto_fronts(objectives), len(objectives)
-    violation = feasibility.violations(solutions.constraints).sum(axis=1)
+    violation, of_limits = (part.sum(axis=1) for part in feasibility.violations(solutions))
+    if feasibility.limits is not None:
+        # A limit can be loosened and a constraint cannot, so any broken constraint is worse.
+        violation = np.where(violation > 0, 1.0 + _dense_ranks(violation), 0.0)
+        violation += np.where(of_limits > 0, 1.0 + _dense_ranks(of_limits), 0.0) / (
+            len(violation) + 1
+        )
     feasible, infeasible = np.flatnonzero(violation == 0), np.flatnonzero(violation)
     fronts = np.zeros(len(objectives), np.intp)
     first_free = 0

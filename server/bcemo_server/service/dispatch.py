@@ -1,11 +1,11 @@
 """Leads a serialised request to its use case."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from google.protobuf.message import Message
 
-from bcemo_server.service import answering, landscapes, runs, searching
+from bcemo_server.service import answering, changing, landscapes, runs, searching
 from bcemo_server.service.calls import Unfinished
 from bcemo_server.service.repository import Repository
 from bcemo_server.store.database import Database
@@ -21,6 +21,9 @@ _USE_CASES: dict[str, Callable[..., Any]] = {
     "GetRun": runs.get_run,
     "ListRuns": runs.list_runs,
     "DeleteRun": runs.delete_run,
+    "UpdateRun": changing.update_run,
+    "ListPreferences": answering.list_preferences,
+    "RetractPreference": changing.retract_preference,
     "EvaluateLandscape": lambda _, request: landscapes.evaluate_landscape(request),
     "AnalyzeLandscape": lambda _, request: landscapes.analyze_landscape(request),
 }
@@ -30,6 +33,9 @@ class Service:
     def __init__(self, database_url: str) -> None:
         self.database = Database(database_url)
         self._runs = Repository(RunStore(self.database))
+
+    def revisions(self, run_ids: Sequence[str]) -> dict[str, int]:
+        return self._runs.store.revisions(run_ids)
 
     def call(
         self, method: str, request: Message, resumed: Unfinished | None

@@ -20,6 +20,7 @@ QUERIES = 1_000
 QUERY_SIZE = 100
 ANSWER_PAIRS = QUERY_SIZE * (QUERY_SIZE - 1) // 2
 RUN_PAIRS = 100_000
+ANSWERS = 2_000
 FOLDS = 20
 
 TERMS = 2_200_000  # Of all of a landscape's objectives: enough for two of every order at N = 20.
@@ -30,7 +31,7 @@ ANALYSED_VALUES = 2**27  # The objectives times 2^N.
 LISTED_PARETO_SET = 10_000
 POINT_BYTES = 3_600_000
 
-# A reply holds at most a run and a query, or a page, and a stock client takes 4 MiB.
+# A reply holds a page, or a run with a query or with solutions, and a stock client takes 4 MiB.
 RUN_BYTES = 1_800_000
-QUERY_BYTES = 2_000_000
+SOLUTIONS_BYTES = 2_000_000
 PAGE_BYTES = 4_000_000

@@ -2,7 +2,7 @@
 
 import base64
 from collections.abc import Iterable
-from typing import TypeVar
+from typing import Annotated, TypeVar
 
 import msgspec
 from google.protobuf.message import Message
@@ -13,6 +13,8 @@ from bcemo_server.service import limits
 Item = TypeVar("Item", bound=Message)
 Position = TypeVar("Position")
 
+Count = Annotated[int, msgspec.Meta(ge=0, le=2**62)]
+
 _FRAMING_BYTES = 5  # A field's tag and length.
 
 
@@ -22,12 +24,12 @@ def page_size(requested: int, default: int, most: int) -> int:
     return min(requested or default, most)
 
 
-def fitting(items: Iterable[Item]) -> list[Item]:
+def fitting(items: Iterable[Item], most_bytes: int = limits.PAGE_BYTES) -> list[Item]:
     """The leading items that a stock client can receive in one reply."""
     page, size = [], 0
     for item in items:
         size += item.ByteSize() + _FRAMING_BYTES
-        if size > limits.PAGE_BYTES:
+        if size > most_bytes:
             break
         page.append(item)
     return page

@@ -1,9 +1,12 @@
-"""Variables, objectives and constraints: from messages to checked plain data."""
+"""Variables, objectives, constraints and limits: from messages to checked plain data."""
 
+import sys
 from collections.abc import Sequence
 
 from bcemo.v1 import problem_pb2 as pb
-from bcemo_server.errors import invalid, within
+from bcemo.v1 import run_pb2
+from bcemo_server.engine.settings import Limit
+from bcemo_server.errors import invalid, quoted, suggestion, within
 from bcemo_server.problems.outline import Constraint, Objective, Variable
 from bcemo_server.service import checks, limits
 
@@ -28,6 +31,23 @@ def read_constraints(messages: Sequence[pb.Constraint]) -> tuple[Constraint, ...
     )
     checks.distinct("constraints[{}].name", (constraint.name for constraint in constraints))
     return constraints
+
+
+def read_limits(message: run_pb2.Limits, objectives: Sequence[Objective]) -> tuple[Limit, ...]:
+    names = [objective.name for objective in objectives]
+
+    def read(item: run_pb2.Limit) -> Limit:
+        if item.objective not in names:
+            advice = suggestion(item.objective, names)
+            raise invalid("objective", f"there is no objective {quoted(item.objective)}{advice}")
+        lower, upper = _bounds(item, sys.float_info.max)
+        if lower is None and upper is None:
+            raise invalid("", "needs a lower or upper bound; to lift a limit, leave it out")
+        return Limit(names.index(item.objective), lower, upper)
+
+    found = checks.each("limits.items", message.items, read, limits.OBJECTIVES, required=False)
+    checks.distinct("limits.items[{}].objective", (item.objective for item in message.items))
+    return found
 
 
 def read_formula(formula: str, wanted: bool = True) -> str:
@@ -73,7 +93,7 @@ def _range(domain: pb.RealDomain | pb.IntegerDomain, magnitude: float) -> tuple[
 
 
 def _bounds(
-    message: pb.RealDomain | pb.IntegerDomain | pb.Constraint, magnitude: float
+    message: pb.RealDomain | pb.IntegerDomain | pb.Constraint | run_pb2.Limit, magnitude: float
 ) -> tuple[float | None, float | None]:
     lower = upper = None
     # Adding 0.0 makes a float of an integer, and 0.0 of -0.0.

@@ -1,15 +1,16 @@
-"""Plain data to messages. This is the one place where the user's signs are restored."""
+"""Plain data to messages, with the user's signs restored."""
 
 from collections.abc import Iterator
 
 from bcemo.v1 import problem_pb2, run_pb2
 from bcemo.v1.problem_pb2 import DIRECTION_MAXIMIZE, DIRECTION_MINIMIZE
 from bcemo_server.arrays import Indices
-from bcemo_server.engine.state import Query
-from bcemo_server.engine.steering import Standings
+from bcemo_server.engine.log import Preference, Query
+from bcemo_server.engine.standings import Standings
 from bcemo_server.problems.outline import Objective, Variable
 from bcemo_server.problems.problem import Problem
 from bcemo_server.search.population import Solutions
+from bcemo_server.service.answer_messages import answer_message
 from bcemo_server.service.settings_messages import KERNELS, settings_message
 from bcemo_server.store.records import RunRecord
 
@@ -37,7 +38,11 @@ def run_message(record: RunRecord) -> run_pb2.Run:
         ),
         skipped_rows=outline.skipped_rows,
         unmet_constraints=(outline.constraints[i].name for i in summary.unmet_constraints),
+        unmet_limits=(outline.objectives[i].name for i in summary.unmet_limits),
     )
+    for limit in summary.settings.limits:
+        name = outline.objectives[limit.objective].name
+        run.limits.items.add(objective=name, lower=limit.lower, upper=limit.upper)
     run.create_time.FromMicroseconds(record.create_time)
     run.update_time.FromMicroseconds(record.update_time)
     if reason := summary.finish_reason:
@@ -56,6 +61,24 @@ def run_message(record: RunRecord) -> run_pb2.Run:
 
 def query_message(query: Query, problem: Problem) -> run_pb2.Query:
     return run_pb2.Query(id=query.id, solutions=_solutions(query.solutions, problem))
+
+
+def preference_message(
+    preference: Preference, retracted: bool, create_time: int, problem: Problem
+) -> run_pb2.Preference:
+    solutions = list(_solutions(preference.solutions, problem))
+    for place in preference.infeasible:
+        solutions[place].feasible = False
+    ids = [solution.id for solution in solutions]
+    message = run_pb2.Preference(
+        id=preference.id,
+        query_id=preference.query_id,
+        answer=answer_message(preference.answer, ids, problem.outline.signs()),
+        solutions=solutions,
+        retracted=retracted,
+    )
+    message.create_time.FromMicroseconds(create_time)
+    return message
 
 
 def ranked_solutions(

@@ -7,8 +7,8 @@ import time
 from cachetools import LRUCache
 from google.protobuf.message import Message
 
+from bcemo_server.engine.standings import Standings, standings
 from bcemo_server.engine.state import RunState
-from bcemo_server.engine.steering import Standings, standings
 from bcemo_server.errors import invalid, quoted
 from bcemo_server.problems.kinds import ProblemSpec
 from bcemo_server.problems.problem import Problem

@@ -2,9 +2,6 @@
 
 import secrets
 from contextlib import closing
-from typing import Annotated
-
-from msgspec import Meta
 
 from bcemo.v1 import run_service_pb2 as pb
 from bcemo_server.engine import evolution
@@ -21,7 +18,6 @@ from bcemo_server.service.repository import (
 from bcemo_server.service.settings_messages import read_settings
 from bcemo_server.store.records import RunRecord
 
-_Count = Annotated[int, Meta(ge=0, le=2**62)]
 _MOST_SOLUTIONS_IN_A_PAGE = 20_000
 
 
@@ -56,7 +52,11 @@ def get_run(runs: Repository, request: pb.GetRunRequest) -> pb.GetRunResponse:
 
 def list_runs(runs: Repository, request: pb.ListRunsRequest) -> pb.ListRunsResponse:
     size = paging.page_size(request.page_size, default=100, most=1000)
-    before = paging.position(request.page_token, tuple[_Count, str]) if request.page_token else None
+    before = (
+        paging.position(request.page_token, tuple[paging.Count, str])
+        if request.page_token
+        else None
+    )
     with closing(runs.store.records(before, size)) as records:
         page = paging.fitting(map(replies.run_message, records))
     response = pb.ListRunsResponse(runs=page)
@@ -79,14 +79,17 @@ def get_population(runs: Repository, request: pb.GetPopulationRequest) -> pb.Get
     start = _page_start(request.page_token, record.id, revision) if request.page_token else 0
     standings = runs.standings(record.id, revision)
     rows = standings.order[start : start + size]
-    page = paging.fitting(replies.ranked_solutions(standings, rows, runs.problem(record.id)))
+    solutions = replies.ranked_solutions(standings, rows, runs.problem(record.id))
+    page = paging.fitting(solutions, limits.SOLUTIONS_BYTES)  # Interact sends the run with it.
     end = start + len(page)
     token = paging.token((record.id, revision, end)) if end < len(standings.order) else ""
     return pb.GetPopulationResponse(solutions=page, next_page_token=token, revision=revision)
 
 
 def _page_start(page_token: str, run_id: str, revision: int) -> int:
-    token_run_id, token_revision, start = paging.position(page_token, tuple[str, _Count, _Count])
+    token_run_id, token_revision, start = paging.position(
+        page_token, tuple[str, paging.Count, paging.Count]
+    )
     if token_run_id != run_id:
         raise paging.foreign_token()
     if token_revision != revision:

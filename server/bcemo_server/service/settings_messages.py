@@ -3,7 +3,10 @@
 import math
 import secrets
 
+from msgspec.structs import replace
+
 from bcemo.v1 import settings_pb2 as pb
+from bcemo.v1.run_service_pb2 import UpdateRunRequest
 from bcemo_server.engine.settings import Settings
 from bcemo_server.errors import invalid, over_limit, within
 from bcemo_server.preferences.svm_rank import SvmRankSettings
@@ -35,10 +38,20 @@ _SVM_RANGES: dict[str, tuple[float, float]] = {
 def read_settings(message: pb.Settings, problem: Problem) -> Settings:
     with within("settings"):
         # A drawn seed is short enough to type, and exact as a number in any language.
-        given = {"seed": secrets.randbelow(10**9)} | checks.present(message, _RANGES)
+        given = checks.present(message, _RANGES)
+        given.setdefault("seed", secrets.randbelow(10**9))
         with within("svm_rank"):
             settings = Settings(**given, learner=_svm_rank(message.svm_rank))
         _check_products(settings, problem)
+        _check_queries(settings)
+    return settings
+
+
+def read_budgets(message: UpdateRunRequest, settings: Settings) -> Settings:
+    """`settings` with the budgets that `message` sets."""
+    ranges = {name: _RANGES[name] for name in ("max_queries", "final_generations")}
+    settings = replace(settings, **checks.present(message, ranges))
+    _check_queries(settings)
     return settings
 
 
@@ -68,11 +81,15 @@ def _check_products(settings: Settings, problem: Problem) -> None:
     outline = problem.outline
     width = len(outline.variables) + len(outline.objectives) + len(outline.constraints)
     most_solutions = limits.POPULATION_NUMBERS // (width + problem.scratch_width)
-    most_queries = limits.RUN_PAIRS // math.comb(settings.query_size, 2)
     for field, what, limit in (
         ("population_size", "solutions of a problem this large", most_solutions),
-        ("query_size", "solutions of a problem this large", limits.QUERY_BYTES // (8 * width)),
-        ("max_queries", "queries of this query_size", most_queries),
+        ("query_size", "solutions of a problem this large", limits.SOLUTIONS_BYTES // (8 * width)),
     ):
         if (amount := getattr(settings, field)) > limit:
             raise over_limit(field, what, amount, limit)
+
+
+def _check_queries(settings: Settings) -> None:
+    most = limits.RUN_PAIRS // math.comb(settings.query_size, 2)
+    if settings.max_queries > most:
+        raise over_limit("max_queries", "queries of this query_size", settings.max_queries, most)

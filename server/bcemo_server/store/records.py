@@ -2,7 +2,8 @@
 
 from msgspec import Struct
 
-from bcemo_server.engine.state import Query, RunState, Summary
+from bcemo_server.engine.log import Query
+from bcemo_server.engine.state import RunState, Summary
 from bcemo_server.problems.outline import Outline
 
 

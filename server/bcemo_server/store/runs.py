@@ -1,12 +1,13 @@
 """Reads and writes runs. Every change is one transaction, guarded by the run's revision."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 from typing import Any
 
 import sqlalchemy as sa
 from msgspec.structs import fields, replace
 
-from bcemo_server.engine.state import Preference, Query, RunState, Summary
+from bcemo_server.engine.log import Entry, Query
+from bcemo_server.engine.state import RunState, Summary
 from bcemo_server.errors import Code, RefusalError, quoted
 from bcemo_server.problems.kinds import ProblemSpec
 from bcemo_server.problems.outline import Outline
@@ -15,6 +16,7 @@ from bcemo_server.store.encoding import decode, encode
 from bcemo_server.store.records import ConflictError, Loaded, Receipt, RunRecord
 from bcemo_server.store.schema import parts, preferences, problems, receipts, runs
 
+_IDS_AT_ONCE = 1000
 _PART_TYPES = {
     field.name: field.type
     for field in fields(RunState)
@@ -29,7 +31,7 @@ _CREATED_BY = _RECORDS.where(runs.c.create_request_id == _KEY)
 _SPEC = sa.select(problems.c.spec).where(problems.c.run_id == _RUN)
 _PARTS = sa.select(parts.c.name, parts.c.content).where(parts.c.run_id == _RUN)
 _LOG = (
-    sa.select(preferences.c.content)
+    sa.select(preferences.c.content, preferences.c.create_time)
     .where(preferences.c.run_id == _RUN)
     .order_by(preferences.c.position)
 )
@@ -95,18 +97,34 @@ class RunStore:
             spec: ProblemSpec = decode(_row(connection, _SPEC, run_id).spec, ProblemSpec)
         return spec
 
+    def log(self, run_id: str) -> list[tuple[Entry, int]]:
+        """Each entry with the time at which it was written."""
+        with self._database.reading() as connection:
+            rows = connection.execute(_LOG, {"run": run_id}).all()
+        return [(decode(content, Entry), time) for content, time in rows]
+
+    def revisions(self, run_ids: Sequence[str]) -> dict[str, int]:
+        """The revision of each of these runs that exists."""
+        found: dict[str, int] = {}
+        with self._database.reading() as connection:
+            for start in range(0, len(run_ids), _IDS_AT_ONCE):
+                chosen = runs.c.id.in_(run_ids[start : start + _IDS_AT_ONCE])
+                rows = connection.execute(sa.select(runs.c.id, runs.c.revision).where(chosen))
+                found.update((run_id, revision) for run_id, revision in rows)
+        return found
+
     def load(self, run_id: str, request_id: str = "") -> Loaded:
         key = {"run": run_id, "key": request_id}
         with self._database.reading() as connection:
             record = _record(_row(connection, _RECORD, run_id))
             state_parts = connection.execute(_PARTS, key).all()
-            log = connection.scalars(_LOG, key).all() if record.summary.answer_count else []
+            log = connection.scalars(_LOG, key).all()
             receipt = connection.scalar(_RECEIPT, key) if request_id else None
         state = RunState(
             settings=record.summary.settings,
             progress=record.summary.progress,
             query=record.query,
-            log=tuple(decode(entry, Preference) for entry in log),
+            log=tuple(decode(entry, Entry) for entry in log),
             **{name: decode(content, _PART_TYPES[name]) for name, content in state_parts},
         )
         return Loaded(record, state, receipt and decode(receipt, Receipt))

@@ -1,23 +1,22 @@
-"""Carries a call through the workers, slice by slice, and logs how it ended."""
+"""Carries a unary call through the workers, slice by slice."""
 
 import asyncio
-import time
 from contextlib import AbstractAsyncContextManager, nullcontext
 from weakref import WeakValueDictionary
 
-import structlog
 from google.protobuf.message import Message
 
 from bcemo.v1.run_service_pb2 import StepRequest
 from bcemo_server.errors import Code, RefusalError
-from bcemo_server.service import limits
 from bcemo_server.service.calls import METHODS, Unfinished, parse_request
 from bcemo_server.transport import worker
+from bcemo_server.transport.call_log import Entry, logged
+from bcemo_server.transport.changes import Changes
 from bcemo_server.transport.pool import Pool
 
-_CHANGING = frozenset({"GetQuery", "SubmitPreference", "Step"})
-
-log = structlog.get_logger()
+_CHANGING = frozenset(
+    {"GetQuery", "SubmitPreference", "Step", "UpdateRun", "RetractPreference", "DeleteRun"}
+)
 
 
 class Caller:
@@ -26,36 +25,30 @@ class Caller:
         self._database_url = database_url
         self._locks: WeakValueDictionary[tuple[str, str], asyncio.Lock] = WeakValueDictionary()
         self._draining = False
+        self.changes = Changes(lambda run_ids: pool.run(worker.revisions, database_url, run_ids))
 
     def drain(self) -> None:
-        """Ends long searches after their current slice; their callers can retry."""
+        """Ends streams, and long searches after their current slice; their callers can retry."""
         self._draining = True
+        self.changes.close()
 
     async def call(self, method: str, payload: bytes) -> bytes:
-        """The serialised reply. Every failure is a RefusalError that is fit to show."""
-        started = time.perf_counter()
-        run_id, entry = "", {"code": "CANCELLED"}
-        try:
-            request = None
-            if "run_id" in METHODS[method].input_type.fields_by_name:
-                request = parse_request(method, payload)
-            run_id = getattr(request, "run_id", "")[: limits.NAME_LENGTH]
-            async with self._lock("whole", run_id, _counts_generations(request)):
-                reply = await self._slices(method, payload, run_id)
-        except RefusalError as refusal:
-            entry = {"code": refusal.code.name, "reason": refusal.reason}
-            raise
-        except Exception:
-            entry = {"code": Code.INTERNAL.name}
-            log.exception("fault", method=method, run_id=run_id)
-            message = "the server failed; its log has the details"
-            raise RefusalError(Code.INTERNAL, "SERVER_FAULT", message) from None
-        else:
-            run_id, entry = run_id or reply.run_id, {"code": "OK"}
-            return reply.payload
-        finally:
-            milliseconds = round((time.perf_counter() - started) * 1000, 1)
-            log.info("call", method=method, run_id=run_id, **entry, milliseconds=milliseconds)
+        """The serialised reply to a client's call. Every failure is a RefusalError, fit to show."""
+        with logged(method) as entry:
+            return (await self.perform(method, payload, entry)).payload
+
+    async def perform(
+        self, method: str, payload: bytes, entry: Entry | None = None
+    ) -> worker.Reply:
+        """The same without a log entry of its own, for the calls that make up a stream."""
+        entry, request = entry or Entry(), None
+        if "run_id" in METHODS[method].input_type.fields_by_name:
+            request = parse_request(method, payload)
+        entry.run_id = getattr(request, "run_id", "")
+        async with self._lock("whole", entry.run_id, _counts_generations(request)):
+            reply = await self._slices(method, payload, entry.run_id)
+        entry.run_id = entry.run_id or reply.run_id
+        return reply
 
     async def _slices(self, method: str, payload: bytes, run_id: str) -> worker.Reply:
         resumed: Unfinished | None = None
@@ -68,6 +61,8 @@ class Caller:
                 outcome = await self._pool.run(
                     worker.call, self._database_url, method, payload, resumed
                 )
+            if method in _CHANGING:
+                self.changes.suspect(run_id)
             if isinstance(outcome, worker.Reply):
                 return outcome
             resumed = outcome

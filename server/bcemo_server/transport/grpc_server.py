@@ -1,11 +1,12 @@
 """The gRPC adapter. Requests and replies stay bytes here; workers parse and build them."""
 
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+from contextlib import aclosing, asynccontextmanager
 from typing import Any, NoReturn
 
 import grpc
 import structlog
+from google.protobuf.descriptor import MethodDescriptor
 from google.rpc import error_details_pb2, status_pb2
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
@@ -14,12 +15,18 @@ from grpc_status import rpc_status
 from bcemo_server.errors import RefusalError, invalid
 from bcemo_server.service import limits
 from bcemo_server.service.calls import SERVICES
+from bcemo_server.transport import streams
 from bcemo_server.transport.access import authenticate
 from bcemo_server.transport.caller import Caller
 
 _GRACE_SECONDS = 5
 _OPTIONS = (
     ("grpc.max_receive_message_length", limits.REQUEST_BYTES),
+    # A stream can wait for days, so a vanished peer is noticed only by pinging it.
+    ("grpc.keepalive_time_ms", 60_000),
+    ("grpc.keepalive_timeout_ms", 20_000),
+    ("grpc.http2.max_pings_without_data", 0),
+    ("grpc.http2.min_ping_interval_without_data_ms", 5_000),
     ("grpc.so_reuseport", 0),  # Or a second server would silently share the port.
 )
 # They reveal only the public schema, and probes and tools call them without credentials.
@@ -35,7 +42,7 @@ async def serving(caller: Caller, host: str, port: int, token: str) -> AsyncIter
     """Serves until the block ends, and then drains. Gives the address that it listens on."""
     server = grpc.aio.server(options=_OPTIONS, interceptors=[_TokenCheck(token)] if token else None)
     for service in SERVICES:
-        handlers = {method.name: _handler(caller, method.name) for method in service.methods}
+        handlers = {method.name: _handler(caller, method) for method in service.methods}
         server.add_generic_rpc_handlers(
             [grpc.method_handlers_generic_handler(service.full_name, handlers)]
         )
@@ -62,14 +69,27 @@ async def serving(caller: Caller, host: str, port: int, token: str) -> AsyncIter
         await server.stop(_GRACE_SECONDS)
 
 
-def _handler(caller: Caller, method: str) -> "grpc.RpcMethodHandler[bytes, bytes]":
-    async def handle(payload: bytes, context: Context) -> bytes:
+def _handler(caller: Caller, method: MethodDescriptor) -> "grpc.RpcMethodHandler[bytes, bytes]":
+    async def reply(payload: bytes, context: Context) -> bytes:
         try:
-            return await caller.call(method, payload)
+            return await caller.call(method.name, payload)
         except RefusalError as refusal:
             await _abort(context, refusal)
 
-    return grpc.unary_unary_rpc_method_handler(handle)
+    async def stream(received: Any, context: Context) -> None:
+        try:
+            async with aclosing(streams.STREAMS[method.name](caller, received)) as messages:
+                async for message in messages:
+                    # This waits for a slow reader, so nothing piles up for it.
+                    await context.write(message.SerializeToString())
+        except RefusalError as refusal:
+            await _abort(context, refusal)
+
+    if method.client_streaming:
+        return grpc.stream_stream_rpc_method_handler(stream)
+    if method.server_streaming:
+        return grpc.unary_stream_rpc_method_handler(stream)
+    return grpc.unary_unary_rpc_method_handler(reply)
 
 
 class _TokenCheck(grpc.aio.ServerInterceptor):
@@ -104,7 +124,7 @@ def _refusing(refusal: RefusalError) -> "grpc.RpcMethodHandler[bytes, bytes]":
 
 async def _abort(context: Context, refusal: RefusalError) -> NoReturn:
     code = grpc.StatusCode[refusal.code.name]
-    status = status_pb2.Status(code=code.value[0], message=str(refusal))
+    status = status_pb2.Status(code=refusal.code.value, message=str(refusal))
     status.details.add().Pack(error_details_pb2.ErrorInfo(reason=refusal.reason, domain="bcemo"))
     if code is grpc.StatusCode.INVALID_ARGUMENT:
         bad_request = error_details_pb2.BadRequest()

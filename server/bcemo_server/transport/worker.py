@@ -62,6 +62,10 @@ def checkpoint(database_url: str) -> None:
     _service(database_url).database.checkpoint()
 
 
+def revisions(database_url: str, run_ids: list[str]) -> dict[str, int]:
+    return _service(database_url).revisions(run_ids)
+
+
 def call(
     database_url: str, method: str, payload: bytes, resumed: Unfinished | None
 ) -> Reply | Unfinished | None:

@@ -8,7 +8,8 @@ from msgspec.structs import replace
 from numpy.random import Generator
 
 from bcemo_server.arrays import Floats, Indices
-from bcemo_server.preferences.answers import Feedback
+from bcemo_server.preferences.answers import Feedback, Pair
+from bcemo_server.preferences.learner import Randomness
 from bcemo_server.preferences.svm_rank.model import Kernel, KernelName, Model
 from bcemo_server.preferences.svm_rank.questions import choose_question, question_key
 from bcemo_server.preferences.svm_rank.training import train
@@ -35,7 +36,7 @@ class SvmRankReport(Struct, frozen=True, tag="svm_rank"):
 class SvmRank(Struct, frozen=True, tag="svm_rank"):
     settings: SvmRankSettings
     model: Model | None = None
-    # For each answer that a model could have predicted: the pairs it got right, and all pairs.
+    # For each of the latest answers: the pairs that the model before it got right, and all pairs.
     predictions: tuple[tuple[int, int], ...] = ()
 
     @property
@@ -50,15 +51,25 @@ class SvmRank(Struct, frozen=True, tag="svm_rank"):
         model = self.model
         return SvmRankReport(model.kernel, model.c, self._accuracy()) if model else None
 
-    def updated(self, history: Sequence[Feedback], rng: Generator) -> Self:
+    def updated(self, history: Sequence[Feedback], randomness: Randomness) -> Self:
         if not history[-1].pairs():
             return self
-        predictions = (*self.predictions, self._agreement(history[-1])) if self.taught else ()
-        settings = self.settings
-        model = None
-        if any(not pair.tie for feedback in history for pair in feedback.pairs()):
-            model = train(history, settings.kernels, settings.c, settings.folds, rng)
-        return replace(self, model=model, predictions=predictions)
+        predictions = self.predictions
+        if self.taught and (agreement := self._agreement(history[-1]))[1]:
+            predictions = (*predictions, agreement)[-FEWEST_PAIRS_TO_JUDGE:]
+        return replace(self, model=self._trained(history, randomness), predictions=predictions)
+
+    def rebuilt(self, history: Sequence[Feedback], randomness: Randomness) -> Self:
+        # A model depends only on its history, so only the answers that accuracy is judged on are
+        # replayed.
+        start, pair_count = len(history), 0
+        while start and pair_count < FEWEST_PAIRS_TO_JUDGE:
+            start -= 1
+            pair_count += len(_strict_pairs(history[start]))
+        learner = replace(self, model=self._trained(history[:start], randomness), predictions=())
+        for end in range(start, len(history)):
+            learner = learner.updated(history[: end + 1], randomness)
+        return learner
 
     def values(self, objectives: Floats) -> Floats:
         if self.model is None:
@@ -79,9 +90,15 @@ class SvmRank(Struct, frozen=True, tag="svm_rank"):
         values = self.values(front) if self.taught else None
         return choose_question(front, values, size, answered, rng)
 
+    def _trained(self, history: Sequence[Feedback], randomness: Randomness) -> Model | None:
+        if not any(map(_strict_pairs, history)):
+            return None
+        judged, settings = [feedback for feedback in history if feedback.pairs()], self.settings
+        return train(judged, settings.kernels, settings.c, settings.folds, randomness(len(judged)))
+
     def _agreement(self, feedback: Feedback) -> tuple[int, int]:
         """How many of an answer's strict pairs the model orders rightly, and how many there are."""
-        pairs = [pair for pair in feedback.pairs() if not pair.tie]
+        pairs = _strict_pairs(feedback)
         if not pairs:
             return 0, 0
         values = self.values(feedback.objectives).tolist()
@@ -95,3 +112,7 @@ class SvmRank(Struct, frozen=True, tag="svm_rank"):
             if count >= FEWEST_PAIRS_TO_JUDGE:
                 return right / count
         return None
+
+
+def _strict_pairs(feedback: Feedback) -> list[Pair]:
+    return [pair for pair in feedback.pairs() if not pair.tie]

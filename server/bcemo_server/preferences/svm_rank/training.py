@@ -48,7 +48,7 @@ def train(
     folds: int,
     rng: Generator,
 ) -> Model:
-    """The best model of `history`, in which at least one pair is judged."""
+    """The best model of `history`, each answer of which judges at least one pair."""
     scale = Scale.of(np.array([feedback.front_bounds for feedback in history]))
     examples = _examples(history, scale)
     spaced = np.linspace(0, len(examples.points) - 1, min(len(examples.points), MOST_LANDMARKS))
@@ -63,8 +63,7 @@ def _examples(history: Sequence[Feedback], scale: Scale) -> _Examples:
     shown, pairs, spreads = [], [], []
     offset = 0
     for feedback in history:
-        if not len(judged := np.array(feedback.pairs(), np.intp)):
-            continue
+        judged = np.array(feedback.pairs(), np.intp)
         shown.append(points := scale.standardised(feedback.objectives))
         pairs.append(judged + np.array([offset, offset, 0]))
         offset += len(points)

@@ -1,0 +1,110 @@
+"""The way in: a connection to a server, or to one that it starts."""
+
+from collections.abc import AsyncGenerator, Iterable
+from typing import Self
+
+from bcemo.v1 import run_service_pb2 as pb
+from bcemo.v1.landscape_service_pb2 import AnalyzeLandscapeRequest, EvaluateLandscapeRequest
+from bcemo_client.aio.handle import Handle, new_request_id
+from bcemo_client.aio.run import AsyncRun
+from bcemo_client.channels import AsyncChannel
+from bcemo_client.connection import Connection
+from bcemo_client.documents import read_document
+from bcemo_client.landscape import Landscape
+from bcemo_client.landscape_views import Analysis, Evaluation, Normalization
+from bcemo_client.problem import Problem
+from bcemo_client.settings import Settings
+
+# Added to the timeout: sorting a large table, or analysing a large landscape, cannot be sliced.
+_SECONDS_PER_ROW = 2e-4
+_LANDSCAPE_SECONDS = 180
+
+
+class AsyncClient:
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+        self._runs, self._landscapes = connection.runs, connection.landscapes
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    async def close(self) -> None:
+        await self._connection.close()
+
+    async def create_run(
+        self, problem: Problem, settings: Settings | None = None, *, display_name: str = ""
+    ) -> AsyncRun:
+        """A new run. `settings` and `display_name` take the place of the problem's own."""
+        request = pb.CreateRunRequest(
+            request_id=problem.request.request_id or new_request_id(),
+            display_name=display_name or problem.request.display_name,
+            problem=problem.request.problem,
+            settings=(settings or Settings()).over(problem.request.settings),
+        )
+        seconds = _SECONDS_PER_ROW * len(request.problem.table.rows)
+        response = await self._connection.call(self._runs.CreateRun, request, work_seconds=seconds)
+        return AsyncRun(Handle(self._connection, response.run))
+
+    async def get_run(self, run_id: str) -> AsyncRun:
+        response = await self._connection.call(self._runs.GetRun, pb.GetRunRequest(run_id=run_id))
+        return AsyncRun(Handle(self._connection, response.run))
+
+    async def list_runs(self) -> AsyncGenerator[AsyncRun, None]:
+        """Every run, newest first."""
+        async for page in self._connection.pages(self._runs.ListRuns, pb.ListRunsRequest()):
+            for run in page.runs:
+                yield AsyncRun(Handle(self._connection, run))
+
+    async def evaluate_landscape(
+        self, landscape: Landscape, solutions: Iterable[str]
+    ) -> Evaluation:
+        """The values of solutions such as "0110", sent in as many batches as they need."""
+        method = self._landscapes.EvaluateLandscape
+        replies = [
+            await self._connection.call(method, request, work_seconds=_LANDSCAPE_SECONDS)
+            for request in landscape.batches(solutions)
+        ]
+        return Evaluation.from_messages(replies)
+
+    async def expand_landscape(self, landscape: Landscape) -> Landscape:
+        """The same landscape with its terms written out, in `objectives`."""
+        request = EvaluateLandscapeRequest(landscape=landscape.message, include_terms=True)
+        reply = await self._connection.call(self._landscapes.EvaluateLandscape, request)
+        return Landscape(reply.landscape)
+
+    async def analyze_landscape(
+        self,
+        landscape: Landscape,
+        *,
+        temperature: float | None = None,
+        normalization: Normalization | None = None,
+        max_points: int = 0,
+    ) -> Analysis:
+        """The exact analysis, with up to `max_points` solutions described one by one."""
+        options = {
+            "temperature": temperature,
+            "normalization": normalization,
+            "max_points": max_points,
+        }
+        request = read_document(options, AnalyzeLandscapeRequest(landscape=landscape.message))
+        method = self._landscapes.AnalyzeLandscape
+        return Analysis.from_message(
+            await self._connection.call(method, request, work_seconds=_LANDSCAPE_SECONDS)
+        )
+
+
+def connect(
+    address: str | None = None,
+    *,
+    token: str | None = None,
+    timeout: float = 30.0,
+    database: str | None = None,
+) -> AsyncClient:
+    """As `bcemo_client.connect`, from inside the event loop that will use it.
+
+    Starting a private server blocks that loop for about a second.
+    """
+    return AsyncClient(Connection(AsyncChannel, address, token, timeout, database))

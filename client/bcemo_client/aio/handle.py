@@ -1,0 +1,54 @@
+"""What a run's calls and streams share: the connection, and the latest view of the run."""
+
+import functools
+import uuid
+from collections.abc import Callable, Coroutine
+from typing import Any
+
+from bcemo.v1 import preference_pb2, run_pb2
+from bcemo.v1 import run_service_pb2 as pb
+from bcemo_client.connection import Connection
+from bcemo_client.query import Query
+from bcemo_client.views import RunInfo, read_solutions
+
+Pending = Coroutine[Any, Any, str]
+Submit = Callable[[pb.SubmitPreferenceRequest], Pending]
+
+
+class Handle:
+    def __init__(self, connection: Connection, run: run_pb2.Run) -> None:
+        self.connection = connection
+        self.stub = connection.runs
+        self.info = RunInfo.from_message(run)
+
+    def note(self, run: run_pb2.Run) -> None:
+        """Takes in a report of the run, unless a later one is known already."""
+        if run.revision > self.info.revision:
+            self.info = RunInfo.from_message(run)
+
+    async def call(self, method: Any, request: Any, **options: Any) -> Any:
+        response = await self.connection.call(method, request, **options)
+        self.note(response.run)
+        return response
+
+    async def refresh(self) -> RunInfo:
+        await self.call(self.stub.GetRun, pb.GetRunRequest(run_id=self.info.id))
+        return self.info
+
+    async def submit(self, request: pb.SubmitPreferenceRequest) -> str:
+        return str((await self.call(self.stub.SubmitPreference, request)).preference_id)
+
+    def query(self, message: run_pb2.Query, submit: Submit) -> Query[Pending]:
+        answer = functools.partial(self.answer, submit, message.id)
+        return Query(self.info, answer, message.id, read_solutions(message.solutions, self.info))
+
+    def answer(self, submit: Submit, query_id: str, answer: preference_pb2.Answer) -> Pending:
+        return submit(
+            pb.SubmitPreferenceRequest(
+                run_id=self.info.id, query_id=query_id, request_id=new_request_id(), answer=answer
+            )
+        )
+
+
+def new_request_id() -> str:
+    return str(uuid.uuid4())

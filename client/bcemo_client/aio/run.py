@@ -1,0 +1,192 @@
+"""A handle on one run."""
+
+import functools
+import time
+from collections.abc import AsyncGenerator, Callable, Mapping
+from contextlib import aclosing, suppress
+from typing import Any
+
+from bcemo.v1 import run_service_pb2 as pb
+from bcemo_client.aio import streams
+from bcemo_client.aio.handle import Handle, Pending, new_request_id
+from bcemo_client.documents import read_document
+from bcemo_client.errors import NoSolutionError, NotFoundError, StateError
+from bcemo_client.history import Preference
+from bcemo_client.query import Opinions, Query, Turn
+from bcemo_client.views import Limit, RunInfo, Solution, read_solutions
+
+OnProgress = Callable[[RunInfo], None]
+
+_SECONDS_BETWEEN_REPORTS = 0.2
+_PAGE_SIZE = 20_000
+_READ_ATTEMPTS = 5
+
+
+class AsyncRun:
+    def __init__(self, handle: Handle) -> None:
+        self._handle = handle
+        self._stub = handle.stub
+        self.id = handle.info.id
+
+    def __repr__(self) -> str:
+        return f"<Run {self.id} {self.info.state}, generation {self.info.generation}>"
+
+    @property
+    def info(self) -> RunInfo:
+        """The run as the latest call left it."""
+        return self._handle.info
+
+    @property
+    def volunteer(self) -> Opinions[Pending]:
+        """For opinions that no query asked for, on solutions of the population or of any query."""
+        return Opinions(self.info, functools.partial(self._handle.answer, self._handle.submit, ""))
+
+    async def queries(
+        self, on_progress: OnProgress | None = None
+    ) -> AsyncGenerator[Query[Pending], None]:
+        """Each query in turn, until the run finishes. Answer one before taking the next."""
+        while query := await self.next_query(on_progress):
+            yield query
+            if self.info.revision == query.info.revision:
+                raise StateError(f"query {query.id} is still open; answer or skip it, or finish()")
+
+    def interact(self, page_size: int = 10) -> AsyncGenerator[Turn[Pending], None]:
+        """Each query with the `page_size` best solutions, over one stream; lastly, the result."""
+        return streams.Conversation(self._handle, page_size).turns()
+
+    def watch(self) -> AsyncGenerator[RunInfo, None]:
+        """The run now, and whenever it changes. It goes on until you leave the loop."""
+        return streams.watch(self._handle)
+
+    async def next_query(self, on_progress: OnProgress | None = None) -> Query[Pending] | None:
+        """Searches until the run needs an answer. None means that it has finished."""
+        if on_progress:
+            await self._search_in_steps(on_progress)
+        response = await self._search(self._stub.GetQuery, pb.GetQueryRequest(run_id=self.id))
+        if not response.HasField("query"):
+            return None
+        return self._handle.query(response.query, self._handle.submit)
+
+    async def step(self, generations: int | None = None, *, stop_asking: bool = False) -> RunInfo:
+        """Searches until the run needs an answer or ends, or for at most `generations`."""
+        request = pb.StepRequest(
+            run_id=self.id,
+            request_id=new_request_id(),
+            generations=generations,
+            stop_asking=stop_asking,
+        )
+        await self._search(self._stub.Step, request)
+        return self.info
+
+    async def finish(self, on_progress: OnProgress | None = None) -> Solution:
+        """Asks no more, does the final search, and returns the recommendation."""
+        if (await self.step(0, stop_asking=True)).state != "finished":
+            await self.next_query(on_progress)
+        return await self.best()
+
+    async def best(self) -> Solution:
+        """The recommendation so far. Raises NoSolutionError rather than give an infeasible one."""
+        leaders = await self.population(limit=1)
+        if leaders and leaders[0].feasible:
+            return leaders[0]
+        if obstacle := (await self.refresh()).obstacle():
+            raise NoSolutionError(obstacle, "NO_FEASIBLE_SOLUTION")
+        raise NoSolutionError("every evaluation gave NaN or infinity", "ALL_EVALUATIONS_FAILED")
+
+    async def population(self, limit: int | None = None) -> list[Solution]:
+        """The solutions of one revision, best first."""
+        for _ in range(_READ_ATTEMPTS - 1):
+            with suppress(StateError):  # The ranking changed between two pages.
+                return await self._read_population(limit)
+        return await self._read_population(limit)
+
+    async def preferences(self) -> list[Preference]:
+        """Every answer, oldest first, retracted ones included."""
+        request = pb.ListPreferencesRequest(run_id=self.id, page_size=_PAGE_SIZE)
+        return [
+            Preference.from_message(message, self.info)
+            async for page in self._handle.connection.pages(self._stub.ListPreferences, request)
+            for message in page.preferences
+        ]
+
+    async def retract(self, preference_id: str) -> RunInfo:
+        """Takes an answer back and refunds its query."""
+        request = pb.RetractPreferenceRequest(run_id=self.id, preference_id=preference_id)
+        await self._handle.call(self._stub.RetractPreference, request)
+        return self.info
+
+    async def undo(self) -> Preference | None:
+        """Retracts the latest answer in force, if there is one, and returns it as it was."""
+        standing = [entry for entry in await self.preferences() if not entry.retracted]
+        if not standing:
+            return None
+        await self.retract(standing[-1].id)
+        return standing[-1]
+
+    async def update(
+        self,
+        *,
+        limits: Mapping[str, Limit] | None = None,
+        max_queries: int | None = None,
+        final_generations: int | None = None,
+    ) -> RunInfo:
+        """`limits` replace all earlier ones. Raising a budget reopens a finished run."""
+        changes: dict[str, object] = {
+            "max_queries": max_queries,
+            "final_generations": final_generations,
+        }
+        if limits is not None:
+            changes["limits"] = {
+                "items": [{"objective": name, **vars(limit)} for name, limit in limits.items()]
+            }
+        request = pb.UpdateRunRequest(run_id=self.id, request_id=new_request_id())
+        await self._handle.call(self._stub.UpdateRun, read_document(changes, request))
+        return self.info
+
+    async def ask_more(self, count: int) -> RunInfo:
+        """Makes room for `count` more queries from here, even if the run has finished."""
+        info = await self.refresh()
+        if info.phase == "final_search":  # Only a raise reopens it, and some budget may be left.
+            await self.update(max_queries=info.spent_query_count)
+        return await self.update(max_queries=info.spent_query_count + count)
+
+    async def refresh(self) -> RunInfo:
+        return await self._handle.refresh()
+
+    async def delete(self) -> None:
+        """Removes the run and its answers for good. It is no error if they are gone already."""
+        with suppress(NotFoundError):
+            await self._handle.connection.call(
+                self._stub.DeleteRun, pb.DeleteRunRequest(run_id=self.id)
+            )
+
+    async def _read_population(self, limit: int | None) -> list[Solution]:
+        request = pb.GetPopulationRequest(
+            run_id=self.id, page_size=min(limit or _PAGE_SIZE, _PAGE_SIZE)
+        )
+        solutions: list[Solution] = []
+        async with aclosing(
+            self._handle.connection.pages(self._stub.GetPopulation, request)
+        ) as pages:
+            async for page in pages:
+                solutions += read_solutions(page.solutions, self.info)
+                if limit is not None and len(solutions) >= limit:
+                    break
+        return solutions[:limit]
+
+    async def _search_in_steps(self, on_progress: OnProgress) -> None:
+        generations = 20
+        while self.info.state == "ready":
+            on_progress(self.info)
+            started = time.perf_counter()
+            await self.step(generations)
+            speed_up = _SECONDS_BETWEEN_REPORTS / (time.perf_counter() - started)
+            generations = max(1, round(generations * min(speed_up, 10)))
+
+    async def _search(self, method: Any, request: Any) -> Any:
+        """A search may take longer than the timeout, as long as it keeps moving."""
+
+        async def is_progressing() -> bool:
+            return self.info.revision < (await self.refresh()).revision
+
+        return await self._handle.call(method, request, is_progressing=is_progressing)

@@ -1,0 +1,111 @@
+"""The two ways to reach a server: blocking, and on an asyncio loop.
+
+All of the client's logic is written once, as coroutines over a `Channel`. Those of the blocking
+channel never suspend, so `blocking.drive` runs them to the end with no loop or thread.
+"""
+
+import asyncio
+import queue
+import time
+from collections.abc import AsyncIterator
+from typing import Any, Protocol
+
+import grpc
+
+Options = tuple[tuple[str, int], ...]
+Metadata = tuple[tuple[str, str], ...]
+
+
+class Stream(Protocol):
+    def send(self, request: Any) -> None:
+        """Queues a request. A failure shows in `receive`."""
+
+    async def receive(self) -> Any:
+        """The next reply, or None after the last. Raises grpc.RpcError."""
+
+    def cancel(self) -> None: ...
+
+
+class Channel(Protocol):
+    grpc_channel: Any
+
+    async def call(self, method: Any, request: Any, timeout: float, metadata: Metadata) -> Any: ...
+
+    def open(self, method: Any, request: Any, two_way: bool, metadata: Metadata) -> Stream:
+        """Starts a stream with its first request. Only a `two_way` one takes more."""
+
+    async def sleep(self, seconds: float) -> None: ...
+
+    async def close(self) -> None: ...
+
+
+class BlockingChannel:
+    def __init__(self, address: str, options: Options) -> None:
+        self.grpc_channel = grpc.insecure_channel(address, options)
+
+    async def call(self, method: Any, request: Any, timeout: float, metadata: Metadata) -> Any:
+        return method(request, timeout=timeout, metadata=metadata)
+
+    def open(self, method: Any, request: Any, two_way: bool, metadata: Metadata) -> Stream:
+        return _BlockingStream(method, request, two_way, metadata)
+
+    async def sleep(self, seconds: float) -> None:
+        time.sleep(seconds)
+
+    async def close(self) -> None:
+        self.grpc_channel.close()
+
+
+class _BlockingStream:
+    def __init__(self, method: Any, request: Any, two_way: bool, metadata: Metadata) -> None:
+        self._outbox: queue.SimpleQueue[Any] = queue.SimpleQueue()
+        self.send(request)
+        self._call = method(iter(self._outbox.get, None) if two_way else request, metadata=metadata)
+
+    def send(self, request: Any) -> None:
+        self._outbox.put(request)
+
+    async def receive(self) -> Any:
+        return next(self._call, None)
+
+    def cancel(self) -> None:
+        self._call.cancel()
+        self._outbox.put(None)  # Ends the thread in which gRPC waits for requests.
+
+
+class AsyncChannel:
+    def __init__(self, address: str, options: Options) -> None:
+        self.grpc_channel = grpc.aio.insecure_channel(address, options)
+
+    async def call(self, method: Any, request: Any, timeout: float, metadata: Metadata) -> Any:
+        return await method(request, timeout=timeout, metadata=metadata)
+
+    def open(self, method: Any, request: Any, two_way: bool, metadata: Metadata) -> Stream:
+        return _AsyncStream(method, request, two_way, metadata)
+
+    async def sleep(self, seconds: float) -> None:
+        await asyncio.sleep(seconds)
+
+    async def close(self) -> None:
+        await self.grpc_channel.close()
+
+
+class _AsyncStream:
+    def __init__(self, method: Any, request: Any, two_way: bool, metadata: Metadata) -> None:
+        self._outbox: asyncio.Queue[Any] = asyncio.Queue()
+        self.send(request)
+        self._call = method(self._requests() if two_way else request, metadata=metadata)
+
+    def send(self, request: Any) -> None:
+        self._outbox.put_nowait(request)
+
+    async def receive(self) -> Any:
+        reply = await self._call.read()
+        return None if reply is grpc.aio.EOF else reply
+
+    def cancel(self) -> None:
+        self._call.cancel()
+
+    async def _requests(self) -> AsyncIterator[Any]:
+        while True:
+            yield await self._outbox.get()

@@ -1,0 +1,69 @@
+"""`bcemo list`, `show`, `export` and `delete`."""
+
+from pathlib import Path
+
+import click
+
+from bcemo_client import exports
+from bcemo_client.blocking import connect
+from bcemo_client.cli import options, report
+from bcemo_client.cli.display import text
+from bcemo_client.errors import NoSolutionError
+
+
+@click.command("list")
+@options.server
+def list_runs(server: str | None) -> None:
+    """Lists the runs, newest first."""
+    with connect(server) as client:
+        infos = [run.info for run in client.list_runs()]
+    report.console().print(report.runs_table(infos) if infos else "There are no runs yet.")
+
+
+@click.command()
+@click.argument("run_id", metavar="RUN")
+@options.server
+def show(run_id: str, server: str | None) -> None:
+    """Shows RUN's answers and its best solution so far, without changing it."""
+    console = report.console()
+    with connect(server) as client:
+        run = client.get_run(run_id)
+        report.introduce(run, console)
+        console.print(f"State: {report.status(run.info)}, at generation {run.info.generation:,}")
+        report.show_answers(run, console)
+        try:
+            report.show_result(run, console)
+        except NoSolutionError as error:
+            console.print(text(f"There is no recommendation: {error}."))
+
+
+@click.command()
+@click.argument("run_id", metavar="RUN")
+@options.server
+@options.output("--output", options.EXPORTS, "The file to write; by default JSON is printed.")
+def export(run_id: str, server: str | None, output: Path | None) -> None:
+    """Exports RUN's ranked population and answers.
+
+    JSON holds both. With NAME.csv, the answers go to NAME-answers.csv.
+    """
+    with connect(server) as client:
+        run = client.get_run(run_id)
+        if output is None:
+            click.echo(exports.as_json(run).encode(), nl=False)
+        else:
+            click.echo(f"Wrote {' and '.join(map(str, exports.export(run, output)))}")
+
+
+@click.command()
+@click.argument("run_id", metavar="RUN")
+@options.server
+@click.option("--yes", is_flag=True, help="Do not ask first.")
+def delete(run_id: str, server: str | None, yes: bool) -> None:
+    """Removes RUN and its answers for good."""
+    with connect(server) as client:
+        run = client.get_run(run_id)
+        name = text(run.info.display_name or run.id).plain
+        if not yes:
+            click.confirm(f'Delete "{name}" and its {run.info.answer_count} answer(s)?', abort=True)
+        run.delete()
+    click.echo(f"Deleted run {run.id}")

@@ -1,0 +1,60 @@
+"""What new limits and budgets do to a run."""
+
+import numpy as np
+from msgspec.structs import replace
+
+from bcemo_server.arrays import Floats
+from bcemo_server.engine import schedule, steering
+from bcemo_server.engine.settings import Limit, Settings
+from bcemo_server.engine.state import Phase, RunState, Status
+from bcemo_server.problems.problem import Problem
+from bcemo_server.search.feasibility import Bounds
+
+
+def update(state: RunState, settings: Settings, problem: Problem) -> RunState:
+    """The run under `settings`, which differ from its own at most in limits and budgets."""
+    if problem.fixed_designs() is not None:
+        settings = replace(settings, final_generations=0)
+    old = state.settings
+    if settings == old:
+        return state
+    # Archived before limits act on the population, so that lifting them brings the rest back.
+    state = steering.archived(replace(state, settings=settings))
+    if settings.limits != old.limits:
+        bounds = _bounds(settings.limits, problem.outline.signs(), state)
+        state = steering.limited(
+            replace(state, feasibility=replace(state.feasibility, limits=bounds))
+        )
+    return schedule.revised(_rescheduled(state, old))
+
+
+def _rescheduled(state: RunState, old: Settings) -> RunState:
+    progress, settings = state.progress, state.settings
+    has_room = progress.spent_query_count < settings.max_queries
+    if progress.phase is Phase.FINAL_SEARCH:
+        if settings.max_queries > old.max_queries and has_room:
+            reopened = schedule.train_on(state.with_progress(wants_every_query=True), 0)
+            return steering.steered(reopened)
+        end = max(progress.final_search_start + settings.final_generations, progress.generation)
+        if progress.status is Status.FINISHED and end > progress.generation:
+            state = steering.steered(state.with_progress(status=Status.READY))
+        return state.with_progress(pause_generation=end)
+    breaks_limits = state.query and not state.feasibility.met_by(state.query.solutions).all()
+    if progress.phase is Phase.TRAINING and (breaks_limits or not has_room):
+        # The search gets its usual time to fill the new limits before the next query.
+        return schedule.train_on(state, settings.generations_per_query)
+    return state
+
+
+def _bounds(limits: tuple[Limit, ...], signs: Floats, state: RunState) -> Bounds | None:
+    """The limits on minimised objectives, with violations measured against the range on offer."""
+    if not limits:
+        return None
+    ends = np.tile([[-np.inf], [np.inf]], len(signs))
+    for limit in limits:
+        for row, bound in enumerate((limit.lower, limit.upper)):
+            if bound is not None:
+                ends[row, limit.objective] = bound
+    lower, upper = np.sort(ends * signs, axis=0)
+    sample = state.archive if len(state.archive) > 1 else state.population.solutions
+    return Bounds.calibrated(lower, upper, sample.objectives, discrete=False)

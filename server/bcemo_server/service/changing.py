@@ -1,0 +1,41 @@
+"""RetractPreference and UpdateRun."""
+
+from msgspec.structs import replace
+
+from bcemo.v1 import run_service_pb2 as pb
+from bcemo_server.engine import answers, updates
+from bcemo_server.engine.log import preferences, retracted_ids
+from bcemo_server.errors import Code, RefusalError, quoted
+from bcemo_server.service import checks, replies
+from bcemo_server.service.read_outline import read_limits
+from bcemo_server.service.repository import Repository, receipt_for
+from bcemo_server.service.settings_messages import read_budgets
+
+
+def retract_preference(
+    runs: Repository, request: pb.RetractPreferenceRequest
+) -> pb.RetractPreferenceResponse:
+    loaded = runs.load(request.run_id)
+    state, wanted = loaded.state, checks.text("preference_id", request.preference_id, required=True)
+    preference = next((entry for entry in preferences(state.log) if entry.id == wanted), None)
+    if preference is None:
+        message = f"the run has no preference {quoted(wanted)}; ListPreferences gives their ids"
+        raise RefusalError(Code.NOT_FOUND, "PREFERENCE_NOT_FOUND", message)
+    if wanted not in retracted_ids(state.log):
+        state = answers.retract(state, preference)
+    return pb.RetractPreferenceResponse(run=replies.run_message(runs.commit(loaded, state, None)))
+
+
+def update_run(runs: Repository, request: pb.UpdateRunRequest) -> pb.UpdateRunResponse:
+    receipt = receipt_for(request.request_id, request)
+    loaded = runs.load(request.run_id, receipt)
+    record = loaded.record
+    if not loaded.receipt:
+        settings = read_budgets(request, loaded.state.settings)
+        if request.HasField("limits"):
+            settings = replace(
+                settings, limits=read_limits(request.limits, record.outline.objectives)
+            )
+        state = updates.update(loaded.state, settings, runs.problem(record.id))
+        record = runs.commit(loaded, state, receipt)
+    return pb.UpdateRunResponse(run=replies.run_message(record))

@@ -1,0 +1,54 @@
+import csv
+
+import pytest
+
+from bcemo_client import Limit, Problem, export
+from bcemo_client.cli.limits import is_limit, with_limit
+from tests.support import TRADE_OFF, table
+
+
+def read_csv(path):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def test_csv_holds_the_ranking_and_the_answers_with_text_kept_as_text(client, tmp_path):
+    problem = table([[-0.1, 2], [1 / 3, 1], [5, 5]])
+    problem["table"]["objectives"][1]["name"] = "rank"
+    for row, label in zip(problem["table"]["rows"], ["=1+1", 'a,"b"\nç', " @x"], strict=True):
+        row |= {"label": label, "attributes": {"+note": "-2+3"}}
+    run = client.create_run(Problem(problem))
+    query = run.next_query()
+    chosen = next(s for s in query.solutions if s.row_number == 2)
+    query.choose(chosen)
+    run.volunteer.aspire({"f1": 1, "rank": 1})
+    population, answers = map(read_csv, export(run, tmp_path / "out.csv"))
+
+    assert [(row["rank"], row["label"]) for row in population] == [
+        ("1", 'a,"b"\nç'),
+        ("2", "'=1+1"),
+        ("3", "' @x"),
+    ]
+    assert [float(row["f1"]) for row in population] == [1 / 3, -0.1, 5]
+    assert (population[0]["rank (objective)"], population[0]["'+note"]) == ("1.0", "'-2+3")
+    option = str(query.solutions.index(chosen) + 1)
+    assert [row["answer"] for row in answers] == [f"{option} is best"] * 2 + [
+        "f1 about 1, rank about 1"
+    ]
+    assert [row["id"] for row in answers if row["option"] == option] == [chosen.id]
+
+
+@pytest.mark.parametrize(
+    ("typed", "expected"),
+    [
+        ("f1<2", {"f1": Limit(1, 2)}),
+        ("F2 ≥ -1e-3", {"f1": Limit(1), "f2": Limit(-0.001)}),
+        ("f1 at most 1,680.5", {"f1": Limit(1, 1680.5)}),
+        ("f1 any", {}),
+    ],
+)
+def test_typed_limit_changes_only_the_bound_that_it_names(client, typed, expected):
+    info = client.create_run(Problem(TRADE_OFF)).info
+    assert is_limit(typed)
+    assert not is_limit("2 > 1")
+    assert with_limit({"f1": Limit(1)}, typed, info) == expected
