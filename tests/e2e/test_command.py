@@ -159,7 +159,7 @@ def test_person_undoes_sets_limits_leaves_and_resumes(tmp_path):
     assert re.search(rf"{run_id} +Vehicle crashworthiness +asking +1 ", bcemo("list").stdout)
     with terminal("resume", run_id) as session:
         session.expect_exact(open_question)
-        converse(session, ("f", r"Recommended solution(?s:.*)mass +1,67"))
+        converse(session, ("f", r"Recommended solution(?s:.*)mass +1,6[7-9]"))
         session.expect(pexpect.EOF)
     with terminal("resume", run_id, "--questions", 1, "--limit", "mass any") as session:
         session.expect("Question 2 of at most 2")

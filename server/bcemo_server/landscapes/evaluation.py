@@ -1,5 +1,6 @@
 """The values of a batch of solutions."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -11,59 +12,64 @@ from bcemo_server.landscapes.terms import Landscape, Terms, VariableSets, distin
 # A matrix product beats going term by term while at least one entry in this many is a term.
 _SPARSEST_MATRIX = 12
 _SOLUTIONS_AT_ONCE = 512
-_ROWS_AT_ONCE = 256
+# Blocks small enough to stay in cache, and to leave out most of a matrix's empty triangle.
+_ROWS_AT_ONCE, _FEWEST_MATRIX_ROWS, _MATRIX_BLOCKS = 256, 24, 16
 
 
-class _Sum(NamedTuple):
+class _Block(NamedTuple):
     """The sum, over rows, of the product of a row's variables times its weight.
 
-    With weights (rows, variables), a row's weight is itself a weighted sum of the variables. All
+    With a matrix of weights, a row's weight is itself a weighted sum of the last few variables. All
     terms that differ only in their last variable are then one row of a matrix product.
     """
 
     variables: VariableSets
     weights: Floats
 
+    def total(self, spins: NDArray[np.int8], wide_spins: Floats) -> Floats:
+        factors = spins.take(self.variables.T, axis=0)
+        products = factors.prod(axis=0, dtype=np.int8).astype(np.float64)
+        if self.weights.ndim == 1:
+            return self.weights @ products
+        row_weights = self.weights @ wide_spins[-self.weights.shape[1] :]
+        total: Floats = np.einsum("ij,ij->j", row_weights, products)
+        return total
+
 
 class Evaluator:
     def __init__(self, landscape: Landscape) -> None:
         objectives = [objective.exact_terms() for objective in landscape.objectives]
         self.maxima = [sum(float(np.abs(t.coefficients).sum()) for t in o) for o in objectives]
-        self._sums = [[_plan(terms, landscape.variable_count) for terms in o] for o in objectives]
+        self._blocks = [
+            [block for terms in objective for block in _blocks(terms, landscape.variable_count)]
+            for objective in objectives
+        ]
 
     def values(self, solutions: Mask) -> Floats:
         """(objectives, count) for solutions (count, variables)."""
-        values = np.zeros((len(self._sums), len(solutions)))
+        values = np.zeros((len(self._blocks), len(solutions)))
         for start in range(0, len(solutions), _SOLUTIONS_AT_ONCE):
             batch = slice(start, start + _SOLUTIONS_AT_ONCE)
             spins = 1 - 2 * solutions[batch].T.astype(np.int8, order="C")
             wide_spins = spins.astype(np.float64)
-            for total, sums in zip(values[:, batch], self._sums, strict=True):
-                for variables, weights in sums:
-                    for row in range(0, len(variables), _ROWS_AT_ONCE):
-                        rows = slice(row, row + _ROWS_AT_ONCE)
-                        total += _total(variables[rows], weights[rows], spins, wide_spins)
+            for total, blocks in zip(values[:, batch], self._blocks, strict=True):
+                for block in blocks:
+                    total += block.total(spins, wide_spins)
         return values
 
 
-def _total(
-    variables: VariableSets, weights: Floats, spins: NDArray[np.int8], wide_spins: Floats
-) -> Floats:
-    products = spins.take(variables.T, axis=0).prod(axis=0, dtype=np.int8).astype(np.float64)
-    total: Floats = (
-        weights @ products
-        if weights.ndim == 1
-        else np.einsum("ij,ij->j", weights @ wide_spins, products)
-    )
-    return total
-
-
-def _plan(terms: Terms, variable_count: int) -> _Sum:
-    if terms.variables.shape[1]:
-        leading, rows = distinct_rows(terms.variables[:, :-1])
-        size = len(leading) * variable_count
-        if size <= _SPARSEST_MATRIX * len(terms.variables):
-            cells = rows * variable_count + terms.variables[:, -1]
-            weights = np.bincount(cells, terms.coefficients, size).astype(np.float64, copy=False)
-            return _Sum(leading, weights.reshape(-1, variable_count))
-    return _Sum(terms.variables, terms.coefficients)
+def _blocks(terms: Terms, variable_count: int) -> Iterator[_Block]:
+    variables, weights, step = terms.variables, terms.coefficients, _ROWS_AT_ONCE
+    if variables.shape[1]:
+        # Rows go by their last variable, since a row has no weights up to that one.
+        leading, rows = distinct_rows(variables[:, :-1][:, ::-1])
+        if (size := len(leading) * variable_count) <= _SPARSEST_MATRIX * len(variables):
+            matrix = np.zeros(size)
+            np.add.at(matrix, rows * variable_count + variables[:, -1], weights)
+            variables, weights = leading, matrix.reshape(-1, variable_count)
+            step = min(max(len(leading) // _MATRIX_BLOCKS, _FEWEST_MATRIX_ROWS), _ROWS_AT_ONCE)
+    for start in range(0, len(variables), step):
+        part = weights[start : start + step]
+        if part.ndim == 2:
+            part = part[:, part.any(axis=0).argmax() :].copy()
+        yield _Block(variables[start : start + step], part)

@@ -9,10 +9,11 @@ from bcemo_server.arrays import Floats, Indices, Mask
 from bcemo_server.errors import over_limit
 
 _SAMPLE_SIZE = 4096
+_CANDIDATES = 64
 # Sieving goes on while a pass removes at least this share of the sample.
-_WORTHWHILE_SHARE = 0.1
-# Up to three objectives the final sort is n log n. These keep the others to under a minute.
-_MOST_CONTENDERS = {4: 4_000_000, 5: 1_000_000}
+_WORTHWHILE_SHARE = 0.01
+# Up to three objectives the final sort is n log n. Beyond, it grows much faster.
+_MOST_CONTENDERS = {4: 8_000_000, **dict.fromkeys(range(5, 9), 1_500_000)}
 _MOST_CONTENDERS_BEYOND = 300_000
 
 
@@ -35,17 +36,19 @@ def _sieved(columns: Sequence[Floats]) -> tuple[Indices, Sequence[Floats]]:
     while (count := len(columns[0])) > _SAMPLE_SIZE:
         drawn = rng.integers(count, size=_SAMPLE_SIZE)
         sample = np.column_stack([column[drawn] for column in columns])
-        # The solution whose ranks have the highest product tends to dominate the most.
-        strong = sample[(sample.argsort(axis=0).argsort(axis=0) + 1.0).prod(axis=1).argmax()]
-        if 1 - _undominated(list(sample.T), strong).mean() < _WORTHWHILE_SHARE:
+        # The solutions whose ranks have the highest products tend to dominate the most.
+        promise = (sample.argsort(axis=0).argsort(axis=0) + 1.0).prod(axis=1)
+        strong = sample[promise.argsort()[-_CANDIDATES:]]
+        spared = _undominated(sample.T[:, None, :], strong.T[:, :, None]).mean(axis=1)
+        if 1 - spared.min() < _WORTHWHILE_SHARE:
             break
-        kept = np.flatnonzero(_undominated(columns, strong))
+        kept = np.flatnonzero(_undominated(columns, strong[spared.argmin()]))
         contenders = kept if contenders is None else contenders[kept]
         columns = [column[kept] for column in columns]
     return np.arange(count) if contenders is None else contenders, columns
 
 
-def _undominated(columns: Sequence[Floats], strong: Floats) -> Mask:
+def _undominated(columns: Sequence[Floats] | Floats, strong: Floats) -> Mask:
     better, equal = columns[0] > strong[0], columns[0] == strong[0]
     for column, value in zip(columns[1:], strong[1:], strict=True):
         better |= column > value
