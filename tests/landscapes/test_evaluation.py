@@ -27,13 +27,13 @@ def random_solutions(count, variable_count):
     ],
 )
 def test_values_follow_the_definition(client, landscape):
-    solutions = random_solutions(600, landscape.message.variable_count)
+    solutions = random_solutions(1200, landscape.message.variable_count)
     explicit = client.expand_landscape(landscape)
     found = client.evaluate_landscape(landscape, solutions)
     assert client.evaluate_landscape(explicit, solutions) == found
     for i, objective in enumerate(explicit.objectives):
-        expected = [float(slow.value(objective, solution)) for solution in solutions[::50]]
-        assert found.values[i][::50] == pytest.approx(expected, abs=1e-11)
+        expected = [float(slow.value(objective, solution)) for solution in solutions[::100]]
+        assert found.values[i][::100] == pytest.approx(expected, abs=1e-11)
         assert found.maxima[i] == pytest.approx(sum(term.coefficient for term in objective.terms))
         assert client.evaluate_landscape(landscape, [objective.optimum]).values[i] == [
             found.maxima[i]

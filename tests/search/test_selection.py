@@ -8,7 +8,7 @@ from pymoo.operators.survival.rank_and_crowding.metrics import calc_crowding_dis
 from bcemo_server.search.duplicates import novel
 from bcemo_server.search.feasibility import Bounds, Feasibility
 from bcemo_server.search.population import Solutions
-from bcemo_server.search.selection import crowding, select
+from bcemo_server.search.selection import crowding, select, survivors
 from tests.support import dominates
 
 AT_MOST_ZERO = Feasibility(Bounds(np.array([-np.inf]), np.array([0.0]), np.array([1.0])))
@@ -47,6 +47,26 @@ def test_survivors_are_the_best_by_feasibility_then_front_then_score(rows, size)
     assert [keys[i] for i in kept] == sorted(keys)[:size]
     assert population.fronts.tolist() == [fronts[i] for i in kept]
     assert population.feasible_count == (violations[kept] == 0).sum()
+
+
+@pytest.mark.parametrize("objective_count", [1, 2, 3, 6])
+@pytest.mark.parametrize("shift", [0.0, -0.02, -5.0])
+def test_short_cut_for_a_settled_search_selects_the_same(objective_count, shift):
+    rng = np.random.default_rng(0)
+    points = rng.dirichlet(np.ones(objective_count), 80).round(12)
+    points[40:] += rng.normal(0, 0.02, (40, objective_count)) + shift * (rng.random((40, 1)) < 0.1)
+    points[-1] = points[0] + np.eye(objective_count)[0]  # Dominated, though tied on the rest.
+    solutions = Solutions(np.arange(80.0)[:, None], points, np.empty((80, 0)))
+    free = Feasibility(Bounds(*np.empty((3, 0))))
+
+    def score(objectives):
+        return np.sin(99 * objectives.sum(axis=1) + objectives[:, 0])
+
+    parents = select(solutions.take(np.arange(40)), 40, free, score)
+    found = survivors(parents, solutions.take(np.arange(40, 80)), 40, free, score)
+    expected = select(solutions, 40, free, score)
+    assert found.solutions.objectives.tolist() == expected.solutions.objectives.tolist()
+    assert found.fronts.tolist() == expected.fronts.tolist()
 
 
 def test_crowding_agrees_with_pymoo():

@@ -16,7 +16,7 @@ from bcemo_server.problems.problem import Problem
 from bcemo_server.search.duplicates import novel
 from bcemo_server.search.feasibility import Bounds, Feasibility
 from bcemo_server.search.population import Solutions
-from bcemo_server.search.selection import crowding, select
+from bcemo_server.search.selection import crowding, select, survivors
 from bcemo_server.search.space import Space
 from bcemo_server.search.variation import Draws, Variation
 
@@ -83,9 +83,8 @@ def absorb(state: RunState, evaluated_count: int, children: Solutions) -> RunSta
     """The run one generation on. `children` are the evaluations that did not fail."""
     population, progress = state.population, state.progress
     if len(children):
-        pool = population.solutions.joined(children)
         size = state.settings.population_size
-        population = select(pool, size, state.feasibility, scorer(state))
+        population = survivors(population, children, size, state.feasibility, scorer(state))
     progress = replace(
         progress,
         revision=progress.revision + 1,

@@ -11,9 +11,9 @@ from bcemo_server.landscapes.terms import Landscape, Terms, VariableSets, distin
 
 # A matrix product beats going term by term while at least one entry in this many is a term.
 _SPARSEST_MATRIX = 12
-_SOLUTIONS_AT_ONCE = 512
+_SOLUTIONS_AT_ONCE = 1000
 # Blocks small enough to stay in cache, and to leave out most of a matrix's empty triangle.
-_ROWS_AT_ONCE, _FEWEST_MATRIX_ROWS, _MATRIX_BLOCKS = 256, 24, 16
+_ROWS_AT_ONCE, _FEWEST_MATRIX_ROWS, _MATRIX_BLOCKS = 128, 50, 16
 
 
 class _Block(NamedTuple):
@@ -30,7 +30,7 @@ class _Block(NamedTuple):
         factors = spins.take(self.variables.T, axis=0)
         products = factors.prod(axis=0, dtype=np.int8).astype(np.float64)
         if self.weights.ndim == 1:
-            return self.weights @ products
+            return np.asarray(self.weights @ products)
         row_weights = self.weights @ wide_spins[-self.weights.shape[1] :]
         total: Floats = np.einsum("ij,ij->j", row_weights, products)
         return total

@@ -11,11 +11,12 @@ from bcemo_server.arrays import Floats, Indices
 def novel(candidates: Floats, known: Floats) -> Indices | None:
     """The rows of `candidates` that repeat no earlier or `known` row, or None if that is all.
 
-    Rows are compared by a multilinear hash of their bits. Equal rows always match, and a false
-    match, about one pair in 2^32 at worst, only costs the search one child.
+    Rows are compared by a multilinear hash of their bits. Equal rows always match. A false match
+    is likely only between rows that differ in their last few bits, and costs the search one child.
     """
-    words = np.concatenate((known, candidates)).view(np.uint32)
-    hashes = words.astype(np.uint64).dot(_multipliers(words.shape[1]))
+    # Products lose their high bits, and those are all that a small whole number has set.
+    words = np.concatenate((known, candidates)).view(np.uint64).byteswap(inplace=True)
+    hashes = words.dot(_multipliers(words.shape[1]))
     ascending = hashes.copy()
     ascending.sort()
     if not np.count_nonzero(ascending[1:] == ascending[:-1]):
@@ -26,4 +27,4 @@ def novel(candidates: Floats, known: Floats) -> Indices | None:
 
 @functools.lru_cache(maxsize=16)
 def _multipliers(count: int) -> NDArray[np.uint64]:
-    return np.random.default_rng(0).integers(2**64, size=count, dtype=np.uint64)
+    return np.random.default_rng(0).integers(2**64, size=count, dtype=np.uint64) | np.uint64(1)

@@ -54,5 +54,8 @@ class Feasibility(Struct, frozen=True):
             return of_constraints, solutions.objectives[:, :0]
         return of_constraints, self.limits.violations(solutions.objectives)
 
+    def is_unconstrained(self) -> bool:
+        return self.limits is None and not len(self.constraints.units)
+
     def met_by(self, solutions: Solutions) -> Mask:
         return np.asarray(~np.hstack(self.violations(solutions)).any(axis=1))

@@ -13,18 +13,46 @@ from bcemo_server.search.population import Population, Solutions
 Scorer = Callable[[Floats], Floats]
 
 
+def survivors(
+    parents: Population, children: Solutions, size: int, feasibility: Feasibility, score: Scorer
+) -> Population:
+    """The next generation."""
+    pool, fronts = parents.solutions.joined(children), parents.fronts
+    population = None
+    if len(fronts) == size and not fronts[-1] and feasibility.is_unconstrained():
+        # Parents on one front are the rule once a search has settled, and it mostly stays so.
+        population = _select_from_one_front(pool, size, score)
+    return select(pool, size, feasibility, score) if population is None else population
+
+
 def select(solutions: Solutions, size: int, feasibility: Feasibility, score: Scorer) -> Population:
     """The best `size` of `solutions`."""
     if not len(solutions):
         return Population(solutions, np.empty(0, np.intp), 0)
     fronts, feasible_count = _fronts(solutions, feasibility)
-    contenders = np.logical_not(fronts).nonzero()[0]
-    if not (one_front := len(contenders) >= size):
-        contenders = (fronts <= np.bincount(fronts).cumsum().searchsorted(size)).nonzero()[0]
+    contenders = (fronts <= np.bincount(fronts).cumsum().searchsorted(size)).nonzero()[0]
     scores = score(solutions.objectives.take(contenders, axis=0))
-    order = (-scores).argsort() if one_front else best_first(fronts[contenders], scores)
-    survivors = contenders[order[:size]]
-    return Population(solutions.take(survivors), fronts[survivors], min(feasible_count, size))
+    kept = contenders[best_first(fronts[contenders], scores)[:size]]
+    return Population(solutions.take(kept), fronts[kept], min(feasible_count, size))
+
+
+def _select_from_one_front(solutions: Solutions, size: int, score: Scorer) -> Population | None:
+    """What `select` gives if the best front alone fills `size`, without finding the others."""
+    objectives = solutions.objectives
+    if objectives.shape[1] == 2:
+        # One sweep, which takes less time than calling moocore. Of equal points it keeps one.
+        order = np.lexsort(objectives.T)
+        lowest = np.minimum.accumulate(objectives[:, 0].take(order))
+        is_leader = np.empty(len(order), np.bool_)
+        is_leader[0] = True
+        np.less(lowest[1:], lowest[:-1], out=is_leader[1:])
+        leaders = order[is_leader]
+    else:
+        leaders = moocore.is_nondominated(objectives, keep_weakly=True).nonzero()[0]
+    if len(leaders) < size:
+        return None
+    kept = leaders.take((-score(objectives.take(leaders, axis=0))).argsort()[:size])
+    return Population(solutions.take(kept), np.zeros(size, np.intp), size)
 
 
 def best_first(fronts: Indices, scores: Floats) -> Indices:
@@ -55,7 +83,7 @@ def crowding(objectives: Floats) -> Floats:
 def _fronts(solutions: Solutions, feasibility: Feasibility) -> tuple[Indices, int]:
     """Each solution's front under Deb's constrained domination, and how many are feasible."""
     objectives = solutions.objectives
-    if not solutions.constraints.size and feasibility.limits is None:
+    if feasibility.is_unconstrained():
         return _pareto_fronts(objectives), len(objectives)
     violation, of_limits = (part.sum(axis=1) for part in feasibility.violations(solutions))
     if feasibility.limits is not None:

@@ -42,7 +42,8 @@ class Variation:
         # Broadcasting along short rows is several times slower than arrays of one shape.
         self._lower = np.tile(space.lower, (child_count, 1))
         self._upper = np.tile(space.upper, (child_count, 1))
-        self._free = np.flatnonzero(space.upper > space.lower)
+        self._widths = space.upper - space.lower
+        self._mutation_rate = 1 / max(int(np.count_nonzero(self._widths)), 2)
         self._whole = np.flatnonzero(space.whole)
         self._unordered = np.flatnonzero(space.unordered)
         self.block_length = max(1, _BLOCK_NUMBERS // (child_count * len(space.lower)))
@@ -82,7 +83,8 @@ class Variation:
         places: Indices = np.minimum(*rng.integers(self._child_count, size=(2, *shape)))
         # A solution crossed with itself would mostly give duplicates.
         places[:, 1] += places[:, 0] == places[:, 1]
-        return places % self._child_count
+        places[places == self._child_count] = 0
+        return places
 
     def _blends(self, rng: Generator) -> Floats:
         shape = (self.block_length, self._matings, len(self._space.lower))
@@ -94,39 +96,46 @@ class Variation:
         return blends
 
     def _shifts(self, rng: Generator) -> Floats:
-        child_count = self.block_length * 2 * self._matings
-        shifts = np.zeros((child_count, len(self._space.lower)))
-        if free_count := len(self._free):
-            count = rng.binomial(child_count * free_count, min(0.5, 1 / free_count))
-            rows, places = np.divmod(rng.integers(child_count * free_count, size=count), free_count)
-            columns = self._free[places]
-            shifts[rows, columns] = self._mutation_steps(columns, rng)
-        return shifts.reshape(self.block_length, 2, self._matings, -1)
-
-    def _mutation_steps(self, columns: Indices, rng: Generator) -> Floats:
         space = self._space
-        widths = (space.upper - space.lower)[columns]
-        signed = rng.uniform(-1, 1, len(columns))
-        uniform = np.abs(signed)
-        lengths = 1 - uniform ** (1 / (MUTATION_ETA + 1))
-        lengths[::3] /= 10  # A third are short, to polish a solution that is nearly right.
-        lengths[1::9] = uniform[1::9]  # A ninth jump anywhere, to find outlying parts of the front.
-        lengths *= widths
-        if not len(self._whole):
-            return np.copysign(lengths, signed)
-        # A whole variable moves by at least 1, or on a short range it would never move.
-        lengths = np.where(space.whole[columns], np.ceil(lengths), lengths)
-        to_other_choice = np.ceil(uniform * widths)
-        return np.where(space.unordered[columns], to_other_choice, np.copysign(lengths, signed))
+        shifts = np.zeros((self.block_length, 2, self._matings, len(space.lower)))
+        cells = rng.integers(shifts.size, size=rng.binomial(shifts.size, self._mutation_rate))
+        columns = cells % len(space.lower)
+        widths = self._widths.take(columns)
+        steps = _STEPS.take(rng.integers(len(_STEPS), size=len(cells), dtype=np.uint16)) * widths
+        if len(self._whole):
+            # A whole variable moves by at least 1, or on a short range it would never move.
+            steps = np.where(
+                space.whole[columns], np.copysign(np.ceil(np.abs(steps)), steps), steps
+            )
+            to_other_choice = np.ceil(rng.random(len(cells)) * widths)
+            steps = np.where(space.unordered[columns], to_other_choice, steps)
+        shifts.put(cells, steps)
+        return shifts
+
+
+def _quantiles(count: int) -> Floats:
+    return (np.arange(count) + 0.5) / count
+
+
+def _equally_likely_steps(count: int) -> Floats:
+    """Quantiles of mutation, as shares of a variable's range."""
+    ninth = count // 18
+    polynomial = 1 - _quantiles(5 * ninth) ** (1 / (MUTATION_ETA + 1))
+    # Short steps polish a solution that is nearly right; jumps find outlying parts of the front.
+    short = (1 - _quantiles(3 * ninth) ** (1 / (MUTATION_ETA + 1))) / 10
+    lengths = np.concatenate((polynomial, short, _quantiles(ninth)))
+    return np.concatenate((lengths, -lengths))
 
 
 def _equally_likely_blends(count: int) -> Floats:
-    """Quantiles of simulated binary crossover. Picking one is cheaper than computing a power."""
+    """Quantiles of simulated binary crossover."""
     # The spread factor is u^(1/(eta+1)) or its reciprocal. Half of the variables are crossed, and
     # half of those swap parents.
-    narrower = ((np.arange(count // 8) + 0.5) / (count // 8)) ** (1 / (CROSSOVER_ETA + 1))
+    narrower = _quantiles(count // 8) ** (1 / (CROSSOVER_ETA + 1))
     spreads = np.concatenate((narrower, 1 / narrower))
     return np.concatenate(((1 - spreads) / 2, (1 + spreads) / 2, np.zeros(count // 2)))
 
 
+# Picking from a table is cheaper than computing a power.
 _BLENDS = _equally_likely_blends(1 << 13)
+_STEPS = _equally_likely_steps(1 << 13)
