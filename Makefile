@@ -45,6 +45,7 @@ benchmarks: install
 	$(BIN)/python -m benchmarks.generation_speed
 	$(BIN)/python -m benchmarks.hypervolume
 	$(BIN)/python -m benchmarks.landscape_speed
+	$(BIN)/python -m benchmarks.waiting
 
 noise-study: install
 	$(BIN)/python -m benchmarks.noise_study

@@ -1,3 +1,4 @@
+import os
 import random
 import threading
 import time
@@ -9,6 +10,7 @@ import pytest
 from bcemo_client import Problem, Settings, SimulatedDecisionMaker, SvmRank, connect, inattention
 from tests.support import TRADE_OFF, Api, RefusedError, descendants, eventually, is_running
 
+KILLS = int(os.environ.get("KILLS", 8))
 DTLZ7 = {"benchmark": {"name": "dtlz7"}}
 
 
@@ -40,7 +42,7 @@ def test_runs_killed_at_random_points_equal_their_unbroken_twins(client, own_ser
     with ThreadPoolExecutor() as pool:
         playing = pool.submit(play)
         try:
-            for kill in range(8):
+            for kill in range(KILLS):
                 time.sleep(rng.uniform(0.1, 2))
                 own_server.kill(with_workers=kill % 2)
                 own_server.start()
