@@ -158,7 +158,7 @@ class RunInfo:
             return f"no solution meets the constraints; the nearest breaks: {broken}"
         if self.unmet_limits:
             broken = "; ".join(f"{name} {self.limits[name]}" for name in self.unmet_limits)
-            return f"no solution meets the limits; the nearest breaks: {broken}"
+            return f"no solution found so far meets the limits; the nearest breaks: {broken}"
         return None
 
 

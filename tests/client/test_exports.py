@@ -44,6 +44,7 @@ def test_csv_holds_the_ranking_and_the_answers_with_text_kept_as_text(client, tm
         ("f1<2", {"f1": Limit(1, 2)}),
         ("F2 ≥ -1e-3", {"f1": Limit(1), "f2": Limit(-0.001)}),
         ("f1 at most 1,680.5", {"f1": Limit(1, 1680.5)}),
+        ("-1 <= f1 < 0.5", {"f1": Limit(-1, 0.5)}),
         ("f1 any", {}),
     ],
 )

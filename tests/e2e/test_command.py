@@ -144,21 +144,25 @@ def test_person_undoes_sets_limits_leaves_and_resumes(tmp_path):
             ("4 1", "Question 2"),
             ("mas <= 1670", 'did you mean "mass"'),
             ("mass <= 1,670", "unclear as a number"),
-            ("Mass <= 1600 kg", r"breaks: mass at most 1600(?s:.*)nearest solutions(?s:.*)1,661.7"),
+            (
+                "Mass <= 1600 kg",
+                r"nearest breaks:\s+mass\s+at\s+most\s+1600(?s:.*)nearest solutions(?s:.*)1,661.7",
+            ),
             ("n", "Limits: none"),
             ("mass at least 1,670.0", "Limits: mass at least 1670"),
         )
-        session.expect(r"(?s)Question 2(.*)Your answer")
-        open_question = session.match[1].split("which")[-1]
+        session.expect("Your answer")
+        session.sendline("deceleration <= 0.7")
+        session.expect("Keep the limit")
         session.sendintr()
         session.expect(r"To go on: bcemo resume (\w+)")
         run_id = session.match[1]
         session.expect(pexpect.EOF)
     assert session.exitstatus == 130
 
-    assert re.search(rf"{run_id} +Vehicle crashworthiness +asking +1 ", bcemo("list").stdout)
+    assert re.search(rf"{run_id} +Vehicle crashworthiness +searching +1 ", bcemo("list").stdout)
     with terminal("resume", run_id) as session:
-        session.expect_exact(open_question)
+        session.expect(r"Limits: mass at least 1670\s+Question 2")
         converse(session, ("f", r"Recommended solution(?s:.*)mass +1,6[7-9]"))
         session.expect(pexpect.EOF)
     with terminal("resume", run_id, "--questions", 1, "--limit", "mass any") as session:
@@ -182,3 +186,17 @@ def test_interrupt_during_a_search_says_how_to_resume(server, client, tmp_path):
         session.sendintr()
         session.expect(rf"bcemo resume (\w+) --server {server.address}")
         assert client.get_run(session.match[1]).info.generation > 0
+
+
+def test_resume_shows_the_question_that_was_left_open(server):
+    left = bcemo("run", CRASHWORTHINESS, "--server", server.address, typed="1\nq\n")
+    run_id = re.search(r"resume (\w+)", left.stderr)[1]
+    resumed = bcemo("resume", run_id, "--server", server.address, typed="q\n")
+    assert re.search(r"Question 2.*?(?=Your answer)", left.stdout, re.DOTALL)[0] in resumed.stdout
+
+
+def test_declined_limit_on_a_table_costs_no_question(server, tmp_path):
+    (path := tmp_path / "rows.json").write_text(json.dumps(table([[i, -i] for i in range(9)])))
+    shown = bcemo("run", path, "--server", server.address, typed="f1 <= -5\nn\n1\nf\n").stdout
+    assert shown.count("Question 1 of") == 2
+    assert "From 1 answer" in shown

@@ -233,6 +233,22 @@ def test_asyncio_client_serves_many_runs_on_one_loop(server, client):
     assert asyncio.run(solve_all()) == [unary_transcript(client, TRADE_OFF)[-1][1]] * 8
 
 
+def test_asyncio_answer_survives_a_timeout_and_a_double_click(server):
+    async def converse():
+        async with aio.connect(server.address) as client:
+            run = await client.create_run(Problem(TRADE_OFF), SETTINGS)
+            turns = run.interact()
+            query = (await anext(turns)).query
+            with pytest.raises(TimeoutError):
+                await asyncio.wait_for(query.choose(query.solutions[0]), 1e-4)
+            assert await query.choose(query.solutions[0]) == "p1"
+            query = (await anext(turns)).query
+            assert await asyncio.gather(query.skip(), query.skip()) == ["p2", "p2"]
+            assert (await anext(turns)).query.id == "q3"
+
+    asyncio.run(asyncio.wait_for(converse(), 60))
+
+
 def test_slow_readers_hold_up_nobody_and_vanished_ones_leave_nothing(own_server):
     api, readers = Api(own_server.address), Api(own_server.address)
     wide = formula([real("x")], ["x" + " " * 450_000, "-x"])

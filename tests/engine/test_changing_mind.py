@@ -9,8 +9,9 @@ from bcemo_client import (
     SimulatedDecisionMaker,
     StateError,
     SvmRank,
+    load_problem,
 )
-from tests.support import KINDS, QUICK, formula, real, table
+from tests.support import CRASHWORTHINESS, KINDS, QUICK, formula, real, table
 
 LINE = formula([real("x")], ["x"], ["x"])  # f1 is minimised and f2 maximised.
 LOWEST_F1 = SimulatedDecisionMaker(lambda z: -z["f1"])
@@ -214,3 +215,48 @@ def test_late_repeat_of_an_update_does_not_undo_a_later_one(api):
     api.UpdateRun(run_id=run_id, request_id="a", max_queries=8)
     later = api.UpdateRun(run_id=run_id, max_queries=9).run
     assert api.UpdateRun(run_id=run_id, request_id="a", max_queries=8).run == later
+
+
+@pytest.mark.parametrize("problem", [LINE, KINDS["table"]])
+@pytest.mark.parametrize("generations", [0, 7, 28])
+def test_lifting_an_impossible_limit_gives_back_the_queries_it_cost(start, problem, generations):
+    run = start(problem, final_generations=50)
+    run.next_query()
+    assert run.update(limits={"f1": Limit(upper=-5)}).state == "ready"
+    run.step(generations)
+    info = run.update(limits={})
+    assert info.spent_query_count == 0
+    assert (
+        (run.next_query() is None)
+        == (info.state == "finished")
+        == bool(generations and not info.variables)
+    )
+
+
+@pytest.mark.parametrize("limit", [Limit(upper=-5), Limit(0.51, 0.53)])
+def test_unmet_limit_on_a_finished_run_costs_it_nothing_once_lifted(start, limit):
+    run = start()
+    best = SimulatedDecisionMaker(lambda z: -abs(z["f1"] - 0.2)).solve(run)
+    assert not any(0.51 <= s.objectives["f1"] <= 0.53 for s in run.population())
+    assert run.update(limits={"f1": limit}).unmet_limits == (() if limit.lower else ("f1",))
+    run.update(limits={})
+    assert run.best() == best
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_volunteered_correction_is_not_outvoted_by_earlier_answers(client, seed):
+    run = client.create_run(load_problem(CRASHWORTHINESS), Settings(seed=seed))
+    rejected = SimulatedDecisionMaker(lambda z: -z["mass"] / 30 - z["intrusion"] / 0.2).solve(run)
+    wanted = min(run.population(), key=lambda solution: solution.objectives["deceleration"])
+    run.volunteer.compare([(wanted, rejected)])
+    order = ids(run.population())
+    assert order.index(wanted.id) < order.index(rejected.id)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_reachable_aspiration_given_before_any_search_is_met(client, seed):
+    run = client.create_run(load_problem(CRASHWORTHINESS), Settings(seed=seed, max_queries=0))
+    wish = {"mass": 1685, "deceleration": 7, "intrusion": 0.1}
+    run.volunteer.aspire(wish)
+    run.step()
+    assert all(value <= wish[name] for name, value in run.best().objectives.items())

@@ -98,6 +98,7 @@ def explicit(variables, coefficient=1.0, optimum="000"):
     [
         (explicit([1], -0.5), [], "landscape.explicit.objectives[0].terms[1].coefficient"),
         (explicit([1], math.nan), [], "landscape.explicit.objectives[0].terms[1].coefficient"),
+        (explicit([1], None), [], "landscape.explicit.objectives[0].terms[1].coefficient"),
         (explicit([1, 0, 1]), [], "landscape.explicit.objectives[0].terms[1].variables[2]"),
         (explicit([3, 0]), [], "landscape.explicit.objectives[0].terms[1].variables[0]"),
         (explicit([0, -1]), [], "landscape.explicit.objectives[0].terms[1].variables[1]"),

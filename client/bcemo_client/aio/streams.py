@@ -31,6 +31,7 @@ class Conversation:
         self._handle = handle
         self._start = pb.StartInteraction(run_id=handle.info.id, page_size=page_size)
         self._stream: Stream | None = None
+        self._is_reading = False
 
     async def turns(self) -> AsyncGenerator[Turn[Pending], None]:
         try:
@@ -66,6 +67,8 @@ class Conversation:
                 return Turn(handle.info, read_solutions(page.solutions, handle.info), query)
 
     async def _submit(self, request: pb.SubmitPreferenceRequest) -> str:
+        if self._is_reading:  # A stream has one reader, which would pass over this reply.
+            return await self._handle.submit(request)
         if self._stream is not None:
             self._stream.send(pb.InteractRequest(submit=request))
         while self._stream is not None and (event := await self._receive()):
@@ -78,11 +81,15 @@ class Conversation:
         return await self._handle.submit(request)
 
     async def _receive(self) -> Any:
-        event = self._stream and await self._handle.connection.receive(self._stream)
-        if event:
-            self._handle.note(event.run)
-        else:
-            self._hang_up()
+        event, self._is_reading = None, True
+        try:
+            event = self._stream and await self._handle.connection.receive(self._stream)
+        finally:
+            self._is_reading = False
+            if event:
+                self._handle.note(event.run)
+            else:  # Also when the read was cancelled, which ends the stream.
+                self._hang_up()
         return event
 
     def _hang_up(self) -> None:

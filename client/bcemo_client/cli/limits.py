@@ -9,6 +9,7 @@ from bcemo_client.views import Limit, Objective, RunInfo
 _BOUND = re.compile(
     r"(?P<name>.+?)\s*(?P<sign><=?|>=?|≤|≥|\sat most\s|\sat least\s)\s*(?P<amount>.+)", re.I
 )
+_BETWEEN = re.compile(r"(?P<lower>\S+?)\s*(<=?|≤)\s*(?P<name>[^<=≤]+?)\s*(<=?|≤)\s*(?P<upper>.+)")
 _LIFT = re.compile(r"(?P<name>.+?)\s+any", re.I)
 _PLAIN_NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)(e[-+]?[0-9]+)?", re.I)
 # Only as the tables print it, and only where the comma cannot be a decimal one.
@@ -25,6 +26,9 @@ def with_limit(limits: Mapping[str, Limit], typed: str, run: RunInfo) -> dict[st
     if lift := _LIFT.fullmatch(typed.strip()):
         lifted = _objective(lift["name"], run).name
         return {name: limit for name, limit in limits.items() if name != lifted}
+    if between := _BETWEEN.fullmatch(typed.strip()):
+        bounds = Limit(_amount(between["lower"]), _amount(between["upper"]))
+        return {**limits, _objective(between["name"], run).name: bounds}
     if not (bound := _BOUND.fullmatch(typed.strip())):
         raise ValueError(f'A limit looks like "{run.objectives[0].name} <= 10", not "{typed}".')
     objective = _objective(bound["name"], run)

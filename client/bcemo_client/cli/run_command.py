@@ -1,7 +1,7 @@
 """`bcemo run` and `bcemo resume`."""
 
 import shlex
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from bcemo_client.blocking import Run, connect
 from bcemo_client.cli import options, report
 from bcemo_client.cli.limits import with_limit
 from bcemo_client.cli.session import Session
-from bcemo_client.errors import InvalidInputError, UnavailableError
+from bcemo_client.errors import InvalidInputError, NoSolutionError, UnavailableError
 from bcemo_client.exports import export
 from bcemo_client.problem import load_problem
 from bcemo_client.settings import Settings
@@ -56,6 +56,12 @@ def run(
 @options.server
 @click.option("--questions", type=click.IntRange(1), metavar="N", help="Ask this many more.")
 @click.option(
+    "--generations",
+    type=click.IntRange(1),
+    metavar="N",
+    help="Make the final search this much longer.",
+)
+@click.option(
     "--limit",
     "typed_limits",
     multiple=True,
@@ -74,6 +80,7 @@ def resume(
     run_id: str,
     server: str | None,
     questions: int | None,
+    generations: int | None,
     typed_limits: tuple[str, ...],
     retract: tuple[str, ...],
     simulate: dict[str, float] | None,
@@ -93,13 +100,24 @@ def resume(
             raise click.BadParameter(
                 f"the run has no answer {min(unknown)}", param_hint="--retract"
             )
-        if typed_limits:
-            resumed.update(limits=limits)
-        for preference_id in retract:
-            resumed.retract(preference_id)
-        if questions:
-            resumed.ask_more(questions)
-        _solve(resumed, server, simulate, output)
+
+        def change(session: Session) -> None:
+            more = questions
+            if typed_limits:
+                spent = resumed.info.spent_query_count
+                session.set_limits(limits)
+                if resumed.info.state == "finished":  # Ask what the old limits had starved.
+                    more = more or spent - resumed.info.spent_query_count
+            for preference_id in retract:
+                resumed.retract(preference_id)
+            if generations:
+                resumed.update(
+                    final_generations=(resumed.info.settings.final_generations or 0) + generations
+                )
+            if more:
+                resumed.ask_more(more)
+
+        _solve(resumed, server, simulate, output, change)
 
 
 def _check_weights(weights: Mapping[str, float] | None, run: Run) -> None:
@@ -111,16 +129,28 @@ def _check_weights(weights: Mapping[str, float] | None, run: Run) -> None:
 
 
 def _solve(
-    run: Run, server: str | None, weights: Mapping[str, float] | None, output: Path | None
+    run: Run,
+    server: str | None,
+    weights: Mapping[str, float] | None,
+    output: Path | None,
+    prepare: Callable[[Session], None] | None = None,
 ) -> None:
     console = report.console()
     command = shlex.join(["bcemo", "resume", run.id, *(["--server", server] if server else [])])
     with _saying_how_to_resume(command):
+        session = Session(run, console, weights)
+        if prepare:
+            prepare(session)
         report.introduce(run, console)
-        Session(run, console, weights).ask_until_finished()
+        session.ask_until_finished()
     if output is not None:
         export(run, output)
-    report.show_result(run, console)
+    try:
+        report.show_result(run, console)
+    except NoSolutionError:
+        if run.info.variables:
+            console.print(f"To search for longer: {command} --generations 200", soft_wrap=True)
+        raise
     if weights is None and run.info.answer_count:
         console.print(f"For more questions: {command} --questions 3", soft_wrap=True)
 

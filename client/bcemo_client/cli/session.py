@@ -15,7 +15,7 @@ from bcemo_client.cli import display, limits, replies, report
 from bcemo_client.errors import StateError
 from bcemo_client.query import Query
 from bcemo_client.simulation import ValueFunction, linear_taste
-from bcemo_client.views import RunInfo
+from bcemo_client.views import Limit, RunInfo
 
 _SEARCHES = {
     "initial_search": "Exploring the trade-offs",
@@ -52,6 +52,21 @@ class Session:
             except StateError:
                 self._console.print("That question has been dealt with elsewhere meanwhile.")
                 self._run.refresh()
+
+    def set_limits(self, wanted: Mapping[str, Limit]) -> None:
+        before, is_kept = self._run.info.limits, False
+        try:
+            info = self._run.update(limits=wanted)
+            # Asked now, since a search under an impossible limit would end without questions.
+            is_kept = not info.unmet_limits or info.state == "finished" or self._confirms_limits()
+        finally:
+            if not is_kept:
+                self._run.update(limits=before)
+
+    def _confirms_limits(self) -> bool:
+        self._console.print(display.text(f"Careful: {self._run.info.obstacle()}."))
+        report.show_nearest(self._run, self._console)
+        return self._read("Keep the limit and go on? [y/N]: ").lower() in ("y", "yes")
 
     def _next_query(self) -> Query | None:
         with self._progress_bar() as on_progress:
@@ -109,21 +124,11 @@ class Session:
             case "q" | "quit":
                 raise KeyboardInterrupt
             case _ if limits.is_limit(reply):
-                self._set_limit(reply)
+                self.set_limits(limits.with_limit(self._run.info.limits, reply, self._run.info))
+                report.show_limits(self._run.info, self._console)
             case _:
                 replies.submit_order(query, replies.read_order(reply, len(query.solutions)))
         return True
-
-    def _set_limit(self, reply: str) -> None:
-        before = self._run.info.limits
-        info = self._run.update(limits=limits.with_limit(before, reply, self._run.info))
-        if obstacle := info.obstacle():
-            # Asked now, since a search under an impossible limit would use up the questions.
-            self._console.print(display.text(f"So far {obstacle}."))
-            report.show_nearest(self._run, self._console)
-            if self._read("Keep the limit and search on? [y/N]: ").lower() not in ("y", "yes"):
-                self._run.update(limits=before)
-        report.show_limits(self._run.info, self._console)
 
     def _ask_simulation(self, query: Query, weights: Mapping[str, float]) -> None:
         self._taste = self._taste or linear_taste(weights, self._run)

@@ -506,7 +506,8 @@ class UpdateRunRequest(_message.Message):
     @_builtins.property
     def limits(self) -> _run_pb2.Limits:
         """Replaces all earlier limits; with no items, it lifts them. An open query that
-        breaks them is withdrawn.
+        breaks them is withdrawn. Turns that earlier limits left with nothing to ask
+        are refunded.
         """
 
     def __init__(

@@ -219,7 +219,8 @@ class RunServiceServicer:
         and the next query, or by `rejected` alone. When another call changes the
         run, the population and the open query are sent again. A finished run sends
         its population and closes with OK, as does closing the sending side. After
-        UNAVAILABLE, start a new stream and repeat any unacknowledged answer.
+        UNAVAILABLE, repeat any unacknowledged answer with SubmitPreference, since it
+        may have finished the run, and start a new stream.
 
         On either stream, a client may send keepalive pings every 10 seconds or less
         often. The server pings each minute, and drops a peer that does not reply.

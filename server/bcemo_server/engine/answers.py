@@ -1,21 +1,14 @@
 """What giving an answer, or taking one back, does to a run."""
 
-import functools
-
 import numpy as np
 from msgspec.structs import replace
 
-from bcemo_server.arrays import Floats, farthest_first
 from bcemo_server.engine import schedule, steering
 from bcemo_server.engine.log import Preference, Query, Retraction, in_force, preferences
-from bcemo_server.engine.randomness import Use, generator
-from bcemo_server.engine.state import FinishReason, Phase, RunState, Status
+from bcemo_server.engine.randomness import for_learning
+from bcemo_server.engine.state import RunState, Status
 from bcemo_server.preferences.answers import Answer, Aspiration
-from bcemo_server.preferences.learner import Randomness
 from bcemo_server.search.population import Solutions
-
-# An aspiration is held against the solution that meets it best, a few near that, and a spread.
-_NEAR_SAMPLE, _SPREAD_SAMPLE = 5, 8
 
 
 def next_preference_id(state: RunState) -> str:
@@ -34,7 +27,7 @@ def answer_query(state: RunState, query: Query, answer: Answer) -> RunState:
 def volunteer(state: RunState, solutions: Solutions, answer: Answer) -> RunState:
     """The run after an `answer` about `solutions` that no query asked for."""
     infeasible = np.flatnonzero(~state.feasibility.met_by(solutions))
-    bounds = _on_offer(state).bounds()
+    bounds = steering.on_offer(state).bounds()
     preference = Preference(
         next_preference_id(state), "", answer, solutions, bounds, tuple(infeasible.tolist())
     )
@@ -47,7 +40,9 @@ def retract(state: RunState, preference: Preference) -> RunState:
         preference.id
     ]
     state = replace(state, log=(*state.log, Retraction(preference.id)))
-    state = replace(state, learner=state.learner.rebuilt(state.history(), _randomness(state)))
+    state = replace(
+        state, learner=state.learner.rebuilt(state.history(), for_learning(state.settings.seed))
+    )
     if preference.query_id:
         state = state.with_progress(spent_query_count=state.progress.spent_query_count - 1)
     progress = state.progress
@@ -58,39 +53,18 @@ def retract(state: RunState, preference: Preference) -> RunState:
         state = schedule.ask(state, preference.solutions, preference.front_bounds)
     elif state.query is not None:
         state = schedule.train_on(state, 0)
-    elif (
-        progress.phase is Phase.FINAL_SEARCH
-        and progress.why_asking_ended is not FinishReason.STOPPED_ASKING
-    ):
-        resumed = schedule.train_on(state, 0)
-        state = resumed if resumed.progress.phase is Phase.TRAINING else state
+    else:
+        state = schedule.resume_asking(state)
     return schedule.revised(steering.steered(state))
 
 
 def _learn(state: RunState, preference: Preference) -> RunState:
     if isinstance(preference.answer, Aspiration):
-        sample = _front_sample(
-            _on_offer(state).objectives, preference.answer, preference.front_bounds
+        sample = preference.answer.sample(
+            steering.on_offer(state).objectives, preference.front_bounds
         )
         preference = replace(preference, front_sample=sample)
     state = replace(state, log=(*state.log, preference))
-    return replace(state, learner=state.learner.updated(state.history(), _randomness(state)))
-
-
-def _on_offer(state: RunState) -> Solutions:
-    """The best front or, if that leaves no choice, the whole population."""
-    front = steering.best_front(state).distinct()
-    return front if len(front) > 1 else state.population.solutions.distinct()
-
-
-def _front_sample(front: Floats, aspiration: Aspiration, bounds: Floats) -> Floats:
-    spread = farthest_first(front, steering.ARCHIVE_SIZE)  # Passes over a steered run's near-twins.
-    shortfalls = aspiration.shortfalls(front, bounds)
-    nearest = spread[shortfalls[spread].argsort(kind="stable")[: len(spread) // 4]]
-    near = nearest[farthest_first(front[nearest], _NEAR_SAMPLE)]
-    rows = np.concatenate(([shortfalls.argmin()], near, farthest_first(front, _SPREAD_SAMPLE)))
-    return front[np.unique(rows)]
-
-
-def _randomness(state: RunState) -> Randomness:
-    return functools.partial(generator, state.settings.seed, Use.LEARNING)
+    return replace(
+        state, learner=state.learner.updated(state.history(), for_learning(state.settings.seed))
+    )

@@ -43,7 +43,7 @@ def start(problem: Problem, settings: Settings) -> RunState:
     )
     population = select(solutions, settings.population_size, feasibility, crowding)
     learner = settings.learner.start()
-    return settle(RunState(settings, progress, population, solutions.none(), feasibility, learner))
+    return settle(RunState(settings, progress, population, solutions.head(0), feasibility, learner))
 
 
 class Proposer:
@@ -106,7 +106,7 @@ class LocalSearch:
     def next_generation(self, state: RunState) -> RunState:
         designs = self._proposer.next_designs(state)
         if not len(designs):
-            return absorb(state, 0, state.population.solutions.none())
+            return absorb(state, 0, state.population.solutions.head(0))
         children = _solutions(designs, *self._problem.evaluate(designs), self._signs)
         return absorb(state, len(designs), children)
 

@@ -1,9 +1,10 @@
 """The append-only record of what a person was shown and said. Any model can be rebuilt from it."""
 
+import numpy as np
 from msgspec import Struct
 
 from bcemo_server.arrays import Floats
-from bcemo_server.preferences.answers import Answer, Feedback
+from bcemo_server.preferences.answers import Answer, Aspiration, Feedback
 from bcemo_server.search.population import Solutions
 
 
@@ -22,9 +23,14 @@ class Preference(Struct, frozen=True, tag="preference"):
     infeasible: tuple[int, ...] = ()  # Places in `solutions`; a query never has any.
     front_sample: Floats | None = None  # The objectives that an aspiration is held against.
 
-    def feedback(self) -> Feedback:
+    def feedback(self, survey: "Survey | None" = None) -> Feedback:
         objectives = self.solutions.objectives if self.front_sample is None else self.front_sample
-        return Feedback(self.answer, objectives, self.front_bounds)
+        bounds = self.front_bounds
+        if survey is not None:
+            bounds = np.array([survey.front.min(axis=0), survey.front.max(axis=0)])
+            if isinstance(self.answer, Aspiration):
+                objectives = self.answer.sample(survey.front, bounds)
+        return Feedback(self.answer, objectives, bounds, volunteered=not self.query_id)
 
 
 class Retraction(Struct, frozen=True, tag="retraction"):
@@ -37,7 +43,16 @@ class Withdrawal(Struct, frozen=True, tag="withdrawal"):
     solutions: Solutions
 
 
-Entry = Preference | Retraction | Withdrawal
+class Survey(Struct, frozen=True, tag="survey"):
+    """The front when the initial search ended. Earlier answers are read against it.
+
+    What was on offer when they were given may have been little better than random.
+    """
+
+    front: Floats
+
+
+Entry = Preference | Retraction | Withdrawal | Survey
 Log = tuple[Entry, ...]
 
 
@@ -52,3 +67,14 @@ def retracted_ids(log: Log) -> set[str]:
 def in_force(log: Log) -> list[Preference]:
     retracted = retracted_ids(log)
     return [preference for preference in preferences(log) if preference.id not in retracted]
+
+
+def feedback(log: Log) -> list[Feedback]:
+    """The answers in force, as a learner sees them."""
+    surveyed = {
+        preference.id: entry
+        for place, entry in enumerate(log)
+        if isinstance(entry, Survey)
+        for preference in preferences(log[:place])
+    }
+    return [preference.feedback(surveyed.get(preference.id)) for preference in in_force(log)]

@@ -3,10 +3,13 @@
 No generator's state is carried along, so a run is the same however its calls were sliced.
 """
 
+import functools
 from enum import IntEnum
 
 import numpy as np
 from numpy.random import Generator
+
+from bcemo_server.preferences.learner import Randomness
 
 
 class Use(IntEnum):
@@ -19,3 +22,7 @@ class Use(IntEnum):
 
 def generator(seed: int, use: Use, occasion: int) -> Generator:
     return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(use, occasion)))
+
+
+def for_learning(seed: int) -> Randomness:
+    return functools.partial(generator, seed, Use.LEARNING)

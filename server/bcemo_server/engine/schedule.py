@@ -2,20 +2,22 @@
 
 from msgspec.structs import replace
 
-from bcemo_server.arrays import Floats
+from bcemo_server.arrays import Floats, farthest_first
 from bcemo_server.engine import steering
-from bcemo_server.engine.log import Query, Withdrawal
-from bcemo_server.engine.randomness import Use, generator
+from bcemo_server.engine.log import Query, Survey, Withdrawal, in_force
+from bcemo_server.engine.randomness import Use, for_learning, generator
 from bcemo_server.engine.state import FinishReason, Phase, RunState, Status
 from bcemo_server.search.population import Solutions
 
 
+def is_turn_due(state: RunState) -> bool:
+    progress = state.progress
+    return progress.status is Status.READY and progress.generation >= progress.pause_generation
+
+
 def settle(state: RunState) -> RunState:
-    """Takes every turn that is due, so that a ready run always has a generation to do."""
-    while (
-        state.progress.status is Status.READY
-        and state.progress.generation >= state.progress.pause_generation
-    ):
+    """Takes every turn that is due, so that a ready run has a generation to do."""
+    while is_turn_due(state):
         state = _take_turn(state)
     return state
 
@@ -28,7 +30,7 @@ def revised(state: RunState) -> RunState:
 def stop_asking(state: RunState) -> RunState:
     if state.progress.phase is Phase.FINAL_SEARCH:
         return state
-    return revised(_begin_final_search(steering.archived(state), FinishReason.STOPPED_ASKING))
+    return revised(_begin_final_search(_taking_stock(state), FinishReason.STOPPED_ASKING))
 
 
 def spend_queries(state: RunState, count: int) -> RunState:
@@ -47,6 +49,19 @@ def train_on(state: RunState, generations: int) -> RunState:
     return _search_on(state, Phase.TRAINING, generations)
 
 
+def resume_asking(state: RunState) -> RunState:
+    """Leaves an unfinished final search if a refund or a retraction has made a query due."""
+    progress = state.progress
+    if (
+        progress.phase is Phase.FINAL_SEARCH
+        and progress.status is Status.READY
+        and progress.why_asking_ended is not FinishReason.STOPPED_ASKING
+        and (resumed := train_on(state, 0)).progress.phase is Phase.TRAINING
+    ):
+        return resumed
+    return state
+
+
 def ask(state: RunState, solutions: Solutions, front_bounds: Floats) -> RunState:
     state = _search_on(state, Phase.TRAINING, 0)
     number = state.progress.opened_query_count + 1
@@ -59,7 +74,7 @@ def _take_turn(state: RunState) -> RunState:
     progress, settings = state.progress, state.settings
     if progress.phase is Phase.FINAL_SEARCH:
         return steering.rounded_off(state).with_progress(status=Status.FINISHED)
-    state = steering.archived(state)
+    state = _taking_stock(state)
     remaining = settings.max_queries - progress.spent_query_count
     if remaining <= 0:
         return _begin_final_search(state, FinishReason.QUERIES_SPENT)
@@ -71,7 +86,24 @@ def _take_turn(state: RunState) -> RunState:
             # Shuffled, because people favour what is listed first.
             return ask(state, front.take(rng.permutation(shown)), front.bounds())
     # With no search between turns, the later ones would find nothing to ask either.
-    return spend_queries(state, 1 if settings.generations_per_query else remaining)
+    count = 1 if settings.generations_per_query else remaining
+    if settings.limits:
+        state = state.with_progress(starved_query_count=progress.starved_query_count + count)
+    return spend_queries(state, count)
+
+
+def _taking_stock(state: RunState) -> RunState:
+    """The state with a current archive, as a search ends."""
+    state = steering.archived(state)
+    if state.progress.phase is not Phase.INITIAL_SEARCH or not in_force(state.log):
+        return state
+    front = steering.on_offer(state).objectives
+    state = replace(
+        state, log=(*state.log, Survey(front[farthest_first(front, steering.ARCHIVE_SIZE)]))
+    )
+    return replace(
+        state, learner=state.learner.rebuilt(state.history(), for_learning(state.settings.seed))
+    )
 
 
 def _begin_final_search(state: RunState, reason: FinishReason) -> RunState:

@@ -2,11 +2,10 @@
 
 from enum import StrEnum, auto
 
-import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from bcemo_server.engine.log import Log, Query, in_force
+from bcemo_server.engine.log import Log, Query, feedback, in_force
 from bcemo_server.engine.settings import Settings
 from bcemo_server.preferences.answers import Feedback
 from bcemo_server.preferences.kinds import LearnerReport, StoredLearner
@@ -47,6 +46,8 @@ class Progress(Struct, frozen=True):
     failure_count: int = 0
     opened_query_count: int = 0
     spent_query_count: int = 0
+    # Of those, the turns at which limits left nothing to ask. New limits get them back.
+    starved_query_count: int = 0
     why_asking_ended: FinishReason | None = None
     final_search_start: int = 0
     # The person asked for more queries after they had ended, so the learner may not end them.
@@ -78,13 +79,13 @@ class RunState(Struct, frozen=True):
     log: Log = ()
 
     def history(self) -> list[Feedback]:
-        return [preference.feedback() for preference in in_force(self.log)]
+        return feedback(self.log)
 
     def with_progress(self, **changes: object) -> "RunState":
         return replace(self, progress=replace(self.progress, **changes))
 
     def summary(self) -> Summary:
-        leader = self.population.solutions.take(np.arange(min(len(self.population), 1)))
+        leader = self.population.solutions.head(1)
         constraints, limits = (
             tuple(violations.nonzero()[1].tolist())
             for violations in self.feasibility.violations(leader)

@@ -1,6 +1,7 @@
 """How the learner, the limits and the archive shape a run's population."""
 
-import numpy as np
+import math
+
 from msgspec.structs import replace
 
 from bcemo_server.arrays import farthest_first
@@ -50,12 +51,17 @@ def steered(state: RunState) -> RunState:
 
 def limited(state: RunState) -> RunState:
     """The state with its population sorted under new limits."""
-    if state.progress.status is Status.FINISHED:
-        re_ranked = _selected_from(state, state.population.solutions)
-        if re_ranked.population.feasible_count:
-            return re_ranked
-        return rounded_off(_selected_from(state, _pool(state)))
-    return _selected_from(state, _pool(state))
+    if state.progress.status is not Status.FINISHED:
+        return _selected_from(state, _pool(state))
+    solutions, share = state.population.solutions, _alternative_count(state)
+    if not state.feasibility.met_by(solutions).any():
+        # The archive may know better. The leaders stay, for when the limits are lifted.
+        incoming = _spread(_front_of(state.archive, state.feasibility), share)
+        if len(incoming):
+            unlimited = replace(state.feasibility, limits=None)
+            kept = incoming.union(select(solutions, share, unlimited, scorer(state)).solutions)
+            return _filled(state, kept, solutions)
+    return _selected_from(state, solutions)
 
 
 def rounded_off(state: RunState) -> RunState:
@@ -65,10 +71,27 @@ def rounded_off(state: RunState) -> RunState:
     """
     if not len(state.archive) or not (state.learner.taught or state.settings.limits):
         return state
-    size, solutions = state.settings.population_size, state.population.solutions
-    leaders = solutions.take(np.arange(min(len(solutions), size - int(size * _ALTERNATIVES))))
-    pool = leaders.union(_spread(state.archive, size - len(leaders))).union(solutions)
-    return _selected_from(state, pool.take(np.arange(min(len(pool), size))))
+    leaders = state.population.solutions.head(
+        state.settings.population_size - _alternative_count(state)
+    )
+    return _filled(state, leaders, state.archive)
+
+
+def on_offer(state: RunState) -> Solutions:
+    """The best front or, if that leaves no choice, the whole population."""
+    front = best_front(state).distinct()
+    return front if len(front) > 1 else state.population.solutions.distinct()
+
+
+def _alternative_count(state: RunState) -> int:
+    return math.ceil(state.settings.population_size * _ALTERNATIVES)
+
+
+def _filled(state: RunState, kept: Solutions, others: Solutions) -> RunState:
+    """The state with a population of `kept`, then a spread of `others`, then its present one."""
+    size = state.settings.population_size
+    pool = kept.union(_spread(others, size - len(kept))).union(state.population.solutions)
+    return _selected_from(state, pool.head(size))
 
 
 def _can_search(state: RunState) -> bool:

@@ -22,10 +22,23 @@ def update(state: RunState, settings: Settings, problem: Problem) -> RunState:
     state = steering.archived(replace(state, settings=settings))
     if settings.limits != old.limits:
         bounds = _bounds(settings.limits, problem.outline.signs(), state)
-        state = steering.limited(
-            replace(state, feasibility=replace(state.feasibility, limits=bounds))
-        )
-    return schedule.revised(_rescheduled(state, old))
+        feasibility = replace(state.feasibility, limits=bounds)
+        state = _refunded(steering.limited(replace(state, feasibility=feasibility)))
+    state = _rescheduled(state, old).with_progress(revision=state.progress.revision + 1)
+    settled = schedule.settle(state)
+    # Turns that the limits would starve wait for the next Step, so the person can think again.
+    starves = settled.progress.starved_query_count > state.progress.starved_query_count
+    return state if starves else settled
+
+
+def _refunded(state: RunState) -> RunState:
+    progress = state.progress
+    if not progress.starved_query_count:
+        return state
+    spent = progress.spent_query_count - progress.starved_query_count
+    return schedule.resume_asking(
+        state.with_progress(spent_query_count=spent, starved_query_count=0)
+    )
 
 
 def _rescheduled(state: RunState, old: Settings) -> RunState:

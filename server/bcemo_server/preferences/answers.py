@@ -6,7 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from msgspec import Struct
 
-from bcemo_server.arrays import Floats
+from bcemo_server.arrays import Floats, farthest_first
+
+_CANDIDATES, _NEAR_SAMPLE, _SPREAD_SAMPLE = 200, 5, 8
 
 
 class Pair(NamedTuple):
@@ -58,6 +60,15 @@ class Aspiration(Struct, frozen=True, tag="aspiration"):
         shortfalls: Floats = varied.max(axis=1, initial=-1e9) + 0.01 * varied.sum(axis=1)
         return shortfalls
 
+    def sample(self, front: Floats, front_bounds: Floats) -> Floats:
+        """The point of `front` that meets it best, a few near that, and a spread of the rest."""
+        spread = farthest_first(front, _CANDIDATES)  # Passes over a steered run's near-twins.
+        shortfalls = self.shortfalls(front, front_bounds)
+        nearest = spread[shortfalls[spread].argsort(kind="stable")[: len(spread) // 4]]
+        near = nearest[farthest_first(front[nearest], _NEAR_SAMPLE)]
+        rows = np.concatenate(([shortfalls.argmin()], near, farthest_first(front, _SPREAD_SAMPLE)))
+        return front[np.unique(rows)]
+
 
 Answer = Best | Ranking | Comparisons | Aspiration | Skip
 
@@ -68,6 +79,7 @@ class Feedback(Struct, frozen=True):
     answer: Answer
     objectives: Floats  # (shown, objectives), unscaled; for an aspiration, a sample of the front
     front_bounds: Floats  # (2, objectives): the best and worst values then on offer
+    volunteered: bool = False
 
     def pairs(self) -> list[Pair]:
         answer = self.answer

@@ -44,8 +44,8 @@ class Solutions(Struct, frozen=True):
     def width(self) -> int:
         return int(self.variables.shape[1] + self.objectives.shape[1] + self.constraints.shape[1])
 
-    def none(self) -> "Solutions":
-        return self.take(np.empty(0, np.intp))
+    def head(self, count: int) -> "Solutions":
+        return self.take(np.arange(min(len(self), count)))
 
     def finite(self) -> "Solutions":
         """The solutions whose evaluation did not fail."""

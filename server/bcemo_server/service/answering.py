@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from bcemo.v1 import preference_pb2
 from bcemo.v1 import run_service_pb2 as pb
 from bcemo_server.engine import answers
-from bcemo_server.engine.log import Preference, Retraction, in_force, preferences, retracted_ids
+from bcemo_server.engine.log import Preference, Withdrawal, in_force, preferences, retracted_ids
 from bcemo_server.engine.state import RunState
 from bcemo_server.errors import Code, RefusalError, invalid, over_limit, quoted
 from bcemo_server.preferences.answers import Answer, Aspiration
@@ -90,11 +90,11 @@ def _volunteered(
 def _find(ids: set[str], state: RunState, problem: Problem) -> Solutions:
     """Those of `ids` that are in the population, or that the person has seen in a query."""
     groups = [state.population.solutions, *([state.query.solutions] if state.query else [])]
-    groups += [entry.solutions for entry in state.log if not isinstance(entry, Retraction)]
+    groups += [entry.solutions for entry in state.log if isinstance(entry, Preference | Withdrawal)]
     most = min(limits.QUERY_SIZE, limits.SOLUTIONS_BYTES // (8 * groups[0].width()))
     if len(ids) > most:
         raise over_limit("answer", "solutions in one answer", len(ids), most)
-    found, missing = groups[0].none(), set(ids)
+    found, missing = groups[0].head(0), set(ids)
     for group in groups:
         if missing:
             rows = {

@@ -109,6 +109,8 @@ def _polynomial(message: pb.LandscapeObjective, variable_count: int) -> Polynomi
 
 def _term(message: pb.Term, variable_count: int) -> tuple[list[int], float]:
     checks.count("variables", message.variables, limits.TERM_ORDER, required=False)
+    if not message.HasField("coefficient"):
+        raise invalid("coefficient", "is required")
     variables = sorted(message.variables)
     if variables and not 0 <= variables[0] <= variables[-1] < variable_count:
         for i, variable in enumerate(message.variables):

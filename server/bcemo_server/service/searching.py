@@ -62,6 +62,9 @@ def _search(
     """The state after one slice, and whether the search is over."""
     search, deadline = None, math.inf
     while _is_short_of(state.progress, goal):
+        if schedule.is_turn_due(state):
+            state = schedule.revised(state)
+            continue
         if search is None:
             search = LocalSearch(runs.problem(run_id), state.settings)
             deadline = time.monotonic() + SLICE_SECONDS

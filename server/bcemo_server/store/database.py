@@ -53,8 +53,8 @@ class Database:
             pass
 
     def checkpoint(self) -> None:
-        """Moves the write-ahead log into the main file, so that a copy of that file is whole."""
-        with self._transaction("PRAGMA wal_checkpoint(PASSIVE)"):
+        """Empties the write-ahead log into the main file, so that a copy of that file is whole."""
+        with self._transaction("PRAGMA wal_checkpoint(TRUNCATE)"):
             pass
 
     def _revision(self, connection: sa.Connection) -> str | None:

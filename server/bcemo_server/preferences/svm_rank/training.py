@@ -31,6 +31,7 @@ MOST_PAIRS_TO_VALIDATE = 1500
 MOST_LANDMARKS = 128
 # Solutions closer than this many standard deviations look alike, so their pairs are not magnified.
 _SMALLEST_SPREAD = 0.03
+_MOST_REPEATS = 30
 
 
 class _Examples(Struct, frozen=True):
@@ -62,8 +63,12 @@ def train(
 def _examples(history: Sequence[Feedback], scale: Scale) -> _Examples:
     shown, pairs, spreads = [], [], []
     offset = 0
+    asked_count = sum(len(feedback.pairs()) for feedback in history if not feedback.volunteered)
     for feedback in history:
         judged = np.array(feedback.pairs(), np.intp)
+        if feedback.volunteered:
+            # Speaking up unasked is how people correct a result, so it must not be outvoted.
+            judged = np.tile(judged, (np.clip(asked_count // len(judged), 1, _MOST_REPEATS), 1))
         shown.append(points := scale.standardised(feedback.objectives))
         pairs.append(judged + np.array([offset, offset, 0]))
         offset += len(points)
