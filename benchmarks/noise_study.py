@@ -30,6 +30,7 @@ class Condition(NamedTuple):
     gamma: float
     examples: int
     kernels: tuple[str, ...] = KERNELS
+    c: float = 1
 
 
 class Outcome(NamedTuple):
@@ -38,6 +39,7 @@ class Outcome(NamedTuple):
 
 
 LINEAR_ALONE = Condition("inattention", 0.0, 25, ("linear",))
+HIGH_C = [Condition("inattention", 0.3, count, c=100) for count in EXAMPLES]
 Results = Mapping[Condition, Sequence[Outcome]]
 
 
@@ -53,7 +55,7 @@ def one_run(client: Client, condition: Condition, seed: int) -> Outcome:
         final_generations=300,
         max_queries=1,
         query_size=condition.examples,
-        svm_rank=SvmRank(c=1, kernels=condition.kernels),
+        svm_rank=SvmRank(c=condition.c, kernels=condition.kernels),
     )
     run = client.create_run(PROBLEM, settings)
     noise = NOISES[condition.noise](condition.gamma)
@@ -82,7 +84,7 @@ def report(results: Results) -> None:
                 [
                     noise if gamma else "none",
                     gamma,
-                    *(cell(results[noise, gamma, n, KERNELS]) for n in EXAMPLES),
+                    *(cell(results[Condition(noise, gamma, n)]) for n in EXAMPLES),
                 ]
                 for noise, gamma in rows
             ),
@@ -97,6 +99,8 @@ def report(results: Results) -> None:
     print(f"\nKernel chosen, in percent of runs: {' / '.join(KERNELS)}")
     table(kernel_shares)
     print(f"\nLinear kernel alone, 25 exact examples: {median_error(results[LINEAR_ALONE]):.2f}%")
+    errors = ", ".join(f"{median_error(results[each]):.2f}%" for each in HIGH_C)
+    print(f"C = 100 under inattention at gamma 0.3, by examples: {errors}")
 
 
 def draw(results: Results) -> Figure:
@@ -120,7 +124,7 @@ def draw(results: Results) -> Figure:
 
 def study(client: Client, runs: int) -> Results:
     crossed = itertools.starmap(condition, itertools.product(NOISES, GAMMAS, EXAMPLES))
-    conditions = [*dict.fromkeys(crossed), LINEAR_ALONE]
+    conditions = [*dict.fromkeys(crossed), LINEAR_ALONE, *HIGH_C]
     jobs = list(itertools.product(conditions, range(runs)))
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         outcomes = list(progress(pool.map(lambda job: one_run(client, *job), jobs), len(jobs)))

@@ -1,5 +1,6 @@
 """Real server processes, a raw gRPC caller, and small problems that many tests share."""
 
+import contextlib
 import json
 import os
 import queue
@@ -53,7 +54,8 @@ class Server:
 
     def kill(self, with_workers=False):
         for pid in descendants(self.process.pid) if with_workers else []:
-            os.kill(pid, 9)
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(pid, 9)
         with self.process:
             self.process.kill()
 

@@ -1,10 +1,12 @@
 """The Python client of bcemo.
 
-with bcemo_client.connect() as client:
-    run = client.create_run(bcemo_client.load_problem("examples/crashworthiness.toml"))
-    for query in run.queries():
-        query.choose(min(query.solutions, key=lambda s: s.objectives["mass"]))
-    print(run.finish().variables)
+For example:
+
+    with bcemo_client.connect() as client:
+        run = client.create_run(bcemo_client.load_problem("examples/crashworthiness.toml"))
+        for query in run.queries():
+            query.choose(min(query.solutions, key=lambda s: s.objectives["mass"]))
+        print(run.finish().variables)
 """
 
 from bcemo_client import aio

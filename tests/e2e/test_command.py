@@ -162,7 +162,7 @@ def test_person_undoes_sets_limits_leaves_and_resumes(tmp_path):
 
     assert re.search(rf"{run_id} +Vehicle crashworthiness +searching +1 ", bcemo("list").stdout)
     with terminal("resume", run_id) as session:
-        session.expect(r"Limits: mass at least 1670\s+Question 2")
+        session.expect(r"Limits: mass at least 1670\r\n(?s:.*)Question 2")
         converse(session, ("f", r"Recommended solution(?s:.*)mass +1,6[7-9]"))
         session.expect(pexpect.EOF)
     with terminal("resume", run_id, "--questions", 1, "--limit", "mass any") as session:

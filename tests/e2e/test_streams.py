@@ -186,7 +186,7 @@ def test_client_stream_follows_undo_limits_and_rejections(client):
 
 
 def test_watcher_sees_a_search_progress_and_the_run_deleted(api):
-    run_id = api.create(initial_generations=3000)
+    run_id = api.create(initial_generations=8000)
     watch = api.stream("WatchRun")(WatchRunRequest(run_id=run_id, after_revision=1), timeout=60)
     final = api.Step(run_id=run_id).run
     seen = [reply.run.revision for reply in itertools.takewhile(lambda r: r.run != final, watch)]

@@ -53,17 +53,17 @@ def test_late_repeat_of_a_step_does_not_pass_an_answered_query(api, limit):
 
 def test_cancelled_step_stops_and_its_retry_ends_at_the_first_target(api):
     run_id = api.create(initial_generations=100_000)
-    step = {"run_id": run_id, "request_id": "a", "generations": 6000}
+    step = {"run_id": run_id, "request_id": "a", "generations": 10_000}
     assert refusal_of(lambda: api.Step(**step, timeout=0.2))[0] == "DEADLINE_EXCEEDED"
     eventually(lambda: api.GetRun(run_id=run_id).run.generation)
     # This waits for any counted Step that is still running.
-    assert api.Step(run_id=run_id, generations=1).run.generation < 6000
-    assert api.Step(**step).run.generation == 6000
+    assert api.Step(run_id=run_id, generations=1).run.generation < 10_000
+    assert api.Step(**step).run.generation == 10_000
 
 
 def test_retry_of_an_interrupted_step_does_not_pass_an_answered_query(api):
-    run_id = api.create(initial_generations=4000)
+    run_id = api.create(initial_generations=8000)
     refusal_of(lambda: api.Step(run_id=run_id, request_id="a", timeout=0.2))
     eventually(lambda: api.GetRun(run_id=run_id).run.generation)
     api.answer(run_id, api.GetQuery(run_id=run_id).query, skip={})
-    assert api.Step(run_id=run_id, request_id="a").run.generation == 4000
+    assert api.Step(run_id=run_id, request_id="a").run.generation == 8000
