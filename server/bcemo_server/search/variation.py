@@ -21,6 +21,7 @@ MUTATION_ETA = 20
 # Under constraints, these matings stay on the line through both parents. Changing variables one by
 # one soon leaves the constraints on whose edge the best solutions lie.
 LINE_SHARE = 0.2
+LINE_REACH = 1.5  # In distances between the parents.
 # Numbers drawn at once: enough to spread the cost of the calls, few enough to stay in cache.
 _BLOCK_NUMBERS = 1 << 15
 
@@ -90,7 +91,7 @@ class Variation:
         shape = (self.block_length, self._matings, len(self._space.lower))
         blends = _BLENDS.take(rng.integers(len(_BLENDS), size=shape, dtype=np.uint16))
         if count := self._line_matings:
-            blends[:, :count] = rng.uniform(-1, 1, (self.block_length, count, 1)) ** 3 / 2
+            blends[:, :count] = rng.uniform(-LINE_REACH, LINE_REACH, (self.block_length, count, 1))
         if len(self._unordered):
             blends[..., self._unordered] = rng.integers(2, size=(*shape[:2], len(self._unordered)))
         return blends
