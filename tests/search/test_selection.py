@@ -69,6 +69,21 @@ def test_short_cut_for_a_settled_search_selects_the_same(objective_count, shift)
     assert found.fronts.tolist() == expected.fronts.tolist()
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_short_cut_for_two_objectives_keeps_the_least_crowded_of_the_true_front(seed):
+    rng = np.random.default_rng(seed)
+    first = rng.random(80)
+    points = np.column_stack([first, 1 - np.sqrt(first)])
+    points[60:70] = points[:10] + np.array([0.01, 0])  # Dominated, though tied on one objective.
+    points[70:] = points[10:20] + np.array([0, 0.01])
+    solutions = Solutions(np.arange(80.0)[:, None], points, np.empty((80, 0)))
+    free = Feasibility(Bounds(*np.empty((3, 0))))
+    parents = select(solutions.head(40), 40, free, crowding)
+    found = survivors(parents, solutions.take(np.arange(40, 80)), 40, free, crowding)
+    expected = select(solutions, 40, free, crowding)
+    assert set(found.solutions.variables.ravel()) == set(expected.solutions.variables.ravel())
+
+
 def test_crowding_agrees_with_pymoo():
     objectives = np.random.default_rng(0).random((50, 4))
     np.testing.assert_allclose(crowding(objectives) / 4, calc_crowding_distance(objectives))

@@ -40,19 +40,40 @@ def _select_from_one_front(solutions: Solutions, size: int, score: Scorer) -> Po
     """What `select` gives if the best front alone fills `size`, without finding the others."""
     objectives = solutions.objectives
     if objectives.shape[1] == 2:
-        # One sweep, which takes less time than calling moocore. Of equal points it keeps one.
-        order = np.lexsort(objectives.T)
-        lowest = np.minimum.accumulate(objectives[:, 0].take(order))
-        is_leader = np.empty(len(order), np.bool_)
-        is_leader[0] = True
-        np.less(lowest[1:], lowest[:-1], out=is_leader[1:])
-        leaders = order[is_leader]
+        leaders = _staircase(objectives)
+        score = _crowding_of_staircase if score is crowding else score
     else:
         leaders = moocore.is_nondominated(objectives, keep_weakly=True).nonzero()[0]
     if len(leaders) < size:
         return None
     kept = leaders.take((-score(objectives.take(leaders, axis=0))).argsort()[:size])
     return Population(solutions.take(kept), np.zeros(size, np.intp), size)
+
+
+def _staircase(objectives: Floats) -> Indices:
+    """The distinct non-dominated rows of two objectives, by the second. Quicker than moocore."""
+    order = objectives[:, 1].argsort()
+    lowest = np.minimum.accumulate(objectives[:, 0].take(order))
+    is_step = np.empty(len(order), np.bool_)
+    is_step[0] = True
+    np.less(lowest[1:], lowest[:-1], out=is_step[1:])
+    steps = order[is_step]
+    # Of steps at one height, the last dominates the others.
+    heights, is_step = objectives[:, 1].take(steps), is_step[: len(steps)]
+    is_step[-1] = True
+    np.less(heights[:-1], heights[1:], out=is_step[:-1])
+    return steps[is_step]
+
+
+def _crowding_of_staircase(objectives: Floats) -> Floats:
+    """`crowding` for two or more points that `_staircase` has sorted already."""
+    halves = objectives * 0.5
+    first, second = halves[:, 0], halves[:, 1]
+    distances = np.empty(len(halves))
+    distances[0] = distances[-1] = np.inf
+    behind = (first[:-2] - first[1:-1]) / (first[0] - first[-1])
+    np.add(behind, (second[2:] - second[1:-1]) / (second[-1] - second[0]), out=distances[1:-1])
+    return distances
 
 
 def best_first(fronts: Indices, scores: Floats) -> Indices:
