@@ -9,7 +9,7 @@ import moocore
 import numpy as np
 import pytest
 from google.protobuf.json_format import MessageToDict
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
@@ -24,7 +24,7 @@ from bcemo.v1 import problem_pb2, run_pb2
 from tests.support import KINDS, Api, Conversation, RefusedError
 
 NUMBER = st.integers(0, 50)
-EXAMPLES = int(os.environ.get("STATE_MACHINE_EXAMPLES", 6))  # For each kind of problem.
+EXAMPLES = int(os.environ.get("STATE_MACHINE_EXAMPLES", 4))  # For each kind of problem.
 
 
 def pick(items, number):
@@ -65,11 +65,11 @@ class Conversing(RuleBasedStateMachine):
         self.server, self.problem, self.tally = server, problem, tally
         self.api = Api(server.address)
 
-    @initialize(seed=NUMBER, between=st.sampled_from([2, 0]), final=st.sampled_from([3, 0]))
-    def create(self, seed, between, final):
+    @initialize(run_seed=NUMBER, between=st.sampled_from([2, 0]), final=st.sampled_from([3, 0]))
+    def create(self, run_seed, between, final):
         self.run_id = self.api.create(
             self.problem,
-            seed=seed,
+            seed=run_seed,
             population_size=12,
             initial_generations=3,
             generations_per_query=between,
@@ -185,10 +185,10 @@ class Conversing(RuleBasedStateMachine):
         getattr(self.api, method)(run_id=self.run_id, **fields)
         assert self.snapshot() == before
 
-    # Restarts are slow, so they happen at every so-manyth chance; the order stays seeded.
-    @rule()
-    def restart(self):
-        if next(self.server.chances) % 12 == 5:
+    # Restarts are too slow to be a rule like the others, so one follows every so-manyth call.
+    @invariant()
+    def restart_changes_nothing(self):
+        if next(self.server.steps) % 70 == 20:
             before = self.snapshot()
             self.server.kill(with_workers=True)
             self.server.start()
@@ -251,13 +251,16 @@ class Conversing(RuleBasedStateMachine):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_any_order_of_calls_keeps_the_promises(own_server, kind):
-    own_server.chances, tally = itertools.count(), set()
-    run_state_machine_as_test(
-        lambda: Conversing(own_server, KINDS[kind], tally),
-        settings=settings(
-            max_examples=EXAMPLES, stateful_step_count=40, suppress_health_check=list(HealthCheck)
-        ),
-    )
+    own_server.steps, tally = itertools.count(), set()
     changes = ["SubmitPreference", "RetractPreference", "UpdateRun", "Step", "Interact", "restart"]
-    assert tally >= {*((name, True) for name in changes), ("SubmitPreference", False)}
+    wanted = {*((name, True) for name in changes), ("SubmitPreference", False)}
+    options = settings(
+        max_examples=EXAMPLES, stateful_step_count=40, suppress_health_check=list(HealthCheck)
+    )
+    for number in range(10):  # Until every kind of change has really happened.
+        machine = seed(number)(lambda: Conversing(own_server, KINDS[kind], tally))
+        run_state_machine_as_test(machine, settings=options)
+        if tally >= wanted:
+            break
+    assert tally >= wanted
     assert not [entry for entry in own_server.log() if entry["level"] != "info"]
