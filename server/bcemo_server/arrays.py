@@ -22,6 +22,11 @@ def unit_scaled(points: Floats) -> Floats:
     return scaled
 
 
+def column_bounds(points: Floats) -> Floats:
+    """(2, columns): the lowest and the highest values of `points`."""
+    return np.array([points.min(axis=0), points.max(axis=0)])
+
+
 def farthest_first(points: Floats, count: int) -> Indices:
     """Up to `count` rows that cover `points`: each column's lowest, then always the farthest."""
     if len(points) <= count:

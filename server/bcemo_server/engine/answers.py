@@ -3,6 +3,7 @@
 import numpy as np
 from msgspec.structs import replace
 
+from bcemo_server.arrays import column_bounds
 from bcemo_server.engine import schedule, steering
 from bcemo_server.engine.log import Preference, Query, Retraction, in_force, preferences
 from bcemo_server.engine.randomness import for_learning
@@ -27,7 +28,7 @@ def answer_query(state: RunState, query: Query, answer: Answer) -> RunState:
 def volunteer(state: RunState, solutions: Solutions, answer: Answer) -> RunState:
     """The run after an `answer` about `solutions` that no query asked for."""
     infeasible = np.flatnonzero(~state.feasibility.met_by(solutions))
-    bounds = steering.on_offer(state).bounds()
+    bounds = column_bounds(steering.on_offer(state).objectives)
     preference = Preference(
         next_preference_id(state), "", answer, solutions, bounds, tuple(infeasible.tolist())
     )

@@ -1,9 +1,8 @@
 """The append-only record of what a person was shown and said. Any model can be rebuilt from it."""
 
-import numpy as np
 from msgspec import Struct
 
-from bcemo_server.arrays import Floats
+from bcemo_server.arrays import Floats, column_bounds
 from bcemo_server.preferences.answers import Answer, Aspiration, Feedback
 from bcemo_server.search.population import Solutions
 
@@ -27,7 +26,7 @@ class Preference(Struct, frozen=True, tag="preference"):
         objectives = self.solutions.objectives if self.front_sample is None else self.front_sample
         bounds = self.front_bounds
         if survey is not None:
-            bounds = np.array([survey.front.min(axis=0), survey.front.max(axis=0)])
+            bounds = column_bounds(survey.front)
             if isinstance(self.answer, Aspiration):
                 objectives = self.answer.sample(survey.front, bounds)
         return Feedback(self.answer, objectives, bounds, volunteered=not self.query_id)

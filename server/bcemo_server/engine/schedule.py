@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from bcemo_server.arrays import Floats, farthest_first
+from bcemo_server.arrays import Floats, column_bounds
 from bcemo_server.engine import steering
 from bcemo_server.engine.log import Query, Survey, Withdrawal, in_force
 from bcemo_server.engine.randomness import Use, for_learning, generator
@@ -84,7 +84,7 @@ def _take_turn(state: RunState) -> RunState:
         shown = state.learner.ask(front.objectives, state.history(), settings.query_size, rng)
         if len(shown) >= 2:
             # Shuffled, because people favour what is listed first.
-            return ask(state, front.take(rng.permutation(shown)), front.bounds())
+            return ask(state, front.take(rng.permutation(shown)), column_bounds(front.objectives))
     # With no search between turns, the later ones would find nothing to ask either.
     count = 1 if settings.generations_per_query else remaining
     if settings.limits:
@@ -97,10 +97,8 @@ def _taking_stock(state: RunState) -> RunState:
     state = steering.archived(state)
     if state.progress.phase is not Phase.INITIAL_SEARCH or not in_force(state.log):
         return state
-    front = steering.on_offer(state).objectives
-    state = replace(
-        state, log=(*state.log, Survey(front[farthest_first(front, steering.ARCHIVE_SIZE)]))
-    )
+    front = steering.spread(steering.on_offer(state), steering.ARCHIVE_SIZE)
+    state = replace(state, log=(*state.log, Survey(front.objectives)))
     return replace(
         state, learner=state.learner.rebuilt(state.history(), for_learning(state.settings.seed))
     )

@@ -33,9 +33,9 @@ def archived(state: RunState) -> RunState:
         return state
     pool = _pool(state)
     # Limits can be loosened again, so what they exclude is kept too.
-    archive = _spread(_front_of(pool, replace(state.feasibility, limits=None)), ARCHIVE_SIZE)
+    archive = spread(_front_of(pool, replace(state.feasibility, limits=None)), ARCHIVE_SIZE)
     if state.feasibility.limits is not None:
-        archive = archive.union(_spread(_front_of(pool, state.feasibility), ARCHIVE_SIZE))
+        archive = archive.union(spread(_front_of(pool, state.feasibility), ARCHIVE_SIZE))
     return replace(state, archive=archive)
 
 
@@ -56,7 +56,7 @@ def limited(state: RunState) -> RunState:
     solutions, share = state.population.solutions, _alternative_count(state)
     if not state.feasibility.met_by(solutions).any():
         # The archive may know better. The leaders stay, for when the limits are lifted.
-        incoming = _spread(_front_of(state.archive, state.feasibility), share)
+        incoming = spread(_front_of(state.archive, state.feasibility), share)
         if len(incoming):
             unlimited = replace(state.feasibility, limits=None)
             kept = incoming.union(select(solutions, share, unlimited, scorer(state)).solutions)
@@ -90,7 +90,7 @@ def _alternative_count(state: RunState) -> int:
 def _filled(state: RunState, kept: Solutions, others: Solutions) -> RunState:
     """The state with a population of `kept`, then a spread of `others`, then its present one."""
     size = state.settings.population_size
-    pool = kept.union(_spread(others, size - len(kept))).union(state.population.solutions)
+    pool = kept.union(spread(others, size - len(kept))).union(state.population.solutions)
     return _selected_from(state, pool.head(size))
 
 
@@ -107,7 +107,7 @@ def _front_of(solutions: Solutions, feasibility: Feasibility) -> Solutions:
     return select(solutions, len(solutions), feasibility, crowding).best_front()
 
 
-def _spread(solutions: Solutions, count: int) -> Solutions:
+def spread(solutions: Solutions, count: int) -> Solutions:
     return solutions.take(farthest_first(solutions.objectives, count))
 
 

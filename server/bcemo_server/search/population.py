@@ -37,10 +37,6 @@ class Solutions(Struct, frozen=True):
         """The first of each group of solutions with equal objectives."""
         return self.take(np.sort(np.unique(self.objectives, axis=0, return_index=True)[1]))
 
-    def bounds(self) -> Floats:
-        """(2, objectives): the lowest and the highest values."""
-        return np.array([self.objectives.min(axis=0), self.objectives.max(axis=0)])
-
     def width(self) -> int:
         return int(self.variables.shape[1] + self.objectives.shape[1] + self.constraints.shape[1])
 
