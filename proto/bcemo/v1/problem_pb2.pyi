@@ -423,7 +423,7 @@ class TableProblem(_message.Message):
 
     @_builtins.property
     def rows(self) -> _containers.RepeatedCompositeFieldContainer[Global___Row]:
-        """The options, numbered from 1 in this order."""
+        """The options; at least one with a value for every objective."""
 
     def __init__(
         self,
@@ -468,8 +468,14 @@ class Row(_message.Message):
     LABEL_FIELD_NUMBER: _builtins.int
     OBJECTIVES_FIELD_NUMBER: _builtins.int
     ATTRIBUTES_FIELD_NUMBER: _builtins.int
+    ROW_NUMBER_FIELD_NUMBER: _builtins.int
     label: _builtins.str
     """Shown in queries; need not be unique."""
+    row_number: _builtins.int
+    """What Solution.row_number and Run.skipped_rows call this row, such as its
+    place in a spreadsheet. Must be above the number of the row before. By
+    default it is one more than that, and 1 for the first row.
+    """
     @_builtins.property
     def objectives(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
         """One value for each of the table's objectives. NaN means missing: the row
@@ -486,12 +492,15 @@ class Row(_message.Message):
         label: _builtins.str = ...,
         objectives: _abc.Iterable[_builtins.float] | None = ...,
         attributes: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        row_number: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_row_number", b"_row_number", "row_number", b"row_number"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["attributes", b"attributes", "label", b"label", "objectives", b"objectives"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_row_number", b"_row_number", "attributes", b"attributes", "label", b"label", "objectives", b"objectives", "row_number", b"row_number"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__row_number: _TypeAlias = _typing.Literal["row_number"]  # noqa: Y015
+    _WhichOneofArgType__row_number: _TypeAlias = _typing.Literal["_row_number", b"_row_number"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__row_number) -> _WhichOneofReturnType__row_number | None: ...
 
 Global___Row: _TypeAlias = Row  # noqa: Y015
 

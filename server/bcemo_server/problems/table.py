@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 from msgspec import Struct
 
-from bcemo_server.arrays import Floats
+from bcemo_server.arrays import Floats, Indices
 from bcemo_server.errors import invalid
 from bcemo_server.problems.outline import Objective, Outline
 from bcemo_server.problems.problem import Caption, Problem
@@ -16,6 +16,7 @@ class TableSpec(Struct, frozen=True, tag="table"):
     values: Floats  # (rows, objectives), NaN where missing
     labels: tuple[str, ...]
     attributes: tuple[Mapping[str, str], ...]
+    row_numbers: Indices  # Rising, so each is a row's own.
 
     def build(self) -> Problem:
         return Table(self)
@@ -27,7 +28,7 @@ class Table(Problem):
         self._incomplete = np.isnan(spec.values).any(axis=1)
         if self._incomplete.all():
             raise invalid("rows", "needs at least one row with a value for every objective")
-        skipped_rows = np.flatnonzero(self._incomplete) + 1
+        skipped_rows = spec.row_numbers[self._incomplete]
         self.outline = Outline((), spec.objectives, skipped_rows=tuple(skipped_rows.tolist()))
 
     def fixed_designs(self) -> Floats:
@@ -38,7 +39,9 @@ class Table(Problem):
 
     def captions(self, designs: Floats) -> list[Caption]:
         labels, attributes = self._spec.labels, self._spec.attributes
+        rows = designs[:, 0].astype(np.intp)
+        numbers = self._spec.row_numbers[rows].tolist()
         return [
-            Caption(f"row-{row + 1}", labels[row], attributes[row], row + 1)
-            for row in designs[:, 0].astype(np.intp).tolist()
+            Caption(f"row-{number}", labels[row], attributes[row], number)
+            for row, number in zip(rows.tolist(), numbers, strict=True)
         ]

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from bcemo.v1 import problem_pb2 as pb
-from bcemo_server.arrays import Floats, Mask
+from bcemo_server.arrays import Floats, Indices, Mask
 from bcemo_server.errors import invalid, over_limit, within
 from bcemo_server.problems.benchmark import BenchmarkSpec
 from bcemo_server.problems.formula import Definition, FormulaSpec
@@ -25,6 +25,8 @@ from bcemo_server.service.read_outline import (
     read_objectives,
     read_variables,
 )
+
+_LAST_ROW_NUMBER = 2**31 - 1  # Replies hold it as an int32.
 
 
 def read_problem(message: pb.Problem) -> tuple[ProblemSpec, Problem]:
@@ -70,7 +72,19 @@ def _table(message: pb.TableProblem) -> TableSpec:
     values = _matrix(field, [row.objectives[:] for row in rows], len(objectives), "objective")
     _refuse_first(field + "[{}]", values, np.isinf(values), "must be finite, or NaN if missing")
     attributes = tuple(dict(row.attributes) for row in rows)
-    return TableSpec(objectives, values, tuple(row.label for row in rows), attributes)
+    labels = tuple(row.label for row in rows)
+    return TableSpec(objectives, values, labels, attributes, _row_numbers(rows))
+
+
+def _row_numbers(rows: Sequence[pb.Row]) -> Indices:
+    numbers, previous = [], 0
+    for i, row in enumerate(rows):
+        number = row.row_number if row.HasField("row_number") else previous + 1
+        if not previous < number <= _LAST_ROW_NUMBER:
+            rule = f"must be from {previous + 1:,} to {_LAST_ROW_NUMBER:,}, not {number:,}"
+            raise invalid(f"rows[{i}].row_number", f"{rule}; the numbers rise from row to row")
+        numbers.append(previous := number)
+    return np.array(numbers, np.intp)
 
 
 def _benchmark(message: pb.BenchmarkProblem) -> BenchmarkSpec:
