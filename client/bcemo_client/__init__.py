@@ -28,6 +28,7 @@ from bcemo_client.problem import Problem, load_problem
 from bcemo_client.query import Query, Turn
 from bcemo_client.settings import Settings, SvmRank
 from bcemo_client.simulation import SimulatedDecisionMaker, confusion, inattention, linear_taste
+from bcemo_client.tables import load_table
 from bcemo_client.views import Limit, Objective, RunInfo, Solution, Variable
 
 __all__ = [
@@ -65,4 +66,5 @@ __all__ = [
     "linear_taste",
     "load_landscape",
     "load_problem",
+    "load_table",
 ]

@@ -8,6 +8,7 @@ import difflib
 import math
 import numbers
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping
 from typing import Any, TypeVar
 
@@ -50,7 +51,7 @@ def read_document(document: object, message: Target, path: str = "") -> Target:
 
 def plain(name: str) -> str:
     """The form in which two spellings of one name are equal."""
-    return re.sub(r"[\s_-]", "", name).casefold()
+    return re.sub(r"[\s_-]", "", unicodedata.normalize("NFKC", name)).casefold()
 
 
 def hint(name: str, known: Iterable[str]) -> str:

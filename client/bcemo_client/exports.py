@@ -1,42 +1,52 @@
-"""A run's ranked population and answers, as JSON or CSV."""
+"""A run's ranked population and answers, as JSON, CSV or a workbook."""
 
-import csv
 import json
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, replace
 from datetime import datetime
+from itertools import chain
+from operator import attrgetter
 from os import PathLike
 from pathlib import Path
 
 from bcemo_client.blocking import Run
 from bcemo_client.errors import BcemoError, InvalidInputError
 from bcemo_client.history import Preference
+from bcemo_client.sheet_files import Column, write_csv, write_workbook
 from bcemo_client.views import Solution
 
 # A column is named by its section and its name, since a user's names may repeat across sections.
-Row = dict[tuple[str, str], object]
+Columns = dict[tuple[str, str], Sequence[object]]
 
-_FORMULA_STARTS = ("=", "+", "-", "@")
+SUFFIXES = (".json", ".csv", ".xlsx")
+_BLANK = Solution("", {}, {}, {}, True, 0, None, "", {}, None)
 
 
 def export(run: Run, path: str | PathLike[str]) -> list[Path]:
-    """Writes NAME.json, or NAME.csv with NAME-answers.csv beside it. Returns what it wrote."""
+    """Writes NAME.json, NAME.xlsx, or NAME.csv and NAME-answers.csv. Returns what it wrote."""
     path = Path(path)
-    if path.suffix.lower() not in (".csv", ".json"):
-        raise InvalidInputError(f"{path}: an export must end in .csv or .json")
+    if (suffix := path.suffix.lower()) not in SUFFIXES:
+        raise InvalidInputError(f"{path}: an export must end in {' or '.join(SUFFIXES)}")
     try:
-        if path.suffix.lower() == ".json":
+        if suffix == ".json":
             path.write_text(as_json(run), encoding="utf-8")
-            return [path]
-        answers_path = path.with_stem(f"{path.stem}-answers")
-        _write_csv(path, _population_rows(run.population()), "rank")
-        _write_csv(answers_path, _answer_rows(run.preferences()), "preference")
+        elif suffix == ".xlsx":
+            write_workbook(path, _sheets(run))
+        else:
+            for target, columns in zip(export_paths(path), _sheets(run).values(), strict=True):
+                write_csv(target, columns)
     except OSError as error:
         raise BcemoError(
-            f"cannot write {error.filename}: {error.strerror}; run {run.id} is kept"
+            f"cannot write {error.filename or path}: {error.strerror}; run {run.id} is kept"
         ) from None
-    return [path, answers_path]
+    return export_paths(path)
+
+
+def export_paths(path: Path) -> list[Path]:
+    """The files that an export to `path` writes."""
+    is_csv = path.suffix.lower() == ".csv"
+    return [path, path.with_stem(f"{path.stem}-answers")] if is_csv else [path]
 
 
 def as_json(run: Run) -> str:
@@ -54,65 +64,58 @@ def _plain(value: object) -> object:
     return value.isoformat() if isinstance(value, datetime) else vars(value)
 
 
-def _population_rows(population: Sequence[Solution]) -> Iterable[Row]:
-    for rank, solution in enumerate(population, 1):
-        own = {
-            "rank": rank,
-            "feasible": solution.feasible,
-            "front": solution.front,
-            "value": solution.value,
-        }
-        yield _section("", own) | _solution_cells(solution)
+def _sheets(run: Run) -> dict[str, list[Column]]:
+    return {
+        "Ranking": _headed(_ranking(run.population())),
+        "Answers": _headed(_answers(run.preferences())),
+    }
 
 
-def _answer_rows(preferences: Sequence[Preference]) -> Iterable[Row]:
-    """A row for each solution of each answer."""
-    for preference in preferences:
-        own = {
-            "preference": preference.id,
-            "query": preference.query_id,
-            "time": preference.create_time.isoformat(timespec="seconds"),
-            "retracted": preference.retracted,
-            "answer": preference.summary(),
-        }
-        if preference.aspiration:
-            yield _section("", own | {"option": None}) | _section(
-                "objective", preference.aspiration
-            )
-        for option, solution in enumerate(preference.solutions, 1):
-            yield _section("", own | {"option": option}) | _solution_cells(solution)
+def _ranking(population: Sequence[Solution]) -> Columns:
+    columns: Columns = {("", "rank"): range(1, len(population) + 1)}
+    for name in ("feasible", "front", "value"):
+        columns["", name] = list(map(attrgetter(name), population))
+    return columns | _solution_columns(population)
 
 
-def _solution_cells(solution: Solution) -> Row:
-    naming = {"row": solution.row_number, "label": solution.label} if solution.row_number else {}
-    return (
-        _section("", {"id": solution.id, **naming})
-        | _section("objective", solution.objectives)
-        | _section("variable", solution.variables)
-        | _section("constraint", solution.constraints)
-        | _section("attribute", solution.attributes)
-    )
+def _answers(preferences: Sequence[Preference]) -> Columns:
+    """A row for each solution of each answer, and for each aspiration."""
+    rows: list[tuple[Preference, int | None, Solution]] = []
+    for entry in preferences:
+        if entry.aspiration:
+            rows.append((entry, None, replace(_BLANK, objectives=entry.aspiration)))
+        rows += [(entry, option, shown) for option, shown in enumerate(entry.solutions, 1)]
+    entries = [entry for entry, _, _ in rows]
+    columns: Columns = {
+        ("", "preference"): [entry.id for entry in entries],
+        ("", "query"): [entry.query_id for entry in entries],
+        ("", "time"): [entry.create_time.isoformat(timespec="seconds") for entry in entries],
+        ("", "retracted"): [entry.retracted for entry in entries],
+        ("", "answer"): [entry.summary() for entry in entries],
+        ("", "option"): [option for _, option, _ in rows],
+    }
+    return columns | _solution_columns([solution for _, _, solution in rows])
 
 
-def _section(section: str, cells: Mapping[str, object]) -> Row:
-    return {(section, name): value for name, value in cells.items()}
+def _solution_columns(solutions: Sequence[Solution]) -> Columns:
+    columns: Columns = {("", "id"): [solution.id for solution in solutions]}
+    if any(solution.row_number for solution in solutions):
+        columns["", "row"] = [solution.row_number for solution in solutions]
+        columns["", "label"] = [solution.label for solution in solutions]
+    for section in ("objective", "variable", "constraint", "attribute"):
+        cells: list[Mapping[str, object]] = list(map(attrgetter(f"{section}s"), solutions))
+        for name in dict.fromkeys(chain.from_iterable(cells)):
+            columns[section, name] = [by_name.get(name) for by_name in cells]
+    return columns
 
 
-def _write_csv(path: Path, rows: Iterable[Row], first_column: str) -> None:
-    rows = list(rows)
-    columns = list(dict.fromkeys(column for row in rows for column in row)) or [("", first_column)]
-    uses = Counter(name for _, name in columns)
-    headings = (
-        f"{name} ({section})" if section and uses[name] > 1 else name for section, name in columns
-    )
-    # Without the byte-order mark, Excel does not take the file for UTF-8.
-    with path.open("w", encoding="utf-8-sig", newline="") as file:
-        writer = csv.writer(file)
-        writer.writerow(map(_inert, headings))
-        writer.writerows([_inert(row.get(column)) for column in columns] for row in rows)
-
-
-def _inert(cell: object) -> object:
-    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    runs = isinstance(cell, str) and cell.lstrip().startswith(_FORMULA_STARTS)
-    return f"'{cell}" if runs else cell
+def _headed(columns: Columns) -> list[Column]:
+    uses = Counter(name.casefold() for _, name in columns)
+    return [
+        Column(
+            f"{name} ({section})" if section and uses[name.casefold()] > 1 else name,
+            cells,
+            has_numbers_as_text=section == "attribute",
+        )
+        for (section, name), cells in columns.items()
+    ]

@@ -2,9 +2,11 @@
 
 import difflib
 import json
+import re
 import tomllib
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -13,8 +15,16 @@ from bcemo.v1 import problem_pb2
 from bcemo.v1.run_service_pb2 import CreateRunRequest
 from bcemo_client.documents import plain, read_document
 from bcemo_client.errors import InvalidInputError
+from bcemo_client.text_files import read_text
 
 _KINDS = frozenset(plain(field.name) for field in problem_pb2.Problem.DESCRIPTOR.fields)
+_SLIPS = {
+    r"[\u2018\u2019\u201c-\u201e]": 'use straight quotes (") in place of curly ones',
+    r"[\u00a0\u202f]": "retype the no-break space in that line",
+    r"^\s*(//|/\*|```)": "remove that line",
+    r"^\s*[}\]]": "look for a comma too many before that bracket",
+    r"[=:]\s*-?\d[\d.]*,\d": "write a number as 1234.5, without a comma",
+}
 
 
 class Problem:
@@ -39,18 +49,35 @@ def load_problem(path: str | PathLike[str]) -> Problem:
     parse = parsers.get(path.suffix.lower())
     if parse is None:
         raise InvalidInputError(f"{path}: a problem file must end in .toml or .json")
-    try:
-        problem = Problem(parse(path.read_text(encoding="utf-8-sig")))
-    except OSError as error:
-        raise InvalidInputError(f"{path}: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise InvalidInputError(f"{path}: is not UTF-8 text; save it as UTF-8") from None
-    except InvalidInputError as error:
-        raise InvalidInputError(f"{path}: {error}", error.reason, error.field) from None
-    except (ValueError, RecursionError) as error:
-        raise InvalidInputError(f"{path}: not valid {path.suffix[1:].upper()}: {error}") from None
+    with naming_the_file(path):
+        if not (text := read_text(path)).strip():
+            raise InvalidInputError("the file is empty")
+        try:
+            document = parse(text)
+        except (ValueError, RecursionError) as error:
+            kind = path.suffix[1:].upper()
+            raise InvalidInputError(f"not valid {kind}: {error}{_advice(text, error)}") from None
+        problem = Problem(document)
     problem.request.display_name = problem.request.display_name or path.stem[:200]
     return problem
+
+
+@contextmanager
+def naming_the_file(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InvalidInputError(f"{path}: {error.strerror or error}") from None
+    except InvalidInputError as error:
+        raise InvalidInputError(f"{path}: {error}", error.reason, error.field) from None
+
+
+def _advice(text: str, error: Exception) -> str:
+    """What is wrong with the line that the parser names, if it is a common slip."""
+    if not (place := re.search(r"line (\d+)", str(error))):
+        return ""
+    line = [*text.split("\n"), ""][int(place[1]) - 1]
+    return next((f"; {advice}" for slip, advice in _SLIPS.items() if re.search(slip, line)), "")
 
 
 def _names_a_kind(key: str) -> bool:

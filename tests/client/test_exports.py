@@ -1,8 +1,9 @@
 import csv
 
+import openpyxl
 import pytest
 
-from bcemo_client import Limit, Problem, export
+from bcemo_client import BcemoError, Limit, Problem, export, load_table
 from bcemo_client.cli.limits import is_limit, with_limit
 from tests.support import TRADE_OFF, table
 
@@ -36,6 +37,36 @@ def test_csv_holds_the_ranking_and_the_answers_with_text_kept_as_text(client, tm
         "f1 about 1, rank about 1"
     ]
     assert [row["id"] for row in answers if row["option"] == option] == [chosen.id]
+
+
+def test_workbook_holds_text_as_text_and_numbers_as_numbers(client, tmp_path):
+    problem = table([[1, 1], [2, 2], [3, 3], [4, 4]])
+    labels = ["=1+1", "{=A1}", "007", "mailto:nobody"]
+    for row, label, code in zip(
+        problem["table"]["rows"], labels, ["1", "02", "", "3"], strict=True
+    ):
+        row |= {"label": label, "attributes": {"=code": code, "change": "-2.5"}}
+    run = client.create_run(Problem(problem))
+    run.volunteer.aspire({"f1": 1, "f2": 1})
+    [path] = export(run, tmp_path / "out.xlsx")
+
+    book = openpyxl.load_workbook(path)
+    columns = {heading.value: cells for heading, *cells in book["Ranking"].columns}
+    assert [(c.value, c.data_type) for c in columns["label"]] == [(text, "s") for text in labels]
+    assert [c.value for c in columns["=code"]] == ["1", "02", None, "3"]
+    assert [columns[name][0].value for name in ("f1", "change", "feasible")] == [1, -2.5, True]
+    assert book["Answers"]["E2"].value == "f1 about 1, f2 about 1"
+    assert read_csv(export(run, tmp_path / "out.csv")[0])[0]["change"] == "-2.5"
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.xlsx"])
+def test_export_can_be_read_as_a_table(client, tmp_path, name):
+    run = client.create_run(Problem(table([[1 / 3, -2e-9], [5, 7]])))
+    export(run, tmp_path / name)
+    rows = load_table(tmp_path / name, minimize=["f1", "f2"]).request.problem.table.rows
+    assert [row.objectives for row in rows] == [[1 / 3, -2e-9], [5, 7]]
+    with pytest.raises(BcemoError, match=f"cannot write .*{name}.*is kept"):
+        export(run, tmp_path / "absent" / name)
 
 
 @pytest.mark.parametrize(

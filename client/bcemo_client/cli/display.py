@@ -12,6 +12,8 @@ from bcemo_client.cli.numbers import distinguishable, single
 from bcemo_client.views import Objective, RunInfo, Solution, Variable, VariableValue
 
 _MOST_VARIABLES_LISTED = 30
+_MOST_OTHER_COLUMNS = 12
+_LONGEST_EXCERPT = 60
 _WIDEST_NAME = 30
 _BEST = "*"
 _JOINERS = "\N{ZERO WIDTH JOINER}\N{ZERO WIDTH NON-JOINER}"
@@ -31,15 +33,26 @@ def text(content: str, style: str = "") -> Text:
 
 
 def options_table(solutions: Sequence[Solution], run: RunInfo, width: int) -> Group:
-    """The options as rows or, if that is narrower, as columns; in pieces that each fit `width`."""
-    lines = [[Text("Option"), *(Text(str(i + 1), "bold") for i in range(len(solutions)))]]
-    if solutions[0].row_number:
-        lines.append([Text("Row"), *(text(row_name(solution)) for solution in solutions)])
+    """The options in one table or, if that is too wide, what they are and then how they score."""
+    numbers = [Text("Option"), *(Text(str(i + 1), "bold") for i in range(len(solutions)))]
     columns = [[solution.objectives[o.name] for solution in solutions] for o in run.objectives]
-    for objective, values, cells in zip(
-        run.objectives, columns, distinguishable(columns), strict=True
-    ):
-        lines.append([_heading(objective), *_with_best_marked(objective, values, cells)])
+    scores = [
+        [_heading(objective), *_with_best_marked(objective, values, cells)]
+        for objective, values, cells in zip(
+            run.objectives, columns, distinguishable(columns), strict=True
+        )
+    ]
+    if not solutions[0].row_number:
+        return Group(*_fitted([numbers, *scores], width))
+    names = [Text("Row"), *(text(row_name(solution)) for solution in solutions)]
+    others = _other_columns(solutions)
+    if len(whole := _fitted([numbers, names, *scores, *others], width)) == 1:
+        return Group(*whole)
+    return Group(*_fitted([numbers, names, *others], width), *_fitted([numbers, *scores], width))
+
+
+def _fitted(lines: list[list[Text]], width: int) -> list[Table]:
+    """The options as rows or, if that is narrower, as columns; in pieces that each fit `width`."""
     by_option = [list(cells) for cells in zip(*lines, strict=True)]
     columns_shown = min((lines, by_option), key=lambda layout: max(_width(layout), width))
     first, *others = columns_shown
@@ -48,7 +61,23 @@ def options_table(solutions: Sequence[Solution], run: RunInfo, width: int) -> Gr
         if len(pieces[-1]) > 1 and _width([*pieces[-1], column]) > width:
             pieces.append([first])
         pieces[-1].append(column)
-    return Group(*(_table(piece, names_first=columns_shown is by_option) for piece in pieces))
+    return [_table(piece, names_first=columns_shown is by_option) for piece in pieces]
+
+
+def _other_columns(solutions: Sequence[Solution]) -> list[list[Text]]:
+    """Of a wide table, only the first that tell the options apart."""
+    names = dict.fromkeys(name for solution in solutions for name in solution.attributes)
+    columns = {name: [s.attributes.get(name, "") for s in solutions] for name in names}
+    shown = [name for name in names if any(columns[name])]
+    if len(shown) > _MOST_OTHER_COLUMNS:
+        shown = [name for name in shown if len(set(columns[name])) > 1][:_MOST_OTHER_COLUMNS]
+    return [[text(name), *map(_excerpt, columns[name])] for name in shown]
+
+
+def _excerpt(content: str) -> Text:
+    excerpt = text(content, "dim")
+    excerpt.truncate(_LONGEST_EXCERPT, overflow="ellipsis")
+    return excerpt
 
 
 def _table(columns: Sequence[Sequence[Text]], names_first: bool) -> Table:

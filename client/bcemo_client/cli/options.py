@@ -8,8 +8,6 @@ import click
 
 INPUT_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
-EXPORTS = (".json", ".csv")
-
 
 def _weights(_context: object, _option: object, value: str | None) -> dict[str, float] | None:
     if value is None:

@@ -4,22 +4,23 @@ import shlex
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import click
 
+from bcemo_client import exports
 from bcemo_client.blocking import Run, connect
 from bcemo_client.cli import options, report
 from bcemo_client.cli.limits import with_limit
 from bcemo_client.cli.session import Session
+from bcemo_client.cli.table_options import load, table_options
 from bcemo_client.errors import InvalidInputError, NoSolutionError, UnavailableError
-from bcemo_client.exports import export
-from bcemo_client.problem import load_problem
 from bcemo_client.settings import Settings
 from bcemo_client.simulation import weights_by_objective
 
 _INTERRUPTED = 130
 
-_output = options.output("--output", options.EXPORTS, "Also export the result to this file.")
+_output = options.output("--output", exports.SUFFIXES, "Also export the result to this file.")
 
 
 @click.command()
@@ -30,17 +31,24 @@ _output = options.output("--output", options.EXPORTS, "Also export the result to
     "--seed", type=click.IntRange(0, 2**64 - 1), metavar="N", help="Makes a run repeatable."
 )
 @_output
+@table_options
 def run(
     file: Path,
     server: str | None,
     simulate: dict[str, float] | None,
     seed: int | None,
     output: Path | None,
+    **table: Any,
 ) -> None:
-    """Solves the problem in FILE (TOML or JSON) by asking which solutions you prefer."""
-    if output is not None and output.exists() and output.samefile(file):
-        raise click.BadParameter("it would overwrite the problem file", param_hint="--output")
-    problem = load_problem(file)
+    """Solves the problem in FILE by asking which solutions you prefer.
+
+    FILE is a problem file (TOML or JSON), or a table (CSV, TSV or xlsx) whose rows are ranked by
+    the columns given to --minimize and --maximize.
+    """
+    written = exports.export_paths(output) if output else []
+    if any(path.exists() and path.samefile(file) for path in written):
+        raise click.BadParameter(f"it would overwrite {file}", param_hint="--output")
+    problem = load(file, table)
     with connect(server) as client:
         started = client.create_run(problem, Settings(seed=seed))
         try:
@@ -144,7 +152,7 @@ def _solve(
         report.introduce(run, console)
         session.ask_until_finished()
     if output is not None:
-        export(run, output)
+        exports.export(run, output)
     try:
         report.show_result(run, console)
     except NoSolutionError:

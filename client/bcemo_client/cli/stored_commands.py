@@ -40,11 +40,11 @@ def show(run_id: str, server: str | None) -> None:
 @click.command()
 @click.argument("run_id", metavar="RUN")
 @options.server
-@options.output("--output", options.EXPORTS, "The file to write; by default JSON is printed.")
+@options.output("--output", exports.SUFFIXES, "The file to write; by default JSON is printed.")
 def export(run_id: str, server: str | None, output: Path | None) -> None:
     """Exports RUN's ranked population and answers.
 
-    JSON holds both. With NAME.csv, the answers go to NAME-answers.csv.
+    JSON and xlsx hold both. With NAME.csv, the answers go to NAME-answers.csv.
     """
     with connect(server) as client:
         run = client.get_run(run_id)

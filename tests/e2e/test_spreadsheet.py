@@ -1,0 +1,83 @@
+import csv
+import json
+import re
+import shutil
+import subprocess
+import sys
+
+import openpyxl
+import pytest
+
+from tests.e2e.test_command import bcemo
+from tests.support import ROOT
+
+VANS = ROOT / "examples" / "vans.csv"
+COLUMNS = ["--minimize", "price, running cost", "--maximize", "range", "--maximize", "payload"]
+LEFT_OUT = "Rows left out for a missing value: 12, 21"
+
+
+def test_rows_keep_their_place_in_the_file_through_leaving_resuming_and_exporting(server, tmp_path):
+    address = ["--server", server.address]
+    left = bcemo("run", VANS, *COLUMNS, "--label", "van", *address, typed="1\nq\n")
+    assert left.returncode == 130
+    assert LEFT_OUT in left.stdout
+    with VANS.open(newline="") as file:
+        lines = dict(enumerate(csv.reader(file), 1))
+    options = re.findall(r"^ +\d+ +(\S.*) \(row (\d+)\) +(\w+)", left.stdout, re.MULTILINE)
+    assert len(options) >= 2
+    assert all(lines[int(row)][:2] == [label, fuel] for label, row, fuel in options)
+
+    run_id = re.search(r"Run (\w+)", left.stdout)[1]
+    resumed = bcemo("resume", run_id, *address, typed="f\n")
+    assert (resumed.returncode, LEFT_OUT in resumed.stdout) == (0, True)
+    assert json.loads(bcemo("export", run_id, *address).stdout)["run"]["skipped_rows"] == [12, 21]
+    bcemo("export", run_id, *address, "--output", tmp_path / "out.csv")
+    with (tmp_path / "out.csv").open(encoding="utf-8-sig", newline="") as file:
+        ranking = list(csv.DictReader(file))
+    assert {
+        int(row["row"]): [row["label"], row["Fuel"], f"{float(row['price']):,.0f}"]
+        for row in ranking
+    } == {n: cells[:3] for n, cells in lines.items() if n > 3 and cells and n not in (12, 21)}
+
+
+def test_command_says_what_it_made_of_a_messy_file(server, tmp_path):
+    path = tmp_path / "flats.tsv"
+    path.write_text("Flat\tRent\nA\t1.200\nB\t950\nC\t1.100\nTotal\t3.250\n", encoding="utf-16")
+    command = ["run", path, "--minimize", "rent", "--label", "flat", "--server", server.address]
+    unclear = bcemo(*command)
+    assert (unclear.returncode, '--decimal "," if it is 1200' in unclear.stderr) == (1, True)
+    settled = bcemo(*command, "--decimal", ",", "--separator", "tab")
+    assert "Recommended solution: B (row 3)" in settled.stdout
+    assert 'row 5 ("Total") sums up other rows' in settled.stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["out-answers.csv"], "a table needs --minimize or --maximize"),
+        ([ROOT / "examples" / "footbridge.toml", "--label", "x"], "--label is for a table"),
+        (["out-answers.csv", *COLUMNS, "--output", "out.csv"], "would overwrite out-answers.csv"),
+    ],
+)
+def test_options_that_do_not_fit_the_file_are_refused(tmp_path, arguments, cause):
+    shutil.copy(VANS, tmp_path / "out-answers.csv")
+    result = bcemo("run", *arguments, cwd=tmp_path)
+    assert (result.returncode, cause in result.stderr) == (2, True)
+
+
+def test_example_ranks_every_complete_van(tmp_path):
+    command = [sys.executable, ROOT / "examples" / "choose_a_van.py", tmp_path / "vans.xlsx"]
+    result = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert result.stdout.startswith("Rows left out: 12 21\n")
+    headings, *rows = openpyxl.load_workbook(tmp_path / "vans.xlsx")["Ranking"].values
+    best = dict(zip(headings, rows[0], strict=True))
+    assert (len(rows), best["price"] < 32_000) == (17, True)
+    assert f"Row {best['row']}: {best['label']}" in result.stdout
+
+
+def test_command_starts_without_numerics_or_file_readers():
+    program = "import sys, bcemo_client.cli.main; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout
+    heavy = {"numpy", "pandas", "narwhals", "chardet", "clevercsv", "python_calamine", "xlsxwriter"}
+    assert "click" in loaded.split()
+    assert not heavy & set(loaded.split())
