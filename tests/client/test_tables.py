@@ -281,3 +281,10 @@ def test_data_frame_gaps_are_missing_values():
     gap, whole = read(frame).rows
     assert (gap.label, list(map(math.isnan, gap.objectives))) == ("", [True, True])
     assert whole.objectives == [2, 1]
+
+
+def test_table_too_large_to_send_is_refused_with_the_way_out():
+    frame = pd.DataFrame({"name": "a", "price": range(7_000), "area": 1, "essay": "x" * 10_000})
+    with refused("a server accepts 64; name fewer other columns with --keep"):
+        read(frame)
+    assert len(read(frame, keep=[]).rows) == 7_000

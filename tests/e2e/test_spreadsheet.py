@@ -35,7 +35,7 @@ def test_rows_keep_their_place_in_the_file_through_leaving_resuming_and_exportin
     with (tmp_path / "out.csv").open(encoding="utf-8-sig", newline="") as file:
         ranking = list(csv.DictReader(file))
     assert {
-        int(row["row"]): [row["label"], row["Fuel"], f"{float(row['price']):,.0f}"]
+        int(row["row"]): [row["label"], row["Fuel"], f"{float(row['price']):.0f}"]
         for row in ranking
     } == {n: cells[:3] for n, cells in lines.items() if n > 3 and cells and n not in (12, 21)}
 

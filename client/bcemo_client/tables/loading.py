@@ -22,6 +22,7 @@ log = logging.getLogger("bcemo_client")
 Names = str | Iterable[str]
 
 _MOST_NOTES = 10
+_REQUEST_BYTES = 64 * 2**20
 
 
 @dataclass(frozen=True)
@@ -81,6 +82,11 @@ def _problem(sheets: Sequence[Sheet], wishes: _Wishes, origin: str) -> Problem:
     header = find_header(sheets, asked, wishes.sheet)
     notes: list[str] = []
     problem = _table(header, wishes, notes.append)
+    if (size := problem.request.ByteSize()) > _REQUEST_BYTES:
+        raise InvalidInputError(
+            f"the table takes {size / 2**20:.0f} MiB, and a server accepts {_REQUEST_BYTES >> 20}; "
+            "name fewer other columns with --keep"
+        )
     for note in notes[:_MOST_NOTES]:
         log.warning("%s: %s.", origin, "".join(filter(str.isprintable, note)))
     if len(notes) > _MOST_NOTES:
