@@ -24,6 +24,7 @@ ROOT = Path(__file__).parent.parent
 BIN = Path(sys.executable).parent
 CRASHWORTHINESS = ROOT / "examples" / "crashworthiness.toml"
 QUICK = {"seed": 1, "initial_generations": 20, "generations_per_query": 5, "final_generations": 10}
+QUICK |= {"max_queries": 6, "query_size": 5}
 
 
 class Server:

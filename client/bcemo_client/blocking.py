@@ -49,6 +49,7 @@ class Run:
     step = blocking(AsyncRun.step)
     finish = blocking(AsyncRun.finish)
     best = blocking(AsyncRun.best)
+    recommendation = blocking(AsyncRun.recommendation)
     population = blocking(AsyncRun.population)
     preferences = blocking(AsyncRun.preferences)
     retract = blocking(AsyncRun.retract)

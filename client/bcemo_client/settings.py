@@ -11,6 +11,11 @@ Kernel = Literal["linear", "polynomial", "gaussian"]
 
 
 @dataclass(frozen=True, kw_only=True)
+class Bayesian:
+    target_loss: float | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
 class SvmRank:
     c: float | None = None
     kernels: Sequence[Kernel] | None = None
@@ -27,11 +32,14 @@ class Settings:
     final_generations: int | None = None
     max_queries: int | None = None
     query_size: int | None = None
+    bayesian: Bayesian | None = None
     svm_rank: SvmRank | None = None
 
     @classmethod
     def from_message(cls, message: settings_pb2.Settings) -> Self:
         given = _given(message, cls)
+        if "bayesian" in given:
+            given["bayesian"] = Bayesian(**_given(message.bayesian, Bayesian))
         if "svm_rank" in given:
             svm_rank = _given(message.svm_rank, SvmRank)
             if kernels := svm_rank.get("kernels"):

@@ -27,7 +27,7 @@ def test_unclear_order_is_not_guessed(typed):
 
 
 def test_options_left_out_count_as_worse_but_not_as_tied(client):
-    run = client.create_run(Problem(table([[i, -i] for i in range(4)])))
+    run = client.create_run(Problem(table([[i, -i] for i in range(4)])), Settings(query_size=4))
     shown, answers = run.next_query().solutions, []
     replies.submit_order(Query(run.info, answers.append, "q", shown), [[3], [1]])
     number = {solution.id: i for i, solution in enumerate(shown, 1)}

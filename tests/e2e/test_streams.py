@@ -34,7 +34,7 @@ from tests.support import (
 )
 
 PERSON = SimulatedDecisionMaker(lambda z: -sum(z.values()), answers="best")
-SETTINGS = Settings(**QUICK, max_queries=3)
+SETTINGS = Settings(**QUICK | {"max_queries": 3})
 
 
 def comparable(info):

@@ -48,7 +48,7 @@ def test_turn_with_nothing_to_ask_spends_a_query(api):
 
 
 def test_queries_end_once_the_model_predicts_the_answers(api):
-    run_id = api.create(max_queries=30)
+    run_id = api.create(max_queries=30, svm_rank={})
     while (reply := api.GetQuery(run_id=run_id)).HasField("query"):
         best = min(reply.query.solutions, key=lambda solution: solution.objectives[0])
         api.answer(run_id, reply.query, best_id=best.id)
@@ -97,7 +97,9 @@ def test_table_keeps_every_complete_row_with_its_number(api):
 def test_reported_settings_reproduce_the_run(api):
     problem = {"benchmark": {"name": "ZDT1"}}
     first = api.CreateRun(problem=problem).run
-    assert all(first.settings.HasField(field.name) for field in first.settings.DESCRIPTOR.fields)
+    unset = [f.name for f in first.settings.DESCRIPTOR.fields if not first.settings.HasField(f.name)]
+    assert unset == ["svm_rank"]
+    assert first.settings.bayesian.target_loss > 0
     second = api.CreateRun(problem=problem, settings=MessageToDict(first.settings)).run
     assert api.GetQuery(run_id=first.id).query == api.GetQuery(run_id=second.id).query
     assert api.CreateRun(problem=problem).run.settings.seed != first.settings.seed

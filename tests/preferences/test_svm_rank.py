@@ -89,10 +89,12 @@ def test_earlier_answers_keep_their_meaning_beside_far_larger_solutions(stretch)
 
 def test_settles_only_once_ten_pairs_were_predicted():
     history = [Feedback(Best(0), np.array([[0, 1], [1, 0.5]]) * (1 + i), BOUNDS) for i in range(11)]
-    assert not taught(history[:10]).settled
-    assert taught(history).settled
-    assert not taught(history, target_accuracy=0).settled
-    assert not taught([*history[:10], Feedback(Best(1), history[0].objectives, BOUNDS)]).settled
+    assert not taught(history[:10]).is_settled(BOUNDS)
+    assert taught(history).is_settled(BOUNDS)
+    assert not taught(history, target_accuracy=0).is_settled(BOUNDS)
+    assert not taught([*history[:10], Feedback(Best(1), history[0].objectives, BOUNDS)]).is_settled(
+        BOUNDS
+    )
 
 
 @pytest.mark.parametrize("count", [0, 1, 3, 9])

@@ -13,6 +13,7 @@ from bcemo_client.documents import read_document
 from bcemo_client.errors import NoSolutionError, NotFoundError, StateError
 from bcemo_client.history import Preference
 from bcemo_client.query import Opinions, Query, Turn
+from bcemo_client.recommendation import Recommendation
 from bcemo_client.views import Limit, RunInfo, Solution, read_solutions
 
 OnProgress = Callable[[RunInfo], None]
@@ -89,9 +90,15 @@ class AsyncRun:
         leaders = await self.population(limit=1)
         if leaders and leaders[0].feasible:
             return leaders[0]
-        if obstacle := (await self.refresh()).obstacle():
-            raise NoSolutionError(obstacle, "NO_FEASIBLE_SOLUTION")
-        raise NoSolutionError("every evaluation gave NaN or infinity", "ALL_EVALUATIONS_FAILED")
+        raise _no_solution(await self.refresh())
+
+    async def recommendation(self) -> Recommendation:
+        """`best()`, with its runners-up and what the answers say about the person's taste."""
+        request = pb.GetRecommendationRequest(run_id=self.id)
+        response = await self._handle.call(self._stub.GetRecommendation, request)
+        if not response.HasField("recommendation"):
+            raise _no_solution(self.info)
+        return Recommendation.from_message(response.recommendation, self.info)
 
     async def population(self, limit: int | None = None) -> list[Solution]:
         """The solutions of one revision, best first."""
@@ -129,11 +136,13 @@ class AsyncRun:
         limits: Mapping[str, Limit] | None = None,
         max_queries: int | None = None,
         final_generations: int | None = None,
+        target_loss: float | None = None,
     ) -> RunInfo:
-        """`limits` replace all earlier ones. Raising a budget reopens a finished run."""
+        """`limits` replace all earlier ones. A higher budget or lower target reopens a run."""
         changes: dict[str, object] = {
             "max_queries": max_queries,
             "final_generations": final_generations,
+            "target_loss": target_loss,
         }
         if limits is not None:
             changes["limits"] = {
@@ -190,3 +199,9 @@ class AsyncRun:
             return self.info.revision < (await self.refresh()).revision
 
         return await self._handle.call(method, request, is_progressing=is_progressing)
+
+
+def _no_solution(info: RunInfo) -> NoSolutionError:
+    if obstacle := info.obstacle():
+        return NoSolutionError(obstacle, "NO_FEASIBLE_SOLUTION")
+    return NoSolutionError("every evaluation gave NaN or infinity", "ALL_EVALUATIONS_FAILED")

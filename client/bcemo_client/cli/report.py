@@ -9,6 +9,7 @@ from rich.table import Table
 from bcemo_client.blocking import Run
 from bcemo_client.cli import display
 from bcemo_client.cli.display import text
+from bcemo_client.cli.findings import show_findings
 from bcemo_client.errors import NoSolutionError
 from bcemo_client.views import RunInfo, Solution
 
@@ -56,11 +57,11 @@ def show_nearest(run: Run, out: Console) -> None:
 def show_result(run: Run, out: Console) -> None:
     """Raises NoSolutionError, after showing the nearest misses, if nothing is feasible."""
     try:
-        best = run.best()
+        found = run.recommendation()
     except NoSolutionError:
         show_nearest(run, out)
         raise
-    info = run.info
+    info, best = run.info, found.solution
     title = "Recommended solution" if info.state == "finished" else "Best solution so far"
     if best.row_number:
         title += f": {display.row_name(best)}"
@@ -73,6 +74,7 @@ def show_result(run: Run, out: Console) -> None:
         out.print(f"{info.failure_count:,} evaluations gave NaN or infinity and were left out.")
     if best.value is None and len(info.objectives) > 1:
         out.print("No preference was learned, so this is the most balanced solution.")
+    show_findings(found, info, out)
 
 
 def show_answers(run: Run, out: Console) -> None:

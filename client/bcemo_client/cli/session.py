@@ -11,8 +11,8 @@ from rich.progress import BarColumn, Progress, TextColumn
 
 from bcemo_client.aio.run import OnProgress
 from bcemo_client.blocking import Run
-from bcemo_client.cli import display, limits, replies, report
-from bcemo_client.errors import StateError
+from bcemo_client.cli import display, findings, limits, replies, report
+from bcemo_client.errors import NoSolutionError, StateError
 from bcemo_client.query import Query
 from bcemo_client.simulation import ValueFunction, linear_taste
 from bcemo_client.views import Limit, RunInfo
@@ -42,6 +42,7 @@ class Session:
         while query := self._next_query():
             info = self._run.info
             title = f"Question {info.spent_query_count + 1} of at most {info.settings.max_queries}"
+            self._show_expected_loss()
             self._console.print(f"\n{title}: which do you prefer?", style="bold")
             self._console.print(display.options_table(query.solutions, info, self._console.width))
             try:
@@ -62,6 +63,13 @@ class Session:
         finally:
             if not is_kept:
                 self._run.update(limits=before)
+
+    def _show_expected_loss(self) -> None:
+        if self._run.info.answer_count and self._run.info.settings.bayesian:
+            with suppress(NoSolutionError):  # Limits set elsewhere may have left nothing.
+                if (loss := self._run.recommendation().expected_loss) is not None:
+                    line = f"Expected loss if you finish now: {findings.loss(loss)}"
+                    self._console.print(line, style="dim")
 
     def _confirms_limits(self) -> bool:
         self._console.print(display.text(f"Careful: {self._run.info.obstacle()}."))

@@ -60,7 +60,7 @@ class _RunPhaseEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_RunPhase.Val
     RUN_PHASE_UNSPECIFIED: _RunPhase.ValueType  # 0
     """Never sent."""
     RUN_PHASE_INITIAL_SEARCH: _RunPhase.ValueType  # 1
-    """Plain NSGA-II, before the first query."""
+    """The unsteered search, before the first query."""
     RUN_PHASE_TRAINING: _RunPhase.ValueType  # 2
     """Queries, with steered searches between them."""
     RUN_PHASE_FINAL_SEARCH: _RunPhase.ValueType  # 3
@@ -72,7 +72,7 @@ class RunPhase(_RunPhase, metaclass=_RunPhaseEnumTypeWrapper):
 RUN_PHASE_UNSPECIFIED: RunPhase.ValueType  # 0
 """Never sent."""
 RUN_PHASE_INITIAL_SEARCH: RunPhase.ValueType  # 1
-"""Plain NSGA-II, before the first query."""
+"""The unsteered search, before the first query."""
 RUN_PHASE_TRAINING: RunPhase.ValueType  # 2
 """Queries, with steered searches between them."""
 RUN_PHASE_FINAL_SEARCH: RunPhase.ValueType  # 3

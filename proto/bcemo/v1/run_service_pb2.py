@@ -24,11 +24,12 @@ _sym_db = _symbol_database.Default()
 
 from bcemo.v1 import preference_pb2 as bcemo_dot_v1_dot_preference__pb2
 from bcemo.v1 import problem_pb2 as bcemo_dot_v1_dot_problem__pb2
+from bcemo.v1 import recommendation_pb2 as bcemo_dot_v1_dot_recommendation__pb2
 from bcemo.v1 import run_pb2 as bcemo_dot_v1_dot_run__pb2
 from bcemo.v1 import settings_pb2 as bcemo_dot_v1_dot_settings__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1a\x62\x63\x65mo/v1/run_service.proto\x12\x08\x62\x63\x65mo.v1\x1a\x19\x62\x63\x65mo/v1/preference.proto\x1a\x16\x62\x63\x65mo/v1/problem.proto\x1a\x12\x62\x63\x65mo/v1/run.proto\x1a\x17\x62\x63\x65mo/v1/settings.proto\"\x86\x01\n\x10\x43reateRunRequest\x12\x12\n\nrequest_id\x18\x01 \x01(\t\x12\x14\n\x0c\x64isplay_name\x18\x02 \x01(\t\x12\"\n\x07problem\x18\x03 \x01(\x0b\x32\x11.bcemo.v1.Problem\x12$\n\x08settings\x18\x04 \x01(\x0b\x32\x12.bcemo.v1.Settings\"/\n\x11\x43reateRunResponse\x12\x1a\n\x03run\x18\x01 \x01(\x0b\x32\r.bcemo.v1.Run\"!\n\x0fGetQueryRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\"N\n\x10GetQueryResponse\x12\x1e\n\x05query\x18\x01 \x01(\x0b\x32\x0f.bcemo.v1.Query\x12\x1a\n\x03run\x18\x02 \x01(\x0b\x32\r.bcemo.v1.Run\"q\n\x17SubmitPreferenceRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x10\n\x08query_id\x18\x02 \x01(\t\x12\x12\n\nrequest_id\x18\x03 \x01(\t\x12 \n\x06\x61nswer\x18\x04 \x01(\x0b\x32\x10.bcemo.v1.Answer\"M\n\x18SubmitPreferenceResponse\x12\x15\n\rpreference_id\x18\x01 \x01(\t\x12\x1a\n\x03run\x18\x02 \x01(\x0b\x32\r.bcemo.v1.Run\"p\n\x0bStepRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x18\n\x0bgenerations\x18\x03 \x01(\x05H\x00\x88\x01\x01\x12\x13\n\x0bstop_asking\x18\x04 \x01(\x08\x42\x0e\n\x0c_generations\"*\n\x0cStepResponse\x12\x1a\n\x03run\x18\x01 \x01(\x0b\x32\r.bcemo.v1.Run\"M\n\x14GetPopulationRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"i\n\x15GetPopulationResponse\x12%\n\tsolutions\x18\x01 \x03(\x0b\x32\x12.bcemo.v1.Solution\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12\x10\n\x08revision\x18\x03 \x01(\x03\"\x1f\n\rGetRunRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\",\n\x0eGetRunResponse\x12\x1a\n\x03run\x18\x01 \x01(\x0b\x32\r.bcemo.v1.Run\"8\n\x0fListRunsRequest\x12\x11\n\tpage_size\x18\x01 \x01(\x05\x12\x12\n\npage_token\x18\x02 \x01(\t\"H\n\x10ListRunsResponse\x12\x1b\n\x04runs\x18\x01 \x03(\x0b\x32\r.bcemo.v1.Run\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\"\n\x10\x44\x65leteRunRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\"\x13\n\x11\x44\x65leteRunResponse\"\xb8\x01\n\x10UpdateRunRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x18\n\x0bmax_queries\x18\x03 \x01(\x05H\x00\x88\x01\x01\x12\x1e\n\x11\x66inal_generations\x18\x04 \x01(\x05H\x01\x88\x01\x01\x12 \n\x06limits\x18\x05 \x01(\x0b\x32\x10.bcemo.v1.LimitsB\x0e\n\x0c_max_queriesB\x14\n\x12_final_generations\"/\n\x11UpdateRunResponse\x12\x1a\n\x03run\x18\x01 \x01(\x0b\x32\r.bcemo.v1.Run\"O\n\x16ListPreferencesRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"]\n\x17ListPreferencesResponse\x12)\n\x0bpreferences\x18\x01 \x03(\x0b\x32\x14.bcemo.v1.Preference\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"A\n\x18RetractPreferenceRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x15\n\rpreference_id\x18\x02 \x01(\t\"7\n\x19RetractPreferenceResponse\x12\x1a\n\x03run\x18\x01 \x01(\x0b\x32\r.bcemo.v1.Run\"{\n\x0fInteractRequest\x12+\n\x05start\x18\x01 \x01(\x0b\x32\x1a.bcemo.v1.StartInteractionH\x00\x12\x33\n\x06submit\x18\x02 \x01(\x0b\x32!.bcemo.v1.SubmitPreferenceRequestH\x00\x42\x06\n\x04kind\"5\n\x10StartInteraction\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\"\xec\x01\n\x10InteractResponse\x12\x1a\n\x03run\x18\x01 \x01(\x0b\x32\r.bcemo.v1.Run\x12 \n\x05query\x18\x02 \x01(\x0b\x32\x0f.bcemo.v1.QueryH\x00\x12\x31\n\x0c\x61\x63knowledged\x18\x03 \x01(\x0b\x32\x19.bcemo.v1.AcknowledgementH\x00\x12\'\n\x08rejected\x18\x04 \x01(\x0b\x32\x13.bcemo.v1.RejectionH\x00\x12\x35\n\npopulation\x18\x05 \x01(\x0b\x32\x1f.bcemo.v1.GetPopulationResponseH\x00\x42\x07\n\x05\x65vent\"<\n\x0f\x41\x63knowledgement\x12\x15\n\rpreference_id\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\"]\n\tRejection\x12\x0c\n\x04\x63ode\x18\x01 \x01(\x05\x12\x0e\n\x06reason\x18\x02 \x01(\t\x12\x0f\n\x07message\x18\x03 \x01(\t\x12\r\n\x05\x66ield\x18\x04 \x01(\t\x12\x12\n\nrequest_id\x18\x05 \x01(\t\"9\n\x0fWatchRunRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x16\n\x0e\x61\x66ter_revision\x18\x02 \x01(\x03\".\n\x10WatchRunResponse\x12\x1a\n\x03run\x18\x01 \x01(\x0b\x32\r.bcemo.v1.Run2\xc7\x07\n\nRunService\x12\x44\n\tCreateRun\x12\x1a.bcemo.v1.CreateRunRequest\x1a\x1b.bcemo.v1.CreateRunResponse\x12\x41\n\x08GetQuery\x12\x19.bcemo.v1.GetQueryRequest\x1a\x1a.bcemo.v1.GetQueryResponse\x12Y\n\x10SubmitPreference\x12!.bcemo.v1.SubmitPreferenceRequest\x1a\".bcemo.v1.SubmitPreferenceResponse\x12\x35\n\x04Step\x12\x15.bcemo.v1.StepRequest\x1a\x16.bcemo.v1.StepResponse\x12P\n\rGetPopulation\x12\x1e.bcemo.v1.GetPopulationRequest\x1a\x1f.bcemo.v1.GetPopulationResponse\x12;\n\x06GetRun\x12\x17.bcemo.v1.GetRunRequest\x1a\x18.bcemo.v1.GetRunResponse\x12\x41\n\x08ListRuns\x12\x19.bcemo.v1.ListRunsRequest\x1a\x1a.bcemo.v1.ListRunsResponse\x12\x44\n\tDeleteRun\x12\x1a.bcemo.v1.DeleteRunRequest\x1a\x1b.bcemo.v1.DeleteRunResponse\x12\x44\n\tUpdateRun\x12\x1a.bcemo.v1.UpdateRunRequest\x1a\x1b.bcemo.v1.UpdateRunResponse\x12V\n\x0fListPreferences\x12 .bcemo.v1.ListPreferencesRequest\x1a!.bcemo.v1.ListPreferencesResponse\x12\\\n\x11RetractPreference\x12\".bcemo.v1.RetractPreferenceRequest\x1a#.bcemo.v1.RetractPreferenceResponse\x12\x45\n\x08Interact\x12\x19.bcemo.v1.InteractRequest\x1a\x1a.bcemo.v1.InteractResponse(\x01\x30\x01\x12\x43\n\x08WatchRun\x12\x19.bcemo.v1.WatchRunRequest\x1a\x1a.bcemo.v1.WatchRunResponse0\x01\x42=\n\x0c\x63om.bcemo.v1B\x0fRunServiceProtoP\x01Z\x1a\x62\x63\x65mo/gen/bcemo/v1;bcemov1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1a\x62\x63\x65mo/v1/run_service.proto\x12\x08\x62\x63\x65mo.v1\x1a\x19\x62\x63\x65mo/v1/preference.proto\x1a\x16\x62\x63\x65mo/v1/problem.proto\x1a\x1d\x62\x63\x65mo/v1/recommendation.proto\x1a\x12\x62\x63\x65mo/v1/run.proto\x1a\x17\x62\x63\x65mo/v1/settings.proto\"\x86\x01\n\x10\x43reateRunRequest\x12\x12\n\nrequest_id\x18\x01 \x01(\t\x12\x14\n\x0c\x64isplay_name\x18\x02 \x01(\t\x12\"\n\x07problem\x18\x03 \x01(\x0b\x32\x11.bcemo.v1.Problem\x12$\n\x08settings\x18\x04 \x01(\x0b\x32\x12.bcemo.v1.Settings\"/\n\x11\x43reateRunResponse\x12\x1a\n\x03run\x18\x01 \x01(\x0b\x32\r.bcemo.v1.Run\"!\n\x0fGetQueryRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\"N\n\x10GetQueryResponse\x12\x1e\n\x05query\x18\x01 \x01(\x0b\x32\x0f.bcemo.v1.Query\x12\x1a\n\x03run\x18\x02 \x01(\x0b\x32\r.bcemo.v1.Run\"q\n\x17SubmitPreferenceRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x10\n\x08query_id\x18\x02 \x01(\t\x12\x12\n\nrequest_id\x18\x03 \x01(\t\x12 \n\x06\x61nswer\x18\x04 \x01(\x0b\x32\x10.bcemo.v1.Answer\"M\n\x18SubmitPreferenceResponse\x12\x15\n\rpreference_id\x18\x01 \x01(\t\x12\x1a\n\x03run\x18\x02 \x01(\x0b\x32\r.bcemo.v1.Run\"p\n\x0bStepRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x18\n\x0bgenerations\x18\x03 \x01(\x05H\x00\x88\x01\x01\x12\x13\n\x0bstop_asking\x18\x04 \x01(\x08\x42\x0e\n\x0c_generations\"*\n\x0cStepResponse\x12\x1a\n\x03run\x18\x01 \x01(\x0b\x32\r.bcemo.v1.Run\"M\n\x14GetPopulationRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"i\n\x15GetPopulationResponse\x12%\n\tsolutions\x18\x01 \x03(\x0b\x32\x12.bcemo.v1.Solution\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12\x10\n\x08revision\x18\x03 \x01(\x03\"*\n\x18GetRecommendationRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\"i\n\x19GetRecommendationResponse\x12\x30\n\x0erecommendation\x18\x01 \x01(\x0b\x32\x18.bcemo.v1.Recommendation\x12\x1a\n\x03run\x18\x02 \x01(\x0b\x32\r.bcemo.v1.Run\"\x1f\n\rGetRunRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\",\n\x0eGetRunResponse\x12\x1a\n\x03run\x18\x01 \x01(\x0b\x32\r.bcemo.v1.Run\"8\n\x0fListRunsRequest\x12\x11\n\tpage_size\x18\x01 \x01(\x05\x12\x12\n\npage_token\x18\x02 \x01(\t\"H\n\x10ListRunsResponse\x12\x1b\n\x04runs\x18\x01 \x03(\x0b\x32\r.bcemo.v1.Run\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\"\n\x10\x44\x65leteRunRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\"\x13\n\x11\x44\x65leteRunResponse\"\xe2\x01\n\x10UpdateRunRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x18\n\x0bmax_queries\x18\x03 \x01(\x05H\x00\x88\x01\x01\x12\x1e\n\x11\x66inal_generations\x18\x04 \x01(\x05H\x01\x88\x01\x01\x12 \n\x06limits\x18\x05 \x01(\x0b\x32\x10.bcemo.v1.Limits\x12\x18\n\x0btarget_loss\x18\x06 \x01(\x01H\x02\x88\x01\x01\x42\x0e\n\x0c_max_queriesB\x14\n\x12_final_generationsB\x0e\n\x0c_target_loss\"/\n\x11UpdateRunResponse\x12\x1a\n\x03run\x18\x01 \x01(\x0b\x32\r.bcemo.v1.Run\"O\n\x16ListPreferencesRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"]\n\x17ListPreferencesResponse\x12)\n\x0bpreferences\x18\x01 \x03(\x0b\x32\x14.bcemo.v1.Preference\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"A\n\x18RetractPreferenceRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x15\n\rpreference_id\x18\x02 \x01(\t\"7\n\x19RetractPreferenceResponse\x12\x1a\n\x03run\x18\x01 \x01(\x0b\x32\r.bcemo.v1.Run\"{\n\x0fInteractRequest\x12+\n\x05start\x18\x01 \x01(\x0b\x32\x1a.bcemo.v1.StartInteractionH\x00\x12\x33\n\x06submit\x18\x02 \x01(\x0b\x32!.bcemo.v1.SubmitPreferenceRequestH\x00\x42\x06\n\x04kind\"5\n\x10StartInteraction\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\"\xec\x01\n\x10InteractResponse\x12\x1a\n\x03run\x18\x01 \x01(\x0b\x32\r.bcemo.v1.Run\x12 \n\x05query\x18\x02 \x01(\x0b\x32\x0f.bcemo.v1.QueryH\x00\x12\x31\n\x0c\x61\x63knowledged\x18\x03 \x01(\x0b\x32\x19.bcemo.v1.AcknowledgementH\x00\x12\'\n\x08rejected\x18\x04 \x01(\x0b\x32\x13.bcemo.v1.RejectionH\x00\x12\x35\n\npopulation\x18\x05 \x01(\x0b\x32\x1f.bcemo.v1.GetPopulationResponseH\x00\x42\x07\n\x05\x65vent\"<\n\x0f\x41\x63knowledgement\x12\x15\n\rpreference_id\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\"]\n\tRejection\x12\x0c\n\x04\x63ode\x18\x01 \x01(\x05\x12\x0e\n\x06reason\x18\x02 \x01(\t\x12\x0f\n\x07message\x18\x03 \x01(\t\x12\r\n\x05\x66ield\x18\x04 \x01(\t\x12\x12\n\nrequest_id\x18\x05 \x01(\t\"9\n\x0fWatchRunRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x16\n\x0e\x61\x66ter_revision\x18\x02 \x01(\x03\".\n\x10WatchRunResponse\x12\x1a\n\x03run\x18\x01 \x01(\x0b\x32\r.bcemo.v1.Run2\xa5\x08\n\nRunService\x12\x44\n\tCreateRun\x12\x1a.bcemo.v1.CreateRunRequest\x1a\x1b.bcemo.v1.CreateRunResponse\x12\x41\n\x08GetQuery\x12\x19.bcemo.v1.GetQueryRequest\x1a\x1a.bcemo.v1.GetQueryResponse\x12Y\n\x10SubmitPreference\x12!.bcemo.v1.SubmitPreferenceRequest\x1a\".bcemo.v1.SubmitPreferenceResponse\x12\x35\n\x04Step\x12\x15.bcemo.v1.StepRequest\x1a\x16.bcemo.v1.StepResponse\x12P\n\rGetPopulation\x12\x1e.bcemo.v1.GetPopulationRequest\x1a\x1f.bcemo.v1.GetPopulationResponse\x12\\\n\x11GetRecommendation\x12\".bcemo.v1.GetRecommendationRequest\x1a#.bcemo.v1.GetRecommendationResponse\x12;\n\x06GetRun\x12\x17.bcemo.v1.GetRunRequest\x1a\x18.bcemo.v1.GetRunResponse\x12\x41\n\x08ListRuns\x12\x19.bcemo.v1.ListRunsRequest\x1a\x1a.bcemo.v1.ListRunsResponse\x12\x44\n\tDeleteRun\x12\x1a.bcemo.v1.DeleteRunRequest\x1a\x1b.bcemo.v1.DeleteRunResponse\x12\x44\n\tUpdateRun\x12\x1a.bcemo.v1.UpdateRunRequest\x1a\x1b.bcemo.v1.UpdateRunResponse\x12V\n\x0fListPreferences\x12 .bcemo.v1.ListPreferencesRequest\x1a!.bcemo.v1.ListPreferencesResponse\x12\\\n\x11RetractPreference\x12\".bcemo.v1.RetractPreferenceRequest\x1a#.bcemo.v1.RetractPreferenceResponse\x12\x45\n\x08Interact\x12\x19.bcemo.v1.InteractRequest\x1a\x1a.bcemo.v1.InteractResponse(\x01\x30\x01\x12\x43\n\x08WatchRun\x12\x19.bcemo.v1.WatchRunRequest\x1a\x1a.bcemo.v1.WatchRunResponse0\x01\x42=\n\x0c\x63om.bcemo.v1B\x0fRunServiceProtoP\x01Z\x1a\x62\x63\x65mo/gen/bcemo/v1;bcemov1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -36,64 +37,68 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'bcemo.v1.run_service_pb2', 
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\014com.bcemo.v1B\017RunServiceProtoP\001Z\032bcemo/gen/bcemo/v1;bcemov1'
-  _globals['_CREATERUNREQUEST']._serialized_start=137
-  _globals['_CREATERUNREQUEST']._serialized_end=271
-  _globals['_CREATERUNRESPONSE']._serialized_start=273
-  _globals['_CREATERUNRESPONSE']._serialized_end=320
-  _globals['_GETQUERYREQUEST']._serialized_start=322
-  _globals['_GETQUERYREQUEST']._serialized_end=355
-  _globals['_GETQUERYRESPONSE']._serialized_start=357
-  _globals['_GETQUERYRESPONSE']._serialized_end=435
-  _globals['_SUBMITPREFERENCEREQUEST']._serialized_start=437
-  _globals['_SUBMITPREFERENCEREQUEST']._serialized_end=550
-  _globals['_SUBMITPREFERENCERESPONSE']._serialized_start=552
-  _globals['_SUBMITPREFERENCERESPONSE']._serialized_end=629
-  _globals['_STEPREQUEST']._serialized_start=631
-  _globals['_STEPREQUEST']._serialized_end=743
-  _globals['_STEPRESPONSE']._serialized_start=745
-  _globals['_STEPRESPONSE']._serialized_end=787
-  _globals['_GETPOPULATIONREQUEST']._serialized_start=789
-  _globals['_GETPOPULATIONREQUEST']._serialized_end=866
-  _globals['_GETPOPULATIONRESPONSE']._serialized_start=868
-  _globals['_GETPOPULATIONRESPONSE']._serialized_end=973
-  _globals['_GETRUNREQUEST']._serialized_start=975
-  _globals['_GETRUNREQUEST']._serialized_end=1006
-  _globals['_GETRUNRESPONSE']._serialized_start=1008
-  _globals['_GETRUNRESPONSE']._serialized_end=1052
-  _globals['_LISTRUNSREQUEST']._serialized_start=1054
-  _globals['_LISTRUNSREQUEST']._serialized_end=1110
-  _globals['_LISTRUNSRESPONSE']._serialized_start=1112
-  _globals['_LISTRUNSRESPONSE']._serialized_end=1184
-  _globals['_DELETERUNREQUEST']._serialized_start=1186
-  _globals['_DELETERUNREQUEST']._serialized_end=1220
-  _globals['_DELETERUNRESPONSE']._serialized_start=1222
-  _globals['_DELETERUNRESPONSE']._serialized_end=1241
-  _globals['_UPDATERUNREQUEST']._serialized_start=1244
-  _globals['_UPDATERUNREQUEST']._serialized_end=1428
-  _globals['_UPDATERUNRESPONSE']._serialized_start=1430
-  _globals['_UPDATERUNRESPONSE']._serialized_end=1477
-  _globals['_LISTPREFERENCESREQUEST']._serialized_start=1479
-  _globals['_LISTPREFERENCESREQUEST']._serialized_end=1558
-  _globals['_LISTPREFERENCESRESPONSE']._serialized_start=1560
-  _globals['_LISTPREFERENCESRESPONSE']._serialized_end=1653
-  _globals['_RETRACTPREFERENCEREQUEST']._serialized_start=1655
-  _globals['_RETRACTPREFERENCEREQUEST']._serialized_end=1720
-  _globals['_RETRACTPREFERENCERESPONSE']._serialized_start=1722
-  _globals['_RETRACTPREFERENCERESPONSE']._serialized_end=1777
-  _globals['_INTERACTREQUEST']._serialized_start=1779
-  _globals['_INTERACTREQUEST']._serialized_end=1902
-  _globals['_STARTINTERACTION']._serialized_start=1904
-  _globals['_STARTINTERACTION']._serialized_end=1957
-  _globals['_INTERACTRESPONSE']._serialized_start=1960
-  _globals['_INTERACTRESPONSE']._serialized_end=2196
-  _globals['_ACKNOWLEDGEMENT']._serialized_start=2198
-  _globals['_ACKNOWLEDGEMENT']._serialized_end=2258
-  _globals['_REJECTION']._serialized_start=2260
-  _globals['_REJECTION']._serialized_end=2353
-  _globals['_WATCHRUNREQUEST']._serialized_start=2355
-  _globals['_WATCHRUNREQUEST']._serialized_end=2412
-  _globals['_WATCHRUNRESPONSE']._serialized_start=2414
-  _globals['_WATCHRUNRESPONSE']._serialized_end=2460
-  _globals['_RUNSERVICE']._serialized_start=2463
-  _globals['_RUNSERVICE']._serialized_end=3430
+  _globals['_CREATERUNREQUEST']._serialized_start=168
+  _globals['_CREATERUNREQUEST']._serialized_end=302
+  _globals['_CREATERUNRESPONSE']._serialized_start=304
+  _globals['_CREATERUNRESPONSE']._serialized_end=351
+  _globals['_GETQUERYREQUEST']._serialized_start=353
+  _globals['_GETQUERYREQUEST']._serialized_end=386
+  _globals['_GETQUERYRESPONSE']._serialized_start=388
+  _globals['_GETQUERYRESPONSE']._serialized_end=466
+  _globals['_SUBMITPREFERENCEREQUEST']._serialized_start=468
+  _globals['_SUBMITPREFERENCEREQUEST']._serialized_end=581
+  _globals['_SUBMITPREFERENCERESPONSE']._serialized_start=583
+  _globals['_SUBMITPREFERENCERESPONSE']._serialized_end=660
+  _globals['_STEPREQUEST']._serialized_start=662
+  _globals['_STEPREQUEST']._serialized_end=774
+  _globals['_STEPRESPONSE']._serialized_start=776
+  _globals['_STEPRESPONSE']._serialized_end=818
+  _globals['_GETPOPULATIONREQUEST']._serialized_start=820
+  _globals['_GETPOPULATIONREQUEST']._serialized_end=897
+  _globals['_GETPOPULATIONRESPONSE']._serialized_start=899
+  _globals['_GETPOPULATIONRESPONSE']._serialized_end=1004
+  _globals['_GETRECOMMENDATIONREQUEST']._serialized_start=1006
+  _globals['_GETRECOMMENDATIONREQUEST']._serialized_end=1048
+  _globals['_GETRECOMMENDATIONRESPONSE']._serialized_start=1050
+  _globals['_GETRECOMMENDATIONRESPONSE']._serialized_end=1155
+  _globals['_GETRUNREQUEST']._serialized_start=1157
+  _globals['_GETRUNREQUEST']._serialized_end=1188
+  _globals['_GETRUNRESPONSE']._serialized_start=1190
+  _globals['_GETRUNRESPONSE']._serialized_end=1234
+  _globals['_LISTRUNSREQUEST']._serialized_start=1236
+  _globals['_LISTRUNSREQUEST']._serialized_end=1292
+  _globals['_LISTRUNSRESPONSE']._serialized_start=1294
+  _globals['_LISTRUNSRESPONSE']._serialized_end=1366
+  _globals['_DELETERUNREQUEST']._serialized_start=1368
+  _globals['_DELETERUNREQUEST']._serialized_end=1402
+  _globals['_DELETERUNRESPONSE']._serialized_start=1404
+  _globals['_DELETERUNRESPONSE']._serialized_end=1423
+  _globals['_UPDATERUNREQUEST']._serialized_start=1426
+  _globals['_UPDATERUNREQUEST']._serialized_end=1652
+  _globals['_UPDATERUNRESPONSE']._serialized_start=1654
+  _globals['_UPDATERUNRESPONSE']._serialized_end=1701
+  _globals['_LISTPREFERENCESREQUEST']._serialized_start=1703
+  _globals['_LISTPREFERENCESREQUEST']._serialized_end=1782
+  _globals['_LISTPREFERENCESRESPONSE']._serialized_start=1784
+  _globals['_LISTPREFERENCESRESPONSE']._serialized_end=1877
+  _globals['_RETRACTPREFERENCEREQUEST']._serialized_start=1879
+  _globals['_RETRACTPREFERENCEREQUEST']._serialized_end=1944
+  _globals['_RETRACTPREFERENCERESPONSE']._serialized_start=1946
+  _globals['_RETRACTPREFERENCERESPONSE']._serialized_end=2001
+  _globals['_INTERACTREQUEST']._serialized_start=2003
+  _globals['_INTERACTREQUEST']._serialized_end=2126
+  _globals['_STARTINTERACTION']._serialized_start=2128
+  _globals['_STARTINTERACTION']._serialized_end=2181
+  _globals['_INTERACTRESPONSE']._serialized_start=2184
+  _globals['_INTERACTRESPONSE']._serialized_end=2420
+  _globals['_ACKNOWLEDGEMENT']._serialized_start=2422
+  _globals['_ACKNOWLEDGEMENT']._serialized_end=2482
+  _globals['_REJECTION']._serialized_start=2484
+  _globals['_REJECTION']._serialized_end=2577
+  _globals['_WATCHRUNREQUEST']._serialized_start=2579
+  _globals['_WATCHRUNREQUEST']._serialized_end=2636
+  _globals['_WATCHRUNRESPONSE']._serialized_start=2638
+  _globals['_WATCHRUNRESPONSE']._serialized_end=2684
+  _globals['_RUNSERVICE']._serialized_start=2687
+  _globals['_RUNSERVICE']._serialized_end=3748
 # @@protoc_insertion_point(module_scope)

@@ -5,6 +5,7 @@ isort:skip_file
 
 from bcemo.v1 import preference_pb2 as _preference_pb2
 from bcemo.v1 import problem_pb2 as _problem_pb2
+from bcemo.v1 import recommendation_pb2 as _recommendation_pb2
 from bcemo.v1 import run_pb2 as _run_pb2
 from bcemo.v1 import settings_pb2 as _settings_pb2
 from collections import abc as _abc
@@ -339,6 +340,58 @@ class GetPopulationResponse(_message.Message):
 Global___GetPopulationResponse: _TypeAlias = GetPopulationResponse  # noqa: Y015
 
 @_typing.final
+class GetRecommendationRequest(_message.Message):
+    """The input of GetRecommendation."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RUN_ID_FIELD_NUMBER: _builtins.int
+    run_id: _builtins.str
+    """The run to read."""
+    def __init__(
+        self,
+        *,
+        run_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["run_id", b"run_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetRecommendationRequest: _TypeAlias = GetRecommendationRequest  # noqa: Y015
+
+@_typing.final
+class GetRecommendationResponse(_message.Message):
+    """The output of GetRecommendation."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RECOMMENDATION_FIELD_NUMBER: _builtins.int
+    RUN_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def recommendation(self) -> _recommendation_pb2.Recommendation:
+        """Unset while no solution is feasible; the run says why."""
+
+    @_builtins.property
+    def run(self) -> _run_pb2.Run:
+        """The run that it belongs to."""
+
+    def __init__(
+        self,
+        *,
+        recommendation: _recommendation_pb2.Recommendation | None = ...,
+        run: _run_pb2.Run | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["recommendation", b"recommendation", "run", b"run"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["recommendation", b"recommendation", "run", b"run"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetRecommendationResponse: _TypeAlias = GetRecommendationResponse  # noqa: Y015
+
+@_typing.final
 class GetRunRequest(_message.Message):
     """The input of GetRun."""
 
@@ -490,6 +543,7 @@ class UpdateRunRequest(_message.Message):
     MAX_QUERIES_FIELD_NUMBER: _builtins.int
     FINAL_GENERATIONS_FIELD_NUMBER: _builtins.int
     LIMITS_FIELD_NUMBER: _builtins.int
+    TARGET_LOSS_FIELD_NUMBER: _builtins.int
     run_id: _builtins.str
     """The run to change."""
     request_id: _builtins.str
@@ -503,6 +557,11 @@ class UpdateRunRequest(_message.Message):
     """
     final_generations: _builtins.int
     """The new length of the final search, counting what it has done already."""
+    target_loss: _builtins.float
+    """The Bayesian learner's new target. Lowered after the queries have ended, it
+    starts them again if max_queries has room. Raised above the expected loss, it
+    ends them.
+    """
     @_builtins.property
     def limits(self) -> _run_pb2.Limits:
         """Replaces all earlier limits; with no items, it lifts them. An open query that
@@ -518,19 +577,24 @@ class UpdateRunRequest(_message.Message):
         max_queries: _builtins.int | None = ...,
         final_generations: _builtins.int | None = ...,
         limits: _run_pb2.Limits | None = ...,
+        target_loss: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_final_generations", b"_final_generations", "_max_queries", b"_max_queries", "final_generations", b"final_generations", "limits", b"limits", "max_queries", b"max_queries"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_final_generations", b"_final_generations", "_max_queries", b"_max_queries", "_target_loss", b"_target_loss", "final_generations", b"final_generations", "limits", b"limits", "max_queries", b"max_queries", "target_loss", b"target_loss"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_final_generations", b"_final_generations", "_max_queries", b"_max_queries", "final_generations", b"final_generations", "limits", b"limits", "max_queries", b"max_queries", "request_id", b"request_id", "run_id", b"run_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_final_generations", b"_final_generations", "_max_queries", b"_max_queries", "_target_loss", b"_target_loss", "final_generations", b"final_generations", "limits", b"limits", "max_queries", b"max_queries", "request_id", b"request_id", "run_id", b"run_id", "target_loss", b"target_loss"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__final_generations: _TypeAlias = _typing.Literal["final_generations"]  # noqa: Y015
     _WhichOneofArgType__final_generations: _TypeAlias = _typing.Literal["_final_generations", b"_final_generations"]  # noqa: Y015
     _WhichOneofReturnType__max_queries: _TypeAlias = _typing.Literal["max_queries"]  # noqa: Y015
     _WhichOneofArgType__max_queries: _TypeAlias = _typing.Literal["_max_queries", b"_max_queries"]  # noqa: Y015
+    _WhichOneofReturnType__target_loss: _TypeAlias = _typing.Literal["target_loss"]  # noqa: Y015
+    _WhichOneofArgType__target_loss: _TypeAlias = _typing.Literal["_target_loss", b"_target_loss"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__final_generations) -> _WhichOneofReturnType__final_generations | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__max_queries) -> _WhichOneofReturnType__max_queries | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__target_loss) -> _WhichOneofReturnType__target_loss | None: ...
 
 Global___UpdateRunRequest: _TypeAlias = UpdateRunRequest  # noqa: Y015
 

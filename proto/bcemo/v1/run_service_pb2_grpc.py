@@ -69,6 +69,11 @@ class RunServiceStub:
                 request_serializer=bcemo_dot_v1_dot_run__service__pb2.GetPopulationRequest.SerializeToString,
                 response_deserializer=bcemo_dot_v1_dot_run__service__pb2.GetPopulationResponse.FromString,
                 _registered_method=True)
+        self.GetRecommendation = channel.unary_unary(
+                '/bcemo.v1.RunService/GetRecommendation',
+                request_serializer=bcemo_dot_v1_dot_run__service__pb2.GetRecommendationRequest.SerializeToString,
+                response_deserializer=bcemo_dot_v1_dot_run__service__pb2.GetRecommendationResponse.FromString,
+                _registered_method=True)
         self.GetRun = channel.unary_unary(
                 '/bcemo.v1.RunService/GetRun',
                 request_serializer=bcemo_dot_v1_dot_run__service__pb2.GetRunRequest.SerializeToString,
@@ -166,6 +171,14 @@ class RunServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def GetRecommendation(self, request, context):
+        """The first solution of GetPopulation, with what the answers so far say about
+        it. It can be called at any time, and neither searches nor changes the run.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def GetRun(self, request, context):
         """Reads a run without changing it.
         """
@@ -188,7 +201,7 @@ class RunServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def UpdateRun(self, request, context):
-        """Changes the limits or the budgets. On a finished run, limits only re-rank
+        """Changes the limits, budgets or target. On a finished run, limits only re-rank
         the population, and raising a budget reopens the run.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
@@ -265,6 +278,11 @@ def add_RunServiceServicer_to_server(servicer, server):
                     servicer.GetPopulation,
                     request_deserializer=bcemo_dot_v1_dot_run__service__pb2.GetPopulationRequest.FromString,
                     response_serializer=bcemo_dot_v1_dot_run__service__pb2.GetPopulationResponse.SerializeToString,
+            ),
+            'GetRecommendation': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetRecommendation,
+                    request_deserializer=bcemo_dot_v1_dot_run__service__pb2.GetRecommendationRequest.FromString,
+                    response_serializer=bcemo_dot_v1_dot_run__service__pb2.GetRecommendationResponse.SerializeToString,
             ),
             'GetRun': grpc.unary_unary_rpc_method_handler(
                     servicer.GetRun,
@@ -452,6 +470,33 @@ class RunService:
             '/bcemo.v1.RunService/GetPopulation',
             bcemo_dot_v1_dot_run__service__pb2.GetPopulationRequest.SerializeToString,
             bcemo_dot_v1_dot_run__service__pb2.GetPopulationResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetRecommendation(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/bcemo.v1.RunService/GetRecommendation',
+            bcemo_dot_v1_dot_run__service__pb2.GetRecommendationRequest.SerializeToString,
+            bcemo_dot_v1_dot_run__service__pb2.GetRecommendationResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -64,6 +64,10 @@ class RunServiceStub:
     then by learned value. The first is the recommendation. Until an answer has
     taught the learner, the most balanced solution of a front comes first.
     """
+    GetRecommendation: _grpc.UnaryUnaryMultiCallable[_run_service_pb2.GetRecommendationRequest, _run_service_pb2.GetRecommendationResponse]
+    """The first solution of GetPopulation, with what the answers so far say about
+    it. It can be called at any time, and neither searches nor changes the run.
+    """
     GetRun: _grpc.UnaryUnaryMultiCallable[_run_service_pb2.GetRunRequest, _run_service_pb2.GetRunResponse]
     """Reads a run without changing it."""
     ListRuns: _grpc.UnaryUnaryMultiCallable[_run_service_pb2.ListRunsRequest, _run_service_pb2.ListRunsResponse]
@@ -71,7 +75,7 @@ class RunServiceStub:
     DeleteRun: _grpc.UnaryUnaryMultiCallable[_run_service_pb2.DeleteRunRequest, _run_service_pb2.DeleteRunResponse]
     """Removes a run with its answers, for good. A repeat gets NOT_FOUND."""
     UpdateRun: _grpc.UnaryUnaryMultiCallable[_run_service_pb2.UpdateRunRequest, _run_service_pb2.UpdateRunResponse]
-    """Changes the limits or the budgets. On a finished run, limits only re-rank
+    """Changes the limits, budgets or target. On a finished run, limits only re-rank
     the population, and raising a budget reopens the run.
     """
     ListPreferences: _grpc.UnaryUnaryMultiCallable[_run_service_pb2.ListPreferencesRequest, _run_service_pb2.ListPreferencesResponse]
@@ -137,6 +141,10 @@ class RunServiceAsyncStub(RunServiceStub):
     then by learned value. The first is the recommendation. Until an answer has
     taught the learner, the most balanced solution of a front comes first.
     """
+    GetRecommendation: _aio.UnaryUnaryMultiCallable[_run_service_pb2.GetRecommendationRequest, _run_service_pb2.GetRecommendationResponse]  # type: ignore[assignment]
+    """The first solution of GetPopulation, with what the answers so far say about
+    it. It can be called at any time, and neither searches nor changes the run.
+    """
     GetRun: _aio.UnaryUnaryMultiCallable[_run_service_pb2.GetRunRequest, _run_service_pb2.GetRunResponse]  # type: ignore[assignment]
     """Reads a run without changing it."""
     ListRuns: _aio.UnaryUnaryMultiCallable[_run_service_pb2.ListRunsRequest, _run_service_pb2.ListRunsResponse]  # type: ignore[assignment]
@@ -144,7 +152,7 @@ class RunServiceAsyncStub(RunServiceStub):
     DeleteRun: _aio.UnaryUnaryMultiCallable[_run_service_pb2.DeleteRunRequest, _run_service_pb2.DeleteRunResponse]  # type: ignore[assignment]
     """Removes a run with its answers, for good. A repeat gets NOT_FOUND."""
     UpdateRun: _aio.UnaryUnaryMultiCallable[_run_service_pb2.UpdateRunRequest, _run_service_pb2.UpdateRunResponse]  # type: ignore[assignment]
-    """Changes the limits or the budgets. On a finished run, limits only re-rank
+    """Changes the limits, budgets or target. On a finished run, limits only re-rank
     the population, and raising a budget reopens the run.
     """
     ListPreferences: _aio.UnaryUnaryMultiCallable[_run_service_pb2.ListPreferencesRequest, _run_service_pb2.ListPreferencesResponse]  # type: ignore[assignment]
@@ -239,6 +247,16 @@ class RunServiceServicer(metaclass=_abc_1.ABCMeta):
         """
 
     @_abc_1.abstractmethod
+    def GetRecommendation(
+        self,
+        request: _run_service_pb2.GetRecommendationRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_run_service_pb2.GetRecommendationResponse, _abc.Awaitable[_run_service_pb2.GetRecommendationResponse]]:
+        """The first solution of GetPopulation, with what the answers so far say about
+        it. It can be called at any time, and neither searches nor changes the run.
+        """
+
+    @_abc_1.abstractmethod
     def GetRun(
         self,
         request: _run_service_pb2.GetRunRequest,
@@ -268,7 +286,7 @@ class RunServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _run_service_pb2.UpdateRunRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_run_service_pb2.UpdateRunResponse, _abc.Awaitable[_run_service_pb2.UpdateRunResponse]]:
-        """Changes the limits or the budgets. On a finished run, limits only re-rank
+        """Changes the limits, budgets or target. On a finished run, limits only re-rank
         the population, and raising a budget reopens the run.
         """
 

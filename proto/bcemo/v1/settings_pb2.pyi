@@ -66,6 +66,7 @@ class Settings(_message.Message):
     MAX_QUERIES_FIELD_NUMBER: _builtins.int
     QUERY_SIZE_FIELD_NUMBER: _builtins.int
     SVM_RANK_FIELD_NUMBER: _builtins.int
+    BAYESIAN_FIELD_NUMBER: _builtins.int
     seed: _builtins.int
     """The same problem, settings, seed and answers give the same run. Drawn at
     random by default.
@@ -75,18 +76,24 @@ class Settings(_message.Message):
     initial_generations: _builtins.int
     """Generations before the first query. Default 200."""
     generations_per_query: _builtins.int
-    """Generations between queries. Default 20."""
+    """Generations between queries. Default 10, or 20 with svm_rank."""
     final_generations: _builtins.int
     """Generations after the last query. Default 200."""
     max_queries: _builtins.int
-    """The most queries to ask; 0 is a search without preferences. Default 6."""
+    """The most queries to ask; 0 is a search without preferences. Default 25, or
+    6 with svm_rank.
+    """
     query_size: _builtins.int
     """Solutions in a query, from 2. A query has fewer if the population offers
-    no more. Default 5.
+    no more that a person could tell apart. Default 3, or 5 with svm_rank.
     """
     @_builtins.property
     def svm_rank(self) -> Global___SvmRankSettings:
         """Support vector ranking, as published with BC-EMO."""
+
+    @_builtins.property
+    def bayesian(self) -> Global___BayesianSettings:
+        """A posterior over what the person values and how reliably they answer."""
 
     def __init__(
         self,
@@ -99,10 +106,11 @@ class Settings(_message.Message):
         max_queries: _builtins.int | None = ...,
         query_size: _builtins.int | None = ...,
         svm_rank: Global___SvmRankSettings | None = ...,
+        bayesian: Global___BayesianSettings | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_final_generations", b"_final_generations", "_generations_per_query", b"_generations_per_query", "_initial_generations", b"_initial_generations", "_max_queries", b"_max_queries", "_population_size", b"_population_size", "_query_size", b"_query_size", "_seed", b"_seed", "final_generations", b"final_generations", "generations_per_query", b"generations_per_query", "initial_generations", b"initial_generations", "learner", b"learner", "max_queries", b"max_queries", "population_size", b"population_size", "query_size", b"query_size", "seed", b"seed", "svm_rank", b"svm_rank"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_final_generations", b"_final_generations", "_generations_per_query", b"_generations_per_query", "_initial_generations", b"_initial_generations", "_max_queries", b"_max_queries", "_population_size", b"_population_size", "_query_size", b"_query_size", "_seed", b"_seed", "bayesian", b"bayesian", "final_generations", b"final_generations", "generations_per_query", b"generations_per_query", "initial_generations", b"initial_generations", "learner", b"learner", "max_queries", b"max_queries", "population_size", b"population_size", "query_size", b"query_size", "seed", b"seed", "svm_rank", b"svm_rank"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_final_generations", b"_final_generations", "_generations_per_query", b"_generations_per_query", "_initial_generations", b"_initial_generations", "_max_queries", b"_max_queries", "_population_size", b"_population_size", "_query_size", b"_query_size", "_seed", b"_seed", "final_generations", b"final_generations", "generations_per_query", b"generations_per_query", "initial_generations", b"initial_generations", "learner", b"learner", "max_queries", b"max_queries", "population_size", b"population_size", "query_size", b"query_size", "seed", b"seed", "svm_rank", b"svm_rank"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_final_generations", b"_final_generations", "_generations_per_query", b"_generations_per_query", "_initial_generations", b"_initial_generations", "_max_queries", b"_max_queries", "_population_size", b"_population_size", "_query_size", b"_query_size", "_seed", b"_seed", "bayesian", b"bayesian", "final_generations", b"final_generations", "generations_per_query", b"generations_per_query", "initial_generations", b"initial_generations", "learner", b"learner", "max_queries", b"max_queries", "population_size", b"population_size", "query_size", b"query_size", "seed", b"seed", "svm_rank", b"svm_rank"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__final_generations: _TypeAlias = _typing.Literal["final_generations"]  # noqa: Y015
     _WhichOneofArgType__final_generations: _TypeAlias = _typing.Literal["_final_generations", b"_final_generations"]  # noqa: Y015
@@ -118,7 +126,7 @@ class Settings(_message.Message):
     _WhichOneofArgType__query_size: _TypeAlias = _typing.Literal["_query_size", b"_query_size"]  # noqa: Y015
     _WhichOneofReturnType__seed: _TypeAlias = _typing.Literal["seed"]  # noqa: Y015
     _WhichOneofArgType__seed: _TypeAlias = _typing.Literal["_seed", b"_seed"]  # noqa: Y015
-    _WhichOneofReturnType_learner: _TypeAlias = _typing.Literal["svm_rank"]  # noqa: Y015
+    _WhichOneofReturnType_learner: _TypeAlias = _typing.Literal["svm_rank", "bayesian"]  # noqa: Y015
     _WhichOneofArgType_learner: _TypeAlias = _typing.Literal["learner", b"learner"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__final_generations) -> _WhichOneofReturnType__final_generations | None: ...
@@ -138,6 +146,33 @@ class Settings(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType_learner) -> _WhichOneofReturnType_learner | None: ...
 
 Global___Settings: _TypeAlias = Settings  # noqa: Y015
+
+@_typing.final
+class BayesianSettings(_message.Message):
+    """Settings of the Bayesian learner."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TARGET_LOSS_FIELD_NUMBER: _builtins.int
+    target_loss: _builtins.float
+    """Queries end once the expected loss from stopping is below this share of the
+    value's range over the front. From 0 to 1; 0 never ends them early. Default
+    0.005. After the first few answers, the loss must be somewhat further below.
+    """
+    def __init__(
+        self,
+        *,
+        target_loss: _builtins.float | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_target_loss", b"_target_loss", "target_loss", b"target_loss"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_target_loss", b"_target_loss", "target_loss", b"target_loss"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__target_loss: _TypeAlias = _typing.Literal["target_loss"]  # noqa: Y015
+    _WhichOneofArgType__target_loss: _TypeAlias = _typing.Literal["_target_loss", b"_target_loss"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__target_loss) -> _WhichOneofReturnType__target_loss | None: ...
+
+Global___BayesianSettings: _TypeAlias = BayesianSettings  # noqa: Y015
 
 @_typing.final
 class SvmRankSettings(_message.Message):

@@ -65,6 +65,7 @@ def _learn(state: RunState, preference: Preference) -> RunState:
             steering.on_offer(state).objectives, preference.front_bounds
         )
         preference = replace(preference, front_sample=sample)
+    preference = replace(preference, limited=bool(state.settings.limits))
     state = replace(state, log=(*state.log, preference))
     return replace(
         state, learner=state.learner.updated(state.history(), for_learning(state.settings.seed))

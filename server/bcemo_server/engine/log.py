@@ -21,6 +21,7 @@ class Preference(Struct, frozen=True, tag="preference"):
     front_bounds: Floats
     infeasible: tuple[int, ...] = ()  # Places in `solutions`; a query never has any.
     front_sample: Floats | None = None  # The objectives that an aspiration is held against.
+    limited: bool = False
 
     def feedback(self, survey: "Survey | None" = None) -> Feedback:
         objectives = self.solutions.objectives if self.front_sample is None else self.front_sample
@@ -29,7 +30,7 @@ class Preference(Struct, frozen=True, tag="preference"):
             bounds = column_bounds(survey.front)
             if isinstance(self.answer, Aspiration):
                 objectives = self.answer.sample(survey.front, bounds)
-        return Feedback(self.answer, objectives, bounds, volunteered=not self.query_id)
+        return Feedback(self.answer, objectives, bounds, not self.query_id, self.limited)
 
 
 class Retraction(Struct, frozen=True, tag="retraction"):

@@ -42,11 +42,19 @@ def spend_queries(state: RunState, count: int) -> RunState:
 
 def train_on(state: RunState, generations: int) -> RunState:
     """Heads for another query after `generations`, or for the final search if none is due."""
-    if state.learner.settled and not state.progress.wants_every_query:
+    if is_settled(state):
         return _begin_final_search(state, FinishReason.LEARNER_SETTLED)
     if state.progress.spent_query_count >= state.settings.max_queries:
         return _begin_final_search(state, FinishReason.QUERIES_SPENT)
     return _search_on(state, Phase.TRAINING, generations)
+
+
+def is_settled(state: RunState) -> bool:
+    return (
+        state.learner.taught
+        and not state.progress.wants_every_query
+        and state.learner.is_settled(steering.best_front(state).distinct().objectives)
+    )
 
 
 def resume_asking(state: RunState) -> RunState:

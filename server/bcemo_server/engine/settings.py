@@ -2,8 +2,8 @@
 
 from msgspec import Struct
 
+from bcemo_server.preferences.bayesian import BayesianSettings
 from bcemo_server.preferences.kinds import LearnerSettings
-from bcemo_server.preferences.svm_rank import SvmRankSettings
 
 
 class Limit(Struct, frozen=True):
@@ -18,9 +18,13 @@ class Settings(Struct, frozen=True):
     seed: int
     population_size: int = 100
     initial_generations: int = 200
-    generations_per_query: int = 20
+    generations_per_query: int = 10
     final_generations: int = 200
-    max_queries: int = 6
-    query_size: int = 5
-    learner: LearnerSettings = SvmRankSettings()
+    max_queries: int = 25
+    query_size: int = 3
+    learner: LearnerSettings = BayesianSettings()
     limits: tuple[Limit, ...] = ()
+
+
+# Support vector ranking needs many pairs from each query.
+SVM_RANK_DEFAULTS = {"generations_per_query": 20, "max_queries": 6, "query_size": 5}

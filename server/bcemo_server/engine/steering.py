@@ -6,18 +6,23 @@ from msgspec.structs import replace
 
 from bcemo_server.arrays import farthest_first
 from bcemo_server.engine.state import Phase, RunState, Status
+from bcemo_server.search.directions import niching
 from bcemo_server.search.feasibility import Feasibility
 from bcemo_server.search.population import Solutions
 from bcemo_server.search.selection import Scorer, crowding, select
 
 ARCHIVE_SIZE = 200
+_MANY_OBJECTIVES = 4
 _ALTERNATIVES = 0.25  # Of a finished run's population.
 
 
 def scorer(state: RunState) -> Scorer:
-    """What orders a front in the search: plain NSGA-II at first, and while nothing is learned."""
-    steers = state.learner.taught and state.progress.phase is not Phase.INITIAL_SEARCH
-    return state.learner.selection_scores if steers else crowding
+    """What orders a front in the search. At first, and while nothing is learned, it is variety."""
+    learner, phase = state.learner, state.progress.phase
+    if learner.taught and phase is not Phase.INITIAL_SEARCH:
+        return learner.training_scores if phase is Phase.TRAINING else learner.final_scores
+    has_many = state.archive.objectives.shape[1] >= _MANY_OBJECTIVES
+    return niching if has_many and learner.spreads_by_direction else crowding
 
 
 def best_front(state: RunState) -> Solutions:
@@ -33,10 +38,12 @@ def archived(state: RunState) -> RunState:
         return state
     pool = _pool(state)
     # Limits can be loosened again, so what they exclude is kept too.
-    archive = spread(_front_of(pool, replace(state.feasibility, limits=None)), ARCHIVE_SIZE)
+    front = _front_of(pool, replace(state.feasibility, limits=None))
+    archive = spread(front, ARCHIVE_SIZE)
     if state.feasibility.limits is not None:
-        archive = archive.union(spread(_front_of(pool, state.feasibility), ARCHIVE_SIZE))
-    return replace(state, archive=archive)
+        front = _front_of(pool, state.feasibility)
+        archive = archive.union(spread(front, ARCHIVE_SIZE))
+    return replace(state, archive=archive.union(_hopefuls(state, front)))
 
 
 def steered(state: RunState) -> RunState:
@@ -71,16 +78,22 @@ def rounded_off(state: RunState) -> RunState:
     """
     if not len(state.archive) or not (state.learner.taught or state.settings.limits):
         return state
-    leaders = state.population.solutions.head(
-        state.settings.population_size - _alternative_count(state)
-    )
-    return _filled(state, leaders, state.archive)
+    size, share = state.settings.population_size, _alternative_count(state)
+    hopefuls = _hopefuls(state, _front_of(state.archive, state.feasibility)).head(share // 2)
+    leaders = state.population.solutions.head(size - share - len(hopefuls))
+    return _filled(state, leaders.union(hopefuls), state.archive)
 
 
 def on_offer(state: RunState) -> Solutions:
     """The best front or, if that leaves no choice, the whole population."""
     front = best_front(state).distinct()
     return front if len(front) > 1 else state.population.solutions.distinct()
+
+
+def _hopefuls(state: RunState, front: Solutions) -> Solutions:
+    if not state.learner.taught or not len(front):
+        return front.head(0)
+    return front.take(state.learner.hopefuls(front.objectives))
 
 
 def _alternative_count(state: RunState) -> int:

@@ -7,12 +7,13 @@ from bcemo_server.arrays import Floats
 from bcemo_server.engine import schedule, steering
 from bcemo_server.engine.settings import Limit, Settings
 from bcemo_server.engine.state import Phase, RunState, Status
+from bcemo_server.preferences.bayesian import BayesianSettings
 from bcemo_server.problems.problem import Problem
 from bcemo_server.search.feasibility import Bounds
 
 
 def update(state: RunState, settings: Settings, problem: Problem) -> RunState:
-    """The run under `settings`, which differ from its own at most in limits and budgets."""
+    """The run under `settings`, which differ from its own at most in limits, budgets and target."""
     if problem.fixed_designs() is not None:
         settings = replace(settings, final_generations=0)
     old = state.settings
@@ -20,6 +21,9 @@ def update(state: RunState, settings: Settings, problem: Problem) -> RunState:
         return state
     # Archived before limits act on the population, so that lifting them brings the rest back.
     state = steering.archived(replace(state, settings=settings))
+    if settings.learner != old.learner:
+        state = replace(state, learner=replace(state.learner, settings=settings.learner))
+        state = state.with_progress(wants_every_query=False)
     if settings.limits != old.limits:
         bounds = _bounds(settings.limits, problem.outline.signs(), state)
         feasibility = replace(state.feasibility, limits=bounds)
@@ -48,15 +52,25 @@ def _rescheduled(state: RunState, old: Settings) -> RunState:
         if settings.max_queries > old.max_queries and has_room:
             reopened = schedule.train_on(state.with_progress(wants_every_query=True), 0)
             return steering.steered(reopened)
+        if _wants_less_loss(settings, old) and has_room and not schedule.is_settled(state):
+            return steering.steered(schedule.train_on(state, 0))
         end = max(progress.final_search_start + settings.final_generations, progress.generation)
         if progress.status is Status.FINISHED and end > progress.generation:
             state = steering.steered(state.with_progress(status=Status.READY))
         return state.with_progress(pause_generation=end)
     breaks_limits = state.query and not state.feasibility.met_by(state.query.solutions).all()
-    if progress.phase is Phase.TRAINING and (breaks_limits or not has_room):
+    now_settled = settings.learner != old.learner and schedule.is_settled(state)
+    if progress.phase is Phase.TRAINING and (breaks_limits or now_settled or not has_room):
         # The search gets its usual time to fill the new limits before the next query.
         return schedule.train_on(state, settings.generations_per_query)
     return state
+
+
+def _wants_less_loss(settings: Settings, old: Settings) -> bool:
+    match settings.learner, old.learner:
+        case BayesianSettings(wanted), BayesianSettings(former):
+            return wanted < former
+    return False
 
 
 def _bounds(limits: tuple[Limit, ...], signs: Floats, state: RunState) -> Bounds | None:

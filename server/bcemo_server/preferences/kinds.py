@@ -1,7 +1,8 @@
 """The learners. Settings are what a run is created with; their `start()` gives the `Learner`."""
 
+from bcemo_server.preferences.bayesian import Bayesian, BayesianSettings
 from bcemo_server.preferences.svm_rank import SvmRank, SvmRankReport, SvmRankSettings
 
-LearnerSettings = SvmRankSettings
-StoredLearner = SvmRank
+LearnerSettings = BayesianSettings | SvmRankSettings
+StoredLearner = Bayesian | SvmRank
 LearnerReport = SvmRankReport

@@ -5,7 +5,7 @@ from typing import Any
 
 from google.protobuf.message import Message
 
-from bcemo_server.service import answering, changing, landscapes, runs, searching
+from bcemo_server.service import answering, changing, landscapes, recommending, runs, searching
 from bcemo_server.service.calls import Unfinished
 from bcemo_server.service.repository import Repository
 from bcemo_server.store.database import Database
@@ -18,6 +18,7 @@ _USE_CASES: dict[str, Callable[..., Any]] = {
     "SubmitPreference": answering.submit_preference,
     "Step": searching.step,
     "GetPopulation": runs.get_population,
+    "GetRecommendation": recommending.get_recommendation,
     "GetRun": runs.get_run,
     "ListRuns": runs.list_runs,
     "DeleteRun": runs.delete_run,

@@ -7,8 +7,9 @@ from msgspec.structs import replace
 
 from bcemo.v1 import settings_pb2 as pb
 from bcemo.v1.run_service_pb2 import UpdateRunRequest
-from bcemo_server.engine.settings import Settings
+from bcemo_server.engine.settings import SVM_RANK_DEFAULTS, Settings
 from bcemo_server.errors import invalid, over_limit, within
+from bcemo_server.preferences.bayesian import BayesianSettings
 from bcemo_server.preferences.svm_rank import SvmRankSettings
 from bcemo_server.preferences.svm_rank.model import KernelName
 from bcemo_server.problems.problem import Problem
@@ -28,6 +29,7 @@ _RANGES: dict[str, tuple[float, float]] = {
     "max_queries": (0, limits.QUERIES),
     "query_size": (2, limits.QUERY_SIZE),
 }
+_TARGET: dict[str, tuple[float, float]] = {"target_loss": (0, 1)}
 _SVM_RANGES: dict[str, tuple[float, float]] = {
     "c": (1e-9, 1e9),
     "folds": (2, limits.FOLDS),
@@ -40,25 +42,38 @@ def read_settings(message: pb.Settings, problem: Problem) -> Settings:
         # A drawn seed is short enough to type, and exact as a number in any language.
         given = checks.present(message, _RANGES)
         given.setdefault("seed", secrets.randbelow(10**9))
-        with within("svm_rank"):
-            settings = Settings(**given, learner=_svm_rank(message.svm_rank))
+        if message.HasField("svm_rank"):
+            with within("svm_rank"):
+                given = SVM_RANK_DEFAULTS | given | {"learner": _svm_rank(message.svm_rank)}
+        else:
+            with within("bayesian"):
+                given["learner"] = BayesianSettings(**checks.present(message.bayesian, _TARGET))
+        settings = Settings(**given)
         _check_products(settings, problem)
         _check_queries(settings)
     return settings
 
 
 def read_budgets(message: UpdateRunRequest, settings: Settings) -> Settings:
-    """`settings` with the budgets that `message` sets."""
+    """`settings` with the budgets and the target that `message` sets."""
     ranges = {name: _RANGES[name] for name in ("max_queries", "final_generations")}
     settings = replace(settings, **checks.present(message, ranges))
+    if target := checks.present(message, _TARGET):
+        if not isinstance(settings.learner, BayesianSettings):
+            raise invalid("target_loss", "is for the Bayesian learner, and this run uses svm_rank")
+        settings = replace(settings, learner=replace(settings.learner, **target))
     _check_queries(settings)
     return settings
 
 
 def settings_message(settings: Settings) -> pb.Settings:
-    learner = settings.learner
+    learner, schedule = settings.learner, {name: getattr(settings, name) for name in _RANGES}
+    if isinstance(learner, BayesianSettings):
+        return pb.Settings(
+            **schedule, bayesian=pb.BayesianSettings(target_loss=learner.target_loss)
+        )
     return pb.Settings(
-        **{name: getattr(settings, name) for name in _RANGES},
+        **schedule,
         svm_rank=pb.SvmRankSettings(
             **{name: getattr(learner, name) for name in _SVM_RANGES},
             kernels=[KERNELS[name] for name in learner.kernels],

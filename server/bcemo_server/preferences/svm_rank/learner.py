@@ -1,15 +1,16 @@
 """Support vector ranking as a `Learner`."""
 
 from collections.abc import Sequence
-from typing import Self
+from typing import ClassVar, Self
 
+import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 from numpy.random import Generator
 
-from bcemo_server.arrays import Floats, Indices
+from bcemo_server.arrays import Floats, Indices, unit_scaled
 from bcemo_server.preferences.answers import Feedback, Pair
-from bcemo_server.preferences.learner import Randomness
+from bcemo_server.preferences.learner import Outlook, Randomness
 from bcemo_server.preferences.svm_rank.model import Kernel, KernelName, Model
 from bcemo_server.preferences.svm_rank.questions import choose_question, question_key
 from bcemo_server.preferences.svm_rank.training import train
@@ -39,12 +40,13 @@ class SvmRank(Struct, frozen=True, tag="svm_rank"):
     # For each of the latest answers: the pairs that the model before it got right, and all pairs.
     predictions: tuple[tuple[int, int], ...] = ()
 
+    spreads_by_direction: ClassVar[bool] = False
+
     @property
     def taught(self) -> bool:
         return self.model is not None
 
-    @property
-    def settled(self) -> bool:
+    def is_settled(self, front: Floats) -> bool:
         return 0 < self.settings.target_accuracy <= (self._accuracy() or 0)
 
     def report(self) -> SvmRankReport | None:
@@ -76,8 +78,21 @@ class SvmRank(Struct, frozen=True, tag="svm_rank"):
             raise ValueError("no answer has taught this learner yet")
         return self.model.values(objectives)
 
-    def selection_scores(self, objectives: Floats) -> Floats:
-        return self.values(objectives)
+    training_scores = final_scores = values
+
+    def value_draws(self, objectives: Floats) -> Floats:
+        return self.values(objectives)[:, None]
+
+    def outlook(self, front: Floats) -> Outlook:
+        regrets = unit_scaled(-self.value_draws(front))
+        return Outlook(np.arange(len(front)), regrets.astype(np.float32))
+
+    def hopefuls(self, front: Floats) -> Indices:
+        return np.empty(0, np.intp)
+
+    def slip_chances(self, history: Sequence[Feedback]) -> dict[int, float]:
+        agreements = enumerate(map(self._agreement, history))
+        return {place: float(right < count) for place, (right, count) in agreements if count}
 
     def ask(self, front: Floats, history: Sequence[Feedback], size: int, rng: Generator) -> Indices:
         # A question comes up again only while the model disagrees with its answer.

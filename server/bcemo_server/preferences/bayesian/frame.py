@@ -1,0 +1,37 @@
+"""The scale on which tastes are stated: 0 at the front's best value and 1 at its worst."""
+
+from typing import Self
+
+import numpy as np
+from msgspec import Struct
+
+from bcemo_server.arrays import ROUNDING, Floats, Singles
+
+_FARTHEST = 1e4  # In spans. Keeps single precision finite.
+_DRIFT = 0.25  # In spans. A front that has moved further needs a new frame.
+
+
+class Frame(Struct, frozen=True):
+    """Halved throughout, since the range of finite values can overflow."""
+
+    half_lows: Floats
+    half_spans: Floats
+
+    @classmethod
+    def around(cls, bounds: Floats) -> Self:
+        low, high = bounds / 2
+        # What is constant on the front may still vary behind it, and is judged by its own size.
+        sizes = np.where(high == 0, 1.0, np.abs(high))
+        return cls(low, np.where(high - low > ROUNDING * np.abs(high), high - low, sizes))
+
+    def scaled(self, objectives: Floats) -> Singles:
+        with np.errstate(over="ignore"):
+            points = (objectives / 2 - self.half_lows) / self.half_spans
+        return points.clip(-_FARTHEST, _FARTHEST).astype(np.float32)
+
+    def fits(self, bounds: Floats) -> bool:
+        other = Frame.around(bounds)
+        shifts = np.abs(other.half_lows / 2 - self.half_lows / 2) * 2
+        stretches = np.abs(other.half_spans - self.half_spans)
+        tolerance = _DRIFT * np.minimum(self.half_spans, other.half_spans)
+        return bool((np.maximum(shifts, stretches) <= tolerance).all())

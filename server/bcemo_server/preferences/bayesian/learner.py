@@ -1,0 +1,141 @@
+"""The posterior as a `Learner`."""
+
+import functools
+from collections import Counter
+from collections.abc import Sequence
+from typing import ClassVar, Self
+
+import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
+from numpy.random import Generator
+
+from bcemo_server.arrays import Floats, Indices, Mask, column_bounds, row_keys, unit_scaled
+from bcemo_server.preferences.answers import Feedback, Skip
+from bcemo_server.preferences.bayesian.choices import teaches
+from bcemo_server.preferences.bayesian.frame import Frame
+from bcemo_server.preferences.bayesian.posterior import Posterior, prior_latents
+from bcemo_server.preferences.bayesian.prospects import Prospects
+from bcemo_server.preferences.bayesian.questions import choose_question
+from bcemo_server.preferences.bayesian.tastes import Points, Tastes
+from bcemo_server.preferences.learner import Outlook, Randomness
+
+_REPLAYED = 40  # A rebuild takes any answers before these in one batch, to bound its time.
+_GUIDES, _JUDGES = 64, 64  # The particles that steer in training, and in the final search.
+_HOPEFULS = 50
+# The first answers cannot show how reliable the person is, so the loss must be this far below its
+# target. The margin halves with each answer.
+_FIRST_MARGIN = 0.05
+_SIMILAR = 0.1  # As a share of the range: what is this near to a skipped query is as hard to say.
+_DOUBTFUL = 0.25  # The chance of a slip from which a query may be asked once more.
+
+
+class BayesianSettings(Struct, frozen=True, tag="bayesian"):
+    target_loss: float = 0.005
+
+    def start(self) -> "Bayesian":
+        return Bayesian(self)
+
+
+class Bayesian(Struct, frozen=True, tag="bayesian", dict=True):
+    settings: BayesianSettings
+    posterior: Posterior | None = None
+
+    spreads_by_direction: ClassVar[bool] = True
+
+    @property
+    def taught(self) -> bool:
+        return self.posterior is not None
+
+    def report(self) -> None:
+        return None
+
+    def is_settled(self, front: Floats) -> bool:
+        allowed = self.settings.target_loss - _FIRST_MARGIN * 0.5 ** (
+            self._known().lesson_count - 1
+        )
+        return allowed > 0 and len(front) > 1 and self.outlook(front).expected_loss() < allowed
+
+    def updated(self, history: Sequence[Feedback], randomness: Randomness) -> Self:
+        if not teaches(history[-1]):
+            return self
+        lessons = list(filter(teaches, history))
+        posterior = Posterior.after(self.posterior, lessons, randomness(len(lessons)))
+        return replace(self, posterior=posterior)
+
+    def rebuilt(self, history: Sequence[Feedback], randomness: Randomness) -> Self:
+        lessons, posterior = list(filter(teaches, history)), None
+        for end in range(1 if len(lessons) <= _REPLAYED else len(lessons), len(lessons) + 1):
+            posterior = Posterior.after(posterior, lessons[:end], randomness(end))
+        return replace(self, posterior=posterior)
+
+    def values(self, objectives: Floats) -> Floats:
+        known = self._known()
+        return -Tastes(known.latents).mean_costs(known.frame.scaled(objectives)).astype(np.float64)
+
+    def value_draws(self, objectives: Floats) -> Floats:
+        known = self._known()
+        costs = Tastes(known.latents).costs_in_blocks(known.frame.scaled(objectives))
+        return -costs.astype(np.float64)
+
+    def training_scores(self, objectives: Floats) -> Floats:
+        """The first choice of each of some particles, then the second choice of each, and so on."""
+        costs = self._guides.costs(Points.of(self._known().frame.scaled(objectives))).T.copy()
+        costs[0] = costs.mean(axis=0)
+        turns = costs.argsort(axis=1).T.ravel()
+        firsts = np.full(len(objectives), len(turns))
+        np.minimum.at(firsts, turns, np.arange(len(turns)))
+        return -firsts.astype(np.float64)
+
+    def final_scores(self, objectives: Floats) -> Floats:
+        costs = self._judges.costs(Points.of(self._known().frame.scaled(objectives)))
+        return np.asarray(-costs.sum(axis=1), np.float64)
+
+    def hopefuls(self, front: Floats) -> Indices:
+        return (-self.training_scores(front)).argsort()[:_HOPEFULS]
+
+    def outlook(self, front: Floats) -> Outlook:
+        known = self._known()
+        prospects = Prospects(known.frame.scaled(front), known.latents)
+        return Outlook(prospects.rows, prospects.regrets)
+
+    def slip_chances(self, history: Sequence[Feedback]) -> dict[int, float]:
+        return self._known().slip_chances(history)
+
+    def ask(self, front: Floats, history: Sequence[Feedback], size: int, rng: Generator) -> Indices:
+        if self.posterior is None:
+            frame, latents = Frame.around(column_bounds(front)), prior_latents(front.shape[1], rng)
+        else:
+            frame, latents = self.posterior.frame, self.posterior.latents
+        prospects = Prospects(frame.scaled(front), latents)
+        stale = self._stale(front, frame, history)
+        return choose_question(unit_scaled(front), prospects, stale, size, rng)
+
+    def _stale(self, front: Floats, frame: Frame, history: Sequence[Feedback]) -> list[Mask]:
+        """For each query that should not come up again, the rows of `front` that it showed."""
+        doubts = self.slip_chances(history) if self.taught else {}
+        shown = [frozenset(row_keys(feedback.objectives)) for feedback in history]
+        times, rows = Counter(shown), {key: row for row, key in enumerate(row_keys(front))}
+        masks = []
+        for place, (feedback, keys) in enumerate(zip(history, shown, strict=True)):
+            mask = np.zeros(len(front), np.bool_)
+            if isinstance(feedback.answer, Skip):
+                for point in frame.scaled(feedback.objectives):
+                    mask |= np.abs(frame.scaled(front) - point).max(axis=1) < _SIMILAR / len(keys)
+            elif feedback.judges_all() and (times[keys] > 1 or doubts.get(place, 0) < _DOUBTFUL):
+                mask[[rows[key] for key in keys if key in rows]] = True
+            masks.append(mask)
+        return [mask for mask in masks if np.count_nonzero(mask) > 1]
+
+    @functools.cached_property
+    def _guides(self) -> Tastes:
+        return Tastes(self._known().latents[:, :_GUIDES])
+
+    @functools.cached_property
+    def _judges(self) -> Tastes:
+        return Tastes(self._known().latents[:, :_JUDGES])
+
+    def _known(self) -> Posterior:
+        if self.posterior is None:
+            raise ValueError("no answer has taught this learner yet")
+        return self.posterior

@@ -1,0 +1,63 @@
+"""Equally likely particles, and how an answer moves them."""
+
+import functools
+from collections.abc import Sequence
+from typing import Self
+
+import numpy as np
+from msgspec import Struct
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from bcemo_server.arrays import Floats, Singles, column_bounds
+from bcemo_server.preferences.answers import Feedback
+from bcemo_server.preferences.bayesian import sampling
+from bcemo_server.preferences.bayesian.evidence import Evidence
+from bcemo_server.preferences.bayesian.frame import Frame
+from bcemo_server.preferences.bayesian.tastes import Tastes, latent_count
+
+_PARTICLES = 600
+_SWEEPS = 12
+_STEPS, _REACH = 4096, 8  # Latents are stored in 16 bits: 4,096 steps to the unit, from -8 to 8.
+
+
+def prior_latents(objective_count: int, rng: Generator) -> Singles:
+    return rng.standard_normal((latent_count(objective_count), _PARTICLES), np.float32)
+
+
+class Posterior(Struct, frozen=True, dict=True):
+    lesson_count: int
+    frame: Frame
+    codes: NDArray[np.uint16]  # (latents, particles)
+
+    @functools.cached_property
+    def latents(self) -> Singles:
+        return (self.codes / np.float32(_STEPS) - _REACH).astype(np.float32, copy=False)
+
+    @classmethod
+    def after(cls, before: Self | None, lessons: Sequence[Feedback], rng: Generator) -> Self:
+        """Given all `lessons`, of which `before` has seen all but the last."""
+        bounds = _bounds(lessons)
+        frame = before.frame if before and before.frame.fits(bounds) else Frame.around(bounds)
+        evidence = Evidence(lessons, frame)
+        if before and frame is before.frame and not evidence.ends_emphatically:
+            latents, seen = before.latents, len(lessons) - 1
+        else:  # Answers are kept in their own units, so they can be learned again in any frame.
+            latents, seen = prior_latents(bounds.shape[1], rng), 0
+        parts = np.array([evidence.answers < seen, evidence.answers >= seen], np.float32)
+
+        def likelihood(latents: Singles) -> Singles:
+            return parts @ evidence.log_likelihoods(Tastes(latents))
+
+        latents = sampling.absorbed(latents, likelihood, _SWEEPS, rng)
+        codes = np.rint((latents + _REACH) * _STEPS).clip(0, 65535).astype(np.uint16)
+        return cls(len(lessons), frame, codes)
+
+    def slip_chances(self, history: Sequence[Feedback]) -> dict[int, float]:
+        return Evidence(history, self.frame).slip_chances(Tastes(self.latents))
+
+
+def _bounds(lessons: Sequence[Feedback]) -> Floats:
+    """Of the latest front. A limit hides part of a front, but changes nobody's taste."""
+    unlimited = [lesson.front_bounds for lesson in lessons if not lesson.limited]
+    return column_bounds(np.concatenate([lessons[-1].front_bounds, *unlimited[-1:]]))

@@ -1,0 +1,59 @@
+"""GetRecommendation."""
+
+import numpy as np
+
+from bcemo.v1 import recommendation_pb2 as pb
+from bcemo.v1.run_service_pb2 import GetRecommendationRequest, GetRecommendationResponse
+from bcemo_server.engine.recommendation import Insight, insight
+from bcemo_server.problems.outline import Outline
+from bcemo_server.service import limits, paging, replies
+from bcemo_server.service.repository import Repository
+
+
+def get_recommendation(
+    runs: Repository, request: GetRecommendationRequest
+) -> GetRecommendationResponse:
+    loaded = runs.load(request.run_id)
+    state, record = loaded.state, loaded.record
+    response = GetRecommendationResponse(run=replies.run_message(record))
+    if state.population.feasible_count:
+        standings = runs.standings(record.id, state.progress.revision)
+        leader = int(standings.order[0])
+        known = insight(state, leader) if state.learner.taught else None
+        rows = np.array(known.rows if known else [leader])
+        solutions = replies.ranked_solutions(standings, rows, runs.problem(record.id))
+        best, *others = paging.fitting(solutions, limits.SOLUTIONS_BYTES)
+        response.recommendation.solution.CopyFrom(best)
+        if known:
+            chances = known.chances
+            runners_up = [
+                pb.RunnerUp(solution=solution, chance=chance)
+                for solution, chance in zip(others, chances[1:], strict=False)
+            ]
+            response.recommendation.MergeFrom(
+                pb.Recommendation(chance=chances[0], runners_up=runners_up)
+            )
+            response.recommendation.MergeFrom(_taste(known, record.outline))
+    return response
+
+
+def _taste(known: Insight, outline: Outline) -> pb.Recommendation:
+    names = [objective.name for objective in outline.objectives]
+    return pb.Recommendation(
+        expected_loss=known.expected_loss,
+        importances=known.importances,
+        exchange_rates=(
+            pb.ExchangeRate(
+                objective=names[rate.objective],
+                in_terms_of=names[known.yardstick],
+                amount=rate.amount,
+                lower=rate.likely and rate.likely[0],
+                upper=rate.likely and rate.likely[1],
+            )
+            for rate in known.rates
+        ),
+        suspected_slips=(
+            pb.SuspectedSlip(preference_id=preference_id, chance=chance)
+            for preference_id, chance in known.slips.items()
+        ),
+    )
