@@ -26,7 +26,8 @@ from bcemo_client.landscape import Landscape, Polynomial, Term, load_landscape
 from bcemo_client.landscape_views import Analysis, Evaluation
 from bcemo_client.problem import Problem, load_problem
 from bcemo_client.query import Query, Turn
-from bcemo_client.settings import Settings, SvmRank
+from bcemo_client.recommendation import ExchangeRate, Recommendation, RunnerUp
+from bcemo_client.settings import Bayesian, Settings, SvmRank
 from bcemo_client.simulation import SimulatedDecisionMaker, confusion, inattention, linear_taste
 from bcemo_client.tables import load_table
 from bcemo_client.views import Limit, Objective, RunInfo, Solution, Variable
@@ -34,9 +35,11 @@ from bcemo_client.views import Limit, Objective, RunInfo, Solution, Variable
 __all__ = [
     "AccessError",
     "Analysis",
+    "Bayesian",
     "BcemoError",
     "Client",
     "Evaluation",
+    "ExchangeRate",
     "InvalidInputError",
     "Landscape",
     "Limit",
@@ -47,8 +50,10 @@ __all__ = [
     "Preference",
     "Problem",
     "Query",
+    "Recommendation",
     "Run",
     "RunInfo",
+    "RunnerUp",
     "Settings",
     "SimulatedDecisionMaker",
     "Solution",

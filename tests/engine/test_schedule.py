@@ -97,7 +97,9 @@ def test_table_keeps_every_complete_row_with_its_number(api):
 def test_reported_settings_reproduce_the_run(api):
     problem = {"benchmark": {"name": "ZDT1"}}
     first = api.CreateRun(problem=problem).run
-    unset = [f.name for f in first.settings.DESCRIPTOR.fields if not first.settings.HasField(f.name)]
+    unset = [
+        f.name for f in first.settings.DESCRIPTOR.fields if not first.settings.HasField(f.name)
+    ]
     assert unset == ["svm_rank"]
     assert first.settings.bayesian.target_loss > 0
     second = api.CreateRun(problem=problem, settings=MessageToDict(first.settings)).run
