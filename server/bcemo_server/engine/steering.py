@@ -10,6 +10,7 @@ from bcemo_server.search.directions import niching
 from bcemo_server.search.feasibility import Feasibility
 from bcemo_server.search.population import Solutions
 from bcemo_server.search.selection import Scorer, crowding, select
+from bcemo_server.search.strays import without_strays
 
 ARCHIVE_SIZE = 200
 _MANY_OBJECTIVES = 4
@@ -117,7 +118,8 @@ def _pool(state: RunState) -> Solutions:
 
 
 def _front_of(solutions: Solutions, feasibility: Feasibility) -> Solutions:
-    return select(solutions, len(solutions), feasibility, crowding).best_front()
+    front = select(solutions, len(solutions), feasibility, crowding).best_front()
+    return front.take(without_strays(front.objectives))
 
 
 def spread(solutions: Solutions, count: int) -> Solutions:

@@ -14,7 +14,7 @@ def niching(objectives: Floats) -> Floats:
     """Scores that take the best solution of every direction, then the second best, and so on."""
     columns = np.multiply(objectives.T, 0.5, order="C")
     columns -= columns.min(axis=1, keepdims=True)
-    columns /= np.maximum(columns.mean(axis=1, keepdims=True), 1e-300)
+    columns /= np.maximum(columns.max(axis=1, keepdims=True), 1e-300)
     points = columns.astype(np.float32).T
     reaches = points @ _directions(len(columns))
     niches = reaches.argmax(axis=1)
