@@ -2,18 +2,20 @@
 
 import math
 
+import numpy as np
 from msgspec.structs import replace
 
 from bcemo_server.arrays import farthest_first
 from bcemo_server.engine.state import Phase, RunState, Status
 from bcemo_server.search.directions import niching
 from bcemo_server.search.feasibility import Feasibility
-from bcemo_server.search.population import Solutions
+from bcemo_server.search.population import Population, Solutions
 from bcemo_server.search.selection import Scorer, crowding, select
 from bcemo_server.search.strays import without_strays
 
 ARCHIVE_SIZE = 200
 _MANY_OBJECTIVES = 4
+_LARGEST_FRONT = 3000
 _ALTERNATIVES = 0.25  # Of a finished run's population.
 
 
@@ -27,9 +29,12 @@ def scorer(state: RunState) -> Scorer:
 
 
 def best_front(state: RunState) -> Solutions:
-    """The feasible, non-dominated solutions of the population and the archive together."""
+    """The feasible, non-dominated solutions of the population and the archive together.
+
+    Of a huge table's, it is a sample, so that a query takes no longer than in a search.
+    """
     if not len(state.archive):
-        return state.population.best_front()
+        return _sampled_front(state.population)
     return _front_of(_pool(state), state.feasibility)
 
 
@@ -89,6 +94,15 @@ def on_offer(state: RunState) -> Solutions:
     """The best front or, if that leaves no choice, the whole population."""
     front = best_front(state).distinct()
     return front if len(front) > 1 else state.population.solutions.distinct()
+
+
+def _sampled_front(population: Population) -> Solutions:
+    size = min(int(population.fronts.searchsorted(1)), population.feasible_count)
+    if size <= _LARGEST_FRONT:
+        return population.best_front()
+    sample = np.linspace(0, size - 1, _LARGEST_FRONT, dtype=np.intp)
+    extremes = population.solutions.objectives[:size].argmin(axis=0)
+    return population.solutions.take(np.union1d(extremes, sample))
 
 
 def _hopefuls(state: RunState, front: Solutions) -> Solutions:

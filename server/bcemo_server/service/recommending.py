@@ -18,7 +18,7 @@ def get_recommendation(
     response = GetRecommendationResponse(run=replies.run_message(record))
     if state.population.feasible_count:
         standings = runs.standings(record.id, state.progress.revision)
-        leader = int(standings.order[0])
+        leader = int(standings.rows(0, 1)[0])
         known = insight(state, leader) if state.learner.taught else None
         rows = np.array(known.rows if known else [leader])
         solutions = replies.ranked_solutions(standings, rows, runs.problem(record.id))

@@ -7,7 +7,7 @@ import time
 from cachetools import LRUCache
 from google.protobuf.message import Message
 
-from bcemo_server.engine.standings import Standings, standings
+from bcemo_server.engine.standings import Standings
 from bcemo_server.engine.state import RunState
 from bcemo_server.errors import invalid, quoted
 from bcemo_server.problems.kinds import ProblemSpec
@@ -58,7 +58,7 @@ class Repository:
         state = self.store.load(run_id).state
         if state.progress.revision != revision:
             raise ConflictError
-        return standings(state.population, state.learner)
+        return Standings(state.population, state.learner)
 
 
 def now() -> int:

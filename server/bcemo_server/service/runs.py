@@ -78,11 +78,11 @@ def get_population(runs: Repository, request: pb.GetPopulationRequest) -> pb.Get
     revision = record.summary.progress.revision
     start = _page_start(request.page_token, record.id, revision) if request.page_token else 0
     standings = runs.standings(record.id, revision)
-    rows = standings.order[start : start + size]
+    rows = standings.rows(start, start + size)
     solutions = replies.ranked_solutions(standings, rows, runs.problem(record.id))
     page = paging.fitting(solutions, limits.SOLUTIONS_BYTES)  # Interact sends the run with it.
     end = start + len(page)
-    token = paging.token((record.id, revision, end)) if end < len(standings.order) else ""
+    token = paging.token((record.id, revision, end)) if end < len(standings.population) else ""
     return pb.GetPopulationResponse(solutions=page, next_page_token=token, revision=revision)
 
 
