@@ -4,6 +4,7 @@ import pytest
 from hypothesis import settings
 
 from bcemo_client import connect
+from tests.postgresql import Cluster, programs
 from tests.support import Api, Server
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -42,3 +43,19 @@ def client(server):
 def own_server(tmp_path):
     with Server(tmp_path) as running:
         yield running
+
+
+@pytest.fixture(scope="session")
+def postgresql():
+    if programs() is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("PostgreSQL is not installed")
+    with Cluster() as cluster:
+        yield cluster
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def database_url(request, tmp_path):
+    """An empty database of each kind."""
+    if request.param == "sqlite":
+        return f"sqlite:///{tmp_path}/runs.db"
+    return request.getfixturevalue("postgresql").new_database()

@@ -6,7 +6,9 @@ import os
 import queue
 import subprocess
 import sys
+import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import grpc
@@ -30,8 +32,9 @@ QUICK |= {"max_queries": 6, "query_size": 5}
 class Server:
     """The installed `bcemo-server` command. It keeps its port and database across restarts."""
 
-    def __init__(self, folder, *arguments, **environment):
+    def __init__(self, folder, *arguments, url=None, **environment):
         self.database = Path(folder) / "runs.db"
+        self.url = url or f"sqlite:///{self.database}"
         self.log_path = Path(folder) / "server.log"
         self.port = 0
         self._arguments = arguments
@@ -42,7 +45,7 @@ class Server:
         command = [BIN / "bcemo-server", "--port", str(self.port), *self._arguments]
         with self.log_path.open("a") as log:
             self.process = subprocess.Popen(
-                [*command, "--database", f"sqlite:///{self.database}"],
+                [*command, "--database", self.url],
                 stdout=subprocess.PIPE,
                 stderr=log,
                 text=True,
@@ -167,6 +170,21 @@ class Conversation:
     def __exit__(self, *_):
         self.call.cancel()
         self.stop_sending()
+
+
+def at_once(calls, expected=RefusedError):
+    """Each call's result, or the `expected` error that it raised."""
+    barrier = threading.Barrier(len(calls))
+
+    def attempt(call):
+        barrier.wait()
+        try:
+            return call()
+        except expected as error:
+            return error
+
+    with ThreadPoolExecutor(len(calls)) as pool:
+        return list(pool.map(attempt, calls))
 
 
 def refusal_of(call):

@@ -13,6 +13,8 @@ class Code(Enum):
 
     INVALID_ARGUMENT = 3
     NOT_FOUND = 5
+    PERMISSION_DENIED = 7
+    RESOURCE_EXHAUSTED = 8
     FAILED_PRECONDITION = 9
     ABORTED = 10
     INTERNAL = 13
@@ -21,10 +23,16 @@ class Code(Enum):
 
 
 class RefusalError(Exception):
-    """A call that changed nothing. `reason` is stable for programs; `message` is for people."""
+    """A call that changed nothing. `reason` is stable for programs; `message` is for people.
 
-    def __init__(self, code: Code, reason: str, message: str, field: str = "") -> None:
-        super().__init__(code, reason, message, field)  # Lets it cross between processes.
+    `cause` is for the operator alone: it goes to the log, and never to the client.
+    """
+
+    def __init__(
+        self, code: Code, reason: str, message: str, field: str = "", cause: str = ""
+    ) -> None:
+        super().__init__(code, reason, message, field, cause)  # Lets it cross between processes.
+        self.cause = cause
         self.code = code
         self.reason = reason
         self.message = message
@@ -42,6 +50,11 @@ def over_limit(field: str, what: str, amount: int, limit: int) -> RefusalError:
     return invalid(field, f"{amount:,} {what}; the limit is {limit:,}", "LIMIT_EXCEEDED")
 
 
+def overloaded(what: str) -> RefusalError:
+    message = f"the server is overloaded: {what}; wait, then retry with the same request_id"
+    return RefusalError(Code.RESOURCE_EXHAUSTED, "OVERLOADED", message)
+
+
 @contextmanager
 def within(field: str) -> Iterator[None]:
     """Puts `field` in front of the path of any bad input that is found inside."""
@@ -49,7 +62,7 @@ def within(field: str) -> Iterator[None]:
         yield
     except RefusalError as error:
         path = f"{field}.{error.field}" if error.field else field
-        raise RefusalError(error.code, error.reason, error.message, path) from None
+        raise RefusalError(error.code, error.reason, error.message, path, error.cause) from None
 
 
 def quoted(text: str) -> str:

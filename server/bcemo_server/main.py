@@ -2,12 +2,22 @@
 
 import os
 from multiprocessing import forkserver
+from pathlib import Path
+from typing import Any
 
 import click
 import platformdirs
 
 from bcemo_server.errors import RefusalError
 from bcemo_server.transport.access import check_exposure
+from bcemo_server.transport.options import Options
+
+_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+
+def _core_count() -> int:
+    """Those that this process may use, which in a container can be fewer than the machine has."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _default_database() -> str:
@@ -29,15 +39,35 @@ def _default_database() -> str:
     default=_default_database,
     show_default="runs.db in your data directory",
     show_envvar=True,
-    help="A SQLAlchemy URL, such as sqlite:///runs.db.",
+    help="A SQLAlchemy URL, such as sqlite:///runs.db or postgresql://user@host/name.",
+)
+@click.option(
+    "--tls-certificate",
+    type=_FILE,
+    show_envvar=True,
+    help="A PEM certificate chain. With it, the gRPC port speaks only TLS.",
+)
+@click.option("--tls-key", type=_FILE, show_envvar=True, help="The certificate's PEM key.")
+@click.option(
+    "--metrics-port",
+    type=click.IntRange(0, 65535),
+    show_envvar=True,
+    help="A port for /metrics and /healthz, in plain HTTP and open to all who can reach it.",
+)
+@click.option(
+    "--max-calls",
+    type=click.IntRange(1),
+    default=10_000,
+    show_envvar=True,
+    help="The most calls and streams to have open at once.",
 )
 @click.option(
     "--workers",
     type=click.IntRange(1, 1024),
-    default=lambda: max(2, os.cpu_count() or 1),
+    default=lambda: max(2, _core_count()),
     show_default="one for each core",
     show_envvar=True,
-    help="The most processes to compute in. Each starts when it is first needed.",
+    help="How many calls to compute at once. Long work has twice as many processes more.",
 )
 @click.option(
     "--exit-with-stdin",
@@ -46,25 +76,27 @@ def _default_database() -> str:
     help="Stop when standard input ends: for a server that must not outlive its parent.",
 )
 @click.version_option(package_name="bcemo")
-def main(host: str, port: int, database: str, workers: int, exit_with_stdin: bool) -> None:
+def main(host: str, **flags: Any) -> None:
     """Serves bcemo over gRPC.
 
     If BCEMO_TOKEN is set, every call must carry it as a bearer token. It is required unless the
     host is a loopback address.
     """
     token = os.environ.get("BCEMO_TOKEN", "").strip()
-    host = host.strip("[]")
+    options = Options(host=host.strip("[]"), token=token, **flags)
+    if bool(options.tls_certificate) != bool(options.tls_key):
+        raise click.ClickException("--tls-certificate and --tls-key must be given together")
     try:
-        check_exposure(host, token)
+        check_exposure(options.host, token)
         _start_worker_template()
         # Imported only now, while the template does its own imports on another core.
         import asyncio
 
         from bcemo_server.transport.lifecycle import serve
 
-        asyncio.run(serve(host, port, database, token, workers, exit_with_stdin))
+        asyncio.run(serve(options))
     except RefusalError as error:
-        raise click.ClickException(str(error)) from None
+        raise click.ClickException(": ".join(filter(None, [str(error), error.cause]))) from None
 
 
 def _start_worker_template() -> None:

@@ -1,31 +1,33 @@
-import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 
+import grpc
 import pytest
 
-from tests.support import TRADE_OFF, Api, RefusedError, Server, eventually
+from bcemo.v1.run_service_pb2 import WatchRunRequest
+from tests.support import TRADE_OFF, Api, Server, at_once, eventually
 
 
-def at_once(calls):
-    """Each call's reply, or the code of its refusal."""
-    barrier = threading.Barrier(len(calls))
-
-    def attempt(call):
-        barrier.wait()
-        try:
-            return call()
-        except RefusedError as refusal:
-            return refusal.code
-
-    with ThreadPoolExecutor(len(calls)) as pool:
-        return list(pool.map(attempt, calls))
+@pytest.fixture(scope="module", params=["sqlite", "postgresql"])
+def apis(request, tmp_path_factory):
+    """Two replicas that start together on an empty database, which alone orders their calls."""
+    folder = tmp_path_factory.mktemp("replicas")
+    is_shared = request.param == "postgresql"
+    url = request.getfixturevalue("postgresql").new_database() if is_shared else None
+    with ExitStack() as stack:
+        replicas = at_once([lambda: stack.enter_context(Server(folder, url=url))] * 2)
+        yield [Api(replica.address) for replica in replicas]
 
 
-@pytest.fixture(scope="module")
-def apis(server):
-    """Two servers on one file, as when two `bcemo run`s overlap: only the database orders them."""
-    with Server(server.database.parent) as second:
-        yield [Api(server.address), Api(second.address)]
+def test_watcher_sees_a_change_and_a_deletion_made_on_another_replica(apis):
+    run_id = apis[0].create()
+    runs = apis[1].stream("WatchRun")(WatchRunRequest(run_id=run_id), timeout=60)
+    assert next(runs).run.generation == 0
+    stepped = apis[0].Step(run_id=run_id, generations=1).run
+    assert next(runs).run == stepped
+    apis[0].DeleteRun(run_id=run_id)
+    with pytest.raises(grpc.RpcError, match="NOT_FOUND"):
+        next(runs)
 
 
 def test_two_long_steps_at_once_are_both_applied(api):
@@ -53,7 +55,9 @@ def test_of_different_answers_at_once_exactly_one_is_recorded(apis):
             for api, chosen in zip(apis * 2, query.solutions, strict=False)
         ]
     )
-    assert outcomes.count("FAILED_PRECONDITION") == 3
+    assert [getattr(outcome, "code", "OK") for outcome in outcomes].count(
+        "FAILED_PRECONDITION"
+    ) == 3
     assert apis[1].GetRun(run_id=run_id).run.answer_count == 1
 
 

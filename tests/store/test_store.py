@@ -1,9 +1,6 @@
-import sqlite3
-from contextlib import closing
+"""The store's contract."""
 
 import pytest
-from alembic.autogenerate import compare_metadata
-from alembic.migration import MigrationContext
 
 from bcemo_server.engine import answers, evolution
 from bcemo_server.engine.settings import Settings
@@ -11,22 +8,10 @@ from bcemo_server.errors import RefusalError
 from bcemo_server.preferences.answers import Best
 from bcemo_server.problems.benchmark import BenchmarkSpec
 from bcemo_server.store import schema
-from bcemo_server.store.database import Database
 from bcemo_server.store.encoding import encode
 from bcemo_server.store.records import ConflictError, Receipt, RunRecord
 from bcemo_server.store.runs import RunStore
-
-
-@pytest.fixture
-def path(tmp_path):
-    return tmp_path / "private" / "runs.db"
-
-
-@pytest.fixture
-def database(path):
-    opened = Database(f"sqlite:///{path}")
-    opened.migrate()
-    return opened
+from tests.support import at_once
 
 
 @pytest.fixture
@@ -43,43 +28,6 @@ def store(database):
 
 def answered(loaded, place=0):
     return answers.answer_query(loaded.state, loaded.state.query, Best(place))
-
-
-def test_migrations_produce_the_declared_schema(database):
-    with database.reading() as connection:
-        context = MigrationContext.configure(connection, opts={"version_table": "bcemo_version"})
-        assert context.get_current_revision() == schema.REVISION
-        assert compare_metadata(context, schema.metadata) == []
-
-
-def test_database_is_private_and_syncs_every_commit(database, path):
-    with database.reading() as connection:
-        pragmas = [
-            connection.exec_driver_sql(f"PRAGMA {name}").scalar()
-            for name in ("journal_mode", "synchronous")
-        ]
-    assert pragmas == ["wal", 2]
-    assert {file.stat().st_mode & 0o077 for file in [path.parent, *path.parent.iterdir()]} == {0}
-
-
-@pytest.mark.parametrize(
-    ("script", "cause"),
-    [
-        (
-            "CREATE TABLE bcemo_version(version_num); INSERT INTO bcemo_version VALUES ('9999')",
-            "newer",
-        ),
-        ("CREATE TABLE runs(id)", "another program"),
-    ],
-)
-def test_unknown_database_is_refused_untouched(tmp_path, script, cause):
-    path = tmp_path / "other.db"
-    with closing(sqlite3.connect(path)) as connection:
-        connection.executescript(script)
-    before = path.read_bytes()
-    with pytest.raises(RefusalError, match=cause):
-        Database(f"sqlite:///{path}").migrate()
-    assert path.read_bytes() == before
 
 
 def test_state_comes_back_as_it_was_committed(store):
@@ -108,3 +56,34 @@ def test_deleting_a_run_leaves_no_row(store, database):
         assert not any(
             connection.execute(table.select()).all() for table in schema.metadata.sorted_tables
         )
+
+
+def test_of_writers_at_once_exactly_one_wins(store):
+    loaded = store.load("r")
+    states = [answered(loaded, place % 2) for place in range(6)]
+    outcomes = at_once(
+        [lambda s=state: store.commit(loaded, s, None, 2) for state in states], ConflictError
+    )
+    [winner] = [
+        s for s, outcome in zip(states, outcomes, strict=True) if isinstance(outcome, RunRecord)
+    ]
+    assert encode(store.load("r").state) == encode(winner)
+
+
+def test_request_id_is_taken_once_even_if_the_state_is_unchanged(store):
+    loaded = store.load("r")
+    store.commit(loaded, loaded.state, Receipt("a", b"first"), now=2)
+    with pytest.raises(ConflictError):
+        store.commit(loaded, answered(loaded), Receipt("a", b"second"), now=3)
+    again = store.load("r", "a")
+    assert (again.receipt.digest, again.state.log) == (b"first", ())
+
+
+def test_deleted_run_cannot_be_written_or_read(store):
+    loaded = store.load("r")
+    store.delete("r")
+    with pytest.raises(ConflictError):
+        store.commit(loaded, answered(loaded), None, now=2)
+    with pytest.raises(RefusalError, match="there is no run"):
+        store.load("r")
+    assert store.revisions(["r"]) == {}

@@ -1,14 +1,17 @@
-"""One log entry for each call or stream. It holds nothing that the person said."""
+"""One log entry for each call or stream, and its metrics. They hold nothing that a person said."""
 
+import os
+import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
 import structlog
 
 from bcemo_server.errors import Code, RefusalError
 from bcemo_server.service import limits
+from bcemo_server.transport import metrics
 
 log = structlog.get_logger()
 
@@ -23,17 +26,58 @@ def logged(method: str) -> Iterator[Entry]:
     """Logs how the block ends, and keeps a fault's details from the client."""
     started, entry, ending = time.perf_counter(), Entry(), {"code": "CANCELLED"}
     try:
-        yield entry
+        with metrics.OPEN_CALLS.labels(method).track_inprogress():
+            yield entry
         ending = {"code": "OK"}
     except RefusalError as refusal:
         ending = {"code": refusal.code.name, "reason": refusal.reason}
+        ending |= {"cause": refusal.cause} if refusal.cause else {}
         raise
     except Exception:
-        ending = {"code": Code.INTERNAL.name}
+        ending = {"code": Code.INTERNAL.name, "reason": "SERVER_FAULT"}
         log.exception("fault", method=method, run_id=entry.run_id[: limits.NAME_LENGTH])
         message = "the server failed; its log has the details"
-        raise RefusalError(Code.INTERNAL, "SERVER_FAULT", message) from None
+        raise RefusalError(Code.INTERNAL, ending["reason"], message) from None
     finally:
-        milliseconds = round((time.perf_counter() - started) * 1000, 1)
-        run_id = entry.run_id[: limits.NAME_LENGTH]
-        log.info("call", method=method, run_id=run_id, **ending, milliseconds=milliseconds)
+        seconds, run_id = time.perf_counter() - started, entry.run_id[: limits.NAME_LENGTH]
+        metrics.CALLS.labels(method, ending["code"], ending.get("reason", "")).inc()
+        metrics.CALL_SECONDS.labels(method).observe(seconds)
+        log.info(
+            "call", method=method, run_id=run_id, **ending, milliseconds=round(seconds * 1000, 1)
+        )
+
+
+@contextmanager
+def logged_if_failing(method: str) -> Iterator[None]:
+    """For the checks ahead of a call, which gets an entry of its own if it passes them."""
+    try:
+        yield
+    except Exception:
+        with logged(method):
+            raise
+
+
+def configure_logs() -> None:
+    """Readable lines on a terminal, and JSON anywhere else."""
+    renderer: structlog.typing.Processor = structlog.processors.JSONRenderer()
+    if sys.stderr.isatty():
+        renderer = structlog.dev.ConsoleRenderer(repr_native_str=True)
+    structlog.configure(
+        processors=[
+            structlog.contextvars.merge_contextvars,
+            structlog.processors.add_log_level,
+            structlog.processors.TimeStamper(fmt="iso"),
+            structlog.processors.format_exc_info,
+            renderer,
+        ],
+        logger_factory=_StandardError,
+        cache_logger_on_first_use=True,
+    )
+
+
+class _StandardError:
+    def info(self, line: str) -> None:
+        with suppress(OSError):  # A log on a full disk must not fail a call that has succeeded.
+            os.write(sys.stderr.fileno(), f"{line}\n".encode())
+
+    warning = error = exception = info

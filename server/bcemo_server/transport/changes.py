@@ -4,11 +4,11 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
-from bcemo_server.errors import RefusalError
+from bcemo_server.errors import Code, RefusalError
 from bcemo_server.transport.worker import WorkerError
 
 # How soon a change that another server made is noticed. This server's own are noticed at once.
-_SWEEP_SECONDS = 1.0
+_SWEEP_SECONDS = 0.5
 
 Revisions = Callable[[list[str]], Awaitable[dict[str, int]]]
 
@@ -61,11 +61,17 @@ class Changes:
                 next_sweep = loop.time() + _SWEEP_SECONDS
             run_ids, self._suspects = list(self._suspects), set()
             self._alarm.clear()
-            revisions = {}
-            # If that fails, each stream is woken to read its own run and report what it meets.
-            with suppress(RefusalError, WorkerError):
-                revisions = await self._read_revisions(run_ids) if run_ids else {}
-            self._wake(run_ids, revisions)
+            if run_ids:
+                await self._look_at(run_ids)
+
+    async def _look_at(self, run_ids: list[str]) -> None:
+        try:
+            self._wake(run_ids, await self._read_revisions(run_ids))
+        except (RefusalError, WorkerError) as error:
+            # Each stream is woken to read its own run and report what it meets. That would add
+            # to an overload, so then they wait for the next sweep.
+            if not (isinstance(error, RefusalError) and error.code is Code.RESOURCE_EXHAUSTED):
+                self._wake(run_ids, {})
 
     def _wake(self, run_ids: list[str], revisions: dict[str, int]) -> None:
         for run_id in run_ids:

@@ -5,36 +5,63 @@ import os
 import signal
 import sys
 import threading
-from contextlib import aclosing, suppress
+from contextlib import AsyncExitStack, aclosing, suppress
 
 import structlog
 
+from bcemo_server.errors import RefusalError
 from bcemo_server.transport import grpc_server, worker
+from bcemo_server.transport.call_log import configure_logs
 from bcemo_server.transport.caller import Caller
+from bcemo_server.transport.health import Health
+from bcemo_server.transport.monitoring import monitoring
+from bcemo_server.transport.options import Options
 from bcemo_server.transport.pool import Pool
 
 log = structlog.get_logger()
 
 
-async def serve(
-    host: str, port: int, database_url: str, token: str, workers: int, exit_with_stdin: bool
-) -> None:
-    _configure_logs()
-    stop = asyncio.Event()
-    loop = asyncio.get_running_loop()
+async def serve(options: Options) -> None:
+    configure_logs()
+    stop = _stop_request(options.exit_with_stdin)
+    async with aclosing(Pool(options.workers)) as pool, AsyncExitStack() as parts:
+        database = await pool.run(worker.migrate, options.database)
+        parts.push_async_callback(_checkpoint, pool, options.database)
+        caller = Caller(pool, options.database)
+        checker = await parts.enter_async_context(aclosing(Pool(1)))  # Load cannot delay it.
+        health = Health(lambda: checker.run(worker.check, options.database))
+        metrics_port = parts.enter_context(monitoring(options.host, options.metrics_port, health))
+        address = await parts.enter_async_context(grpc_server.serving(caller, health, options))
+        parts.callback(caller.drain)
+        await parts.enter_async_context(health.watched())
+        log.info(
+            "listening",
+            address=address,
+            metrics_port=metrics_port,
+            database=database,
+            token=bool(options.token),
+            tls=bool(options.tls_certificate),
+        )
+        print(f"listening on {address}", flush=True)  # For whoever asked for port 0.
+        await stop.wait()
+        log.info("stopping")
+    log.info("stopped")
+
+
+async def _checkpoint(pool: Pool, database_url: str) -> None:
+    try:
+        await pool.run(worker.checkpoint, database_url)
+    except RefusalError as refusal:
+        log.warning("no checkpoint", cause=refusal.cause or refusal.message)
+
+
+def _stop_request(exit_with_stdin: bool) -> asyncio.Event:
+    stop, loop = asyncio.Event(), asyncio.get_running_loop()
     for number in (signal.SIGTERM, signal.SIGINT):
         loop.add_signal_handler(number, stop.set)
     if exit_with_stdin:
         threading.Thread(target=_await_end_of_stdin, args=(loop, stop), daemon=True).start()
-    async with aclosing(Pool(workers)) as pool:
-        await pool.run(worker.migrate, database_url)
-        async with grpc_server.serving(Caller(pool, database_url), host, port, token) as address:
-            log.info("listening", address=address, database=database_url, token=bool(token))
-            print(f"listening on {address}", flush=True)  # For whoever asked for port 0.
-            await stop.wait()
-            log.info("stopping")
-        await pool.run(worker.checkpoint, database_url)
-    log.info("stopped")
+    return stop
 
 
 def _await_end_of_stdin(loop: asyncio.AbstractEventLoop, stop: asyncio.Event) -> None:
@@ -42,20 +69,3 @@ def _await_end_of_stdin(loop: asyncio.AbstractEventLoop, stop: asyncio.Event) ->
         pass
     with suppress(RuntimeError):  # The loop has ended already.
         loop.call_soon_threadsafe(stop.set)
-
-
-def _configure_logs() -> None:
-    """Readable lines on a terminal, and JSON anywhere else."""
-    renderer: structlog.typing.Processor = structlog.processors.JSONRenderer()
-    if sys.stderr.isatty():
-        renderer = structlog.dev.ConsoleRenderer(repr_native_str=True)
-    structlog.configure(
-        processors=[
-            structlog.processors.add_log_level,
-            structlog.processors.TimeStamper(fmt="iso"),
-            structlog.processors.format_exc_info,
-            renderer,
-        ],
-        logger_factory=structlog.WriteLoggerFactory(sys.stderr),
-        cache_logger_on_first_use=True,
-    )

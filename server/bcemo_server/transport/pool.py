@@ -1,83 +1,97 @@
-"""The worker processes. Small-array NumPy holds the GIL, so threads would share one core.
+"""Shares the worker processes out, so that no kind of work can hold up a person's turn.
 
-The event loop talks to each over a socket pair. A ProcessPoolExecutor would put two threads in the
-way of every call, lose all its workers with one, and leave them running if the server is killed.
+Three kinds each have `size` places: new jobs, the later slices of long searches, and jobs that
+have turned out to be long. The system divides the cores among those that are taken.
 """
 
 import asyncio
-import multiprocessing
-import pickle
-import socket
 from collections.abc import Callable
 from typing import TypeVar, TypeVarTuple, cast
 
-from bcemo_server.errors import Code, RefusalError
-from bcemo_server.transport.worker import FRAME_HEADER, framed, work
+from bcemo_server.errors import Code, RefusalError, overloaded
+from bcemo_server.transport import metrics
+from bcemo_server.transport.processes import Processes, WorkerProcess
+from bcemo_server.transport.worker import framed
 
 Result = TypeVar("Result")
 Arguments = TypeVarTuple("Arguments")
-_Streams = tuple[asyncio.StreamReader, asyncio.StreamWriter]
-
-_EXIT_SECONDS = 1
 
 
 class Pool:
-    """Up to `size` workers, each started when it is first needed."""
-
-    def __init__(self, size: int) -> None:
-        self._turns = asyncio.Semaphore(size)
-        # The latest to finish works next: its caches are warm, and a quiet server needs only one.
-        self._idle: list[_Streams] = []
+    def __init__(self, size: int, longest_wait: float = 5, long_job: float = 1) -> None:
+        self._longest_wait, self._long_job = longest_wait, long_job  # Seconds.
+        self._new, self._continued, self._long = (asyncio.Semaphore(size) for _ in range(3))
+        self._processes = Processes()
         self._running: set[asyncio.Task[object]] = set()
 
-    async def run(self, job: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
-        await self._turns.acquire()
-        # A running job cannot be stopped, so its worker stays taken even if the caller leaves.
-        task = asyncio.create_task(self._exchange(framed((job, arguments))))
+    async def run(
+        self,
+        job: Callable[[*Arguments], Result],
+        *arguments: *Arguments,
+        continued: bool = False,
+        stoppable: bool = False,
+    ) -> Result:
+        """A job goes on if its caller leaves, so that its work is kept, unless it is `stoppable`.
+
+        A stoppable job is also refused if it proves long while the places for those are taken.
+        """
+        place = self._continued if continued else self._new
+        await self._wait_for(place)
+        abandoned = asyncio.Event() if stoppable else None
+        task = asyncio.create_task(self._supervise(framed((job, arguments)), place, abandoned))
         self._running.add(task)
         task.add_done_callback(self._running.discard)
-        outcome = await asyncio.shield(task)
+        try:
+            outcome = await asyncio.shield(task)
+        finally:
+            if abandoned:
+                abandoned.set()
         if isinstance(outcome, Exception):
             raise outcome
         return cast(Result, outcome)
 
     async def aclose(self) -> None:
-        """Lets the idle workers exit, and kills any that is still busy."""
-        for _, writer in self._idle:
-            writer.close()
-            await writer.wait_closed()
-        for process in multiprocessing.active_children():
-            process.join(_EXIT_SECONDS)
-            process.kill()
+        await self._processes.aclose()
 
-    async def _exchange(self, job: bytes) -> object:
-        writer = None
+    async def _wait_for(self, place: asyncio.Semaphore) -> None:
         try:
-            reader, writer = self._living_idle() or await _start_worker()
-            writer.write(job)
-            (length,) = FRAME_HEADER.unpack(await reader.readexactly(FRAME_HEADER.size))
-            outcome = pickle.loads(await reader.readexactly(length))  # From our own child.
-            self._idle.append((reader, writer))
-            return outcome
+            with metrics.WAITING.track_inprogress(), metrics.WAIT_SECONDS.time():
+                async with asyncio.timeout(self._longest_wait):
+                    await place.acquire()
+        except TimeoutError:
+            raise overloaded(f"no worker came free in {self._longest_wait:g} s") from None
+
+    async def _supervise(
+        self, job: bytes, place: asyncio.Semaphore, abandoned: asyncio.Event | None
+    ) -> object:
+        try:
+            async with self._processes.one() as process:
+                reply = asyncio.create_task(process.exchange(job))
+                await asyncio.wait([reply], timeout=self._long_job)
+                if not reply.done() and not self._long.locked():
+                    await self._long.acquire()
+                    place.release()
+                    place = self._long
+                    if abandoned:
+                        await _stop_when(abandoned, process, reply)
+                elif not reply.done() and abandoned:
+                    process.kill()
+                    await asyncio.gather(reply, return_exceptions=True)
+                    return overloaded("it is busy with other large calls")
+                return await reply
         except (OSError, EOFError):
-            if writer:
-                writer.close()
             message = "a worker process died; retry with the same request_id"
             return RefusalError(Code.UNAVAILABLE, "WORKER_DIED", message)
         finally:
-            self._turns.release()
-
-    def _living_idle(self) -> _Streams | None:
-        while self._idle:
-            reader, writer = self._idle.pop()
-            if not reader.at_eof():
-                return reader, writer
-            writer.close()
-        return None
+            place.release()
 
 
-async def _start_worker() -> _Streams:
-    ours, theirs = socket.socketpair()
-    with theirs:
-        multiprocessing.get_context("forkserver").Process(target=work, args=(theirs,)).start()
-    return await asyncio.open_connection(sock=ours, limit=1 << 22)
+async def _stop_when(
+    abandoned: asyncio.Event, process: WorkerProcess, reply: asyncio.Task[object]
+) -> None:
+    """Killing is safe at any moment, since each change is one transaction."""
+    leaving = asyncio.create_task(abandoned.wait())
+    await asyncio.wait([reply, leaving], return_when=asyncio.FIRST_COMPLETED)
+    leaving.cancel()
+    if not reply.done():
+        process.kill()

@@ -54,8 +54,15 @@ def _outcome(job: Callable[..., object], arguments: tuple[object, ...]) -> objec
         return WorkerError(traceback.format_exc())
 
 
-def migrate(database_url: str) -> None:
-    _service(database_url).database.migrate()
+def migrate(database_url: str) -> str:
+    """Gives a name for the database that is fit to log."""
+    database = _service(database_url).database
+    database.migrate()
+    return database.name
+
+
+def check(database_url: str) -> None:
+    _service(database_url).database.check()
 
 
 def checkpoint(database_url: str) -> None:

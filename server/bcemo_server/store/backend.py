@@ -1,0 +1,27 @@
+"""What differs between the kinds of database."""
+
+from contextlib import AbstractContextManager
+from typing import Protocol
+
+import sqlalchemy as sa
+
+LOCK_WAIT_SECONDS = 30
+
+Transaction = AbstractContextManager[sa.Connection]
+
+
+class Backend(Protocol):
+    name: str  # For messages and logs, so it holds no password.
+
+    def reading(self) -> Transaction:
+        """One snapshot."""
+
+    def writing(self) -> Transaction: ...
+
+    def migrating(self) -> Transaction:
+        """A writing transaction that only one server is in at a time."""
+
+    def checkpoint(self) -> None: ...
+
+    def is_full(self, error: BaseException | None) -> bool:
+        """Whether the driver's error means that there is no room left."""

@@ -1,0 +1,50 @@
+"""The server's certificate, which is read again when its files change."""
+
+import ssl
+from pathlib import Path
+
+import grpc
+import structlog
+
+from bcemo_server.errors import RefusalError, invalid
+
+log = structlog.get_logger()
+
+
+class Certificate:
+    def __init__(self, chain: Path, key: Path) -> None:
+        self._chain, self._key = chain, key
+        self._latest = self._read()
+        self._check()
+
+    def credentials(self) -> grpc.ServerCredentials:
+        first = grpc.ssl_server_certificate_configuration([self._latest])
+        return grpc.dynamic_ssl_server_credentials(first, self._renewal)  # type: ignore[arg-type]
+
+    def _renewal(self) -> grpc.ServerCertificateConfiguration | None:
+        """Called for each new connection. None keeps the certificate that is in use."""
+        try:
+            if (pair := self._read()) == self._latest:
+                return None
+            self._latest = pair
+            self._check()
+        except RefusalError as refusal:
+            log.warning("certificate kept", cause=str(refusal))
+            return None
+        log.info("certificate renewed")
+        return grpc.ssl_server_certificate_configuration([pair])
+
+    def _read(self) -> tuple[bytes, bytes]:
+        try:
+            return self._key.read_bytes(), self._chain.read_bytes()
+        except OSError as error:
+            raise invalid("TLS", f"cannot read {error.filename}: {error.strerror}") from None
+
+    def _check(self) -> None:
+        """gRPC would only say that it cannot listen."""
+        try:
+            context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            context.load_cert_chain(self._chain, self._key, password="")
+        except OSError:
+            rule = "must be a PEM certificate and its own key, with no passphrase"
+            raise invalid("TLS", f"{self._chain} and {self._key} {rule}") from None

@@ -1,0 +1,99 @@
+import sqlite3
+from contextlib import closing
+
+import pytest
+import sqlalchemy as sa
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+
+from bcemo_server.errors import RefusalError
+from bcemo_server.store import schema
+from bcemo_server.store.database import Database
+
+NEWER = [
+    "CREATE TABLE bcemo_version(version_num text)",
+    "INSERT INTO bcemo_version VALUES ('9999')",
+]
+UNKNOWN = pytest.mark.parametrize(
+    ("script", "cause"), [(NEWER, "newer"), (["CREATE TABLE runs(id text)"], "another program")]
+)
+
+
+def test_migrations_produce_the_declared_schema(database):
+    with database.reading() as connection:
+        context = MigrationContext.configure(connection, opts={"version_table": "bcemo_version"})
+        assert context.get_current_revision() == schema.REVISION
+        assert compare_metadata(context, schema.metadata) == []
+
+
+def test_file_is_private_and_syncs_every_commit(tmp_path):
+    folder = tmp_path / "private #1"
+    database = Database(f"sqlite:///{folder}/runs.db")
+    database.migrate()
+    with database.reading() as connection:
+        pragmas = [
+            connection.exec_driver_sql(f"PRAGMA {name}").scalar()
+            for name in ("journal_mode", "synchronous")
+        ]
+    assert pragmas == ["wal", 2]
+    assert {file.stat().st_mode & 0o077 for file in [folder, *folder.iterdir()]} == {0}
+
+
+def test_postgresql_syncs_every_commit_whatever_its_default(postgresql):
+    database = Database(postgresql.new_database() + "?options=-csynchronous_commit%3Doff")
+    with database.writing() as connection:
+        assert connection.scalar(sa.text("SHOW synchronous_commit")) == "on"
+
+
+@UNKNOWN
+def test_unknown_file_is_refused_untouched(tmp_path, script, cause):
+    path = tmp_path / "other.db"
+    with closing(sqlite3.connect(path)) as connection:
+        connection.executescript(";".join(script))
+    before = path.read_bytes()
+    with pytest.raises(RefusalError, match=cause):
+        Database(f"sqlite:///{path}").migrate()
+    assert path.read_bytes() == before
+
+
+@UNKNOWN
+def test_unknown_postgresql_database_is_refused_untouched(postgresql, script, cause):
+    database = Database(postgresql.new_database())
+    with database.writing() as connection:
+        connection.exec_driver_sql(";".join(script))
+    with pytest.raises(RefusalError, match=cause) as refusal:
+        database.migrate()
+    assert postgresql.password not in str(refusal.value)
+    with database.reading() as connection:
+        assert len(sa.inspect(connection).get_table_names()) == 1
+
+
+def test_check_fails_once_a_newer_server_has_migrated(database):
+    database.check()
+    with database.writing() as connection:
+        connection.exec_driver_sql("UPDATE bcemo_version SET version_num = '9999'")
+    with pytest.raises(RefusalError) as refusal:
+        database.check()
+    assert "9999" in refusal.value.cause
+
+
+def test_reading_is_one_snapshot(database):
+    read = sa.text("SELECT version_num FROM bcemo_version")
+    with database.reading() as reader:
+        before = reader.scalar(read)
+        with database.writing() as writer:
+            writer.exec_driver_sql("UPDATE bcemo_version SET version_num = 'changed'")
+        assert reader.scalar(read) == before
+
+
+def test_lack_of_room_is_named_and_passes(database, database_url):
+    def fill(connection):
+        if database_url.startswith("sqlite"):
+            connection.exec_driver_sql("PRAGMA max_page_count = 1")
+            connection.exec_driver_sql("CREATE TABLE one_more(id)")
+        connection.exec_driver_sql("DO $$ BEGIN RAISE disk_full; END $$")
+
+    with pytest.raises(RefusalError) as refusal, database.writing() as connection:
+        fill(connection)
+    assert (refusal.value.code.name, refusal.value.reason) == ("UNAVAILABLE", "DATABASE_FULL")
+    database.check()

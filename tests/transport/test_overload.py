@@ -1,0 +1,37 @@
+import asyncio
+import os
+import time
+from contextlib import ExitStack, aclosing
+
+import pytest
+
+from bcemo_server.errors import RefusalError
+from bcemo_server.service import limits
+from bcemo_server.transport.capacity import Capacity
+from bcemo_server.transport.pool import Pool
+
+
+@pytest.mark.parametrize("continued", [False, True])
+def test_job_waits_only_so_long_and_only_behind_its_own_kind(continued):
+    async def scenario():
+        async with aclosing(Pool(1, longest_wait=0.01, long_job=60)) as pool:
+            blocker = asyncio.create_task(pool.run(time.sleep, 60, continued=continued))
+            await asyncio.sleep(0)
+            with pytest.raises(RefusalError, match="overloaded"):
+                await pool.run(os.getpid, continued=continued)
+            assert await pool.run(os.getpid, continued=not continued) != os.getpid()
+            blocker.cancel()
+
+    asyncio.run(scenario())
+
+
+def test_large_requests_are_bounded_and_leave_room_for_small_ones():
+    def hold(*sizes):
+        with ExitStack() as held:
+            for size in sizes:
+                held.enter_context(capacity.taken(size))
+
+    capacity = Capacity(10)
+    with pytest.raises(RefusalError, match="large requests"):
+        hold(limits.OPEN_REQUEST_BYTES, 10**6)
+    hold(limits.OPEN_REQUEST_BYTES, 100)
