@@ -17,6 +17,8 @@ from bcemo_server.transport.pool import Pool
 _CHANGING = frozenset(
     {"GetQuery", "SubmitPreference", "Step", "UpdateRun", "RetractPreference", "DeleteRun"}
 )
+# These may be long, and keep nothing until they end.
+_UNSLICED = frozenset({"CreateRun", "AnalyzeLandscape", "EvaluateLandscape"})
 
 
 class Caller:
@@ -59,7 +61,10 @@ class Caller:
                     message = "the server is shutting down; retry with the same request_id"
                     raise RefusalError(Code.UNAVAILABLE, "SHUTTING_DOWN", message)
                 outcome = await self._pool.run(
-                    worker.call, self._database_url, method, payload, resumed
+                    worker.call,
+                    *(self._database_url, method, payload, resumed),
+                    continued=resumed is not None,
+                    stoppable=method in _UNSLICED,
                 )
             if method in _CHANGING:
                 self.changes.suspect(run_id)
