@@ -100,7 +100,7 @@ def test_reported_settings_reproduce_the_run(api):
     unset = [
         f.name for f in first.settings.DESCRIPTOR.fields if not first.settings.HasField(f.name)
     ]
-    assert unset == ["svm_rank"]
+    assert unset == ["max_evaluations", "svm_rank"]
     assert first.settings.bayesian.target_loss > 0
     second = api.CreateRun(problem=problem, settings=MessageToDict(first.settings)).run
     assert api.GetQuery(run_id=first.id).query == api.GetQuery(run_id=second.id).query

@@ -55,6 +55,7 @@ class Problem(_message.Message):
     BENCHMARK_FIELD_NUMBER: _builtins.int
     KNAPSACK_FIELD_NUMBER: _builtins.int
     LANDSCAPE_FIELD_NUMBER: _builtins.int
+    EXTERNAL_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def formula(self) -> Global___FormulaProblem:
         """Objectives and constraints written as formulas of the variables."""
@@ -75,6 +76,10 @@ class Problem(_message.Message):
     def landscape(self) -> _landscape_pb2.Landscape:
         """A multi-objective NM-landscape."""
 
+    @_builtins.property
+    def external(self) -> Global___ExternalProblem:
+        """Objectives and constraints that the user's own workers compute."""
+
     def __init__(
         self,
         *,
@@ -83,12 +88,13 @@ class Problem(_message.Message):
         benchmark: Global___BenchmarkProblem | None = ...,
         knapsack: Global___KnapsackProblem | None = ...,
         landscape: _landscape_pb2.Landscape | None = ...,
+        external: Global___ExternalProblem | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["benchmark", b"benchmark", "formula", b"formula", "kind", b"kind", "knapsack", b"knapsack", "landscape", b"landscape", "table", b"table"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["benchmark", b"benchmark", "external", b"external", "formula", b"formula", "kind", b"kind", "knapsack", b"knapsack", "landscape", b"landscape", "table", b"table"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["benchmark", b"benchmark", "formula", b"formula", "kind", b"kind", "knapsack", b"knapsack", "landscape", b"landscape", "table", b"table"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["benchmark", b"benchmark", "external", b"external", "formula", b"formula", "kind", b"kind", "knapsack", b"knapsack", "landscape", b"landscape", "table", b"table"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["formula", "table", "benchmark", "knapsack", "landscape"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["formula", "table", "benchmark", "knapsack", "landscape", "external"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 
@@ -144,6 +150,89 @@ class FormulaProblem(_message.Message):
 Global___FormulaProblem: _TypeAlias = FormulaProblem  # noqa: Y015
 
 @_typing.final
+class ExternalProblem(_message.Message):
+    """A problem that workers evaluate, through EvaluationService. The server never
+    runs the user's code or calls out to it.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    VARIABLES_FIELD_NUMBER: _builtins.int
+    OBJECTIVES_FIELD_NUMBER: _builtins.int
+    CONSTRAINTS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def variables(self) -> _containers.RepeatedCompositeFieldContainer[Global___Variable]:
+        """What the search may change; at least one."""
+
+    @_builtins.property
+    def objectives(self) -> _containers.RepeatedCompositeFieldContainer[Global___Objective]:
+        """What the person cares about; at least one, and none with a formula."""
+
+    @_builtins.property
+    def constraints(self) -> _containers.RepeatedCompositeFieldContainer[Global___Constraint]:
+        """What a solution must satisfy to be feasible; none with a formula."""
+
+    def __init__(
+        self,
+        *,
+        variables: _abc.Iterable[Global___Variable] | None = ...,
+        objectives: _abc.Iterable[Global___Objective] | None = ...,
+        constraints: _abc.Iterable[Global___Constraint] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["constraints", b"constraints", "objectives", b"objectives", "variables", b"variables"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ExternalProblem: _TypeAlias = ExternalProblem  # noqa: Y015
+
+@_typing.final
+class StartingSolution(_message.Message):
+    """A known design for the first population."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    LABEL_FIELD_NUMBER: _builtins.int
+    VARIABLES_FIELD_NUMBER: _builtins.int
+    OBJECTIVES_FIELD_NUMBER: _builtins.int
+    CONSTRAINTS_FIELD_NUMBER: _builtins.int
+    label: _builtins.str
+    """Optional; names it in an error."""
+    @_builtins.property
+    def variables(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """One for each variable, within its bounds. A categorical is the index of its
+        choice.
+        """
+
+    @_builtins.property
+    def objectives(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """Optional. With its values, a design of an external problem is never offered
+        to workers and spends no budget; NaN marks one that is known to fail. Any
+        other kind of problem computes the values itself.
+        """
+
+    @_builtins.property
+    def constraints(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """One for each constraint, if the objectives are given."""
+
+    def __init__(
+        self,
+        *,
+        label: _builtins.str = ...,
+        variables: _abc.Iterable[_builtins.float] | None = ...,
+        objectives: _abc.Iterable[_builtins.float] | None = ...,
+        constraints: _abc.Iterable[_builtins.float] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["constraints", b"constraints", "label", b"label", "objectives", b"objectives", "variables", b"variables"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___StartingSolution: _TypeAlias = StartingSolution  # noqa: Y015
+
+@_typing.final
 class Variable(_message.Message):
     """One quantity that the search may change."""
 
@@ -156,8 +245,8 @@ class Variable(_message.Message):
     BINARY_FIELD_NUMBER: _builtins.int
     CATEGORICAL_FIELD_NUMBER: _builtins.int
     name: _builtins.str
-    """Unique among variables and definitions: letters, digits and underscores,
-    not starting with a digit.
+    """Unique among variables and definitions. In a formula problem: letters,
+    digits and underscores, not starting with a digit.
     """
     unit: _builtins.str
     """Shown beside values, such as "mm". Never converted."""

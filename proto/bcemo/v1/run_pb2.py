@@ -28,7 +28,7 @@ from bcemo.v1 import settings_pb2 as bcemo_dot_v1_dot_settings__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x12\x62\x63\x65mo/v1/run.proto\x12\x08\x62\x63\x65mo.v1\x1a\x19\x62\x63\x65mo/v1/preference.proto\x1a\x16\x62\x63\x65mo/v1/problem.proto\x1a\x17\x62\x63\x65mo/v1/settings.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xda\x05\n\x03Run\x12\n\n\x02id\x18\x01 \x01(\t\x12\x14\n\x0c\x64isplay_name\x18\x02 \x01(\t\x12!\n\x05state\x18\x03 \x01(\x0e\x32\x12.bcemo.v1.RunState\x12!\n\x05phase\x18\x04 \x01(\x0e\x32\x12.bcemo.v1.RunPhase\x12-\n\rfinish_reason\x18\x05 \x01(\x0e\x32\x16.bcemo.v1.FinishReason\x12\x10\n\x08revision\x18\x06 \x01(\x03\x12\x12\n\ngeneration\x18\x07 \x01(\x05\x12\x18\n\x10\x65valuation_count\x18\x08 \x01(\x03\x12\x14\n\x0c\x61nswer_count\x18\t \x01(\x05\x12$\n\x08settings\x18\n \x01(\x0b\x32\x12.bcemo.v1.Settings\x12%\n\tvariables\x18\x0b \x03(\x0b\x32\x12.bcemo.v1.Variable\x12\'\n\nobjectives\x18\x0c \x03(\x0b\x32\x13.bcemo.v1.Objective\x12)\n\x0b\x63onstraints\x18\r \x03(\x0b\x32\x14.bcemo.v1.Constraint\x12/\n\x0b\x63reate_time\x18\x0e \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12/\n\x0bupdate_time\x18\x0f \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x14\n\x0cskipped_rows\x18\x10 \x03(\x05\x12\x19\n\x11spent_query_count\x18\x11 \x01(\x05\x12\x18\n\x10pause_generation\x18\x12 \x01(\x05\x12\x15\n\rfailure_count\x18\x13 \x01(\x03\x12\x19\n\x11unmet_constraints\x18\x14 \x03(\t\x12.\n\x0esvm_rank_model\x18\x15 \x01(\x0b\x32\x16.bcemo.v1.SvmRankModel\x12 \n\x06limits\x18\x16 \x01(\x0b\x32\x10.bcemo.v1.Limits\x12\x14\n\x0cunmet_limits\x18\x17 \x03(\t\"(\n\x06Limits\x12\x1e\n\x05items\x18\x01 \x03(\x0b\x32\x0f.bcemo.v1.Limit\"V\n\x05Limit\x12\x11\n\tobjective\x18\x01 \x01(\t\x12\x12\n\x05lower\x18\x02 \x01(\x01H\x00\x88\x01\x01\x12\x12\n\x05upper\x18\x03 \x01(\x01H\x01\x88\x01\x01\x42\x08\n\x06_lowerB\x08\n\x06_upper\"}\n\x0cSvmRankModel\x12 \n\x06kernel\x18\x01 \x01(\x0e\x32\x10.bcemo.v1.Kernel\x12\x12\n\x05gamma\x18\x02 \x01(\x01H\x00\x88\x01\x01\x12\t\n\x01\x63\x18\x03 \x01(\x01\x12\x15\n\x08\x61\x63\x63uracy\x18\x04 \x01(\x01H\x01\x88\x01\x01\x42\x08\n\x06_gammaB\x0b\n\t_accuracy\"\x9f\x02\n\x08Solution\x12\n\n\x02id\x18\x01 \x01(\t\x12\r\n\x05label\x18\x02 \x01(\t\x12\x36\n\nattributes\x18\x03 \x03(\x0b\x32\".bcemo.v1.Solution.AttributesEntry\x12\x11\n\tvariables\x18\x04 \x03(\x01\x12\x12\n\nobjectives\x18\x05 \x03(\x01\x12\x13\n\x0b\x63onstraints\x18\x06 \x03(\x01\x12\x10\n\x08\x66\x65\x61sible\x18\x07 \x01(\x08\x12\r\n\x05\x66ront\x18\x08 \x01(\x05\x12\x12\n\x05value\x18\t \x01(\x01H\x00\x88\x01\x01\x12\x12\n\nrow_number\x18\n \x01(\x05\x1a\x31\n\x0f\x41ttributesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\x08\n\x06_value\":\n\x05Query\x12\n\n\x02id\x18\x01 \x01(\t\x12%\n\tsolutions\x18\x02 \x03(\x0b\x32\x12.bcemo.v1.Solution\"\xb7\x01\n\nPreference\x12\n\n\x02id\x18\x01 \x01(\t\x12\x10\n\x08query_id\x18\x02 \x01(\t\x12 \n\x06\x61nswer\x18\x03 \x01(\x0b\x32\x10.bcemo.v1.Answer\x12%\n\tsolutions\x18\x04 \x03(\x0b\x32\x12.bcemo.v1.Solution\x12\x11\n\tretracted\x18\x05 \x01(\x08\x12/\n\x0b\x63reate_time\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp*u\n\x08RunState\x12\x19\n\x15RUN_STATE_UNSPECIFIED\x10\x00\x12\x13\n\x0fRUN_STATE_READY\x10\x01\x12!\n\x1dRUN_STATE_AWAITING_PREFERENCE\x10\x02\x12\x16\n\x12RUN_STATE_FINISHED\x10\x03*w\n\x08RunPhase\x12\x19\n\x15RUN_PHASE_UNSPECIFIED\x10\x00\x12\x1c\n\x18RUN_PHASE_INITIAL_SEARCH\x10\x01\x12\x16\n\x12RUN_PHASE_TRAINING\x10\x02\x12\x1a\n\x16RUN_PHASE_FINAL_SEARCH\x10\x03*\xe5\x01\n\x0c\x46inishReason\x12\x1d\n\x19\x46INISH_REASON_UNSPECIFIED\x10\x00\x12\x1f\n\x1b\x46INISH_REASON_QUERIES_SPENT\x10\x01\x12!\n\x1d\x46INISH_REASON_LEARNER_SETTLED\x10\x02\x12 \n\x1c\x46INISH_REASON_STOPPED_ASKING\x10\x03\x12&\n\"FINISH_REASON_NO_FEASIBLE_SOLUTION\x10\x04\x12(\n$FINISH_REASON_ALL_EVALUATIONS_FAILED\x10\x05\x42\x36\n\x0c\x63om.bcemo.v1B\x08RunProtoP\x01Z\x1a\x62\x63\x65mo/gen/bcemo/v1;bcemov1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x12\x62\x63\x65mo/v1/run.proto\x12\x08\x62\x63\x65mo.v1\x1a\x19\x62\x63\x65mo/v1/preference.proto\x1a\x16\x62\x63\x65mo/v1/problem.proto\x1a\x17\x62\x63\x65mo/v1/settings.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x98\x06\n\x03Run\x12\n\n\x02id\x18\x01 \x01(\t\x12\x14\n\x0c\x64isplay_name\x18\x02 \x01(\t\x12!\n\x05state\x18\x03 \x01(\x0e\x32\x12.bcemo.v1.RunState\x12!\n\x05phase\x18\x04 \x01(\x0e\x32\x12.bcemo.v1.RunPhase\x12-\n\rfinish_reason\x18\x05 \x01(\x0e\x32\x16.bcemo.v1.FinishReason\x12\x10\n\x08revision\x18\x06 \x01(\x03\x12\x12\n\ngeneration\x18\x07 \x01(\x05\x12\x18\n\x10\x65valuation_count\x18\x08 \x01(\x03\x12\x14\n\x0c\x61nswer_count\x18\t \x01(\x05\x12$\n\x08settings\x18\n \x01(\x0b\x32\x12.bcemo.v1.Settings\x12%\n\tvariables\x18\x0b \x03(\x0b\x32\x12.bcemo.v1.Variable\x12\'\n\nobjectives\x18\x0c \x03(\x0b\x32\x13.bcemo.v1.Objective\x12)\n\x0b\x63onstraints\x18\r \x03(\x0b\x32\x14.bcemo.v1.Constraint\x12/\n\x0b\x63reate_time\x18\x0e \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12/\n\x0bupdate_time\x18\x0f \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x14\n\x0cskipped_rows\x18\x10 \x03(\x05\x12\x19\n\x11spent_query_count\x18\x11 \x01(\x05\x12\x18\n\x10pause_generation\x18\x12 \x01(\x05\x12\x15\n\rfailure_count\x18\x13 \x01(\x03\x12\x19\n\x11unmet_constraints\x18\x14 \x03(\t\x12.\n\x0esvm_rank_model\x18\x15 \x01(\x0b\x32\x16.bcemo.v1.SvmRankModel\x12 \n\x06limits\x18\x16 \x01(\x0b\x32\x10.bcemo.v1.Limits\x12\x14\n\x0cunmet_limits\x18\x17 \x03(\t\x12\x10\n\x08\x65xternal\x18\x18 \x01(\x08\x12\x12\n\nbatch_size\x18\x19 \x01(\x05\x12\x16\n\x0elatest_failure\x18\x1a \x01(\t\"(\n\x06Limits\x12\x1e\n\x05items\x18\x01 \x03(\x0b\x32\x0f.bcemo.v1.Limit\"V\n\x05Limit\x12\x11\n\tobjective\x18\x01 \x01(\t\x12\x12\n\x05lower\x18\x02 \x01(\x01H\x00\x88\x01\x01\x12\x12\n\x05upper\x18\x03 \x01(\x01H\x01\x88\x01\x01\x42\x08\n\x06_lowerB\x08\n\x06_upper\"}\n\x0cSvmRankModel\x12 \n\x06kernel\x18\x01 \x01(\x0e\x32\x10.bcemo.v1.Kernel\x12\x12\n\x05gamma\x18\x02 \x01(\x01H\x00\x88\x01\x01\x12\t\n\x01\x63\x18\x03 \x01(\x01\x12\x15\n\x08\x61\x63\x63uracy\x18\x04 \x01(\x01H\x01\x88\x01\x01\x42\x08\n\x06_gammaB\x0b\n\t_accuracy\"\x9f\x02\n\x08Solution\x12\n\n\x02id\x18\x01 \x01(\t\x12\r\n\x05label\x18\x02 \x01(\t\x12\x36\n\nattributes\x18\x03 \x03(\x0b\x32\".bcemo.v1.Solution.AttributesEntry\x12\x11\n\tvariables\x18\x04 \x03(\x01\x12\x12\n\nobjectives\x18\x05 \x03(\x01\x12\x13\n\x0b\x63onstraints\x18\x06 \x03(\x01\x12\x10\n\x08\x66\x65\x61sible\x18\x07 \x01(\x08\x12\r\n\x05\x66ront\x18\x08 \x01(\x05\x12\x12\n\x05value\x18\t \x01(\x01H\x00\x88\x01\x01\x12\x12\n\nrow_number\x18\n \x01(\x05\x1a\x31\n\x0f\x41ttributesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\x08\n\x06_value\":\n\x05Query\x12\n\n\x02id\x18\x01 \x01(\t\x12%\n\tsolutions\x18\x02 \x03(\x0b\x32\x12.bcemo.v1.Solution\"\xcf\x01\n\nPreference\x12\n\n\x02id\x18\x01 \x01(\t\x12\x10\n\x08query_id\x18\x02 \x01(\t\x12 \n\x06\x61nswer\x18\x03 \x01(\x0b\x32\x10.bcemo.v1.Answer\x12%\n\tsolutions\x18\x04 \x03(\x0b\x32\x12.bcemo.v1.Solution\x12\x11\n\tretracted\x18\x05 \x01(\x08\x12/\n\x0b\x63reate_time\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x16\n\x0e\x65\x61rlier_run_id\x18\x07 \x01(\t*\x99\x01\n\x08RunState\x12\x19\n\x15RUN_STATE_UNSPECIFIED\x10\x00\x12\x13\n\x0fRUN_STATE_READY\x10\x01\x12!\n\x1dRUN_STATE_AWAITING_PREFERENCE\x10\x02\x12\x16\n\x12RUN_STATE_FINISHED\x10\x03\x12\"\n\x1eRUN_STATE_AWAITING_EVALUATIONS\x10\x04*w\n\x08RunPhase\x12\x19\n\x15RUN_PHASE_UNSPECIFIED\x10\x00\x12\x1c\n\x18RUN_PHASE_INITIAL_SEARCH\x10\x01\x12\x16\n\x12RUN_PHASE_TRAINING\x10\x02\x12\x1a\n\x16RUN_PHASE_FINAL_SEARCH\x10\x03*\x8a\x02\n\x0c\x46inishReason\x12\x1d\n\x19\x46INISH_REASON_UNSPECIFIED\x10\x00\x12\x1f\n\x1b\x46INISH_REASON_QUERIES_SPENT\x10\x01\x12!\n\x1d\x46INISH_REASON_LEARNER_SETTLED\x10\x02\x12 \n\x1c\x46INISH_REASON_STOPPED_ASKING\x10\x03\x12&\n\"FINISH_REASON_NO_FEASIBLE_SOLUTION\x10\x04\x12(\n$FINISH_REASON_ALL_EVALUATIONS_FAILED\x10\x05\x12#\n\x1f\x46INISH_REASON_EVALUATIONS_SPENT\x10\x06\x42\x36\n\x0c\x63om.bcemo.v1B\x08RunProtoP\x01Z\x1a\x62\x63\x65mo/gen/bcemo/v1;bcemov1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -38,26 +38,26 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._serialized_options = b'\n\014com.bcemo.v1B\010RunProtoP\001Z\032bcemo/gen/bcemo/v1;bcemov1'
   _globals['_SOLUTION_ATTRIBUTESENTRY']._loaded_options = None
   _globals['_SOLUTION_ATTRIBUTESENTRY']._serialized_options = b'8\001'
-  _globals['_RUNSTATE']._serialized_start=1667
-  _globals['_RUNSTATE']._serialized_end=1784
-  _globals['_RUNPHASE']._serialized_start=1786
-  _globals['_RUNPHASE']._serialized_end=1905
-  _globals['_FINISHREASON']._serialized_start=1908
-  _globals['_FINISHREASON']._serialized_end=2137
+  _globals['_RUNSTATE']._serialized_start=1754
+  _globals['_RUNSTATE']._serialized_end=1907
+  _globals['_RUNPHASE']._serialized_start=1909
+  _globals['_RUNPHASE']._serialized_end=2028
+  _globals['_FINISHREASON']._serialized_start=2031
+  _globals['_FINISHREASON']._serialized_end=2297
   _globals['_RUN']._serialized_start=142
-  _globals['_RUN']._serialized_end=872
-  _globals['_LIMITS']._serialized_start=874
-  _globals['_LIMITS']._serialized_end=914
-  _globals['_LIMIT']._serialized_start=916
-  _globals['_LIMIT']._serialized_end=1002
-  _globals['_SVMRANKMODEL']._serialized_start=1004
-  _globals['_SVMRANKMODEL']._serialized_end=1129
-  _globals['_SOLUTION']._serialized_start=1132
-  _globals['_SOLUTION']._serialized_end=1419
-  _globals['_SOLUTION_ATTRIBUTESENTRY']._serialized_start=1360
-  _globals['_SOLUTION_ATTRIBUTESENTRY']._serialized_end=1409
-  _globals['_QUERY']._serialized_start=1421
-  _globals['_QUERY']._serialized_end=1479
-  _globals['_PREFERENCE']._serialized_start=1482
-  _globals['_PREFERENCE']._serialized_end=1665
+  _globals['_RUN']._serialized_end=934
+  _globals['_LIMITS']._serialized_start=936
+  _globals['_LIMITS']._serialized_end=976
+  _globals['_LIMIT']._serialized_start=978
+  _globals['_LIMIT']._serialized_end=1064
+  _globals['_SVMRANKMODEL']._serialized_start=1066
+  _globals['_SVMRANKMODEL']._serialized_end=1191
+  _globals['_SOLUTION']._serialized_start=1194
+  _globals['_SOLUTION']._serialized_end=1481
+  _globals['_SOLUTION_ATTRIBUTESENTRY']._serialized_start=1422
+  _globals['_SOLUTION_ATTRIBUTESENTRY']._serialized_end=1471
+  _globals['_QUERY']._serialized_start=1483
+  _globals['_QUERY']._serialized_end=1541
+  _globals['_PREFERENCE']._serialized_start=1544
+  _globals['_PREFERENCE']._serialized_end=1751
 # @@protoc_insertion_point(module_scope)

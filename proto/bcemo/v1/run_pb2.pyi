@@ -37,6 +37,8 @@ class _RunStateEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_RunState.Val
     """A query is open: call GetQuery and SubmitPreference."""
     RUN_STATE_FINISHED: _RunState.ValueType  # 3
     """Nothing: the first solution of GetPopulation is the result."""
+    RUN_STATE_AWAITING_EVALUATIONS: _RunState.ValueType  # 4
+    """A batch is open: workers call LeaseEvaluations and SubmitEvaluations."""
 
 class RunState(_RunState, metaclass=_RunStateEnumTypeWrapper):
     """What a run needs next."""
@@ -49,6 +51,8 @@ RUN_STATE_AWAITING_PREFERENCE: RunState.ValueType  # 2
 """A query is open: call GetQuery and SubmitPreference."""
 RUN_STATE_FINISHED: RunState.ValueType  # 3
 """Nothing: the first solution of GetPopulation is the result."""
+RUN_STATE_AWAITING_EVALUATIONS: RunState.ValueType  # 4
+"""A batch is open: workers call LeaseEvaluations and SubmitEvaluations."""
 Global___RunState: _TypeAlias = RunState  # noqa: Y015
 
 class _RunPhase:
@@ -96,7 +100,11 @@ class _FinishReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_FinishRe
     FINISH_REASON_NO_FEASIBLE_SOLUTION: _FinishReason.ValueType  # 4
     """No solution is feasible: see Run.unmet_constraints and Run.unmet_limits."""
     FINISH_REASON_ALL_EVALUATIONS_FAILED: _FinishReason.ValueType  # 5
-    """Every evaluation gave NaN or infinity, so the population is empty."""
+    """Every evaluation failed, so the population is empty. An external run ends
+    this way after its first batch: see Run.latest_failure.
+    """
+    FINISH_REASON_EVALUATIONS_SPENT: _FinishReason.ValueType  # 6
+    """max_evaluations ended the final search."""
 
 class FinishReason(_FinishReason, metaclass=_FinishReasonEnumTypeWrapper):
     """Why a run asked no more, or why it has no usable result."""
@@ -112,7 +120,11 @@ FINISH_REASON_STOPPED_ASKING: FinishReason.ValueType  # 3
 FINISH_REASON_NO_FEASIBLE_SOLUTION: FinishReason.ValueType  # 4
 """No solution is feasible: see Run.unmet_constraints and Run.unmet_limits."""
 FINISH_REASON_ALL_EVALUATIONS_FAILED: FinishReason.ValueType  # 5
-"""Every evaluation gave NaN or infinity, so the population is empty."""
+"""Every evaluation failed, so the population is empty. An external run ends
+this way after its first batch: see Run.latest_failure.
+"""
+FINISH_REASON_EVALUATIONS_SPENT: FinishReason.ValueType  # 6
+"""max_evaluations ended the final search."""
 Global___FinishReason: _TypeAlias = FinishReason  # noqa: Y015
 
 @_typing.final
@@ -144,6 +156,9 @@ class Run(_message.Message):
     SVM_RANK_MODEL_FIELD_NUMBER: _builtins.int
     LIMITS_FIELD_NUMBER: _builtins.int
     UNMET_LIMITS_FIELD_NUMBER: _builtins.int
+    EXTERNAL_FIELD_NUMBER: _builtins.int
+    BATCH_SIZE_FIELD_NUMBER: _builtins.int
+    LATEST_FAILURE_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Chosen by the server."""
     display_name: _builtins.str
@@ -159,7 +174,9 @@ class Run(_message.Message):
     generation: _builtins.int
     """Generations done. The first, random population is generation 0."""
     evaluation_count: _builtins.int
-    """Solutions evaluated, failed ones included."""
+    """Solutions evaluated, failed ones included. Workers' results are counted
+    when their batch is complete.
+    """
     answer_count: _builtins.int
     """Answers in force: skips and volunteered ones count, retracted ones do not."""
     spent_query_count: _builtins.int
@@ -169,7 +186,13 @@ class Run(_message.Message):
     pause_generation: _builtins.int
     """The generation at which the search next stops to ask or to finish."""
     failure_count: _builtins.int
-    """Evaluations that gave NaN or infinity."""
+    """Evaluations that gave NaN or infinity, or that a worker did not complete."""
+    external: _builtins.bool
+    """Whether the problem is evaluated by workers, through EvaluationService."""
+    batch_size: _builtins.int
+    """The candidates in the open batch, with or without a result; 0 if none is open."""
+    latest_failure: _builtins.str
+    """Why the latest failed candidate of a complete batch failed."""
     @_builtins.property
     def settings(self) -> _settings_pb2.Settings:
         """The settings in force, with every default and the seed filled in."""
@@ -196,7 +219,9 @@ class Run(_message.Message):
 
     @_builtins.property
     def skipped_rows(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """The rows of a table, numbered from 1, that were left out for a missing value."""
+        """The rows of a table that were left out for a missing value, each by its
+        Row.row_number.
+        """
 
     @_builtins.property
     def unmet_constraints(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
@@ -244,10 +269,13 @@ class Run(_message.Message):
         svm_rank_model: Global___SvmRankModel | None = ...,
         limits: Global___Limits | None = ...,
         unmet_limits: _abc.Iterable[_builtins.str] | None = ...,
+        external: _builtins.bool = ...,
+        batch_size: _builtins.int = ...,
+        latest_failure: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "limits", b"limits", "settings", b"settings", "svm_rank_model", b"svm_rank_model", "update_time", b"update_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer_count", b"answer_count", "constraints", b"constraints", "create_time", b"create_time", "display_name", b"display_name", "evaluation_count", b"evaluation_count", "failure_count", b"failure_count", "finish_reason", b"finish_reason", "generation", b"generation", "id", b"id", "limits", b"limits", "objectives", b"objectives", "pause_generation", b"pause_generation", "phase", b"phase", "revision", b"revision", "settings", b"settings", "skipped_rows", b"skipped_rows", "spent_query_count", b"spent_query_count", "state", b"state", "svm_rank_model", b"svm_rank_model", "unmet_constraints", b"unmet_constraints", "unmet_limits", b"unmet_limits", "update_time", b"update_time", "variables", b"variables"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer_count", b"answer_count", "batch_size", b"batch_size", "constraints", b"constraints", "create_time", b"create_time", "display_name", b"display_name", "evaluation_count", b"evaluation_count", "external", b"external", "failure_count", b"failure_count", "finish_reason", b"finish_reason", "generation", b"generation", "id", b"id", "latest_failure", b"latest_failure", "limits", b"limits", "objectives", b"objectives", "pause_generation", b"pause_generation", "phase", b"phase", "revision", b"revision", "settings", b"settings", "skipped_rows", b"skipped_rows", "spent_query_count", b"spent_query_count", "state", b"state", "svm_rank_model", b"svm_rank_model", "unmet_constraints", b"unmet_constraints", "unmet_limits", b"unmet_limits", "update_time", b"update_time", "variables", b"variables"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -409,7 +437,7 @@ class Solution(_message.Message):
     Unset until an answer has taught the learner, and always unset in a query.
     """
     row_number: _builtins.int
-    """A row's place in its table, from 1; 0 for other problems."""
+    """A row's Row.row_number; 0 for other problems."""
     @_builtins.property
     def attributes(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """A row's further columns."""
@@ -492,12 +520,18 @@ class Preference(_message.Message):
     SOLUTIONS_FIELD_NUMBER: _builtins.int
     RETRACTED_FIELD_NUMBER: _builtins.int
     CREATE_TIME_FIELD_NUMBER: _builtins.int
+    EARLIER_RUN_ID_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """As SubmitPreference returned it."""
     query_id: _builtins.str
     """The query that it answered; empty if it was volunteered."""
     retracted: _builtins.bool
     """Whether it has been taken back."""
+    earlier_run_id: _builtins.str
+    """The run in which it was given, if this one took it over. Then `query_id` is
+    empty, and its solutions have no variables or constraints and cannot be named
+    in an answer.
+    """
     @_builtins.property
     def answer(self) -> _preference_pb2.Answer:
         """What was said. The order within a tier, and of pairs, may have changed."""
@@ -521,10 +555,11 @@ class Preference(_message.Message):
         solutions: _abc.Iterable[Global___Solution] | None = ...,
         retracted: _builtins.bool = ...,
         create_time: _timestamp_pb2.Timestamp | None = ...,
+        earlier_run_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "create_time", b"create_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "create_time", b"create_time", "id", b"id", "query_id", b"query_id", "retracted", b"retracted", "solutions", b"solutions"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "create_time", b"create_time", "earlier_run_id", b"earlier_run_id", "id", b"id", "query_id", b"query_id", "retracted", b"retracted", "solutions", b"solutions"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

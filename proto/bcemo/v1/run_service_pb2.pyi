@@ -33,12 +33,19 @@ class CreateRunRequest(_message.Message):
     DISPLAY_NAME_FIELD_NUMBER: _builtins.int
     PROBLEM_FIELD_NUMBER: _builtins.int
     SETTINGS_FIELD_NUMBER: _builtins.int
+    STARTING_SOLUTIONS_FIELD_NUMBER: _builtins.int
+    ANSWERS_FROM_RUN_ID_FIELD_NUMBER: _builtins.int
     request_id: _builtins.str
     """Optional, such as a UUID. A repeat returns the first call's run as it is
     now; the same id with other contents is refused.
     """
     display_name: _builtins.str
     """Optional; need not be unique."""
+    answers_from_run_id: _builtins.str
+    """Optional: a run whose answers this one starts from. Their objectives must
+    match in name, direction and unit, in any order. The answers in force are
+    copied, apart from skips; they spend no queries, and can be retracted.
+    """
     @_builtins.property
     def problem(self) -> _problem_pb2.Problem:
         """Required."""
@@ -47,6 +54,10 @@ class CreateRunRequest(_message.Message):
     def settings(self) -> _settings_pb2.Settings:
         """Optional."""
 
+    @_builtins.property
+    def starting_solutions(self) -> _containers.RepeatedCompositeFieldContainer[_problem_pb2.StartingSolution]:
+        """Optional. Random designs fill what room these leave in the first population."""
+
     def __init__(
         self,
         *,
@@ -54,10 +65,12 @@ class CreateRunRequest(_message.Message):
         display_name: _builtins.str = ...,
         problem: _problem_pb2.Problem | None = ...,
         settings: _settings_pb2.Settings | None = ...,
+        starting_solutions: _abc.Iterable[_problem_pb2.StartingSolution] | None = ...,
+        answers_from_run_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["problem", b"problem", "settings", b"settings"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["display_name", b"display_name", "problem", b"problem", "request_id", b"request_id", "settings", b"settings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answers_from_run_id", b"answers_from_run_id", "display_name", b"display_name", "problem", b"problem", "request_id", b"request_id", "settings", b"settings", "starting_solutions", b"starting_solutions"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -119,7 +132,7 @@ class GetQueryResponse(_message.Message):
     RUN_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def query(self) -> _run_pb2.Query:
-        """Unset if the run has finished."""
+        """Unset if the run has finished or awaits evaluations."""
 
     @_builtins.property
     def run(self) -> _run_pb2.Run:
@@ -544,6 +557,7 @@ class UpdateRunRequest(_message.Message):
     FINAL_GENERATIONS_FIELD_NUMBER: _builtins.int
     LIMITS_FIELD_NUMBER: _builtins.int
     TARGET_LOSS_FIELD_NUMBER: _builtins.int
+    MAX_EVALUATIONS_FIELD_NUMBER: _builtins.int
     run_id: _builtins.str
     """The run to change."""
     request_id: _builtins.str
@@ -562,6 +576,11 @@ class UpdateRunRequest(_message.Message):
     starts them again if max_queries has room. Raised above the expected loss, it
     ends them.
     """
+    max_evaluations: _builtins.int
+    """The new total. Raising it reopens a finished run and, unless final_generations
+    is set too, makes the final search long enough to spend it. Lowered, it also
+    cuts an open batch short.
+    """
     @_builtins.property
     def limits(self) -> _run_pb2.Limits:
         """Replaces all earlier limits; with no items, it lifts them. An open query that
@@ -578,19 +597,24 @@ class UpdateRunRequest(_message.Message):
         final_generations: _builtins.int | None = ...,
         limits: _run_pb2.Limits | None = ...,
         target_loss: _builtins.float | None = ...,
+        max_evaluations: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_final_generations", b"_final_generations", "_max_queries", b"_max_queries", "_target_loss", b"_target_loss", "final_generations", b"final_generations", "limits", b"limits", "max_queries", b"max_queries", "target_loss", b"target_loss"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_final_generations", b"_final_generations", "_max_evaluations", b"_max_evaluations", "_max_queries", b"_max_queries", "_target_loss", b"_target_loss", "final_generations", b"final_generations", "limits", b"limits", "max_evaluations", b"max_evaluations", "max_queries", b"max_queries", "target_loss", b"target_loss"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_final_generations", b"_final_generations", "_max_queries", b"_max_queries", "_target_loss", b"_target_loss", "final_generations", b"final_generations", "limits", b"limits", "max_queries", b"max_queries", "request_id", b"request_id", "run_id", b"run_id", "target_loss", b"target_loss"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_final_generations", b"_final_generations", "_max_evaluations", b"_max_evaluations", "_max_queries", b"_max_queries", "_target_loss", b"_target_loss", "final_generations", b"final_generations", "limits", b"limits", "max_evaluations", b"max_evaluations", "max_queries", b"max_queries", "request_id", b"request_id", "run_id", b"run_id", "target_loss", b"target_loss"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__final_generations: _TypeAlias = _typing.Literal["final_generations"]  # noqa: Y015
     _WhichOneofArgType__final_generations: _TypeAlias = _typing.Literal["_final_generations", b"_final_generations"]  # noqa: Y015
+    _WhichOneofReturnType__max_evaluations: _TypeAlias = _typing.Literal["max_evaluations"]  # noqa: Y015
+    _WhichOneofArgType__max_evaluations: _TypeAlias = _typing.Literal["_max_evaluations", b"_max_evaluations"]  # noqa: Y015
     _WhichOneofReturnType__max_queries: _TypeAlias = _typing.Literal["max_queries"]  # noqa: Y015
     _WhichOneofArgType__max_queries: _TypeAlias = _typing.Literal["_max_queries", b"_max_queries"]  # noqa: Y015
     _WhichOneofReturnType__target_loss: _TypeAlias = _typing.Literal["target_loss"]  # noqa: Y015
     _WhichOneofArgType__target_loss: _TypeAlias = _typing.Literal["_target_loss", b"_target_loss"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__final_generations) -> _WhichOneofReturnType__final_generations | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__max_evaluations) -> _WhichOneofReturnType__max_evaluations | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__max_queries) -> _WhichOneofReturnType__max_queries | None: ...
     @_typing.overload

@@ -130,15 +130,16 @@ class RunServiceServicer:
     """
 
     def CreateRun(self, request, context):
-        """Checks the problem, evaluates a first population and stores the run.
+        """Checks the problem, evaluates a first population or offers it to workers,
+        and stores the run.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def GetQuery(self, request, context):
-        """Searches until the run needs an answer or ends, and returns the open query.
-        It returns the same query until that is answered or withdrawn.
+        """Searches until the run needs an answer or evaluations, or ends, and returns
+        the open query. It returns the same query until that is answered or withdrawn.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -155,8 +156,9 @@ class RunServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def Step(self, request, context):
-        """Searches until the run needs an answer or ends. On a waiting or finished
-        run it succeeds and changes nothing. A cancelled Step keeps its progress.
+        """Searches until the run needs an answer or evaluations, or ends. On a waiting
+        or finished run it succeeds and changes nothing. A cancelled Step keeps its
+        progress.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -233,7 +235,8 @@ class RunServiceServicer:
         run, the population and the open query are sent again. A finished run sends
         its population and closes with OK, as does closing the sending side. After
         UNAVAILABLE, repeat any unacknowledged answer with SubmitPreference, since it
-        may have finished the run, and start a new stream.
+        may have finished the run, and start a new stream. While workers evaluate,
+        the stream stays open and sends the population after each batch.
 
         On either stream, a client may send keepalive pings every 10 seconds or less
         often. The server pings each minute, and drops a peer that does not reply.

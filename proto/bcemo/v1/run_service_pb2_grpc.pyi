@@ -44,10 +44,12 @@ class RunServiceStub:
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> RunServiceAsyncStub: ...
     CreateRun: _grpc.UnaryUnaryMultiCallable[_run_service_pb2.CreateRunRequest, _run_service_pb2.CreateRunResponse]
-    """Checks the problem, evaluates a first population and stores the run."""
+    """Checks the problem, evaluates a first population or offers it to workers,
+    and stores the run.
+    """
     GetQuery: _grpc.UnaryUnaryMultiCallable[_run_service_pb2.GetQueryRequest, _run_service_pb2.GetQueryResponse]
-    """Searches until the run needs an answer or ends, and returns the open query.
-    It returns the same query until that is answered or withdrawn.
+    """Searches until the run needs an answer or evaluations, or ends, and returns
+    the open query. It returns the same query until that is answered or withdrawn.
     """
     SubmitPreference: _grpc.UnaryUnaryMultiCallable[_run_service_pb2.SubmitPreferenceRequest, _run_service_pb2.SubmitPreferenceResponse]
     """Records the answer to the open query and learns from it. Repeating an answer
@@ -56,8 +58,9 @@ class RunServiceStub:
     any time: that spends no query and leaves any open one open.
     """
     Step: _grpc.UnaryUnaryMultiCallable[_run_service_pb2.StepRequest, _run_service_pb2.StepResponse]
-    """Searches until the run needs an answer or ends. On a waiting or finished
-    run it succeeds and changes nothing. A cancelled Step keeps its progress.
+    """Searches until the run needs an answer or evaluations, or ends. On a waiting
+    or finished run it succeeds and changes nothing. A cancelled Step keeps its
+    progress.
     """
     GetPopulation: _grpc.UnaryUnaryMultiCallable[_run_service_pb2.GetPopulationRequest, _run_service_pb2.GetPopulationResponse]
     """Lists the solutions best first: feasible before infeasible, then by front,
@@ -94,7 +97,8 @@ class RunServiceStub:
     run, the population and the open query are sent again. A finished run sends
     its population and closes with OK, as does closing the sending side. After
     UNAVAILABLE, repeat any unacknowledged answer with SubmitPreference, since it
-    may have finished the run, and start a new stream.
+    may have finished the run, and start a new stream. While workers evaluate,
+    the stream stays open and sends the population after each batch.
 
     On either stream, a client may send keepalive pings every 10 seconds or less
     often. The server pings each minute, and drops a peer that does not reply.
@@ -121,10 +125,12 @@ class RunServiceAsyncStub(RunServiceStub):
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     CreateRun: _aio.UnaryUnaryMultiCallable[_run_service_pb2.CreateRunRequest, _run_service_pb2.CreateRunResponse]  # type: ignore[assignment]
-    """Checks the problem, evaluates a first population and stores the run."""
+    """Checks the problem, evaluates a first population or offers it to workers,
+    and stores the run.
+    """
     GetQuery: _aio.UnaryUnaryMultiCallable[_run_service_pb2.GetQueryRequest, _run_service_pb2.GetQueryResponse]  # type: ignore[assignment]
-    """Searches until the run needs an answer or ends, and returns the open query.
-    It returns the same query until that is answered or withdrawn.
+    """Searches until the run needs an answer or evaluations, or ends, and returns
+    the open query. It returns the same query until that is answered or withdrawn.
     """
     SubmitPreference: _aio.UnaryUnaryMultiCallable[_run_service_pb2.SubmitPreferenceRequest, _run_service_pb2.SubmitPreferenceResponse]  # type: ignore[assignment]
     """Records the answer to the open query and learns from it. Repeating an answer
@@ -133,8 +139,9 @@ class RunServiceAsyncStub(RunServiceStub):
     any time: that spends no query and leaves any open one open.
     """
     Step: _aio.UnaryUnaryMultiCallable[_run_service_pb2.StepRequest, _run_service_pb2.StepResponse]  # type: ignore[assignment]
-    """Searches until the run needs an answer or ends. On a waiting or finished
-    run it succeeds and changes nothing. A cancelled Step keeps its progress.
+    """Searches until the run needs an answer or evaluations, or ends. On a waiting
+    or finished run it succeeds and changes nothing. A cancelled Step keeps its
+    progress.
     """
     GetPopulation: _aio.UnaryUnaryMultiCallable[_run_service_pb2.GetPopulationRequest, _run_service_pb2.GetPopulationResponse]  # type: ignore[assignment]
     """Lists the solutions best first: feasible before infeasible, then by front,
@@ -171,7 +178,8 @@ class RunServiceAsyncStub(RunServiceStub):
     run, the population and the open query are sent again. A finished run sends
     its population and closes with OK, as does closing the sending side. After
     UNAVAILABLE, repeat any unacknowledged answer with SubmitPreference, since it
-    may have finished the run, and start a new stream.
+    may have finished the run, and start a new stream. While workers evaluate,
+    the stream stays open and sends the population after each batch.
 
     On either stream, a client may send keepalive pings every 10 seconds or less
     often. The server pings each minute, and drops a peer that does not reply.
@@ -201,7 +209,9 @@ class RunServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _run_service_pb2.CreateRunRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_run_service_pb2.CreateRunResponse, _abc.Awaitable[_run_service_pb2.CreateRunResponse]]:
-        """Checks the problem, evaluates a first population and stores the run."""
+        """Checks the problem, evaluates a first population or offers it to workers,
+        and stores the run.
+        """
 
     @_abc_1.abstractmethod
     def GetQuery(
@@ -209,8 +219,8 @@ class RunServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _run_service_pb2.GetQueryRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_run_service_pb2.GetQueryResponse, _abc.Awaitable[_run_service_pb2.GetQueryResponse]]:
-        """Searches until the run needs an answer or ends, and returns the open query.
-        It returns the same query until that is answered or withdrawn.
+        """Searches until the run needs an answer or evaluations, or ends, and returns
+        the open query. It returns the same query until that is answered or withdrawn.
         """
 
     @_abc_1.abstractmethod
@@ -231,8 +241,9 @@ class RunServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _run_service_pb2.StepRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_run_service_pb2.StepResponse, _abc.Awaitable[_run_service_pb2.StepResponse]]:
-        """Searches until the run needs an answer or ends. On a waiting or finished
-        run it succeeds and changes nothing. A cancelled Step keeps its progress.
+        """Searches until the run needs an answer or evaluations, or ends. On a waiting
+        or finished run it succeeds and changes nothing. A cancelled Step keeps its
+        progress.
         """
 
     @_abc_1.abstractmethod
@@ -323,7 +334,8 @@ class RunServiceServicer(metaclass=_abc_1.ABCMeta):
         run, the population and the open query are sent again. A finished run sends
         its population and closes with OK, as does closing the sending side. After
         UNAVAILABLE, repeat any unacknowledged answer with SubmitPreference, since it
-        may have finished the run, and start a new stream.
+        may have finished the run, and start a new stream. While workers evaluate,
+        the stream stays open and sends the population after each batch.
 
         On either stream, a client may send keepalive pings every 10 seconds or less
         often. The server pings each minute, and drops a peer that does not reply.

@@ -54,6 +54,7 @@ class Settings(_message.Message):
     A run does initial_generations, then up to max_queries queries with
     generations_per_query between them, then final_generations. A table has no
     generations: its run reports 0 for those, and its rows as the population.
+    Under max_evaluations, the default population and generations shrink to fit.
     """
 
     DESCRIPTOR: _descriptor.Descriptor
@@ -65,6 +66,7 @@ class Settings(_message.Message):
     FINAL_GENERATIONS_FIELD_NUMBER: _builtins.int
     MAX_QUERIES_FIELD_NUMBER: _builtins.int
     QUERY_SIZE_FIELD_NUMBER: _builtins.int
+    MAX_EVALUATIONS_FIELD_NUMBER: _builtins.int
     SVM_RANK_FIELD_NUMBER: _builtins.int
     BAYESIAN_FIELD_NUMBER: _builtins.int
     seed: _builtins.int
@@ -87,6 +89,12 @@ class Settings(_message.Message):
     """Solutions in a query, from 2. A query has fewer if the population offers
     no more that a person could tell apart. Default 3, or 5 with svm_rank.
     """
+    max_evaluations: _builtins.int
+    """The most evaluations, failed ones included. Once they are spent, any further
+    queries are asked without searching. Unlimited by default, except for an
+    external problem that sets no generations: 1,000, or 25 populations if that
+    is more. A table has none.
+    """
     @_builtins.property
     def svm_rank(self) -> Global___SvmRankSettings:
         """Support vector ranking, as published with BC-EMO."""
@@ -105,12 +113,13 @@ class Settings(_message.Message):
         final_generations: _builtins.int | None = ...,
         max_queries: _builtins.int | None = ...,
         query_size: _builtins.int | None = ...,
+        max_evaluations: _builtins.int | None = ...,
         svm_rank: Global___SvmRankSettings | None = ...,
         bayesian: Global___BayesianSettings | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_final_generations", b"_final_generations", "_generations_per_query", b"_generations_per_query", "_initial_generations", b"_initial_generations", "_max_queries", b"_max_queries", "_population_size", b"_population_size", "_query_size", b"_query_size", "_seed", b"_seed", "bayesian", b"bayesian", "final_generations", b"final_generations", "generations_per_query", b"generations_per_query", "initial_generations", b"initial_generations", "learner", b"learner", "max_queries", b"max_queries", "population_size", b"population_size", "query_size", b"query_size", "seed", b"seed", "svm_rank", b"svm_rank"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_final_generations", b"_final_generations", "_generations_per_query", b"_generations_per_query", "_initial_generations", b"_initial_generations", "_max_evaluations", b"_max_evaluations", "_max_queries", b"_max_queries", "_population_size", b"_population_size", "_query_size", b"_query_size", "_seed", b"_seed", "bayesian", b"bayesian", "final_generations", b"final_generations", "generations_per_query", b"generations_per_query", "initial_generations", b"initial_generations", "learner", b"learner", "max_evaluations", b"max_evaluations", "max_queries", b"max_queries", "population_size", b"population_size", "query_size", b"query_size", "seed", b"seed", "svm_rank", b"svm_rank"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_final_generations", b"_final_generations", "_generations_per_query", b"_generations_per_query", "_initial_generations", b"_initial_generations", "_max_queries", b"_max_queries", "_population_size", b"_population_size", "_query_size", b"_query_size", "_seed", b"_seed", "bayesian", b"bayesian", "final_generations", b"final_generations", "generations_per_query", b"generations_per_query", "initial_generations", b"initial_generations", "learner", b"learner", "max_queries", b"max_queries", "population_size", b"population_size", "query_size", b"query_size", "seed", b"seed", "svm_rank", b"svm_rank"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_final_generations", b"_final_generations", "_generations_per_query", b"_generations_per_query", "_initial_generations", b"_initial_generations", "_max_evaluations", b"_max_evaluations", "_max_queries", b"_max_queries", "_population_size", b"_population_size", "_query_size", b"_query_size", "_seed", b"_seed", "bayesian", b"bayesian", "final_generations", b"final_generations", "generations_per_query", b"generations_per_query", "initial_generations", b"initial_generations", "learner", b"learner", "max_evaluations", b"max_evaluations", "max_queries", b"max_queries", "population_size", b"population_size", "query_size", b"query_size", "seed", b"seed", "svm_rank", b"svm_rank"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__final_generations: _TypeAlias = _typing.Literal["final_generations"]  # noqa: Y015
     _WhichOneofArgType__final_generations: _TypeAlias = _typing.Literal["_final_generations", b"_final_generations"]  # noqa: Y015
@@ -118,6 +127,8 @@ class Settings(_message.Message):
     _WhichOneofArgType__generations_per_query: _TypeAlias = _typing.Literal["_generations_per_query", b"_generations_per_query"]  # noqa: Y015
     _WhichOneofReturnType__initial_generations: _TypeAlias = _typing.Literal["initial_generations"]  # noqa: Y015
     _WhichOneofArgType__initial_generations: _TypeAlias = _typing.Literal["_initial_generations", b"_initial_generations"]  # noqa: Y015
+    _WhichOneofReturnType__max_evaluations: _TypeAlias = _typing.Literal["max_evaluations"]  # noqa: Y015
+    _WhichOneofArgType__max_evaluations: _TypeAlias = _typing.Literal["_max_evaluations", b"_max_evaluations"]  # noqa: Y015
     _WhichOneofReturnType__max_queries: _TypeAlias = _typing.Literal["max_queries"]  # noqa: Y015
     _WhichOneofArgType__max_queries: _TypeAlias = _typing.Literal["_max_queries", b"_max_queries"]  # noqa: Y015
     _WhichOneofReturnType__population_size: _TypeAlias = _typing.Literal["population_size"]  # noqa: Y015
@@ -134,6 +145,8 @@ class Settings(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__generations_per_query) -> _WhichOneofReturnType__generations_per_query | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__initial_generations) -> _WhichOneofReturnType__initial_generations | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__max_evaluations) -> _WhichOneofReturnType__max_evaluations | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__max_queries) -> _WhichOneofReturnType__max_queries | None: ...
     @_typing.overload

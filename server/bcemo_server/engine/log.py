@@ -4,6 +4,7 @@ from msgspec import Struct
 
 from bcemo_server.arrays import Floats, column_bounds
 from bcemo_server.preferences.answers import Answer, Aspiration, Feedback
+from bcemo_server.problems.problem import Caption
 from bcemo_server.search.population import Solutions
 
 
@@ -13,15 +14,24 @@ class Query(Struct, frozen=True):
     front_bounds: Floats
 
 
+class Origin(Struct, frozen=True):
+    """Where an answer that was taken over from an earlier run was given."""
+
+    run_id: str
+    captions: tuple[Caption, ...]
+    was_asked: bool
+
+
 class Preference(Struct, frozen=True, tag="preference"):
     id: str
-    query_id: str  # Empty if it was volunteered.
+    query_id: str  # Empty if it was volunteered or taken over.
     answer: Answer
     solutions: Solutions
     front_bounds: Floats
     infeasible: tuple[int, ...] = ()  # Places in `solutions`; a query never has any.
     front_sample: Floats | None = None  # The objectives that an aspiration is held against.
     limited: bool = False
+    origin: Origin | None = None
 
     def feedback(self, survey: "Survey | None" = None) -> Feedback:
         objectives = self.solutions.objectives if self.front_sample is None else self.front_sample
@@ -30,7 +40,8 @@ class Preference(Struct, frozen=True, tag="preference"):
             bounds = column_bounds(survey.front)
             if isinstance(self.answer, Aspiration):
                 objectives = self.answer.sample(survey.front, bounds)
-        return Feedback(self.answer, objectives, bounds, not self.query_id, self.limited)
+        was_asked = self.origin.was_asked if self.origin else bool(self.query_id)
+        return Feedback(self.answer, objectives, bounds, not was_asked, self.limited)
 
 
 class Retraction(Struct, frozen=True, tag="retraction"):

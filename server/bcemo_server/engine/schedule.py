@@ -6,13 +6,17 @@ from bcemo_server.arrays import Floats, column_bounds
 from bcemo_server.engine import steering
 from bcemo_server.engine.log import Query, Survey, Withdrawal, in_force
 from bcemo_server.engine.randomness import Use, for_learning, generator
-from bcemo_server.engine.state import FinishReason, Phase, RunState, Status
+from bcemo_server.engine.state import FinishReason, Phase, RunState, Status, open_batch
 from bcemo_server.search.population import Solutions
 
 
 def is_turn_due(state: RunState) -> bool:
     progress = state.progress
-    return progress.status is Status.READY and progress.generation >= progress.pause_generation
+    return (
+        progress.status is Status.READY
+        and (progress.generation >= progress.pause_generation or state.evaluations_left() == 0)
+        and not open_batch(state.settings, progress)  # Work under way is not thrown away.
+    )
 
 
 def settle(state: RunState) -> RunState:
@@ -31,6 +35,16 @@ def stop_asking(state: RunState) -> RunState:
     if state.progress.phase is Phase.FINAL_SEARCH:
         return state
     return revised(_begin_final_search(_taking_stock(state), FinishReason.STOPPED_ASKING))
+
+
+def abandoned(state: RunState) -> RunState:
+    state = _begin_final_search(state, FinishReason.ALL_EVALUATIONS_FAILED)
+    return state.with_progress(status=Status.FINISHED, pause_generation=state.progress.generation)
+
+
+def restarted(state: RunState) -> RunState:
+    """An abandoned run, about to try other designs."""
+    return _search_on(state, Phase.INITIAL_SEARCH, 1 + state.settings.initial_generations)
 
 
 def spend_queries(state: RunState, count: int) -> RunState:
@@ -94,7 +108,7 @@ def _take_turn(state: RunState) -> RunState:
             # Shuffled, because people favour what is listed first.
             return ask(state, front.take(rng.permutation(shown)), column_bounds(front.objectives))
     # With no search between turns, the later ones would find nothing to ask either.
-    count = 1 if settings.generations_per_query else remaining
+    count = 1 if settings.generations_per_query and state.evaluations_left() != 0 else remaining
     if settings.limits:
         state = state.with_progress(starved_query_count=progress.starved_query_count + count)
     return spend_queries(state, count)
@@ -103,7 +117,8 @@ def _take_turn(state: RunState) -> RunState:
 def _taking_stock(state: RunState) -> RunState:
     """The state with a current archive, as a search ends."""
     state = steering.archived(state)
-    if state.progress.phase is not Phase.INITIAL_SEARCH or not in_force(state.log):
+    is_first = state.progress.phase is Phase.INITIAL_SEARCH
+    if not (is_first and in_force(state.log) and len(state.population)):
         return state
     front = steering.spread(steering.on_offer(state), steering.ARCHIVE_SIZE)
     state = replace(state, log=(*state.log, Survey(front.objectives)))

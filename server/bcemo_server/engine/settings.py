@@ -22,6 +22,7 @@ class Settings(Struct, frozen=True):
     final_generations: int = 200
     max_queries: int = 25
     query_size: int = 3
+    max_evaluations: int | None = None
     learner: LearnerSettings = BayesianSettings()
     limits: tuple[Limit, ...] = ()
 

@@ -5,6 +5,7 @@ from enum import StrEnum, auto
 from msgspec import Struct
 from msgspec.structs import replace
 
+from bcemo_server.arrays import Floats
 from bcemo_server.engine.log import Log, Query, feedback, in_force
 from bcemo_server.engine.settings import Settings
 from bcemo_server.preferences.answers import Feedback
@@ -14,7 +15,7 @@ from bcemo_server.search.population import Population, Solutions
 
 
 class Status(StrEnum):
-    READY = auto()
+    READY = auto()  # To search, which for an external run includes waiting for its open batch.
     AWAITING_PREFERENCE = auto()
     FINISHED = auto()
 
@@ -31,6 +32,7 @@ class FinishReason(StrEnum):
     STOPPED_ASKING = auto()
     NO_FEASIBLE_SOLUTION = auto()
     ALL_EVALUATIONS_FAILED = auto()
+    EVALUATIONS_SPENT = auto()
 
 
 class Progress(Struct, frozen=True):
@@ -52,6 +54,21 @@ class Progress(Struct, frozen=True):
     final_search_start: int = 0
     # The person asked for more queries after they had ended, so the learner may not end them.
     wants_every_query: bool = False
+    # The rest is for an external run, whose nth candidate is its nth evaluation.
+    proposed_count: int = 0
+    is_populated: bool = True  # False until the first batch is complete.
+    latest_failure: str = ""
+
+
+def open_batch(settings: Settings, progress: Progress) -> range:
+    """The numbers of the candidates that the run needs. A lowered budget holds the last back."""
+    end = min(progress.proposed_count, settings.max_evaluations or progress.proposed_count)
+    return range(progress.evaluation_count, 0 if progress.status is Status.FINISHED else end)
+
+
+class Proposal(Struct, frozen=True):
+    designs: Floats  # For workers to evaluate.
+    known: Solutions  # Starting solutions, which must never be offered to them.
 
 
 class Summary(Struct, frozen=True):
@@ -77,6 +94,11 @@ class RunState(Struct, frozen=True):
     learner: StoredLearner
     query: Query | None = None
     log: Log = ()
+    proposal: Proposal | None = None  # Stored as candidates, and not loaded again.
+
+    def evaluations_left(self) -> int | None:
+        budget = self.settings.max_evaluations
+        return None if budget is None else max(budget - self.progress.evaluation_count, 0)
 
     def history(self) -> list[Feedback]:
         return feedback(self.log)
@@ -107,4 +129,6 @@ class RunState(Struct, frozen=True):
             return FinishReason.ALL_EVALUATIONS_FAILED
         if not self.population.feasible_count:
             return FinishReason.NO_FEASIBLE_SOLUTION
+        if self.evaluations_left() == 0:
+            return FinishReason.EVALUATIONS_SPENT
         return self.progress.why_asking_ended

@@ -6,16 +6,17 @@ from msgspec.structs import replace
 from bcemo_server.arrays import Floats
 from bcemo_server.engine import schedule, steering
 from bcemo_server.engine.settings import Limit, Settings
-from bcemo_server.engine.state import Phase, RunState, Status
+from bcemo_server.engine.state import FinishReason, Phase, RunState, Status
 from bcemo_server.preferences.bayesian import BayesianSettings
 from bcemo_server.problems.problem import Problem
 from bcemo_server.search.feasibility import Bounds
+from bcemo_server.search.population import Solutions
 
 
 def update(state: RunState, settings: Settings, problem: Problem) -> RunState:
     """The run under `settings`, which differ from its own at most in limits, budgets and target."""
     if problem.fixed_designs() is not None:
-        settings = replace(settings, final_generations=0)
+        settings = replace(settings, final_generations=0, max_evaluations=None)
     old = state.settings
     if settings == old:
         return state
@@ -25,7 +26,8 @@ def update(state: RunState, settings: Settings, problem: Problem) -> RunState:
         state = replace(state, learner=replace(state.learner, settings=settings.learner))
         state = state.with_progress(wants_every_query=False)
     if settings.limits != old.limits:
-        bounds = _bounds(settings.limits, problem.outline.signs(), state)
+        sample = state.archive if len(state.archive) > 1 else state.population.solutions
+        bounds = limit_bounds(settings.limits, problem.outline.signs(), sample)
         feasibility = replace(state.feasibility, limits=bounds)
         state = _refunded(steering.limited(replace(state, feasibility=feasibility)))
     state = _rescheduled(state, old).with_progress(revision=state.progress.revision + 1)
@@ -48,6 +50,9 @@ def _refunded(state: RunState) -> RunState:
 def _rescheduled(state: RunState, old: Settings) -> RunState:
     progress, settings = state.progress, state.settings
     has_room = progress.spent_query_count < settings.max_queries
+    if progress.why_asking_ended is FinishReason.ALL_EVALUATIONS_FAILED:
+        is_raised = (settings.max_evaluations or 0) > (old.max_evaluations or 0)
+        return schedule.restarted(state) if is_raised else state
     if progress.phase is Phase.FINAL_SEARCH:
         if settings.max_queries > old.max_queries and has_room:
             reopened = schedule.train_on(state.with_progress(wants_every_query=True), 0)
@@ -73,7 +78,7 @@ def _wants_less_loss(settings: Settings, old: Settings) -> bool:
     return False
 
 
-def _bounds(limits: tuple[Limit, ...], signs: Floats, state: RunState) -> Bounds | None:
+def limit_bounds(limits: tuple[Limit, ...], signs: Floats, sample: Solutions) -> Bounds | None:
     """The limits on minimised objectives, with violations measured against the range on offer."""
     if not limits:
         return None
@@ -83,5 +88,4 @@ def _bounds(limits: tuple[Limit, ...], signs: Floats, state: RunState) -> Bounds
             if bound is not None:
                 ends[row, limit.objective] = bound
     lower, upper = np.sort(ends * signs, axis=0)
-    sample = state.archive if len(state.archive) > 1 else state.population.solutions
     return Bounds.calibrated(lower, upper, sample.objectives, discrete=False)

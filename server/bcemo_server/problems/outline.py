@@ -38,6 +38,7 @@ class Outline(Struct, frozen=True):
     objectives: tuple[Objective, ...]
     constraints: tuple[Constraint, ...] = ()
     skipped_rows: tuple[int, ...] = ()
+    external: bool = False
 
     def signs(self) -> Floats:
         """The factors that turn the user's objectives into minimised ones, and back."""

@@ -25,6 +25,11 @@ def novel(candidates: Floats, known: Floats) -> Indices | None:
     return np.sort(firsts[firsts >= 0])
 
 
+def without_repeats(candidates: Floats, known: Floats) -> Floats:
+    rows = novel(candidates, known)
+    return candidates if rows is None else candidates.take(rows, axis=0)
+
+
 @functools.lru_cache(maxsize=16)
 def _multipliers(count: int) -> NDArray[np.uint64]:
     return np.random.default_rng(0).integers(2**64, size=count, dtype=np.uint64) | np.uint64(1)

@@ -70,11 +70,7 @@ def answer_message(answer: Answer, ids: Sequence[str], signs: Floats) -> pb.Answ
 
 
 def _aspiration(message: pb.Aspiration, signs: Floats) -> Aspiration:
-    if len(message.objectives) != len(signs):
-        rule = (
-            f"has {len(message.objectives)} values, but needs {len(signs)}: one for each objective"
-        )
-        raise invalid("objectives", rule)
+    checks.one_each("objectives", message.objectives, len(signs), "objective")
     largest = sys.float_info.max
     values = checks.each(
         "objectives",

@@ -90,7 +90,11 @@ def _volunteered(
 def _find(ids: set[str], state: RunState, problem: Problem) -> Solutions:
     """Those of `ids` that are in the population, or that the person has seen in a query."""
     groups = [state.population.solutions, *([state.query.solutions] if state.query else [])]
-    groups += [entry.solutions for entry in state.log if isinstance(entry, Preference | Withdrawal)]
+    groups += [
+        entry.solutions
+        for entry in state.log
+        if isinstance(entry, Withdrawal) or (isinstance(entry, Preference) and not entry.origin)
+    ]
     most = min(limits.QUERY_SIZE, limits.SOLUTIONS_BYTES // (8 * groups[0].width()))
     if len(ids) > most:
         raise over_limit("answer", "solutions in one answer", len(ids), most)

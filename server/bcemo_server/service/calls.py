@@ -6,12 +6,12 @@ from google.protobuf.descriptor import MethodDescriptor
 from google.protobuf.message import DecodeError, Message
 from google.protobuf.message_factory import GetMessageClass
 
-from bcemo.v1 import landscape_service_pb2, run_service_pb2
+from bcemo.v1 import evaluation_service_pb2, landscape_service_pb2, run_service_pb2
 from bcemo_server.errors import invalid
 
 SERVICES = tuple(
     service
-    for module in (run_service_pb2, landscape_service_pb2)
+    for module in (run_service_pb2, evaluation_service_pb2, landscape_service_pb2)
     for service in module.DESCRIPTOR.services_by_name.values()
 )
 METHODS: dict[str, MethodDescriptor] = {

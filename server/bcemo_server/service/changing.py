@@ -31,7 +31,7 @@ def update_run(runs: Repository, request: pb.UpdateRunRequest) -> pb.UpdateRunRe
     loaded = runs.load(request.run_id, receipt)
     record = loaded.record
     if not loaded.receipt:
-        settings = read_budgets(request, loaded.state.settings)
+        settings = read_budgets(request, loaded.state)
         if request.HasField("limits"):
             settings = replace(
                 settings, limits=read_limits(request.limits, record.outline.objectives)

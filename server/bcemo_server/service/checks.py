@@ -44,6 +44,11 @@ def count(field: str, items: Sized, most: int, required: bool = True) -> None:
         raise over_limit(field, "entries", len(items), most)
 
 
+def one_each(field: str, values: Sized, needed: int, what: str) -> None:
+    if len(values) != needed:
+        raise invalid(field, f"has {len(values)} values, but needs {needed}: one for each {what}")
+
+
 def each(
     field: str,
     items: Sequence[Item],

@@ -5,7 +5,15 @@ from typing import Any
 
 from google.protobuf.message import Message
 
-from bcemo_server.service import answering, changing, landscapes, recommending, runs, searching
+from bcemo_server.service import (
+    answering,
+    changing,
+    evaluating,
+    landscapes,
+    recommending,
+    runs,
+    searching,
+)
 from bcemo_server.service.calls import Unfinished
 from bcemo_server.service.repository import Repository
 from bcemo_server.store.database import Database
@@ -25,6 +33,9 @@ _USE_CASES: dict[str, Callable[..., Any]] = {
     "UpdateRun": changing.update_run,
     "ListPreferences": answering.list_preferences,
     "RetractPreference": changing.retract_preference,
+    "LeaseEvaluations": evaluating.lease_evaluations,
+    "RenewLeases": evaluating.renew_leases,
+    "SubmitEvaluations": evaluating.submit_evaluations,
     "EvaluateLandscape": lambda _, request: landscapes.evaluate_landscape(request),
     "AnalyzeLandscape": lambda _, request: landscapes.analyze_landscape(request),
 }

@@ -25,9 +25,13 @@ def read_objectives(messages: Sequence[pb.Objective], formulas: bool) -> tuple[O
     return objectives
 
 
-def read_constraints(messages: Sequence[pb.Constraint]) -> tuple[Constraint, ...]:
+def read_constraints(messages: Sequence[pb.Constraint], formulas: bool) -> tuple[Constraint, ...]:
     constraints = checks.each(
-        "constraints", messages, _constraint, limits.CONSTRAINTS, required=False
+        "constraints",
+        messages,
+        lambda message: _constraint(message, formulas),
+        limits.CONSTRAINTS,
+        required=False,
     )
     checks.distinct("constraints[{}].name", (constraint.name for constraint in constraints))
     return constraints
@@ -118,9 +122,10 @@ def _objective(message: pb.Objective, formulas: bool) -> Objective:
     )
 
 
-def _constraint(message: pb.Constraint) -> Constraint:
+def _constraint(message: pb.Constraint, formulas: bool) -> Constraint:
     name = checks.text("name", message.name, required=True)
     lower, upper = _bounds(message, limits.MAGNITUDE)
     if lower is None and upper is None:
-        raise invalid("", 'needs a lower or upper bound: x <= 5 is the formula "x" with upper 5')
-    return Constraint(name, lower, upper, read_formula(message.formula))
+        example = ': x <= 5 is the formula "x" with upper 5' * formulas
+        raise invalid("", f"needs a lower or upper bound{example}")
+    return Constraint(name, lower, upper, read_formula(message.formula, formulas))

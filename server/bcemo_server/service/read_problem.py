@@ -10,6 +10,7 @@ from bcemo.v1 import problem_pb2 as pb
 from bcemo_server.arrays import Floats, Indices, Mask
 from bcemo_server.errors import invalid, over_limit, within
 from bcemo_server.problems.benchmark import BenchmarkSpec
+from bcemo_server.problems.external import ExternalSpec
 from bcemo_server.problems.formula import Definition, FormulaSpec
 from bcemo_server.problems.kinds import ProblemSpec
 from bcemo_server.problems.knapsack import KnapsackSpec
@@ -38,12 +39,18 @@ def read_problem(message: pb.Problem) -> tuple[ProblemSpec, Problem]:
         return spec, spec.build()
 
 
-def _formula(message: pb.FormulaProblem) -> FormulaSpec:
-    outline = Outline(
+def _outline(message: pb.FormulaProblem | pb.ExternalProblem) -> Outline:
+    external = isinstance(message, pb.ExternalProblem)
+    return Outline(
         read_variables(message.variables),
-        read_objectives(message.objectives, formulas=True),
-        read_constraints(message.constraints),
+        read_objectives(message.objectives, formulas=not external),
+        read_constraints(message.constraints, formulas=not external),
+        external=external,
     )
+
+
+def _formula(message: pb.FormulaProblem) -> FormulaSpec:
+    outline = _outline(message)
     definitions = checks.each(
         "definitions", message.definitions, _definition, limits.DEFINITIONS, required=False
     )
@@ -119,8 +126,7 @@ def _amounts(name: str, rows: Sequence[Sequence[float]], width: int, column: str
 def _matrix(field_pattern: str, rows: Sequence[Sequence[float]], width: int, column: str) -> Floats:
     for i, row in enumerate(rows):
         if len(row) != width:
-            message = f"has {len(row)} values, but needs {width}: one for each {column}"
-            raise invalid(field_pattern.format(i), message)
+            checks.one_each(field_pattern.format(i), row, width, column)
     return np.fromiter(itertools.chain.from_iterable(rows), np.float64).reshape(-1, width)
 
 
@@ -132,6 +138,7 @@ def _refuse_first(field_pattern: str, values: Floats, bad: Mask, rule: str) -> N
 
 _READERS: dict[str, Callable[[Any], ProblemSpec]] = {
     "formula": _formula,
+    "external": lambda message: ExternalSpec(_outline(message)),
     "table": _table,
     "benchmark": _benchmark,
     "knapsack": _knapsack,

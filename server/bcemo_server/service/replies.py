@@ -1,14 +1,15 @@
 """Plain data to messages, with the user's signs restored."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from bcemo.v1 import problem_pb2, run_pb2
 from bcemo.v1.problem_pb2 import DIRECTION_MAXIMIZE, DIRECTION_MINIMIZE
 from bcemo_server.arrays import Indices
 from bcemo_server.engine.log import Preference, Query
 from bcemo_server.engine.standings import Standings
+from bcemo_server.engine.state import Status, open_batch
 from bcemo_server.problems.outline import Objective, Variable
-from bcemo_server.problems.problem import Problem
+from bcemo_server.problems.problem import Caption, Problem
 from bcemo_server.search.population import Solutions
 from bcemo_server.service.answer_messages import answer_message
 from bcemo_server.service.settings_messages import KERNELS, settings_message
@@ -17,10 +18,13 @@ from bcemo_server.store.records import RunRecord
 
 def run_message(record: RunRecord) -> run_pb2.Run:
     outline, summary, progress = record.outline, record.summary, record.summary.progress
+    batch = open_batch(summary.settings, progress)
+    status = progress.status
+    state = "AWAITING_EVALUATIONS" if batch and status is Status.READY else status.name
     run = run_pb2.Run(
         id=record.id,
         display_name=record.display_name,
-        state=run_pb2.RunState.Value(f"RUN_STATE_{progress.status.name}"),
+        state=run_pb2.RunState.Value(f"RUN_STATE_{state}"),
         phase=run_pb2.RunPhase.Value(f"RUN_PHASE_{progress.phase.name}"),
         revision=progress.revision,
         generation=progress.generation,
@@ -36,6 +40,9 @@ def run_message(record: RunRecord) -> run_pb2.Run:
             problem_pb2.Constraint(name=c.name, formula=c.formula, lower=c.lower, upper=c.upper)
             for c in outline.constraints
         ),
+        external=outline.external,
+        batch_size=len(batch),
+        latest_failure=progress.latest_failure,
         skipped_rows=outline.skipped_rows,
         unmet_constraints=(outline.constraints[i].name for i in summary.unmet_constraints),
         unmet_limits=(outline.objectives[i].name for i in summary.unmet_limits),
@@ -66,7 +73,8 @@ def query_message(query: Query, problem: Problem) -> run_pb2.Query:
 def preference_message(
     preference: Preference, retracted: bool, create_time: int, problem: Problem
 ) -> run_pb2.Preference:
-    solutions = list(_solutions(preference.solutions, problem))
+    origin = preference.origin
+    solutions = list(_solutions(preference.solutions, problem, origin.captions if origin else None))
     for place in preference.infeasible:
         solutions[place].feasible = False
     ids = [solution.id for solution in solutions]
@@ -76,6 +84,7 @@ def preference_message(
         answer=answer_message(preference.answer, ids, problem.outline.signs()),
         solutions=solutions,
         retracted=retracted,
+        earlier_run_id=origin.run_id if origin else "",
     )
     message.create_time.FromMicroseconds(create_time)
     return message
@@ -94,11 +103,13 @@ def ranked_solutions(
         yield solution
 
 
-def _solutions(solutions: Solutions, problem: Problem) -> Iterator[run_pb2.Solution]:
+def _solutions(
+    solutions: Solutions, problem: Problem, captions: Sequence[Caption] | None = None
+) -> Iterator[run_pb2.Solution]:
     """Feasible, non-dominated and without a value, as they are in a query."""
     outline = problem.outline
     for caption, variables, objectives, constraints in zip(
-        problem.captions(solutions.variables),
+        problem.captions(solutions.variables) if captions is None else captions,
         solutions.variables[:, : len(outline.variables)],  # A table's row index is not a variable.
         solutions.objectives * outline.signs() + 0.0,
         solutions.constraints,

@@ -7,6 +7,8 @@ from bcemo.v1 import run_service_pb2 as pb
 from bcemo_server.engine import evolution
 from bcemo_server.errors import Code, RefusalError, over_limit
 from bcemo_server.service import checks, limits, paging, replies
+from bcemo_server.service.inheriting import inherited_log
+from bcemo_server.service.read_known import read_known
 from bcemo_server.service.read_problem import read_problem
 from bcemo_server.service.repository import (
     Repository,
@@ -28,7 +30,10 @@ def create_run(runs: Repository, request: pb.CreateRunRequest) -> pb.CreateRunRe
         return pb.CreateRunResponse(run=replies.run_message(earlier[0]))
     display_name = checks.text("display_name", request.display_name)
     spec, problem = read_problem(request.problem)
-    state = evolution.start(problem, read_settings(request.settings, problem))
+    settings = read_settings(request.settings, problem)
+    known = read_known(request.starting_solutions, problem, settings)
+    log = inherited_log(runs, request.answers_from_run_id, problem.outline)
+    state = evolution.start(problem, settings, known, log)
     time = now()
     record = RunRecord(
         secrets.token_hex(8),

@@ -11,7 +11,9 @@ from bcemo_server.engine.evolution import LocalSearch
 from bcemo_server.engine.state import Progress, RunState, Status
 from bcemo_server.service import checks, replies
 from bcemo_server.service.calls import Unfinished
+from bcemo_server.service.external_search import ExternalSearch
 from bcemo_server.service.repository import Repository, receipt_for
+from bcemo_server.store.records import RunRecord
 
 # The clock decides only where a search is cut, which never changes its result.
 SLICE_SECONDS = 0.1
@@ -47,13 +49,18 @@ def get_query(
 ) -> pb.GetQueryResponse | Unfinished:
     record = runs.record(request.run_id)
     if record.summary.progress.status is Status.READY:
-        loaded = runs.load(record.id)
-        state, done = _search(runs, record.id, loaded.state, Unfinished())
-        record = runs.commit(loaded, state, None)
+        record, done = advance(runs, record.id)
         if not done:
             return Unfinished()
     query = replies.query_message(record.query, runs.problem(record.id)) if record.query else None
     return pb.GetQueryResponse(query=query, run=replies.run_message(record))
+
+
+def advance(runs: Repository, run_id: str) -> tuple[RunRecord, bool]:
+    """The run after one committed slice of an unlimited search, and whether that is over."""
+    loaded = runs.load(run_id)
+    state, done = _search(runs, run_id, loaded.state, Unfinished())
+    return runs.commit(loaded, state, None), done
 
 
 def _search(
@@ -66,12 +73,20 @@ def _search(
             state = schedule.revised(state)
             continue
         if search is None:
-            search = LocalSearch(runs.problem(run_id), state.settings)
+            search = _driver(runs, run_id, state)
             deadline = time.monotonic() + SLICE_SECONDS
         elif time.monotonic() > deadline:
             return state, False
-        state = search.next_generation(state)
+        before, state = state, search.next_generation(state)
+        if state is before:
+            break
     return state, True
+
+
+def _driver(runs: Repository, run_id: str, state: RunState) -> LocalSearch | ExternalSearch:
+    if (problem := runs.problem(run_id)).outline.external:
+        return ExternalSearch(runs, run_id, state.settings)
+    return LocalSearch(problem, state.settings)
 
 
 def _is_short_of(progress: Progress, goal: Unfinished) -> bool:

@@ -7,7 +7,9 @@ from msgspec.structs import replace
 
 from bcemo.v1 import settings_pb2 as pb
 from bcemo.v1.run_service_pb2 import UpdateRunRequest
+from bcemo_server.engine import budget
 from bcemo_server.engine.settings import SVM_RANK_DEFAULTS, Settings
+from bcemo_server.engine.state import RunState
 from bcemo_server.errors import invalid, over_limit, within
 from bcemo_server.preferences.bayesian import BayesianSettings
 from bcemo_server.preferences.svm_rank import SvmRankSettings
@@ -28,6 +30,7 @@ _RANGES: dict[str, tuple[float, float]] = {
     "final_generations": (0, limits.GENERATIONS),
     "max_queries": (0, limits.QUERIES),
     "query_size": (2, limits.QUERY_SIZE),
+    "max_evaluations": (1, limits.WHOLE_MAGNITUDE),
 }
 _TARGET: dict[str, tuple[float, float]] = {"target_loss": (0, 1)}
 _SVM_RANGES: dict[str, tuple[float, float]] = {
@@ -41,6 +44,7 @@ def read_settings(message: pb.Settings, problem: Problem) -> Settings:
     with within("settings"):
         # A drawn seed is short enough to type, and exact as a number in any language.
         given = checks.present(message, _RANGES)
+        stated = set(given)
         given.setdefault("seed", secrets.randbelow(10**9))
         if message.HasField("svm_rank"):
             with within("svm_rank"):
@@ -48,16 +52,20 @@ def read_settings(message: pb.Settings, problem: Problem) -> Settings:
         else:
             with within("bayesian"):
                 given["learner"] = BayesianSettings(**checks.present(message.bayesian, _TARGET))
-        settings = Settings(**given)
+        settings = budget.fitted(Settings(**given), stated, problem.outline.external)
         _check_products(settings, problem)
         _check_queries(settings)
     return settings
 
 
-def read_budgets(message: UpdateRunRequest, settings: Settings) -> Settings:
-    """`settings` with the budgets and the target that `message` sets."""
-    ranges = {name: _RANGES[name] for name in ("max_queries", "final_generations")}
-    settings = replace(settings, **checks.present(message, ranges))
+def read_budgets(message: UpdateRunRequest, state: RunState) -> Settings:
+    """The run's settings with the budgets and the target that `message` sets."""
+    names = "max_queries", "final_generations", "max_evaluations"
+    given = checks.present(message, {name: _RANGES[name] for name in names})
+    if budget.is_raised(state, given.get("max_evaluations")):
+        generations = budget.final_generations_for(state, given["max_evaluations"])
+        given.setdefault("final_generations", min(generations, limits.GENERATIONS))
+    settings = replace(state.settings, **given)
     if target := checks.present(message, _TARGET):
         if not isinstance(settings.learner, BayesianSettings):
             raise invalid("target_loss", "is for the Bayesian learner, and this run uses svm_rank")

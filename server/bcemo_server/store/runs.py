@@ -11,6 +11,7 @@ from bcemo_server.engine.state import RunState, Summary
 from bcemo_server.errors import Code, RefusalError, quoted
 from bcemo_server.problems.kinds import ProblemSpec
 from bcemo_server.problems.outline import Outline
+from bcemo_server.store.candidates import CandidateStore, add_candidates
 from bcemo_server.store.database import Database
 from bcemo_server.store.encoding import decode, encode
 from bcemo_server.store.records import ConflictError, Loaded, Receipt, RunRecord
@@ -47,6 +48,7 @@ _ADD_PREFERENCE = preferences.insert()
 class RunStore:
     def __init__(self, database: Database) -> None:
         self._database = database
+        self.candidates = CandidateStore(database)
 
     def create(
         self, record: RunRecord, spec: ProblemSpec, state: RunState, receipt: Receipt | None
@@ -70,6 +72,7 @@ class RunStore:
                 connection.execute(runs.insert(), run)
                 connection.execute(problems.insert(), problem)
                 connection.execute(parts.insert(), state_parts)
+                _append(connection, record.id, state, 0, record.create_time)
         except sa.exc.IntegrityError:
             raise ConflictError from None
 
@@ -142,18 +145,13 @@ class RunStore:
             for name in _PART_TYPES
             if getattr(state, name) is not getattr(old.state, name)
         ]
-        new_entries = [
-            {"run_id": record.id, "position": i, "create_time": now, "content": encode(entry)}
-            for i, entry in enumerate(state.log[len(old.state.log) :], len(old.state.log))
-        ]
         try:
             with self._database.writing() as connection:
                 if not connection.execute(_SWAP_RUN, run | _changing_columns(record)).rowcount:
                     raise ConflictError
                 if changed_parts:
                     connection.execute(_SWAP_PART, changed_parts)
-                if new_entries:
-                    connection.execute(_ADD_PREFERENCE, new_entries)
+                _append(connection, record.id, state, len(old.state.log), now)
                 if receipt is not None and receipt != old.receipt:
                     _put_receipt(connection, record.id, receipt, old.receipt)
         except sa.exc.IntegrityError:
@@ -164,6 +162,18 @@ class RunStore:
         with self._database.writing() as connection:
             if not connection.execute(runs.delete().where(runs.c.id == run_id)).rowcount:
                 raise _not_found(run_id)
+
+
+def _append(connection: sa.Connection, run_id: str, state: RunState, logged: int, now: int) -> None:
+    """Adds the log entries after the first `logged`, and any new candidates."""
+    entries = [
+        {"run_id": run_id, "position": i, "create_time": now, "content": encode(entry)}
+        for i, entry in enumerate(state.log[logged:], logged)
+    ]
+    if entries:
+        connection.execute(_ADD_PREFERENCE, entries)
+    if state.proposal:
+        add_candidates(connection, run_id, state.proposal, state.progress.proposed_count)
 
 
 def _put_receipt(connection: sa.Connection, run_id: str, new: Receipt, old: Receipt | None) -> None:

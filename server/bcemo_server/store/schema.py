@@ -62,3 +62,18 @@ receipts = sa.Table(
     sa.Column("request_id", sa.Text, primary_key=True),
     sa.Column("content", sa.LargeBinary, nullable=False),
 )
+
+# The designs of an external run. Leases and reports change nothing else.
+candidates = sa.Table(
+    "candidates",
+    metadata,
+    _run_id(),
+    sa.Column("number", sa.BigInteger, primary_key=True),
+    sa.Column("digest", sa.LargeBinary, nullable=False),  # Of the design.
+    sa.Column("design", sa.LargeBinary, nullable=False),
+    sa.Column("lease_expiry", sa.BigInteger, nullable=False),
+    sa.Column("lease_count", sa.BigInteger, nullable=False),
+    sa.Column("expiry_count", sa.BigInteger, nullable=False),  # Of the leases before the latest.
+    sa.Column("result", sa.LargeBinary),
+    sa.Index("candidates_by_design", "run_id", "digest"),
+)

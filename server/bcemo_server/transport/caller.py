@@ -1,21 +1,25 @@
 """Carries a unary call through the workers, slice by slice."""
 
 import asyncio
+import functools
 from contextlib import AbstractAsyncContextManager, nullcontext
 from weakref import WeakValueDictionary
 
 from google.protobuf.message import Message
 
+from bcemo.v1.evaluation_service_pb2 import LeaseEvaluationsRequest
 from bcemo.v1.run_service_pb2 import StepRequest
 from bcemo_server.errors import Code, RefusalError
 from bcemo_server.service.calls import METHODS, Unfinished, parse_request
 from bcemo_server.transport import worker
 from bcemo_server.transport.call_log import Entry, logged
 from bcemo_server.transport.changes import Changes
+from bcemo_server.transport.long_poll import lease_when_offered
 from bcemo_server.transport.pool import Pool
 
 _CHANGING = frozenset(
     {"GetQuery", "SubmitPreference", "Step", "UpdateRun", "RetractPreference", "DeleteRun"}
+    | {"LeaseEvaluations", "SubmitEvaluations"}
 )
 # These may be long, and keep nothing until they end.
 _UNSLICED = frozenset({"CreateRun", "AnalyzeLandscape", "EvaluateLandscape"})
@@ -47,6 +51,9 @@ class Caller:
         if "run_id" in METHODS[method].input_type.fields_by_name:
             request = parse_request(method, payload)
         entry.run_id = getattr(request, "run_id", "")
+        if isinstance(request, LeaseEvaluationsRequest):
+            attempt = functools.partial(self._slices, method, payload, entry.run_id)
+            return await lease_when_offered(request, attempt, self.changes)
         async with self._lock("whole", entry.run_id, _counts_generations(request)):
             reply = await self._slices(method, payload, entry.run_id)
         entry.run_id = entry.run_id or reply.run_id

@@ -51,9 +51,10 @@ async def interact(caller: Caller, payloads: AsyncIterable[bytes]) -> AsyncGener
                         yield pb.InteractResponse(
                             run=run, population=await _first_page(caller, start)
                         )
-                    if not reply.HasField("query"):
+                    if run.state == run_pb2.RUN_STATE_FINISHED:
                         return
-                    yield pb.InteractResponse(run=run, query=reply.query)
+                    if reply.HasField("query"):
+                        yield pb.InteractResponse(run=run, query=reply.query)
                 is_due, is_first = True, False
                 await _either(reading, caller.changes.after(start.run_id, seen))
                 if reading.done():

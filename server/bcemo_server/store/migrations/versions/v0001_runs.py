@@ -1,4 +1,4 @@
-"""Runs, with their problems, state, answers and request receipts."""
+"""Runs, with their problems, state, answers, candidates and request receipts."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -39,3 +39,12 @@ def upgrade() -> None:
         )
     position = sa.Column("position", sa.Integer, primary_key=True)
     op.create_table("preferences", _run_id(), position, _integer("create_time"), _blob("content"))
+    op.create_table(
+        "candidates",
+        _run_id(),
+        sa.Column("number", sa.BigInteger, primary_key=True),
+        *map(_blob, ["digest", "design"]),
+        *map(_integer, ["lease_expiry", "lease_count", "expiry_count"]),
+        sa.Column("result", sa.LargeBinary),
+    )
+    op.create_index("candidates_by_design", "candidates", ["run_id", "digest"])

@@ -1,0 +1,70 @@
+"""How a run's settings fit themselves to a budget of evaluations."""
+
+import math
+from collections.abc import Collection
+
+from msgspec.structs import replace
+
+from bcemo_server.engine.settings import Settings
+from bcemo_server.engine.state import Phase, RunState, Status
+
+_SEARCHES = ("initial_generations", "generations_per_query", "final_generations")
+_SIMULATOR_BUDGET = 1000
+_FEWEST_GENERATIONS = 25  # That a simulator's default budget buys, however large the population.
+_POPULATION_PER_ROOT = 0.7
+_SMALLEST_POPULATION = 8
+_INITIAL_SHARE, _TRAINING_SHARE = 0.3, 0.5
+# A generation costs less when it repeats designs. The budget itself ends the final search.
+_SLACK = 2
+
+
+def fitted(settings: Settings, given: Collection[str], external: bool) -> Settings:
+    """`settings` with the defaults, which are those not `given`, shrunk to suit the budget."""
+    budget = settings.max_evaluations
+    if budget is None:
+        if not external:
+            return settings
+        size = settings.population_size if "population_size" in given else 0
+        budget = max(_SIMULATOR_BUDGET, _FEWEST_GENERATIONS * size)
+        if not any(name in given for name in _SEARCHES):  # A stated schedule is not cut short.
+            settings = replace(settings, max_evaluations=budget)
+
+    def at_most(name: str, most: int) -> Settings:
+        is_kept = name in given or getattr(settings, name) <= most
+        return settings if is_kept else replace(settings, **{name: most})
+
+    if budget >= _most_evaluations(settings):
+        return settings
+    size = max(round(_POPULATION_PER_ROOT * math.sqrt(budget)), _SMALLEST_POPULATION)
+    settings = at_most("population_size", max(min(size, budget), 2))
+    generations = budget / settings.population_size
+    settings = at_most("initial_generations", max(round(_INITIAL_SHARE * generations) - 1, 0))
+    training = _TRAINING_SHARE * generations
+    settings = at_most("generations_per_query", round(training / max(settings.max_queries, 1)))
+    left = generations - training if settings.max_evaluations is None else _SLACK * generations
+    return at_most("final_generations", math.ceil(left))
+
+
+def is_raised(state: RunState, budget: int | None) -> bool:
+    """Whether `budget` gives the run evaluations that its present one denies it."""
+    former, spent = state.settings.max_evaluations, state.progress.evaluation_count
+    if budget is None or budget <= spent:
+        return False
+    if state.progress.status is Status.FINISHED:
+        return budget > (former or 0)
+    return former is not None and former < budget and former <= _most_evaluations(state.settings)
+
+
+def final_generations_for(state: RunState, budget: int) -> int:
+    """A length of the final search that can spend a raised `budget`."""
+    progress, settings = state.progress, state.settings
+    is_final = progress.phase is Phase.FINAL_SEARCH
+    done = progress.generation - progress.final_search_start if is_final else 0
+    more = math.ceil(_SLACK * (budget - progress.evaluation_count) / settings.population_size)
+    return max(settings.final_generations, done + more)
+
+
+def _most_evaluations(settings: Settings) -> int:
+    training = settings.max_queries * settings.generations_per_query
+    generations = 1 + settings.initial_generations + training + settings.final_generations
+    return settings.population_size * generations

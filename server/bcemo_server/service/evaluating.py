@@ -1,0 +1,126 @@
+"""LeaseEvaluations, RenewLeases and SubmitEvaluations."""
+
+import math
+import re
+from contextlib import suppress
+
+from bcemo.v1 import evaluation_service_pb2 as pb
+from bcemo_server.engine.state import Status, open_batch
+from bcemo_server.errors import Code, RefusalError, invalid, quoted
+from bcemo_server.service import checks, lease_terms, limits, replies, searching
+from bcemo_server.service.calls import Unfinished
+from bcemo_server.service.repository import Repository, now
+from bcemo_server.store.candidates import Lease, Result
+from bcemo_server.store.records import ConflictError, RunRecord
+
+_CANDIDATE_ID = re.compile(r"c([1-9][0-9]{0,15})")
+_LEASE_ID = re.compile(_CANDIDATE_ID.pattern + r"-([1-9][0-9]{0,8})")
+_CANDIDATE_BYTES = 64  # Beside its variables.
+_FAILURE_LENGTH = 1000
+
+
+def lease_evaluations(
+    runs: Repository, request: pb.LeaseEvaluationsRequest, _: Unfinished | None = None
+) -> pb.LeaseEvaluationsResponse | Unfinished:
+    """One attempt. The transport does the waiting, which must not occupy a worker process."""
+    duration = lease_terms.lease_microseconds(request)
+    wanted = checks.between("max_count", request.max_count, 0, 2**31 - 1) or 1
+    record = _external(runs, request.run_id)
+    most = limits.SOLUTIONS_BYTES // (8 * len(record.outline.variables) + _CANDIDATE_BYTES)
+    leased = []
+    if batch := open_batch(record.summary.settings, record.summary.progress):
+        time = now()
+        count = min(wanted, most)
+        leased = runs.store.candidates.lease(record.id, batch, count, time, time + duration)
+    if not leased and _can_advance(runs, record):
+        searching.advance(runs, record.id)
+        return Unfinished()
+    candidates = (
+        pb.Candidate(
+            id=f"c{number + 1}", variables=design.tolist(), lease_id=f"c{number + 1}-{turn}"
+        )
+        for (number, turn), design in leased
+    )
+    return pb.LeaseEvaluationsResponse(candidates=candidates, run=replies.run_message(record))
+
+
+def renew_leases(runs: Repository, request: pb.RenewLeasesRequest) -> pb.RenewLeasesResponse:
+    until = None if request.release else now() + lease_terms.lease_microseconds(request)
+    record = _external(runs, request.run_id)
+    leases = checks.each("lease_ids", request.lease_ids, _lease, limits.POPULATION, required=False)
+    held = runs.store.candidates.renew(record.id, leases, until)
+    named = zip(request.lease_ids, leases, strict=True)
+    return pb.RenewLeasesResponse(lost_lease_ids=(name for name, one in named if one not in held))
+
+
+def submit_evaluations(
+    runs: Repository, request: pb.SubmitEvaluationsRequest
+) -> pb.SubmitEvaluationsResponse:
+    record = _external(runs, request.run_id)
+    signs = record.outline.signs().tolist()
+    results = checks.each(
+        "results",
+        request.results,
+        lambda result: (_number(result.candidate_id, record), _result(result, record, signs)),
+        limits.POPULATION,
+        required=False,
+    )
+    recorded = runs.store.candidates.report(record.id, dict(reversed(results)))
+    ignored = []
+    for message, (number, _) in zip(request.results, results, strict=True):
+        if number not in recorded:
+            ignored.append(message.candidate_id)
+        recorded.discard(number)
+    # A conflict must not redo the whole call, which would find its own results and ignore them.
+    while _can_advance(runs, record):
+        with suppress(ConflictError):
+            record, _ = searching.advance(runs, record.id)
+            break
+        record = runs.record(record.id)
+    return pb.SubmitEvaluationsResponse(
+        run=replies.run_message(record), ignored_candidate_ids=ignored
+    )
+
+
+def _external(runs: Repository, run_id: str) -> RunRecord:
+    record = runs.record(run_id)
+    if not record.outline.external:
+        message = f"run {quoted(run_id)} needs no workers; only an external problem does"
+        raise RefusalError(Code.FAILED_PRECONDITION, "NOT_EXTERNAL", message)
+    return record
+
+
+def _can_advance(runs: Repository, record: RunRecord) -> bool:
+    progress = record.summary.progress
+    batch = open_batch(record.summary.settings, progress)
+    return progress.status is Status.READY and not (
+        batch and runs.store.candidates.is_awaited(record.id, batch, now())
+    )
+
+
+def _number(candidate_id: str, record: RunRecord) -> int:
+    match = _CANDIDATE_ID.fullmatch(candidate_id)
+    if not match or int(match[1]) > record.summary.progress.proposed_count:
+        message = f"{quoted(candidate_id)} is not the id of a candidate that this run has offered"
+        raise invalid("candidate_id", message, "UNKNOWN_CANDIDATE")
+    return int(match[1]) - 1
+
+
+def _lease(lease_id: str) -> Lease:
+    if not (match := _LEASE_ID.fullmatch(lease_id)):
+        raise invalid("", f"{quoted(lease_id)} is not the lease_id of a candidate")
+    return Lease(int(match[1]) - 1, int(match[2]))
+
+
+def _result(message: pb.EvaluationResult, record: RunRecord, signs: list[float]) -> Result:
+    if message.failure:
+        return Result(failure=message.failure[:_FAILURE_LENGTH])
+    outline = record.outline
+    checks.one_each("objectives", message.objectives, len(signs), "objective")
+    checks.one_each("constraints", message.constraints, len(outline.constraints), "constraint")
+    objectives, constraints = message.objectives[:], message.constraints[:]
+    if not all(map(math.isfinite, values := objectives + constraints)):
+        place = [math.isfinite(value) for value in values].index(False)
+        names = [part.name for part in outline.objectives] + [c.name for c in outline.constraints]
+        return Result(failure=f"{quoted(names[place])} was {values[place]}")
+    return Result((*map(float.__mul__, objectives, signs), *constraints))

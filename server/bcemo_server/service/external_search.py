@@ -1,0 +1,50 @@
+"""Drives the generations of a problem that workers evaluate."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from bcemo_server.arrays import Floats
+from bcemo_server.engine import batches
+from bcemo_server.engine.proposing import Proposer
+from bcemo_server.engine.settings import Settings
+from bcemo_server.engine.state import RunState, open_batch
+from bcemo_server.search.population import Solutions
+from bcemo_server.service.repository import Repository, now
+from bcemo_server.store.candidates import Result
+
+
+class ExternalSearch:
+    def __init__(self, runs: Repository, run_id: str, settings: Settings) -> None:
+        problem = runs.problem(run_id)
+        self._run_id = run_id
+        self._candidates = runs.store.candidates
+        self._outline = problem.outline
+        self._proposer = Proposer(problem, settings)
+
+    def next_generation(self, state: RunState) -> RunState:
+        """The run with a new batch, or past a complete one; `state` itself while workers work."""
+        if not (batch := open_batch(state.settings, state.progress)):
+            return self._offer(state)
+        if state.proposal or self._candidates.is_awaited(self._run_id, batch, now()):
+            return state
+        if (rows := self._candidates.results(self._run_id, batch, now())) is None:
+            return state
+        designs, results = zip(*rows, strict=True)
+        failure = next((result.failure for result in reversed(results) if result.failure), "")
+        solutions = self._solutions(np.array(designs), results)
+        return batches.complete(state, self._outline, solutions, failure)
+
+    def _offer(self, state: RunState) -> RunState:
+        designs = self._proposer.next_designs(state)
+        results = self._candidates.recall(self._run_id, designs)
+        is_new = np.array([result is None for result in results], np.bool_)
+        recalled = self._solutions(designs[~is_new], list(filter(None, results)))
+        return batches.offer(state, designs[is_new], recalled)
+
+    def _solutions(self, designs: Floats, results: Sequence[Result]) -> Solutions:
+        count = len(self._outline.objectives)
+        failed = (math.nan,) * (count + len(self._outline.constraints))
+        values = np.array([result.values or failed for result in results]).reshape(-1, len(failed))
+        return Solutions(designs, values[:, :count], values[:, count:])
