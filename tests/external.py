@@ -1,5 +1,6 @@
 """An external problem, and a worker on the raw API."""
 
+from tests.simulators import values
 from tests.support import real
 
 OBJECTIVES = [
@@ -13,15 +14,6 @@ SHORT |= {"initial_generations": 1, "generations_per_query": 1, "final_generatio
 def external(variables=None, **more):
     variables = variables or [real("x"), real("y")]
     return {"external": {"variables": variables, "objectives": OBJECTIVES, **more}}
-
-
-def values(x, y, *_):
-    """Its front is x in [0, 1] at y = 0."""
-    return [x * x + y / 10, x - y / 10]
-
-
-def simulate(design):
-    return dict(zip(("cost", "gain"), values(*design.values()), strict=True))
 
 
 class RawRun:

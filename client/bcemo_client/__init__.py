@@ -11,6 +11,7 @@ For example:
 
 from bcemo_client import aio
 from bcemo_client.blocking import Client, Run, connect
+from bcemo_client.candidates import Candidate, Failure
 from bcemo_client.errors import (
     AccessError,
     BcemoError,
@@ -31,15 +32,18 @@ from bcemo_client.settings import Bayesian, Settings, SvmRank
 from bcemo_client.simulation import SimulatedDecisionMaker, confusion, inattention, linear_taste
 from bcemo_client.tables import load_table
 from bcemo_client.views import Limit, Objective, RunInfo, Solution, Variable
+from bcemo_client.worker import Worker
 
 __all__ = [
     "AccessError",
     "Analysis",
     "Bayesian",
     "BcemoError",
+    "Candidate",
     "Client",
     "Evaluation",
     "ExchangeRate",
+    "Failure",
     "InvalidInputError",
     "Landscape",
     "Limit",
@@ -63,6 +67,7 @@ __all__ = [
     "Turn",
     "UnavailableError",
     "Variable",
+    "Worker",
     "aio",
     "confusion",
     "connect",

@@ -5,15 +5,17 @@ channel never suspend, so `blocking.drive` runs them to the end with no loop or 
 """
 
 import asyncio
+import concurrent.futures
 import queue
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from typing import Any, Protocol
 
 import grpc
 
 Options = tuple[tuple[str, int], ...]
 Metadata = tuple[tuple[str, str], ...]
+Jobs = Sequence[concurrent.futures.Future[Any]]
 
 
 class Stream(Protocol):
@@ -36,6 +38,8 @@ class Channel(Protocol):
 
     async def sleep(self, seconds: float) -> None: ...
 
+    async def wait_for_any(self, jobs: Jobs, seconds: float) -> None: ...
+
     async def close(self) -> None: ...
 
 
@@ -51,6 +55,9 @@ class BlockingChannel:
 
     async def sleep(self, seconds: float) -> None:
         time.sleep(seconds)
+
+    async def wait_for_any(self, jobs: Jobs, seconds: float) -> None:
+        _wait_for_any(jobs, seconds)
 
     async def close(self) -> None:
         self.grpc_channel.close()
@@ -86,6 +93,9 @@ class AsyncChannel:
     async def sleep(self, seconds: float) -> None:
         await asyncio.sleep(seconds)
 
+    async def wait_for_any(self, jobs: Jobs, seconds: float) -> None:
+        await asyncio.to_thread(_wait_for_any, jobs, seconds)
+
     async def close(self) -> None:
         await self.grpc_channel.close()
 
@@ -109,3 +119,7 @@ class _AsyncStream:
     async def _requests(self) -> AsyncIterator[Any]:
         while True:
             yield await self._outbox.get()
+
+
+def _wait_for_any(jobs: Jobs, seconds: float) -> None:
+    concurrent.futures.wait(jobs, seconds, concurrent.futures.FIRST_COMPLETED)

@@ -10,6 +10,7 @@ from typing import Any
 import grpc
 from google.rpc import error_details_pb2, status_pb2
 
+from bcemo.v1.evaluation_service_pb2_grpc import EvaluationServiceStub
 from bcemo.v1.landscape_service_pb2_grpc import LandscapeServiceStub
 from bcemo.v1.run_service_pb2 import Rejection
 from bcemo.v1.run_service_pb2_grpc import RunServiceStub
@@ -69,6 +70,8 @@ class Connection:
             address, (*_OPTIONS, ("grpc.enable_http_proxy", int(not is_local)))
         )
         self.runs: Any = RunServiceStub(self._channel.grpc_channel)
+        self.evaluations: Any = EvaluationServiceStub(self._channel.grpc_channel)
+        self.wait_for_any = self._channel.wait_for_any
         self.landscapes: Any = LandscapeServiceStub(self._channel.grpc_channel)
 
     async def close(self) -> None:

@@ -14,7 +14,8 @@ class Preference:
     """`kind` says which of the fields after `solutions` holds the answer; a skip has none."""
 
     id: str
-    query_id: str | None  # None if it was volunteered.
+    query_id: str | None  # None if it was volunteered or taken over.
+    earlier_run_id: str | None  # The run in which it was given, if not this one.
     kind: Literal["best", "ranking", "comparisons", "aspiration", "skip"]
     retracted: bool
     create_time: datetime
@@ -33,6 +34,7 @@ class Preference:
         return cls(
             id=message.id,
             query_id=message.query_id or None,
+            earlier_run_id=message.earlier_run_id or None,
             kind="best" if kind == "best_id" else kind,
             retracted=message.retracted,
             create_time=message.create_time.ToDatetime(UTC),

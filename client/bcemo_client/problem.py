@@ -9,12 +9,14 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from bcemo.v1 import problem_pb2
 from bcemo.v1.run_service_pb2 import CreateRunRequest
+from bcemo_client import pymoo_problems
 from bcemo_client.documents import plain, read_document
 from bcemo_client.errors import InvalidInputError
+from bcemo_client.starting_solutions import read_starts
 from bcemo_client.text_files import read_text
 
 _KINDS = frozenset(plain(field.name) for field in problem_pb2.Problem.DESCRIPTOR.fields)
@@ -39,7 +41,20 @@ class Problem:
             kinds = {key: value for key, value in document.items() if _names_a_kind(key)}
             rest = {key: value for key, value in document.items() if key not in kinds}
             document = {"problem": kinds, **rest}
+        starts = None
+        if isinstance(document, Mapping):  # They go by the problem's names, so they are read last.
+            document = dict(document)
+            key = next((key for key in document if plain(key) == "startingsolutions"), "")
+            starts = document.pop(key) if key else None
         self.request = read_document(document, CreateRunRequest())
+        self.request.starting_solutions.extend(
+            read_starts(() if starts is None else starts, self.request.problem)
+        )
+
+    @classmethod
+    def from_pymoo(cls, problem: Any) -> Self:
+        """The external problem that `Worker(problem)` evaluates."""
+        return cls({"external": pymoo_problems.document(problem), "display_name": problem.name()})
 
 
 def load_problem(path: str | PathLike[str]) -> Problem:

@@ -32,6 +32,7 @@ class Settings:
     final_generations: int | None = None
     max_queries: int | None = None
     query_size: int | None = None
+    max_evaluations: int | None = None
     bayesian: Bayesian | None = None
     svm_rank: SvmRank | None = None
 

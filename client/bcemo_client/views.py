@@ -9,7 +9,7 @@ from bcemo.v1 import problem_pb2, run_pb2, settings_pb2
 from bcemo_client.documents import plain, short_name
 from bcemo_client.settings import Kernel, Settings
 
-State = Literal["ready", "awaiting_preference", "finished"]
+State = Literal["ready", "awaiting_preference", "awaiting_evaluations", "finished"]
 Phase = Literal["initial_search", "training", "final_search"]
 FinishReason = Literal[
     "queries_spent",
@@ -17,6 +17,7 @@ FinishReason = Literal[
     "stopped_asking",
     "no_feasible_solution",
     "all_evaluations_failed",
+    "evaluations_spent",
 ]
 VariableValue = float | int | str
 
@@ -99,6 +100,9 @@ class RunInfo:
     pause_generation: int
     evaluation_count: int
     failure_count: int
+    latest_failure: str
+    external: bool
+    batch_size: int
     answer_count: int
     spent_query_count: int
     settings: Settings
@@ -128,6 +132,9 @@ class RunInfo:
             pause_generation=run.pause_generation,
             evaluation_count=run.evaluation_count,
             failure_count=run.failure_count,
+            latest_failure=run.latest_failure,
+            external=run.external,
+            batch_size=run.batch_size,
             answer_count=run.answer_count,
             spent_query_count=run.spent_query_count,
             settings=Settings.from_message(run.settings),
@@ -150,6 +157,12 @@ class RunInfo:
         """The objective of this name, in any letter case."""
         by_name = {plain(o.name): o for o in self.objectives} | {o.name: o for o in self.objectives}
         return by_name.get(name) or by_name.get(plain(name))
+
+    def total_failure(self) -> str:
+        """What to say of a run whose every evaluation failed."""
+        if self.external:
+            return f"every evaluation failed; the latest: {self.latest_failure}"
+        return "every evaluation gave NaN or infinity"
 
     def obstacle(self) -> str | None:
         """If no solution is feasible, what stands in the way."""
@@ -184,12 +197,13 @@ def read_solutions(messages: Iterable[run_pb2.Solution], run: RunInfo) -> list[S
     discrete = [variable for variable in run.variables if variable.kind != "real"]
 
     def read(message: run_pb2.Solution) -> Solution:
-        numbers = dict(zip(variable_names, message.variables[:], strict=True))
+        # A solution of an earlier run's answer has only its objectives.
+        numbers = dict(zip(variable_names, message.variables[:], strict=False))
         return Solution(
             message.id,
-            numbers | {v.name: v.decode(numbers[v.name]) for v in discrete},
+            numbers | {v.name: v.decode(numbers[v.name]) for v in discrete if numbers},
             dict(zip(objective_names, message.objectives[:], strict=True)),
-            dict(zip(run.constraints, message.constraints[:], strict=True)),
+            dict(zip(run.constraints, message.constraints[:], strict=False)),
             message.feasible,
             message.front,
             message.value if message.HasField("value") else None,

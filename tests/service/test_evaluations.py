@@ -9,7 +9,8 @@ from bcemo.v1 import run_pb2 as pb
 from bcemo.v1.run_service_pb2 import WatchRunRequest
 from bcemo_server.store.candidates import Result
 from bcemo_server.store.encoding import encode
-from tests.external import SHORT, RawRun, external, values
+from tests.external import SHORT, RawRun, external
+from tests.simulators import values
 from tests.support import Api, Conversation, RefusedError, Server, refusal_of
 
 INSTANT = "0.000001s"

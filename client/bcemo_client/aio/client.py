@@ -14,6 +14,7 @@ from bcemo_client.landscape import Landscape
 from bcemo_client.landscape_views import Analysis, Evaluation, Normalization
 from bcemo_client.problem import Problem
 from bcemo_client.settings import Settings
+from bcemo_client.starting_solutions import Start, read_starts
 
 # Added to the timeout: sorting a large table, or analysing a large landscape, cannot be sliced.
 _SECONDS_PER_ROW = 2e-4
@@ -35,14 +36,29 @@ class AsyncClient:
         await self._connection.close()
 
     async def create_run(
-        self, problem: Problem, settings: Settings | None = None, *, display_name: str = ""
+        self,
+        problem: Problem,
+        settings: Settings | None = None,
+        *,
+        display_name: str = "",
+        starting_solutions: Iterable[Start] = (),
+        answers_from: str = "",
     ) -> AsyncRun:
-        """A new run. `settings` and `display_name` take the place of the problem's own."""
+        """A new run. `settings` and `display_name` take the place of the problem's own.
+
+        `starting_solutions` join the problem's own, in the same form or as `Solution`s.
+        `answers_from` is the id of an earlier run with the same objectives.
+        """
         request = pb.CreateRunRequest(
             request_id=problem.request.request_id or new_request_id(),
             display_name=display_name or problem.request.display_name,
             problem=problem.request.problem,
             settings=(settings or Settings()).over(problem.request.settings),
+            starting_solutions=[
+                *problem.request.starting_solutions,
+                *read_starts(starting_solutions, problem.request.problem),
+            ],
+            answers_from_run_id=answers_from or problem.request.answers_from_run_id,
         )
         seconds = _SECONDS_PER_ROW * len(request.problem.table.rows)
         response = await self._connection.call(self._runs.CreateRun, request, work_seconds=seconds)

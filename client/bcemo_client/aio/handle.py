@@ -10,7 +10,9 @@ from bcemo.v1 import run_service_pb2 as pb
 from bcemo_client.connection import Connection
 from bcemo_client.query import Query
 from bcemo_client.views import RunInfo, read_solutions
+from bcemo_client.worker import Worker
 
+OnProgress = Callable[[RunInfo], None]
 Pending = Coroutine[Any, Any, str]
 Submit = Callable[[pb.SubmitPreferenceRequest], Pending]
 
@@ -20,6 +22,7 @@ class Handle:
         self.connection = connection
         self.stub = connection.runs
         self.info = RunInfo.from_message(run)
+        self.worker: Worker | None = None
 
     def note(self, run: run_pb2.Run) -> None:
         """Takes in a report of the run, unless a later one is known already."""

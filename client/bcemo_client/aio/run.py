@@ -2,21 +2,22 @@
 
 import functools
 import time
-from collections.abc import AsyncGenerator, Callable, Mapping
+from collections.abc import AsyncGenerator, Mapping
 from contextlib import aclosing, suppress
 from typing import Any
 
 from bcemo.v1 import run_service_pb2 as pb
-from bcemo_client.aio import streams
-from bcemo_client.aio.handle import Handle, Pending, new_request_id
+from bcemo_client.aio import evaluations, streams
+from bcemo_client.aio.handle import Handle, OnProgress, Pending, new_request_id
+from bcemo_client.aio.shift import Shift
+from bcemo_client.candidates import Candidate, Outcome, result_message
 from bcemo_client.documents import read_document
 from bcemo_client.errors import NoSolutionError, NotFoundError, StateError
 from bcemo_client.history import Preference
 from bcemo_client.query import Opinions, Query, Turn
 from bcemo_client.recommendation import Recommendation
 from bcemo_client.views import Limit, RunInfo, Solution, read_solutions
-
-OnProgress = Callable[[RunInfo], None]
+from bcemo_client.worker import Worker
 
 _SECONDS_BETWEEN_REPORTS = 0.2
 _PAGE_SIZE = 20_000
@@ -60,16 +61,42 @@ class AsyncRun:
         return streams.watch(self._handle)
 
     async def next_query(self, on_progress: OnProgress | None = None) -> Query[Pending] | None:
-        """Searches until the run needs an answer. None means that it has finished."""
+        """Searches, or waits for workers, until the run needs an answer. None means finished."""
         if on_progress:
             await self._search_in_steps(on_progress)
-        response = await self._search(self._stub.GetQuery, pb.GetQueryRequest(run_id=self.id))
-        if not response.HasField("query"):
-            return None
-        return self._handle.query(response.query, self._handle.submit)
+        while True:
+            response = await self._search(self._stub.GetQuery, pb.GetQueryRequest(run_id=self.id))
+            if response.HasField("query"):
+                return self._handle.query(response.query, self._handle.submit)
+            if self.info.state == "finished":
+                return None
+            await self._await_evaluations(on_progress)
+
+    def use(self, worker: Worker | None) -> None:
+        """From now on, whenever this object would wait for evaluations, `worker` does them."""
+        if worker and not self.info.external:
+            message = f"run {self.id} needs no worker; only an external problem does"
+            raise StateError(message, "NOT_EXTERNAL")
+        self._handle.worker = worker
+
+    async def work(self, worker: Worker, on_progress: OnProgress | None = None) -> RunInfo:
+        """Evaluates until the run finishes, waiting while its queries are answered elsewhere."""
+        await Shift(self._handle, worker, until_query=False).work(on_progress)
+        return self.info
+
+    async def lease(
+        self, count: int = 1, *, seconds: float = 600, wait: float = 0
+    ) -> list[Candidate]:
+        """Up to `count` designs to evaluate yourself. With none on offer, it waits up to `wait`."""
+        return await evaluations.lease(self._handle, count, seconds, wait)
+
+    async def report(self, outcomes: Mapping[str, Outcome]) -> list[str]:
+        """Records outcomes by candidate id, and returns the ids that had a result already."""
+        results = [result_message(name, outcome, self.info) for name, outcome in outcomes.items()]
+        return await evaluations.submit(self._handle, results)
 
     async def step(self, generations: int | None = None, *, stop_asking: bool = False) -> RunInfo:
-        """Searches until the run needs an answer or ends, or for at most `generations`."""
+        """Searches until the run has to wait or ends, or for at most `generations`."""
         request = pb.StepRequest(
             run_id=self.id,
             request_id=new_request_id(),
@@ -136,12 +163,14 @@ class AsyncRun:
         limits: Mapping[str, Limit] | None = None,
         max_queries: int | None = None,
         final_generations: int | None = None,
+        max_evaluations: int | None = None,
         target_loss: float | None = None,
     ) -> RunInfo:
         """`limits` replace all earlier ones. A higher budget or lower target reopens a run."""
         changes: dict[str, object] = {
             "max_queries": max_queries,
             "final_generations": final_generations,
+            "max_evaluations": max_evaluations,
             "target_loss": target_loss,
         }
         if limits is not None:
@@ -183,6 +212,17 @@ class AsyncRun:
                     break
         return solutions[:limit]
 
+    async def _await_evaluations(self, on_progress: OnProgress | None) -> None:
+        if worker := self._handle.worker:
+            await Shift(self._handle, worker, until_query=True).work(on_progress)
+            return
+        async with aclosing(self.watch()) as changes:
+            async for info in changes:
+                if info.state != "awaiting_evaluations":
+                    return
+                if on_progress:
+                    on_progress(info)
+
     async def _search_in_steps(self, on_progress: OnProgress) -> None:
         generations = 20
         while self.info.state == "ready":
@@ -204,4 +244,6 @@ class AsyncRun:
 def _no_solution(info: RunInfo) -> NoSolutionError:
     if obstacle := info.obstacle():
         return NoSolutionError(obstacle, "NO_FEASIBLE_SOLUTION")
-    return NoSolutionError("every evaluation gave NaN or infinity", "ALL_EVALUATIONS_FAILED")
+    if info.external and not info.evaluation_count:
+        return NoSolutionError("the first evaluations are not complete yet", "NO_SOLUTIONS")
+    return NoSolutionError(info.total_failure(), "ALL_EVALUATIONS_FAILED")

@@ -5,6 +5,7 @@ from typing import Any
 
 from bcemo.v1 import run_service_pb2 as pb
 from bcemo_client.aio.handle import Handle, Pending
+from bcemo_client.aio.shift import Shift
 from bcemo_client.channels import Stream
 from bcemo_client.connection import rejection_error
 from bcemo_client.errors import StateError
@@ -57,6 +58,10 @@ class Conversation:
                 page = event.population
                 if handle.info.state == "finished":
                     return Turn(handle.info, read_solutions(page.solutions, handle.info), None)
+                if handle.worker and handle.info.state == "awaiting_evaluations":
+                    self._hang_up()  # Or a population for every batch would pile up unread.
+                    await Shift(handle, handle.worker, until_query=True).work(None)
+                    page = None
             elif event.HasField("query"):
                 if page is None:  # A stream opens with the query alone.
                     request = pb.GetPopulationRequest(

@@ -10,6 +10,7 @@ from bcemo_client.cli.display import text
 from bcemo_client.cli.landscape_command import landscape
 from bcemo_client.cli.run_command import resume, run
 from bcemo_client.cli.stored_commands import delete, export, list_runs, show
+from bcemo_client.cli.worker_commands import lease, report, work
 from bcemo_client.errors import BcemoError
 
 
@@ -21,7 +22,10 @@ class _Commands(click.Group):
             raise click.ClickException(text(str(error)).plain) from None
 
 
-@click.group(cls=_Commands, commands=[run, resume, list_runs, show, export, delete, landscape])
+@click.group(
+    cls=_Commands,
+    commands=[run, resume, list_runs, show, export, delete, work, lease, report, landscape],
+)
 @click.version_option(package_name="bcemo")
 def main() -> None:
     """Finds the solution that you like best among conflicting objectives."""

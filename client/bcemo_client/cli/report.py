@@ -15,6 +15,12 @@ from bcemo_client.views import RunInfo, Solution
 
 _MOST_ROWS_LISTED = 20
 _NEAREST = 3
+_STATUSES = {
+    "ready": "searching",
+    "awaiting_preference": "asking",
+    "awaiting_evaluations": "evaluating",
+    "finished": "finished",
+}
 
 
 def console() -> Console:
@@ -71,7 +77,10 @@ def show_result(run: Run, out: Console) -> None:
     work = f"{info.evaluation_count:,} {'rows' if best.row_number else 'evaluations'}"
     out.print(f"\nFrom {info.answer_count} answer{'s' * (info.answer_count != 1)} and {work}.")
     if info.failure_count:
-        out.print(f"{info.failure_count:,} evaluations gave NaN or infinity and were left out.")
+        how = "failed" if info.external else "gave NaN or infinity"
+        out.print(f"{info.failure_count:,} evaluations {how} and were left out.")
+    if info.latest_failure:
+        out.print(text(f"The latest failure: {info.latest_failure}"))
     if best.value is None and len(info.objectives) > 1:
         out.print("No preference was learned, so this is the most balanced solution.")
     show_findings(found, info, out)
@@ -79,7 +88,9 @@ def show_result(run: Run, out: Console) -> None:
 
 def show_answers(run: Run, out: Console) -> None:
     for preference in run.preferences():
-        marks = ["volunteered"] * (not preference.query_id) + ["retracted"] * preference.retracted
+        origin = f"from run {preference.earlier_run_id}" if preference.earlier_run_id else None
+        marks = [origin or "volunteered"] * (not preference.query_id)
+        marks += ["retracted"] * preference.retracted
         note = f" ({', '.join(marks)})" if marks else ""
         out.print()
         out.print(text(f"Answer {preference.id}{note}: {preference.summary()}", "bold"))
@@ -88,9 +99,7 @@ def show_answers(run: Run, out: Console) -> None:
 
 
 def status(info: RunInfo) -> str:
-    return {"ready": "searching", "awaiting_preference": "asking", "finished": "finished"}[
-        info.state
-    ]
+    return _STATUSES[info.state]
 
 
 def runs_table(infos: Iterable[RunInfo]) -> Table:

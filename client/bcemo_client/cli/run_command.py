@@ -14,13 +14,22 @@ from bcemo_client.cli import options, report
 from bcemo_client.cli.limits import with_limit
 from bcemo_client.cli.session import Session
 from bcemo_client.cli.table_options import load, table_options
+from bcemo_client.cli.worker_options import worker_options
 from bcemo_client.errors import InvalidInputError, NoSolutionError, UnavailableError
 from bcemo_client.settings import Settings
 from bcemo_client.simulation import weights_by_objective
+from bcemo_client.views import RunInfo
+from bcemo_client.worker import Worker
 
 _INTERRUPTED = 130
 
 _output = options.output("--output", exports.SUFFIXES, "Also export the result to this file.")
+_budget = click.option(
+    "--max-evaluations",
+    type=click.IntRange(1),
+    metavar="N",
+    help="The most evaluations that the whole run may use.",
+)
 
 
 @click.command()
@@ -30,13 +39,24 @@ _output = options.output("--output", exports.SUFFIXES, "Also export the result t
 @click.option(
     "--seed", type=click.IntRange(0, 2**64 - 1), metavar="N", help="Makes a run repeatable."
 )
+@_budget
+@click.option(
+    "--answers-from",
+    metavar="RUN",
+    default="",
+    help="Start from the answers of this earlier run, which has the same objectives.",
+)
 @_output
 @table_options
+@worker_options
 def run(
     file: Path,
     server: str | None,
     simulate: dict[str, float] | None,
     seed: int | None,
+    max_evaluations: int | None,
+    answers_from: str,
+    worker: Worker | None,
     output: Path | None,
     **table: Any,
 ) -> None:
@@ -49,14 +69,16 @@ def run(
     if any(path.exists() and path.samefile(file) for path in written):
         raise click.BadParameter(f"it would overwrite {file}", param_hint="--output")
     problem = load(file, table)
+    _check_worker(worker, problem.request.problem.HasField("external"))
     with connect(server) as client:
-        started = client.create_run(problem, Settings(seed=seed))
+        settings = Settings(seed=seed, max_evaluations=max_evaluations)
+        started = client.create_run(problem, settings, answers_from=answers_from)
         try:
             _check_weights(simulate, started)
         except click.BadParameter:
             started.delete()
             raise
-        _solve(started, server, simulate, output)
+        _solve(started, server, simulate, output, worker)
 
 
 @click.command()
@@ -82,8 +104,10 @@ def run(
     metavar="ANSWER",
     help="Take back an answer, such as p3; `show` lists them. Repeatable.",
 )
+@_budget
 @options.simulate
 @_output
+@worker_options
 def resume(
     run_id: str,
     server: str | None,
@@ -91,6 +115,8 @@ def resume(
     generations: int | None,
     typed_limits: tuple[str, ...],
     retract: tuple[str, ...],
+    max_evaluations: int | None,
+    worker: Worker | None,
     simulate: dict[str, float] | None,
     output: Path | None,
 ) -> None:
@@ -98,6 +124,7 @@ def resume(
     with connect(server) as client:
         resumed = client.get_run(run_id)
         _check_weights(simulate, resumed)
+        _check_worker(worker, resumed.info.external)
         limits = resumed.info.limits
         try:
             for typed in typed_limits:
@@ -118,14 +145,17 @@ def resume(
                     more = more or spent - resumed.info.spent_query_count
             for preference_id in retract:
                 resumed.retract(preference_id)
+            if max_evaluations:
+                resumed.update(max_evaluations=max_evaluations)
             if generations:
+                _check_room(resumed.info)
                 resumed.update(
                     final_generations=(resumed.info.settings.final_generations or 0) + generations
                 )
             if more:
                 resumed.ask_more(more)
 
-        _solve(resumed, server, simulate, output, change)
+        _solve(resumed, server, simulate, output, worker, change)
 
 
 def _check_weights(weights: Mapping[str, float] | None, run: Run) -> None:
@@ -136,20 +166,37 @@ def _check_weights(weights: Mapping[str, float] | None, run: Run) -> None:
         raise click.BadParameter(str(error), param_hint="--simulate") from None
 
 
+def _check_room(info: RunInfo) -> None:
+    if (budget := info.settings.max_evaluations) and info.evaluation_count >= budget:
+        message = f"the run has spent its {budget:,} evaluations; raise --max-evaluations"
+        raise click.BadParameter(message, param_hint="--generations")
+
+
+def _check_worker(worker: Worker | None, is_external: bool) -> None:
+    if worker and not is_external:
+        raise click.BadParameter("only an external problem needs one", param_hint="--command")
+
+
 def _solve(
     run: Run,
     server: str | None,
     weights: Mapping[str, float] | None,
     output: Path | None,
+    worker: Worker | None,
     prepare: Callable[[Session], None] | None = None,
 ) -> None:
     console = report.console()
-    command = shlex.join(["bcemo", "resume", run.id, *(["--server", server] if server else [])])
+    target = shlex.join([run.id, *(["--server", server] if server else [])])
+    command = f"bcemo resume {target}{' --command COMMAND' if worker else ''}"
+    run.use(worker)
     with _saying_how_to_resume(command):
         session = Session(run, console, weights)
         if prepare:
             prepare(session)
         report.introduce(run, console)
+        if run.info.external and not worker and run.info.state != "finished":
+            advice = f"To start one: bcemo worker {target} --command COMMAND"
+            console.print(f"Workers evaluate this run. {advice}", soft_wrap=True)
         session.ask_until_finished()
     if output is not None:
         exports.export(run, output)
@@ -157,10 +204,17 @@ def _solve(
         report.show_result(run, console)
     except NoSolutionError:
         if run.info.variables:
-            console.print(f"To search for longer: {command} --generations 200", soft_wrap=True)
+            console.print(f"To search for longer: {command} {_longer(run.info)}", soft_wrap=True)
         raise
     if weights is None and run.info.answer_count:
         console.print(f"For more questions: {command} --questions 3", soft_wrap=True)
+
+
+def _longer(info: RunInfo) -> str:
+    budget = info.settings.max_evaluations
+    if budget or info.external:
+        return f"--max-evaluations {(budget or 0) + info.evaluation_count}"
+    return "--generations 200"
 
 
 @contextmanager

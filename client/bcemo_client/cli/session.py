@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn
 
-from bcemo_client.aio.run import OnProgress
+from bcemo_client.aio.handle import OnProgress
 from bcemo_client.blocking import Run
 from bcemo_client.cli import display, findings, limits, replies, report
 from bcemo_client.errors import NoSolutionError, StateError
@@ -91,12 +91,17 @@ class Session:
             first = self._run.info.generation
 
             def show(info: RunInfo) -> None:
+                at = f"generation {info.generation:,} of {info.pause_generation:,}"
+                done, total = info.generation - first, info.pause_generation - first
+                if budget := info.settings.max_evaluations:
+                    at = f"{info.evaluation_count:,} of at most {budget:,} evaluations"
+                    done, total = info.evaluation_count, budget
                 bar.update(
                     task,
                     description=_SEARCHES[info.phase],
-                    completed=info.generation - first,
-                    total=info.pause_generation - first,
-                    at=f"generation {info.generation:,} of {info.pause_generation:,}",
+                    completed=done,
+                    total=total,
+                    at=at,
                     visible=True,
                     refresh=True,
                 )

@@ -1,0 +1,69 @@
+"""Designs for a worker to evaluate, and what it may say about them."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+from bcemo.v1 import evaluation_service_pb2 as pb
+from bcemo_client.documents import hint, plain, read_document
+from bcemo_client.errors import InvalidInputError
+from bcemo_client.views import RunInfo, VariableValue
+
+Design = Mapping[str, VariableValue]
+
+
+@dataclass(frozen=True)
+class Failure:
+    """A design could not be evaluated."""
+
+    reason: str
+
+
+# Values by name, or the objectives and then the constraints in order.
+Outcome = Mapping[str, Any] | Iterable[float] | float | Failure
+
+
+@dataclass(frozen=True)
+class Candidate:
+    id: str
+    variables: Design
+    lease_id: str
+
+    @classmethod
+    def from_message(cls, message: pb.Candidate, run: RunInfo) -> Self:
+        numbers = zip(run.variables, message.variables[:], strict=True)
+        return cls(message.id, {v.name: v.decode(x) for v, x in numbers}, message.lease_id)
+
+
+def result_message(candidate_id: str, outcome: Outcome, run: RunInfo) -> pb.EvaluationResult:
+    names = [*(objective.name for objective in run.objectives), *run.constraints]
+    if isinstance(outcome, Mapping) and "failure" not in names and outcome.get("failure"):
+        outcome = Failure(str(outcome["failure"]))
+    if isinstance(outcome, Failure):
+        reason = outcome.reason.encode(errors="replace").decode()[:1000] or "no reason was given"
+        return pb.EvaluationResult(candidate_id=candidate_id, failure=reason)
+    path, count = f"the result for {candidate_id}", len(run.objectives)
+    if isinstance(outcome, Mapping):
+        values = in_order(outcome, names, path, allows_others=True)
+    else:
+        values = list(outcome) if isinstance(outcome, Iterable) else [outcome]
+    if len(values) != len(names) or outcome is None:
+        given = "nothing" if outcome is None else f"{len(values)} value(s)"
+        raise InvalidInputError(f"{path}: has {given}, but needs: {', '.join(names)}")
+    document = {"objectives": values[:count], "constraints": values[count:]}
+    return read_document(document, pb.EvaluationResult(candidate_id=candidate_id), path)
+
+
+def in_order(
+    values: Mapping[str, Any], names: Sequence[str], path: str, allows_others: bool = False
+) -> list[Any]:
+    """A value for each of `names`, which may be spelt as loosely as any key in a problem file."""
+    keys = {plain(str(key)): key for key in values}
+    found = [name if name in values else keys.get(plain(name)) for name in names]
+    others = sorted(map(str, values.keys() - found))
+    if others and not allows_others:
+        raise InvalidInputError(f'{path}: unknown name "{others[0]}"{hint(others[0], names)}')
+    if None in found:
+        instead = f"; it has {', '.join(others[:10])}" if others else ""
+        raise InvalidInputError(f'{path}: has no value for "{names[found.index(None)]}"{instead}')
+    return [values[key] for key in found if key is not None]

@@ -1,0 +1,72 @@
+"""A pymoo `Problem` as an external problem and as its evaluator."""
+
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+from bcemo_client.candidates import Design, Outcome
+from bcemo_client.errors import InvalidInputError
+
+_EQUALITY_TOLERANCE = 1e-4  # As in pymoo.
+
+
+def is_problem(candidate: object) -> bool:
+    module = sys.modules.get("pymoo.core.problem")  # Slow to import, and loaded if it is one.
+    return module is not None and isinstance(candidate, module.Problem)
+
+
+def document(problem: Any) -> dict[str, Any]:
+    """Named as benchmarks are: x1..., f1... and g1..., with h1... for equalities."""
+    band = {"lower": -_EQUALITY_TOLERANCE, "upper": _EQUALITY_TOLERANCE}
+    return {
+        "variables": [{"name": name, **domain} for name, domain in _domains(problem).items()],
+        "objectives": [{"name": f"f{i + 1}", "direction": "min"} for i in range(problem.n_obj)],
+        "constraints": [{"name": f"g{i + 1}", "upper": 0} for i in range(problem.n_ieq_constr)]
+        + [{"name": f"h{i + 1}", **band} for i in range(problem.n_eq_constr)],
+    }
+
+
+def evaluate(problem: Any, designs: Sequence[Design]) -> list[Outcome]:
+    import numpy as np
+
+    if len(designs[0]) != problem.n_var:
+        sizes = f"{problem.n_var} variables, but the run has {len(designs[0])}"
+        raise InvalidInputError(f"the pymoo problem has {sizes}")
+    if variables := getattr(problem, "vars", None):
+        rows = np.array(
+            [
+                {key: _native(v, design[str(key)]) for key, v in variables.items()}
+                for design in designs
+            ]
+        )
+    else:
+        kind = problem.vtype if problem.vtype in (int, bool) else float
+        rows = np.array([list(design.values()) for design in designs], kind)
+    parts = problem.evaluate(rows, return_values_of=["F", "G", "H"])
+    return list(np.column_stack(parts).tolist())
+
+
+def _native(variable: Any, value: object) -> object:
+    if hasattr(variable, "options"):
+        return next(option for option in variable.options if str(option) == value)
+    return variable.vtype(value)
+
+
+def _domains(problem: Any) -> dict[str, dict[str, Any]]:
+    if variables := getattr(problem, "vars", None):
+        return {
+            str(name): {"categorical": {"choices": list(map(str, v.options))}}
+            if hasattr(v, "options")
+            else _domain(v.vtype, *getattr(v, "bounds", (0, 1)))
+            for name, v in variables.items()
+        }
+    if problem.xl is None or problem.xu is None:
+        raise InvalidInputError("the pymoo problem needs bounds, in xl and xu")
+    bounds = enumerate(zip(problem.xl, problem.xu, strict=True), 1)
+    return {f"x{i}": _domain(problem.vtype, lower, upper) for i, (lower, upper) in bounds}
+
+
+def _domain(kind: type | None, lower: float, upper: float) -> dict[str, Any]:
+    if kind is bool:
+        return {"binary": {}}
+    return {"integer" if kind is int else "real": {"lower": lower, "upper": upper}}

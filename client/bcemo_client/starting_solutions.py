@@ -1,0 +1,54 @@
+"""Starting solutions, whose values people give by name and the server takes by position."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from bcemo.v1 import problem_pb2 as pb
+from bcemo_client.candidates import in_order
+from bcemo_client.documents import hint, plain, read_document
+from bcemo_client.errors import InvalidInputError
+from bcemo_client.views import Solution
+
+Start = Solution | Mapping[str, Any]
+_PARTS = ("variables", "objectives", "constraints")
+
+
+def read_starts(starts: Iterable[Start], problem: pb.Problem) -> list[pb.StartingSolution]:
+    if isinstance(starts, str | Mapping) or not isinstance(starts, Iterable):
+        raise InvalidInputError("starting_solutions: must be a list")
+    return [_start(start, problem, f"starting_solutions[{i}]") for i, start in enumerate(starts)]
+
+
+def _start(start: Start, problem: pb.Problem, path: str) -> pb.StartingSolution:
+    kind = problem.WhichOneof("kind")
+    named = getattr(problem, kind) if kind in ("formula", "external") else None
+    if isinstance(start, Solution):
+        start = {"label": start.id} | (
+            {part: getattr(start, part) for part in (_PARTS if kind == "external" else _PARTS[:1])}
+            if named
+            else {"variables": list(start.variables.values())}
+        )
+    if named and isinstance(start, Mapping):
+        start = {key: _positional(named, plain(key), value, path) for key, value in start.items()}
+    return read_document(start, pb.StartingSolution(), path)
+
+
+def _positional(problem: pb.ExternalProblem, part: str, values: Any, path: str) -> Any:
+    if part not in _PARTS:
+        return values
+    declared = getattr(problem, part)
+    if isinstance(values, Mapping):
+        values = in_order(values, [item.name for item in declared], f"{path}.{part}")
+    if part == "variables" and isinstance(values, list | tuple) and len(values) == len(declared):
+        return [_encoded(*pair, path) for pair in zip(declared, values, strict=True)]
+    return values
+
+
+def _encoded(variable: pb.Variable, value: Any, path: str) -> Any:
+    choices = list(variable.categorical.choices)
+    if choices and str(value) in choices:
+        return choices.index(str(value))
+    if choices and isinstance(value, str):
+        problem = f'"{variable.name}" has no choice "{value[:60]}"{hint(value, choices)}'
+        raise InvalidInputError(f"{path}.variables: {problem}")
+    return int(value) if isinstance(value, bool) and variable.HasField("binary") else value

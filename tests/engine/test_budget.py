@@ -1,0 +1,68 @@
+import pytest
+
+from bcemo_client import Problem, Settings, SimulatedDecisionMaker, Worker
+from tests.external import SHORT, RawRun, external
+from tests.simulators import simulate
+from tests.support import KINDS, TRADE_OFF
+
+
+@pytest.mark.parametrize("kind", sorted(KINDS.keys() - {"table"} | {"external"}))
+@pytest.mark.parametrize("budget", [1, 37])
+def test_budget_is_spent_exactly_and_raising_it_reopens_the_run(client, kind, budget):
+    settings = Settings(seed=1, max_evaluations=budget, max_queries=0)
+    run = client.create_run(Problem(KINDS.get(kind) or external()), settings)
+    run.use(Worker(simulate) if kind == "external" else None)
+    for total in (budget, budget + 5):
+        run.update(max_evaluations=total)
+        assert run.next_query() is None
+        assert total * (kind != "knapsack") <= run.info.evaluation_count <= total
+
+
+def test_budget_overrules_a_stated_schedule_and_the_queries_are_still_asked(client):
+    settings = Settings(**SHORT | {"initial_generations": 500, "max_evaluations": 50})
+    run = client.create_run(Problem(TRADE_OFF), settings)
+    assert len([query.skip() for query in run.queries()]) == 2
+    assert (run.info.evaluation_count, run.info.finish_reason) == (50, "evaluations_spent")
+    assert run.info.settings.initial_generations == 500
+
+
+def test_five_hundred_evaluations_give_a_steered_search(client):
+    for weight, favourite in ((4, 0.8), (0.25, 0.2)):
+        run = client.create_run(Problem(TRADE_OFF), Settings(seed=1, max_evaluations=500))
+        run.next_query()
+        assert run.info.evaluation_count <= 250
+        person = SimulatedDecisionMaker(lambda z, w=weight: -z["f1"] - w * z["f2"])
+        assert person.solve(run).variables == pytest.approx({"x": favourite, "y": 0}, abs=0.1)
+        assert run.info.evaluation_count == 500
+
+
+def test_only_a_simulator_with_no_schedule_has_a_default_budget(client):
+    def settings(problem, **given):
+        return client.create_run(Problem(problem), Settings(**given)).info.settings
+
+    assert settings(external()).max_evaluations == 1000
+    assert settings(external(), population_size=100).max_evaluations == 2500
+    assert settings(external(), initial_generations=500).max_evaluations is None
+    assert settings(KINDS["table"], max_evaluations=3).max_evaluations is None
+    ample, unlimited = settings(TRADE_OFF, max_evaluations=10**9), settings(TRADE_OFF)
+    assert unlimited.max_evaluations is None
+    assert ample.final_generations == unlimited.final_generations
+
+
+def test_budget_set_on_a_finished_run_reopens_it_and_a_lower_one_does_not(client):
+    run = client.create_run(Problem(TRADE_OFF), Settings(**SHORT | {"max_queries": 0}))
+    run.step()
+    assert run.update(max_evaluations=60).state == "ready"
+    assert run.step().evaluation_count == 60
+    assert run.update(max_evaluations=40).state == "finished"
+
+
+def test_lowered_budget_cuts_the_open_batch_and_loses_no_result(api):
+    run = RawRun(api, settings=SHORT | {"max_queries": 0})
+    *wanted, late = run.lease(3)
+    assert run.UpdateRun(max_evaluations=2).run.batch_size == 2
+    assert run.lease() == []
+    assert run.report(wanted).run.finish_reason
+    assert not run.report([late]).ignored_candidate_ids
+    run.UpdateRun(max_evaluations=9)
+    assert run.finish().evaluation_count == len(run.evaluated) == len(set(run.evaluated)) == 9
