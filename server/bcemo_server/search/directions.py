@@ -7,6 +7,7 @@ import numpy as np
 from bcemo_server.arrays import Floats, Singles, farthest_first
 
 _DIRECTIONS = 100
+_OUTLIERS = 3  # Of each objective; they do not set its scale.
 _PENALTY = 5  # For straying from a direction, against distance along it.
 
 
@@ -15,6 +16,10 @@ def niching(objectives: Floats) -> Floats:
     columns = np.multiply(objectives.T, 0.5, order="C")
     columns -= columns.min(axis=1, keepdims=True)
     columns /= np.maximum(columns.max(axis=1, keepdims=True), 1e-300)
+    # Each objective's corner is best at all the others. Without it the front folds flat.
+    corners = (columns.sum(axis=0) - 0.95 * columns).argmin(axis=1)
+    rank = -min(_OUTLIERS + 1, len(objectives))
+    columns /= np.maximum(np.partition(columns, rank, axis=1)[:, rank, None], 1e-3)
     points = columns.astype(np.float32).T
     reaches = points @ _directions(len(columns))
     niches = reaches.argmax(axis=1)
@@ -26,6 +31,7 @@ def niching(objectives: Floats) -> Floats:
     places = np.empty(len(order))
     places[order] = np.arange(len(order)) - ordered.searchsorted(ordered)
     places += penalties / (1 + penalties)
+    places[corners] = -1
     return -places
 
 

@@ -1,0 +1,177 @@
+import itertools
+
+import moocore
+import numpy as np
+import pytest
+
+from bcemo_server.arrays import column_bounds, unit_scaled
+from bcemo_server.engine.randomness import for_learning
+from bcemo_server.preferences.answers import Best, Comparisons, Feedback, Pair, Ranking, Skip
+from bcemo_server.preferences.bayesian import Bayesian, BayesianSettings
+from bcemo_server.preferences.bayesian.evidence import Evidence
+from bcemo_server.preferences.bayesian.tastes import Points, Tastes, latent_count
+from bcemo_server.store.encoding import decode, encode
+
+RANDOMNESS = for_learning(1)
+WEIGHTS = np.array([0.6, 0.3, 0.1])
+
+
+def sphere(count, objective_count=3, seed=0):
+    """A convex front."""
+    points = np.abs(np.random.default_rng(seed).normal(size=(count, objective_count)))
+    return 1 - points / np.linalg.norm(points, axis=1, keepdims=True)
+
+
+FRONT = sphere(150)
+BOUNDS = column_bounds(FRONT)
+
+
+def linear(objectives):
+    return objectives @ WEIGHTS
+
+
+def taught(history):
+    learner = BayesianSettings().start()
+    for end in range(len(history)):
+        learner = learner.updated(history[: end + 1], RANDOMNESS)
+    return learner
+
+
+def random_answers(count, cost=linear, flipped=()):
+    pairs = (FRONT[[2 * i, 2 * i + 1]] for i in range(count))
+    return [
+        Feedback(Best(int(cost(pair).argmin()) ^ (i in flipped)), pair, BOUNDS)
+        for i, pair in enumerate(pairs)
+    ]
+
+
+def converse(cost, count, flipped=(), front=FRONT):
+    learner, history = BayesianSettings().start(), []
+    for i in range(count):
+        shown = front[learner.ask(front, history, 2, np.random.default_rng(i))]
+        best = int(cost(shown).argmin()) ^ (i in flipped)
+        history.append(Feedback(Best(best), shown, column_bounds(front)))
+        learner = learner.updated(history, RANDOMNESS)
+    return learner, history
+
+
+def regret(learner, cost, front=FRONT):
+    return unit_scaled(cost(front)[:, None])[learner.values(front).argmax(), 0]
+
+
+@pytest.mark.parametrize("objective_count", [2, 5, 32])
+def test_no_taste_likes_an_objective_to_worsen(objective_count):
+    rng = np.random.default_rng(0)
+    latents = (2 * rng.normal(size=(latent_count(objective_count), 500))).clip(-8, 8)
+    tastes = Tastes(latents.astype(np.float32))
+    points = rng.uniform(-1, 2, (200, objective_count)).astype(np.float32)
+    worse = (
+        points + 0.3 * np.eye(objective_count, dtype=np.float32)[np.arange(200) % objective_count]
+    )
+    rises = tastes.costs(Points.of(worse)) - tastes.costs(Points.of(points))
+    assert rises.min() > -1e-5
+    assert rises.mean() > 0.1 / objective_count
+
+
+def test_particles_agree_with_brute_force_weighting_of_the_prior():
+    history = random_answers(10, flipped={3})
+    posterior = taught(history).posterior
+    draws = np.random.default_rng(0).standard_normal((latent_count(3), 60_000), np.float32)
+    prior, points = Tastes(draws), Points.of(posterior.frame.scaled(FRONT[-20:]))
+    weights = np.exp(Evidence(history, posterior.frame).log_likelihoods(prior).sum(axis=0))
+
+    def moments(tastes, weights):
+        gaps = np.diff(tastes.costs(points), axis=0)
+        means = np.average(gaps, axis=1, weights=weights)
+        return means, np.average((gaps - means[:, None]) ** 2, axis=1, weights=weights) ** 0.5
+
+    means, spreads = moments(Tastes(posterior.latents), None)
+    true_means, true_spreads = moments(prior, weights)
+    assert np.abs(moments(prior, None)[0] - true_means).max() > true_spreads.max()
+    assert (np.abs(means - true_means) < 0.3 * true_spreads).all()
+    assert spreads == pytest.approx(true_spreads, rel=0.25)
+
+
+@pytest.mark.parametrize(
+    "cost",
+    [
+        linear,
+        lambda z: (z * WEIGHTS).max(axis=1),
+        lambda z: np.tanh(5 * (z - [0.6, 0.2, 0.4])).sum(axis=1),
+        lambda z: -np.prod(1.2 - z, axis=1),
+    ],
+)
+def test_favourite_is_found_in_fifteen_answers(cost):
+    assert regret(converse(cost, 15)[0], cost) < 0.02
+
+
+@pytest.mark.parametrize("wrong", [0, 2])
+def test_early_wrong_answer_is_overcome(wrong):
+    assert regret(converse(linear, 20, {wrong})[0], linear) < 0.02
+
+
+def test_careless_person_is_recognised():
+    def lapse(flipped):
+        return Tastes(taught(random_answers(30, flipped=flipped)).posterior.latents).lapse.mean()
+
+    assert lapse(range(0, 30, 5)) > 3 * lapse(())
+
+
+def test_ties_place_the_exchange_rate():
+    level = np.array([[0.2, 0.7], [0.4, 0.3]])  # 1 of the first is worth 2 of the second.
+    bounds, tie = np.array([[0.0, 0], [1, 1]]), Comparisons((Pair(0, 1, tie=True),))
+    learner = taught([Feedback(tie, level + shift, bounds) for shift in (0, -0.1, 0.1, 0.2)])
+    both, first, second = learner.values(np.array([[0.3, 0.5], [0.4, 0.5], [0.3, 0.7]]))
+    assert (both - first) / (both - second) == pytest.approx(1, abs=0.25)
+
+
+def test_one_long_ranking_is_enough():
+    shown = FRONT[:30]
+    ranking = Ranking(tuple((place,) for place in linear(shown).argsort().tolist()))
+    assert regret(taught([Feedback(ranking, shown, BOUNDS)]), linear) < 0.01
+
+
+@pytest.mark.parametrize("factor", [100, 0.01])
+def test_earlier_answers_keep_their_meaning_when_the_front_changes_size(factor):
+    history = random_answers(10)
+    moved = FRONT[20:22] * factor
+    learner = taught(
+        [*history, Feedback(Best(int(linear(moved).argmin())), moved, BOUNDS * factor)]
+    )
+    agreed = [learner.values(f.objectives).argmax() == f.answer.place for f in history]
+    assert sum(agreed) >= 9
+
+
+@pytest.mark.parametrize("size", [2, 3, 8, 25])
+@pytest.mark.parametrize("objective_count", [2, 10])
+def test_query_has_its_size_and_no_near_twins(size, objective_count):
+    front = sphere(400, objective_count)
+    front = np.concatenate((front, front + 1e-6 * np.resize([1, -1], objective_count)))
+    front = front[moocore.is_nondominated(front)]
+    learner, history = converse(lambda z: z.sum(axis=1), 6, front=front)
+    shown = unit_scaled(front)[learner.ask(front, history, size, np.random.default_rng(0))]
+    assert len(shown) == size
+    assert min(np.abs(a - b).max() for a, b in itertools.combinations(shown, 2)) >= 0.02
+
+
+def test_skipped_query_does_not_come_back():
+    learner, history = converse(linear, 2)
+    asked = set()
+    for _ in range(10):
+        rows = learner.ask(FRONT, history, 2, np.random.default_rng(0))
+        history.append(Feedback(Skip(), FRONT[rows], BOUNDS))
+        assert learner.updated(history, RANDOMNESS) is learner
+        asked.add(frozenset(rows.tolist()))
+    assert len(asked) == 10
+
+
+def test_rebuilt_learner_is_the_one_that_saw_only_these_answers_even_after_storage():
+    history = random_answers(6)
+    stored = decode(encode(taught(history[:5])), Bayesian)
+    rebuilt = taught(random_answers(3, flipped={0})).rebuilt(history, RANDOMNESS)
+    assert encode(stored.updated(history, RANDOMNESS)) == encode(rebuilt)
+
+
+def test_long_history_is_rebuilt_as_well_as_it_was_learned():
+    history = random_answers(70, flipped=range(0, 70, 10))
+    assert regret(BayesianSettings().start().rebuilt(history, RANDOMNESS), linear) < 0.02
