@@ -16,12 +16,12 @@ import click
 import numpy as np
 
 from bcemo_client import (
+    Bayesian,
     Client,
     Limit,
     Problem,
     Settings,
     SimulatedDecisionMaker,
-    SvmRank,
     export,
     load_problem,
 )
@@ -57,7 +57,7 @@ def measure(
             seed=seed,
             population_size=population_size,
             max_queries=99,
-            svm_rank=SvmRank(target_accuracy=0),
+            bayesian=Bayesian(target_loss=0),
         )
         with timed("CreateRun"):
             run = client.create_run(problem, settings)
@@ -80,6 +80,7 @@ def measure(
                 "GetRun": run.refresh,
                 "GetQuery again": run.next_query,
                 "A page of ten": partial(run.population, 10),
+                "GetRecommendation": run.recommendation,
                 "Undo": run.undo,
                 "A limit": partial(run.update, limits={name: Limit(upper=value)}),
                 "Export to CSV": partial(export, run, Path(folder) / "out.csv"),

@@ -86,13 +86,13 @@ class Tastes:
 
         self.blur: Singles = np.exp(1.2 * shared.blur - 5)  # The cost gap that gets confused.
         # The chance of an answer at random.
-        self.lapse = np.asarray(0.002 + 0.45 * np.square(_uniform(shared.lapse)), np.float32)
+        self.lapse = np.asarray(0.002 + 0.48 * _uniform(shared.lapse) ** 1.7, np.float32)
 
         # Exponential numbers, once normalised, are uniform on the simplex.
         log_weights = np.log(np.log(1.00001 + np.exp(1.7 * weight)))
         log_weights *= np.exp(0.35 * shared.unevenness - 0.3)
         log_weights -= log_weights.max(axis=0)
-        miss_share = ((shared.worry - 0.45) / 0.6).clip(0, 0.995)
+        miss_share = ((shared.worry - 0.2) / 0.6).clip(0, 0.995)
         ridge_share = (0.6 * (shared.roughness - 0.5)).clip(0, 0.8) * (1 - miss_share)
 
         self._slopes = _slopes(shared, log_weights, bend, middle, 1 - miss_share - ridge_share)
