@@ -2,6 +2,7 @@
 
 Both keep a population of 50 in SQLite with a write-ahead log and sync every commit. That is quicker
 for Optuna than its default journal. The objectives cost nothing. CPU time includes bcemo's server.
+Optuna slows as a study grows, so a longer run gives higher ratios.
 """
 
 import sqlite3
@@ -98,7 +99,7 @@ def measurements(evaluations: int) -> Iterator[tuple[object, ...]]:
 
 
 @click.command(help=__doc__)
-@click.option("--evaluations", type=click.IntRange(500), default=2000, show_default=True)
+@click.option("--evaluations", type=click.IntRange(100), default=500, show_default=True)
 def main(evaluations: int) -> None:
     headings = ["Candidates a call", "Evaluations per", "bcemo", "Optuna", "Ratio"]
     print_table(headings, measurements(evaluations))

@@ -26,6 +26,8 @@ class RawRun:
         self.evaluated = []
 
     def __getattr__(self, method):
+        if not method[0].isupper():
+            raise AttributeError(method)
         return lambda **fields: getattr(self.api, method)(run_id=self.id, **fields)
 
     def lease(self, count=1000, **terms):

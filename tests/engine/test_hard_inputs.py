@@ -2,7 +2,8 @@
 
 The others of their kind are tested where they belong: bad bounds and names in service/
 test_validation.py, formulas in problems/test_formula.py, a moving scale in preferences/, paging in
-service/test_paging.py, and kills and races in e2e/.
+service/test_paging.py, kills and races in e2e/, unruly workers in service/test_evaluations.py, and
+starting solutions in test_earlier_work.py.
 """
 
 import itertools

@@ -1,3 +1,4 @@
+import copy
 import math
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
@@ -63,21 +64,30 @@ def test_first_of_two_results_in_one_call_wins(run):
     assert run.GetPopulation().solutions[0].objectives == [-1, 5]
 
 
-def test_workers_on_two_servers_never_share_a_candidate(server, api):
-    run = RawRun(api, settings=SHORT | {"population_size": 120})
-    with Server(server.database.parent) as second, ThreadPoolExecutor(6) as threads:
+def test_workers_on_two_servers_never_share_a_candidate(api, database_url, tmp_path):
+    settings = SHORT | {"population_size": 40, "max_queries": 0}
+    alone = RawRun(api, settings=settings)
+    alone.finish()
+    with (
+        Server(tmp_path, url=database_url) as first,
+        Server(tmp_path, url=database_url) as second,
+        ThreadPoolExecutor(6) as threads,
+    ):
+        shared = RawRun(Api(first.address), settings=settings)
+        for _ in range(2):
+            assert ids(lost := shared.lease(2, lease_duration=INSTANT)) == ["c1", "c2"]
+        assert not shared.RenewLeases(lease_ids=[lost[0].lease_id], release=True).lost_lease_ids
 
-        def drain(address):
-            worker, taken = Api(address), []
-            while got := worker.LeaseEvaluations(run_id=run.id, max_count=2).candidates:
-                assert len(got) <= 2
-                taken += ids(got)
-            return taken
+        def work(address):
+            worker = copy.copy(shared)
+            worker.api = Api(address)
+            while candidates := worker.lease(2, wait="50s"):
+                assert len(candidates) <= 2
+                assert not worker.report(candidates).ignored_candidate_ids
 
-        shares = list(threads.map(drain, [server.address, second.address] * 3))
-    assert sorted(name for share in shares for name in share) == sorted(
-        f"c{number}" for number in range(1, 121)
-    )
+        list(threads.map(work, [first.address, second.address] * 3))
+        assert sorted(shared.evaluated) == sorted(alone.evaluated)
+        assert shared.outcome() == alone.outcome()
 
 
 def test_third_expired_lease_is_a_failure_and_a_release_is_no_expiry(run):

@@ -13,7 +13,8 @@ _SIMULATOR_BUDGET = 1000
 _FEWEST_GENERATIONS = 25  # That a simulator's default budget buys, however large the population.
 _POPULATION_PER_ROOT = 0.7
 _SMALLEST_POPULATION = 8
-_INITIAL_SHARE, _TRAINING_SHARE = 0.3, 0.5
+# Steering sooner narrows the search before it has found the whole front.
+_INITIAL_SHARE, _TRAINING_SHARE = 0.5, 0.3
 # A generation costs less when it repeats designs. The budget itself ends the final search.
 _SLACK = 2
 
@@ -38,11 +39,12 @@ def fitted(settings: Settings, given: Collection[str], external: bool) -> Settin
     size = max(round(_POPULATION_PER_ROOT * math.sqrt(budget)), _SMALLEST_POPULATION)
     settings = at_most("population_size", max(min(size, budget), 2))
     generations = budget / settings.population_size
-    settings = at_most("initial_generations", max(round(_INITIAL_SHARE * generations) - 1, 0))
-    training = _TRAINING_SHARE * generations
-    settings = at_most("generations_per_query", round(training / max(settings.max_queries, 1)))
-    left = generations - training if settings.max_evaluations is None else _SLACK * generations
-    return at_most("final_generations", math.ceil(left))
+    settings = at_most("initial_generations", max(int(_INITIAL_SHARE * generations) - 1, 0))
+    # At least one, since most runs settle long before max_queries.
+    between = max(round(_TRAINING_SHARE * generations / max(settings.max_queries, 1)), 1)
+    settings = at_most("generations_per_query", between)
+    share = _SLACK if settings.max_evaluations else 1 - _INITIAL_SHARE - _TRAINING_SHARE
+    return at_most("final_generations", math.ceil(share * generations))
 
 
 def is_raised(state: RunState, budget: int | None) -> bool:
