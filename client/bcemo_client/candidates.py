@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from bcemo.v1 import evaluation_service_pb2 as pb
-from bcemo_client.documents import hint, plain, read_document
+from bcemo_client.documents import hint, plain, read_number
 from bcemo_client.errors import InvalidInputError
 from bcemo_client.views import RunInfo, VariableValue
 
@@ -50,8 +50,13 @@ def result_message(candidate_id: str, outcome: Outcome, run: RunInfo) -> pb.Eval
     if len(values) != len(names) or outcome is None:
         given = "nothing" if outcome is None else f"{len(values)} value(s)"
         raise InvalidInputError(f"{path}: has {given}, but needs: {', '.join(names)}")
-    document = {"objectives": values[:count], "constraints": values[count:]}
-    return read_document(document, pb.EvaluationResult(candidate_id=candidate_id), path)
+    numbers = [
+        read_number(value, False, f'"{name}" in {path}')
+        for name, value in zip(names, values, strict=True)
+    ]
+    return pb.EvaluationResult(
+        candidate_id=candidate_id, objectives=numbers[:count], constraints=numbers[count:]
+    )
 
 
 def in_order(

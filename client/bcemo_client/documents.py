@@ -102,10 +102,10 @@ def _scalar(field: Any, value: Any, path: str) -> Any:
         if not isinstance(value, bool):
             raise _invalid(path, f"must be true or false, not {_shown(value)}")
         return value
-    return _number(value, field.type != FieldDescriptor.TYPE_DOUBLE, path)
+    return read_number(value, field.type != FieldDescriptor.TYPE_DOUBLE, path)
 
 
-def _number(value: Any, whole: bool, path: str) -> float | int:
+def read_number(value: Any, whole: bool, path: str) -> float | int:
     if value is None and not whole:
         return math.nan  # JSON's way to say that a cell is missing.
     try:

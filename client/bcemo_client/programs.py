@@ -47,7 +47,11 @@ class Program:
             ending = f"exited with status {status}" if status > 0 else f"died of signal {-status}"
             return _failure(f"the program {ending}", complaint or printed)
         found = _last_object(printed)
-        return _failure("the program printed no JSON object", printed) if found is None else found
+        return (
+            _failure("the program printed no valid JSON object", printed)
+            if found is None
+            else found
+        )
 
     def close(self) -> None:
         """Kills whatever is still running."""

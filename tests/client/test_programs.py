@@ -33,8 +33,11 @@ def test_result_is_the_last_object_among_other_output(printed):
     [
         ("echo '{}'; echo no licence >&2; exit 3", "exited with status 3: no licence"),
         ("kill -9 $$", "died of signal 9"),
-        ("echo 12.5", "printed no JSON object: 12.5"),
-        ("""echo '{"a": 1}'; echo '{"a": nan}'""", 'printed no JSON object: {"a": 1}\n{"a": nan}'),
+        ("echo 12.5", "printed no valid JSON object: 12.5"),
+        (
+            """echo '{"a": 1}'; echo '{"a": nan}'""",
+            'printed no valid JSON object: {"a": 1}\n{"a": nan}',
+        ),
     ],
 )
 def test_failure_says_what_the_program_did(script, reason):

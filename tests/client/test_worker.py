@@ -140,7 +140,7 @@ def test_failing_simulator_ends_the_run_with_its_reason(run, evaluate, cause):
         (Worker(lambda _: {"cost": 1, "gian": 2}), 'no value for "gain"; it has gian'),
         (Worker(lambda _: [1, 2, 3]), "3 value.*needs: cost, gain"),
         (Worker(lambda _: None), "has nothing"),
-        (Worker(lambda _: [1, "1,5"]), "must be a number"),
+        (Worker(lambda _: [1, "1,5"]), '"gain" in the result for c1: must be a number'),
         (Worker(lambda _: [], batch_size=2), "2 designs gave 0"),
     ],
 )
