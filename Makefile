@@ -2,8 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 STUBS ?= proto
+FUZZ_SECONDS ?= 60
 
-.PHONY: install demo test lint stubs benchmarks noise-study landscape-study
+.PHONY: install demo test lint stubs image fuzz crash-test load-test benchmarks noise-study landscape-study
 
 install: $(INSTALLED)
 
@@ -38,6 +39,20 @@ stubs: install
 	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/python -m grpc_tools.protoc -I proto \
 		--python_out=$(STUBS) --grpc_python_out=$(STUBS) \
 		--mypy_out=quiet:$(STUBS) --mypy_grpc_out=quiet:$(STUBS) proto/bcemo/v1/*.proto
+
+image: install
+	deploy/check-image
+
+fuzz: install
+	$(BIN)/uv pip install --quiet --python $(BIN)/python atheris
+	$(BIN)/python -m tests.problems.fuzz_formula -seed=1 -max_len=512 -timeout=10 \
+		-max_total_time=$(FUZZ_SECONDS) -verbosity=0 -print_final_stats=1
+
+crash-test: install
+	$(BIN)/python -m benchmarks.crashes
+
+load-test: install
+	$(BIN)/python -m benchmarks.load
 
 benchmarks: install
 	$(BIN)/uv sync --quiet --frozen --inexact --compile-bytecode --python $(BIN)/python \

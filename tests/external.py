@@ -25,6 +25,12 @@ class RawRun:
         self.id = self.created.id
         self.evaluated = []
 
+    @classmethod
+    def existing(cls, api, run_id):
+        run = object.__new__(cls)
+        run.api, run.id, run.evaluated = api, run_id, []
+        return run
+
     def __getattr__(self, method):
         if not method[0].isupper():
             raise AttributeError(method)

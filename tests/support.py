@@ -9,6 +9,7 @@ import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from http.client import HTTPConnection
 from pathlib import Path
 
 import grpc
@@ -17,6 +18,7 @@ from google.protobuf import json_format
 from google.protobuf.message_factory import GetMessageClass
 from google.rpc import error_details_pb2
 from grpc_status import rpc_status
+from prometheus_client.parser import text_string_to_metric_families
 
 from bcemo.v1.run_service_pb2 import InteractRequest
 from bcemo.v1.run_service_pb2_grpc import RunServiceStub
@@ -64,7 +66,21 @@ class Server:
             self.process.kill()
 
     def log(self):
-        return [json.loads(line) for line in self.log_path.read_text().splitlines()]
+        *lines, _unfinished = self.log_path.read_text().split("\n")
+        return [json.loads(line) for line in lines]
+
+    def fetch(self, path):
+        """The status and text of a page on --metrics-port."""
+        [*_, start] = (entry for entry in self.log() if entry["event"] == "listening")
+        with contextlib.closing(HTTPConnection("127.0.0.1", start["metrics_port"])) as connection:
+            connection.request("GET", path)
+            reply = connection.getresponse()
+            return reply.status, reply.read().decode()
+
+    def metric(self, name, **labels):
+        families = text_string_to_metric_families(self.fetch("/metrics")[1])
+        named = (sample for family in families for sample in family.samples if sample.name == name)
+        return sum(sample.value for sample in named if labels.items() <= sample.labels.items())
 
     def __enter__(self):
         return self
@@ -72,6 +88,16 @@ class Server:
     def __exit__(self, *_):
         with self.process:
             self.process.terminate()
+
+
+def failure_to_start(*arguments, **environment):
+    command = [BIN / "bcemo-server", *arguments]
+    result = subprocess.run(
+        command, capture_output=True, text=True, timeout=60, env=os.environ | environment
+    )
+    assert result.returncode == 1
+    assert "Traceback" not in result.stderr
+    return result.stderr
 
 
 def descendants(pid):
@@ -109,7 +135,7 @@ class Api:
 
     def __init__(self, address, metadata=()):
         self.channel = grpc.insecure_channel(address, [("grpc.use_local_subchannel_pool", 1)])
-        self._metadata = metadata
+        self.metadata = metadata
 
     def __getattr__(self, name):
         method = METHODS[name]
@@ -120,7 +146,7 @@ class Api:
             if payload is None:
                 payload = json_format.ParseDict(fields, request_type()).SerializeToString()
             try:
-                return reply_type.FromString(send(payload, timeout, self._metadata))
+                return reply_type.FromString(send(payload, timeout, self.metadata))
             except grpc.RpcError as failure:
                 raise RefusedError(failure) from None
 
@@ -147,7 +173,7 @@ class Conversation:
 
     def __init__(self, api, **start):
         self._outbox = queue.SimpleQueue()
-        self.call = api.stream("Interact")(iter(self._outbox.get, None), timeout=60)
+        self.call = api.stream("Interact")(iter(self._outbox.get, None), 60, api.metadata)
         if start:
             self.send(start=start)
 

@@ -31,6 +31,7 @@ from bcemo_client.recommendation import ExchangeRate, Recommendation, RunnerUp
 from bcemo_client.settings import Bayesian, Settings, SvmRank
 from bcemo_client.simulation import SimulatedDecisionMaker, confusion, inattention, linear_taste
 from bcemo_client.tables import load_table
+from bcemo_client.tokens import RunToken
 from bcemo_client.views import Limit, Objective, RunInfo, Solution, Variable
 from bcemo_client.worker import Worker
 
@@ -57,6 +58,7 @@ __all__ = [
     "Recommendation",
     "Run",
     "RunInfo",
+    "RunToken",
     "RunnerUp",
     "Settings",
     "SimulatedDecisionMaker",

@@ -1,5 +1,6 @@
 """The blocking client: the methods of `bcemo_client.aio`, run to their end."""
 
+from pathlib import Path
 from typing import Self
 
 from bcemo_client.aio.client import AsyncClient
@@ -60,6 +61,9 @@ class Run:
     undo = blocking(AsyncRun.undo)
     update = blocking(AsyncRun.update)
     ask_more = blocking(AsyncRun.ask_more)
+    create_token = blocking(AsyncRun.create_token)
+    tokens = blocking(AsyncRun.tokens)
+    revoke_token = blocking(AsyncRun.revoke_token)
     refresh = blocking(AsyncRun.refresh)
     delete = blocking(AsyncRun.delete)
 
@@ -91,11 +95,16 @@ def connect(
     token: str | None = None,
     timeout: float = 30.0,
     database: str | None = None,
+    ca_file: str | Path | None = None,
 ) -> Client:
     """A client of the server at `address` ("host:port"), with `token` or else BCEMO_TOKEN.
+
+    "grpcs://host:port" speaks TLS, trusting `ca_file`, BCEMO_CA_FILE or else public authorities.
 
     Without an address it starts a private server, on `database` or else the user's default one,
     and stops it on `close()`. A call is retried for `timeout` seconds; a search may take longer
     as long as it makes progress.
     """
-    return Client(AsyncClient(Connection(BlockingChannel, address, token, timeout, database)))
+    return Client(
+        AsyncClient(Connection(BlockingChannel, address, token, timeout, database, ca_file))
+    )

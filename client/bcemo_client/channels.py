@@ -13,7 +13,9 @@ from typing import Any, Protocol
 
 import grpc
 
-Options = tuple[tuple[str, int], ...]
+from bcemo_client.addresses import Address
+
+Options = tuple[tuple[str, int | str], ...]
 Metadata = tuple[tuple[str, str], ...]
 Jobs = Sequence[concurrent.futures.Future[Any]]
 
@@ -43,9 +45,15 @@ class Channel(Protocol):
     async def close(self) -> None: ...
 
 
+def _open(library: Any, address: Address, options: Options) -> Any:
+    if address.tls is None:
+        return library.insecure_channel(address.target, options)
+    return library.secure_channel(address.target, address.tls, options)
+
+
 class BlockingChannel:
-    def __init__(self, address: str, options: Options) -> None:
-        self.grpc_channel = grpc.insecure_channel(address, options)
+    def __init__(self, address: Address, options: Options) -> None:
+        self.grpc_channel = _open(grpc, address, options)
 
     async def call(self, method: Any, request: Any, timeout: float, metadata: Metadata) -> Any:
         return method(request, timeout=timeout, metadata=metadata)
@@ -81,8 +89,8 @@ class _BlockingStream:
 
 
 class AsyncChannel:
-    def __init__(self, address: str, options: Options) -> None:
-        self.grpc_channel = grpc.aio.insecure_channel(address, options)
+    def __init__(self, address: Address, options: Options) -> None:
+        self.grpc_channel = _open(grpc.aio, address, options)
 
     async def call(self, method: Any, request: Any, timeout: float, metadata: Metadata) -> Any:
         return await method(request, timeout=timeout, metadata=metadata)

@@ -5,16 +5,19 @@ import os
 import random
 import time
 from collections.abc import AsyncGenerator, Awaitable, Callable
+from pathlib import Path
 from typing import Any
 
 import grpc
 from google.rpc import error_details_pb2, status_pb2
 
+from bcemo.v1.access_service_pb2_grpc import AccessServiceStub
 from bcemo.v1.evaluation_service_pb2_grpc import EvaluationServiceStub
 from bcemo.v1.landscape_service_pb2_grpc import LandscapeServiceStub
 from bcemo.v1.run_service_pb2 import Rejection
 from bcemo.v1.run_service_pb2_grpc import RunServiceStub
 from bcemo_client import errors
+from bcemo_client.addresses import Address, read_address
 from bcemo_client.channels import Channel, Options, Stream
 from bcemo_client.private_server import PrivateServer
 
@@ -23,6 +26,7 @@ _OPTIONS = (
     # By default gRPC waits ever longer to reconnect, which would outlast a server's restart.
     ("grpc.initial_reconnect_backoff_ms", 100),
     ("grpc.max_reconnect_backoff_ms", 1000),
+    ("grpc.lb_policy_name", "round_robin"),  # Over the replicas that an address stands for.
     # A stream has no deadline, so only pings can show that its server has vanished.
     ("grpc.keepalive_time_ms", 30_000),
     ("grpc.http2.max_pings_without_data", 0),
@@ -33,6 +37,7 @@ _ERRORS: dict[grpc.StatusCode, type[errors.BcemoError]] = {
     grpc.StatusCode.FAILED_PRECONDITION: errors.StateError,
     grpc.StatusCode.ABORTED: errors.StateError,
     grpc.StatusCode.UNAUTHENTICATED: errors.AccessError,
+    grpc.StatusCode.PERMISSION_DENIED: errors.AccessError,
     grpc.StatusCode.UNAVAILABLE: errors.UnavailableError,
     grpc.StatusCode.DEADLINE_EXCEEDED: errors.UnavailableError,
     grpc.StatusCode.CANCELLED: errors.UnavailableError,  # By a server that is stopping.
@@ -44,14 +49,16 @@ log = logging.getLogger("bcemo_client")
 class Connection:
     def __init__(
         self,
-        channel_type: Callable[[str, Options], Channel],
+        channel_type: Callable[[Address, Options], Channel],
         address: str | None,
         token: str | None,
         timeout: float,
         database: str | None,
+        ca_file: str | Path | None,
     ) -> None:
         self._server = None
         if address is None:
+            ca_file = None
             self._server = PrivateServer(database)
             address, token = self._server.address, self._server.token
         elif database is not None:
@@ -64,11 +71,11 @@ class Connection:
         self._address = address
         self._timeout = timeout
         self._metadata = (("authorization", f"Bearer {token}"),) if token else ()
+        reached = read_address(address, ca_file)
         # A proxy that is meant for the internet cannot reach this machine, and must not see tokens.
-        is_local = address.startswith(("127.", "localhost:", "[::1]:"))
-        self._channel = channel_type(
-            address, (*_OPTIONS, ("grpc.enable_http_proxy", int(not is_local)))
-        )
+        proxy = ("grpc.enable_http_proxy", int(not reached.is_local()))
+        self._channel = channel_type(reached, (*_OPTIONS, proxy))
+        self.access: Any = AccessServiceStub(self._channel.grpc_channel)
         self.runs: Any = RunServiceStub(self._channel.grpc_channel)
         self.evaluations: Any = EvaluationServiceStub(self._channel.grpc_channel)
         self.wait_for_any = self._channel.wait_for_any
@@ -146,6 +153,8 @@ class Connection:
         for detail in status.details:
             detail.Unpack(info)
             detail.Unpack(bad_request)
+        if info.reason == "OVERLOADED":  # Its code alone could also mean too large a message.
+            kind = errors.UnavailableError
         field = next((violation.field for violation in bad_request.field_violations), "")
         return kind(status.message, info.reason, field)
 

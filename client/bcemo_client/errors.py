@@ -23,7 +23,7 @@ class StateError(BcemoError):
 
 
 class AccessError(BcemoError):
-    """The token is missing or wrong."""
+    """The token is missing, wrong or no longer valid, or its role does not allow the call."""
 
 
 class UnavailableError(BcemoError):

@@ -9,7 +9,8 @@ import click
 import platformdirs
 
 from bcemo_server.errors import RefusalError
-from bcemo_server.transport.access import check_exposure
+from bcemo_server.token_commands import tokens
+from bcemo_server.transport.exposure import check_exposure
 from bcemo_server.transport.options import Options
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -24,7 +25,20 @@ def _default_database() -> str:
     return f"sqlite:///{platformdirs.user_data_path('bcemo') / 'runs.db'}"
 
 
-@click.command(context_settings={"auto_envvar_prefix": "BCEMO", "show_default": True})
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except RefusalError as error:
+            raise click.ClickException(": ".join(filter(None, [str(error), error.cause]))) from None
+
+
+@click.group(
+    cls=_Commands,
+    commands=[tokens],
+    invoke_without_command=True,
+    context_settings={"auto_envvar_prefix": "BCEMO", "show_default": True},
+)
 @click.option("--host", default="127.0.0.1", show_envvar=True, help="The address to listen on.")
 @click.option(
     "--port",
@@ -79,24 +93,23 @@ def _default_database() -> str:
 def main(host: str, **flags: Any) -> None:
     """Serves bcemo over gRPC.
 
-    If BCEMO_TOKEN is set, every call must carry it as a bearer token. It is required unless the
-    host is a loopback address.
+    BCEMO_TOKEN is the operator's token, and is required unless the host is a loopback address.
+    If it is set, or any token has been issued, every call must carry a token.
     """
+    if click.get_current_context().invoked_subcommand:
+        return
     token = os.environ.get("BCEMO_TOKEN", "").strip()
     options = Options(host=host.strip("[]"), token=token, **flags)
     if bool(options.tls_certificate) != bool(options.tls_key):
         raise click.ClickException("--tls-certificate and --tls-key must be given together")
-    try:
-        check_exposure(options.host, token)
-        _start_worker_template()
-        # Imported only now, while the template does its own imports on another core.
-        import asyncio
+    check_exposure(options.host, token)
+    _start_worker_template()
+    # Imported only now, while the template does its own imports on another core.
+    import asyncio
 
-        from bcemo_server.transport.lifecycle import serve
+    from bcemo_server.transport.lifecycle import serve
 
-        asyncio.run(serve(options))
-    except RefusalError as error:
-        raise click.ClickException(": ".join(filter(None, [str(error), error.cause]))) from None
+    asyncio.run(serve(options))
 
 
 def _start_worker_template() -> None:

@@ -1,5 +1,6 @@
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from functools import partial
 
 import grpc
 import pytest
@@ -30,10 +31,14 @@ def test_watcher_sees_a_change_and_a_deletion_made_on_another_replica(apis):
         next(runs)
 
 
-def test_two_long_steps_at_once_are_both_applied(api):
-    run_id = api.create(initial_generations=100_000)
-    at_once([lambda: api.Step(run_id=run_id, generations=1500)] * 2)
-    assert api.GetRun(run_id=run_id).run.generation == 3000
+@pytest.mark.parametrize("request_ids", [("", ""), ("a", "b"), ("same", "same")])
+def test_two_long_steps_on_two_replicas_are_each_applied_once(apis, request_ids):
+    run_id = apis[0].create(initial_generations=100_000)
+    steps = zip(apis, request_ids, strict=True)
+    at_once(
+        [partial(api.Step, run_id=run_id, request_id=name, generations=700) for api, name in steps]
+    )
+    assert apis[0].GetRun(run_id=run_id).run.generation == (700 if "same" in request_ids else 1400)
 
 
 def test_32_writers_beside_a_reader_are_each_applied_once(apis):

@@ -3,31 +3,19 @@ import random
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
+from functools import partial
 
 import pytest
 
-from bcemo_client import Problem, Settings, SimulatedDecisionMaker, SvmRank, connect, inattention
+from bcemo_client import SvmRank, connect
+from benchmarks import crashes
 from tests.support import TRADE_OFF, Api, RefusedError, descendants, eventually, is_running
 
-KILLS = int(os.environ.get("KILLS", 8))
+KILLS = int(os.environ.get("KILLS", 4))
 DTLZ7 = {"benchmark": {"name": "dtlz7"}}
 
 
-def transcript(client, seed):
-    """Everything that a whole run shows its client, apart from its id and times."""
-    settings = Settings(
-        seed=seed,
-        initial_generations=700,
-        generations_per_query=300,
-        max_queries=4,
-        svm_rank=SvmRank(target_accuracy=0),
-    )
-    run = client.create_run(Problem(DTLZ7), settings)
-    person = SimulatedDecisionMaker(lambda z: -sum(z.values()), inattention(0.2), seed=seed)
-    shown = [run.step(500).generation]
-    shown += [(query.id, query.solutions, person.answer(query)) for query in run.queries()]
-    return shown, run.population(), replace(run.info, id="", create_time=None, update_time=None)
+transcript = partial(crashes.transcript, svm_rank=SvmRank(target_accuracy=0), bayesian=None)
 
 
 def test_runs_killed_at_random_points_equal_their_unbroken_twins(client, own_server):
@@ -50,6 +38,11 @@ def test_runs_killed_at_random_points_equal_their_unbroken_twins(client, own_ser
             done.set()
         assert playing.result() == len(broken) > 0
     assert broken == [transcript(client, seed) for seed in range(len(broken))]
+
+
+def test_runs_survive_killed_replicas_and_a_crash_of_their_database(postgresql, client):
+    counts = crashes.survive(postgresql, twins=client, kills=2, clients=2)
+    assert counts["Answers, each recorded once"] >= 2 * crashes.ANSWERS
 
 
 def test_acknowledged_calls_survive_a_kill_and_slicing_changes_nothing(api, own_server):

@@ -1,13 +1,10 @@
 """What an operator relies on: health, metrics, recovery, and refusals under overload."""
 
 import resource
-import urllib.error
-import urllib.request
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from grpc_health.v1 import health_pb2, health_pb2_grpc
-from prometheus_client.parser import text_string_to_metric_families
 
 from tests.support import Api, Conversation, Server, descendants, eventually, refusal_of
 
@@ -16,28 +13,13 @@ OVERLOADED = ("RESOURCE_EXHAUSTED", "OVERLOADED")
 LOST = ("UNAVAILABLE", "DATABASE_UNAVAILABLE")
 
 
-def fetch(server, path):
-    port = next(entry["metrics_port"] for entry in server.log() if entry["event"] == "listening")
-    try:
-        with urllib.request.urlopen(f"http://127.0.0.1:{port}{path}") as reply:
-            return reply.status, reply.read().decode()
-    except urllib.error.HTTPError as refusal:
-        return refusal.code, ""
-
-
-def metric(server, name, **labels):
-    families = text_string_to_metric_families(fetch(server, "/metrics")[1])
-    samples = (sample for family in families for sample in family.samples)
-    return sum(s.value for s in samples if s.name == name and labels.items() <= s.labels.items())
-
-
 def health(server):
     """As gRPC, HTTP and the metrics each report it."""
     reply = health_pb2_grpc.HealthStub(Api(server.address).channel).Check(
         health_pb2.HealthCheckRequest(service="bcemo.v1.RunService")
     )
     is_serving = reply.status == reply.SERVING
-    return is_serving, fetch(server, "/healthz")[0], metric(server, "bcemo_database_up")
+    return is_serving, server.fetch("/healthz")[0], server.metric("bcemo_database_up")
 
 
 @pytest.fixture(scope="module")
@@ -53,14 +35,14 @@ def test_call_past_the_limit_is_refused_and_counted_until_there_is_room(small_se
     with Conversation(api, run_id=run_id) as a, Conversation(api, run_id=run_id) as b:
         with Conversation(api, run_id=run_id) as c:
             assert [talk.receive()[0] for talk in (a, b, c)] == ["query"] * 3
-            assert metric(small_server, "bcemo_open_calls", method="Interact") == 3
+            assert small_server.metric("bcemo_open_calls", method="Interact") == 3
             assert refusal_of(lambda: api.GetRun(run_id=run_id)) == OVERLOADED
-        eventually(lambda: metric(small_server, "bcemo_open_calls") == 2)
+        eventually(lambda: small_server.metric("bcemo_open_calls") == 2)
         assert api.GetRun(run_id=run_id).run.id == run_id
-    assert metric(small_server, "bcemo_calls_total", method="GetRun", reason="OVERLOADED") == 1
-    assert metric(small_server, "bcemo_call_seconds_count", method="GetRun") == 2
-    assert run_id not in fetch(small_server, "/metrics")[1]
-    eventually(lambda: metric(small_server, "bcemo_open_calls") == 0)
+    assert small_server.metric("bcemo_calls_total", method="GetRun", reason="OVERLOADED") == 1
+    assert small_server.metric("bcemo_call_seconds_count", method="GetRun") == 2
+    assert run_id not in small_server.fetch("/metrics")[1]
+    eventually(lambda: small_server.metric("bcemo_open_calls") == 0)
 
 
 def test_large_call_holds_up_no_other_and_stops_when_it_is_cancelled(small_server):
@@ -68,14 +50,14 @@ def test_large_call_holds_up_no_other_and_stops_when_it_is_cancelled(small_serve
     with ThreadPoolExecutor() as pool:
         leaver = Api(small_server.address)
         pool.submit(leaver.AnalyzeLandscape, **LARGE_ANALYSIS)
-        eventually(lambda: metric(small_server, "bcemo_open_calls", method="AnalyzeLandscape"))
+        eventually(lambda: small_server.metric("bcemo_open_calls", method="AnalyzeLandscape"))
         assert api.ListRuns(page_size=1) is not None
         assert refusal_of(lambda: api.AnalyzeLandscape(**LARGE_ANALYSIS)) == OVERLOADED
         processes = set(descendants(small_server.process.pid))
         leaver.channel.close()
-    eventually(lambda: metric(small_server, "bcemo_busy_workers") == 0)
+    eventually(lambda: small_server.metric("bcemo_busy_workers") == 0)
     eventually(lambda: processes - set(descendants(small_server.process.pid)))
-    assert metric(small_server, "bcemo_calls_total", method="AnalyzeLandscape", code="OK") == 0
+    assert small_server.metric("bcemo_calls_total", method="AnalyzeLandscape", code="OK") == 0
 
 
 def test_lost_database_shows_in_health_and_the_server_recovers(database_url, tmp_path, request):

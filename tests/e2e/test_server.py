@@ -1,7 +1,6 @@
 import os
 import shutil
 import signal
-import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -11,18 +10,15 @@ from grpc_reflection.v1alpha.proto_reflection_descriptor_database import (
     ProtoReflectionDescriptorDatabase,
 )
 
-from bcemo_server.service.calls import METHODS
-from tests.support import BIN, Api, RefusedError, Server, descendants, eventually, is_running
-
-
-def failure_to_start(*arguments, **environment):
-    command = [BIN / "bcemo-server", *arguments]
-    result = subprocess.run(
-        command, capture_output=True, text=True, timeout=60, env=os.environ | environment
-    )
-    assert result.returncode == 1
-    assert "Traceback" not in result.stderr
-    return result.stderr
+from tests.support import (
+    Api,
+    RefusedError,
+    Server,
+    descendants,
+    eventually,
+    failure_to_start,
+    is_running,
+)
 
 
 def test_reflection_and_health_describe_the_service(server, api):
@@ -34,25 +30,6 @@ def test_reflection_and_health_describe_the_service(server, api):
             health_pb2.HealthCheckRequest(service=service)
         )
         assert reply.status == reply.SERVING
-
-
-def test_every_method_needs_the_token_which_stays_out_of_the_log(tmp_path):
-    with Server(tmp_path, BCEMO_TOKEN="s3cret") as server:
-        for header in (None, "Bearer wrong", "s3cret", "Bearer "):
-            api = Api(server.address, [("authorization", header)] if header else [])
-            for method in METHODS:
-                with pytest.raises(RefusedError) as refusal:
-                    getattr(api, method)()
-                assert (refusal.value.code, refusal.value.reason) == (
-                    "UNAUTHENTICATED",
-                    "BAD_TOKEN",
-                )
-        probe = health_pb2_grpc.HealthStub(api.channel).Check(health_pb2.HealthCheckRequest())
-        assert probe.status == probe.SERVING
-        run_id = Api(server.address, [("authorization", "Bearer s3cret")]).create()
-    assert "s3cret" not in server.log_path.read_text()
-    [entry] = [entry for entry in server.log() if entry.get("code") == "OK"]
-    assert (entry["method"], entry["run_id"]) == ("CreateRun", run_id)
 
 
 @pytest.mark.parametrize("host", ["0.0.0.0", "::"])
@@ -67,7 +44,12 @@ def test_port_in_use_is_not_shared(server):
 
 
 @pytest.mark.parametrize(
-    ("url", "cause"), [("runs.db", "must be a URL"), ("sqlite://", "must name a file")]
+    ("url", "cause"),
+    [
+        ("runs.db", "must be a URL"),
+        ("sqlite://", "must name a file"),
+        ("mysql://host/name", "must be sqlite or postgresql"),
+    ],
 )
 def test_unusable_database_is_explained(url, cause):
     assert cause in failure_to_start("--port", "0", "--database", url)
@@ -105,3 +87,10 @@ def test_database_file_alone_is_whole_after_a_clean_stop(tmp_path):
     shutil.copy(server.database, copy)
     with Server(copy) as restored:
         assert Api(restored.address).GetRun(run_id=run_id).run.id == run_id
+
+
+def test_postgresql_that_refuses_is_explained_without_its_password(postgresql):
+    url = postgresql.new_database().replace(postgresql.password, "mistaken")
+    message = failure_to_start("--port", "0", "--database", url)
+    assert "password authentication failed" in message
+    assert "mistaken" not in message

@@ -1,6 +1,7 @@
 """The store's contract."""
 
 import pytest
+from msgspec.structs import replace
 
 from bcemo_server.engine import answers, evolution
 from bcemo_server.engine.settings import Settings
@@ -9,6 +10,7 @@ from bcemo_server.preferences.answers import Best
 from bcemo_server.problems.benchmark import BenchmarkSpec
 from bcemo_server.store import schema
 from bcemo_server.store.encoding import encode
+from bcemo_server.store.grants import Grant, Role
 from bcemo_server.store.records import ConflictError, Receipt, RunRecord
 from bcemo_server.store.runs import RunStore
 from tests.support import at_once
@@ -20,7 +22,7 @@ def store(database):
     spec = BenchmarkSpec("tnk")
     problem = spec.build()
     state = evolution.start(problem, Settings(seed=1, initial_generations=0))
-    record = RunRecord("r", "", 1, 1, problem.outline, state.summary(), state.query)
+    record = RunRecord("r", "ada", "", 1, 1, problem.outline, state.summary(), state.query)
     runs = RunStore(database)
     runs.create(record, spec, state, None)
     return runs
@@ -87,3 +89,29 @@ def test_deleted_run_cannot_be_written_or_read(store):
     with pytest.raises(RefusalError, match="there is no run"):
         store.load("r")
     assert store.revisions(["r"]) == {}
+
+
+def test_listing_is_newest_first_and_holds_only_what_the_grant_covers(store):
+    def listed(grant, before=None):
+        return [record.id for record in store.records(grant, before, 9)]
+
+    loaded, late = store.load("r"), 2**52
+    for run_id, owner in (("a", "ada"), ("b", "ada"), ("c", "bob")):
+        record = replace(loaded.record, id=run_id, owner=owner, create_time=late)
+        store.create(record, store.spec("r"), loaded.state, None)
+    assert listed(Grant("ada")) == ["b", "a", "r"]
+    assert listed(Grant("ada"), before=(late, "b")) == ["a", "r"]
+    assert listed(Grant("ada", Role.DECISION_MAKER, "a")) == ["a"]
+
+
+def test_request_id_creates_one_run_for_each_owner(store):
+    def create(run_id, owner):
+        record = replace(loaded.record, id=run_id, owner=owner)
+        store.create(record, store.spec("r"), loaded.state, Receipt("once", b"digest"))
+
+    loaded = store.load("r")
+    create("a", "ada")
+    create("b", "bob")
+    with pytest.raises(ConflictError):
+        create("c", "ada")
+    assert [store.created_by(owner, "once")[0].id for owner in ("ada", "bob")] == ["a", "b"]

@@ -1,6 +1,7 @@
 """The way in: a connection to a server, or to one that it starts."""
 
 from collections.abc import AsyncGenerator, Iterable
+from pathlib import Path
 from typing import Self
 
 from bcemo.v1 import run_service_pb2 as pb
@@ -118,9 +119,10 @@ def connect(
     token: str | None = None,
     timeout: float = 30.0,
     database: str | None = None,
+    ca_file: str | Path | None = None,
 ) -> AsyncClient:
     """As `bcemo_client.connect`, from inside the event loop that will use it.
 
     Starting a private server blocks that loop for about a second.
     """
-    return AsyncClient(Connection(AsyncChannel, address, token, timeout, database))
+    return AsyncClient(Connection(AsyncChannel, address, token, timeout, database, ca_file))

@@ -4,8 +4,10 @@ import functools
 import time
 from collections.abc import AsyncGenerator, Mapping
 from contextlib import aclosing, suppress
+from datetime import timedelta
 from typing import Any
 
+from bcemo.v1 import access_service_pb2 as access_pb
 from bcemo.v1 import run_service_pb2 as pb
 from bcemo_client.aio import evaluations, streams
 from bcemo_client.aio.handle import Handle, OnProgress, Pending, new_request_id
@@ -16,6 +18,7 @@ from bcemo_client.errors import NoSolutionError, NotFoundError, StateError
 from bcemo_client.history import Preference
 from bcemo_client.query import Opinions, Query, Turn
 from bcemo_client.recommendation import Recommendation
+from bcemo_client.tokens import Role, RunToken
 from bcemo_client.views import Limit, RunInfo, Solution, read_solutions
 from bcemo_client.worker import Worker
 
@@ -187,6 +190,30 @@ class AsyncRun:
         if info.phase == "final_search":  # Only a raise reopens it, and some budget may be left.
             await self.update(max_queries=info.spent_query_count)
         return await self.update(max_queries=info.spent_query_count + count)
+
+    async def create_token(self, role: Role, lifetime: timedelta | None = None) -> RunToken:
+        """A token whose `secret` lets someone else take that part in this run, and in no other."""
+        request = access_pb.CreateRunTokenRequest(run_id=self.id)
+        if lifetime is not None:
+            request.lifetime.FromTimedelta(lifetime)
+        connection = self._handle.connection
+        response = await connection.call(
+            connection.access.CreateRunToken, read_document({"role": role}, request)
+        )
+        return RunToken.from_message(response.token, response.secret)
+
+    async def tokens(self) -> list[RunToken]:
+        """Oldest first, without their secrets."""
+        connection, request = (
+            self._handle.connection,
+            access_pb.ListRunTokensRequest(run_id=self.id),
+        )
+        pages = connection.pages(connection.access.ListRunTokens, request)
+        return [RunToken.from_message(token) async for page in pages for token in page.tokens]
+
+    async def revoke_token(self, token_id: str) -> None:
+        request = access_pb.RevokeRunTokenRequest(run_id=self.id, token_id=token_id)
+        await self._handle.connection.call(self._handle.connection.access.RevokeRunToken, request)
 
     async def refresh(self) -> RunInfo:
         return await self._handle.refresh()

@@ -34,7 +34,8 @@ simulate = click.option(
 server = click.option(
     "--server",
     metavar="ADDRESS",
-    help="The host:port of a server, whose token is read from BCEMO_TOKEN. "
+    help="The host:port of a server, or grpcs://host:port for TLS. The token is read from "
+    "BCEMO_TOKEN, and a private authority's certificate from BCEMO_CA_FILE. "
     "By default a private server is started.",
 )
 

@@ -34,8 +34,10 @@ class RunServiceStub:
 
     Every error carries a google.rpc.ErrorInfo with a stable reason, and
     INVALID_ARGUMENT also a google.rpc.BadRequest that names the field. Retry
-    UNAVAILABLE and DEADLINE_EXCEEDED with the same request_id. If the server has
-    a token, send the header "authorization: Bearer <token>".
+    UNAVAILABLE, DEADLINE_EXCEEDED and the reason OVERLOADED with the same
+    request_id. Unless the server is open, send the header
+    "authorization: Bearer <token>". A run belongs to the principal whose token
+    created it; AccessService shares it.
     """
 
     def __init__(self, channel):
@@ -125,8 +127,10 @@ class RunServiceServicer:
 
     Every error carries a google.rpc.ErrorInfo with a stable reason, and
     INVALID_ARGUMENT also a google.rpc.BadRequest that names the field. Retry
-    UNAVAILABLE and DEADLINE_EXCEEDED with the same request_id. If the server has
-    a token, send the header "authorization: Bearer <token>".
+    UNAVAILABLE, DEADLINE_EXCEEDED and the reason OVERLOADED with the same
+    request_id. Unless the server is open, send the header
+    "authorization: Bearer <token>". A run belongs to the principal whose token
+    created it; AccessService shares it.
     """
 
     def CreateRun(self, request, context):
@@ -189,7 +193,7 @@ class RunServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ListRuns(self, request, context):
-        """Lists runs, newest first.
+        """Lists the caller's runs, newest first.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -344,8 +348,10 @@ class RunService:
 
     Every error carries a google.rpc.ErrorInfo with a stable reason, and
     INVALID_ARGUMENT also a google.rpc.BadRequest that names the field. Retry
-    UNAVAILABLE and DEADLINE_EXCEEDED with the same request_id. If the server has
-    a token, send the header "authorization: Bearer <token>".
+    UNAVAILABLE, DEADLINE_EXCEEDED and the reason OVERLOADED with the same
+    request_id. Unless the server is open, send the header
+    "authorization: Bearer <token>". A run belongs to the principal whose token
+    created it; AccessService shares it.
     """
 
     @staticmethod

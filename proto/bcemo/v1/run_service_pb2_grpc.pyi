@@ -35,8 +35,10 @@ class RunServiceStub:
 
     Every error carries a google.rpc.ErrorInfo with a stable reason, and
     INVALID_ARGUMENT also a google.rpc.BadRequest that names the field. Retry
-    UNAVAILABLE and DEADLINE_EXCEEDED with the same request_id. If the server has
-    a token, send the header "authorization: Bearer <token>".
+    UNAVAILABLE, DEADLINE_EXCEEDED and the reason OVERLOADED with the same
+    request_id. Unless the server is open, send the header
+    "authorization: Bearer <token>". A run belongs to the principal whose token
+    created it; AccessService shares it.
     """
 
     @_typing.overload
@@ -74,7 +76,7 @@ class RunServiceStub:
     GetRun: _grpc.UnaryUnaryMultiCallable[_run_service_pb2.GetRunRequest, _run_service_pb2.GetRunResponse]
     """Reads a run without changing it."""
     ListRuns: _grpc.UnaryUnaryMultiCallable[_run_service_pb2.ListRunsRequest, _run_service_pb2.ListRunsResponse]
-    """Lists runs, newest first."""
+    """Lists the caller's runs, newest first."""
     DeleteRun: _grpc.UnaryUnaryMultiCallable[_run_service_pb2.DeleteRunRequest, _run_service_pb2.DeleteRunResponse]
     """Removes a run with its answers, for good. A repeat gets NOT_FOUND."""
     UpdateRun: _grpc.UnaryUnaryMultiCallable[_run_service_pb2.UpdateRunRequest, _run_service_pb2.UpdateRunResponse]
@@ -119,8 +121,10 @@ class RunServiceAsyncStub(RunServiceStub):
 
     Every error carries a google.rpc.ErrorInfo with a stable reason, and
     INVALID_ARGUMENT also a google.rpc.BadRequest that names the field. Retry
-    UNAVAILABLE and DEADLINE_EXCEEDED with the same request_id. If the server has
-    a token, send the header "authorization: Bearer <token>".
+    UNAVAILABLE, DEADLINE_EXCEEDED and the reason OVERLOADED with the same
+    request_id. Unless the server is open, send the header
+    "authorization: Bearer <token>". A run belongs to the principal whose token
+    created it; AccessService shares it.
     """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
@@ -155,7 +159,7 @@ class RunServiceAsyncStub(RunServiceStub):
     GetRun: _aio.UnaryUnaryMultiCallable[_run_service_pb2.GetRunRequest, _run_service_pb2.GetRunResponse]  # type: ignore[assignment]
     """Reads a run without changing it."""
     ListRuns: _aio.UnaryUnaryMultiCallable[_run_service_pb2.ListRunsRequest, _run_service_pb2.ListRunsResponse]  # type: ignore[assignment]
-    """Lists runs, newest first."""
+    """Lists the caller's runs, newest first."""
     DeleteRun: _aio.UnaryUnaryMultiCallable[_run_service_pb2.DeleteRunRequest, _run_service_pb2.DeleteRunResponse]  # type: ignore[assignment]
     """Removes a run with its answers, for good. A repeat gets NOT_FOUND."""
     UpdateRun: _aio.UnaryUnaryMultiCallable[_run_service_pb2.UpdateRunRequest, _run_service_pb2.UpdateRunResponse]  # type: ignore[assignment]
@@ -199,8 +203,10 @@ class RunServiceServicer(metaclass=_abc_1.ABCMeta):
 
     Every error carries a google.rpc.ErrorInfo with a stable reason, and
     INVALID_ARGUMENT also a google.rpc.BadRequest that names the field. Retry
-    UNAVAILABLE and DEADLINE_EXCEEDED with the same request_id. If the server has
-    a token, send the header "authorization: Bearer <token>".
+    UNAVAILABLE, DEADLINE_EXCEEDED and the reason OVERLOADED with the same
+    request_id. Unless the server is open, send the header
+    "authorization: Bearer <token>". A run belongs to the principal whose token
+    created it; AccessService shares it.
     """
 
     @_abc_1.abstractmethod
@@ -281,7 +287,7 @@ class RunServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _run_service_pb2.ListRunsRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_run_service_pb2.ListRunsResponse, _abc.Awaitable[_run_service_pb2.ListRunsResponse]]:
-        """Lists runs, newest first."""
+        """Lists the caller's runs, newest first."""
 
     @_abc_1.abstractmethod
     def DeleteRun(

@@ -36,11 +36,8 @@ def list_preferences(
     runs: Repository, request: pb.ListPreferencesRequest
 ) -> pb.ListPreferencesResponse:
     size = paging.page_size(request.page_size, default=100, most=1000)
-    run_id, start = runs.record(request.run_id).id, 0
-    if request.page_token:
-        token_run_id, start = paging.position(request.page_token, tuple[str, paging.Count])
-        if token_run_id != run_id:
-            raise paging.foreign_token()
+    run_id = runs.record(request.run_id).id
+    start = paging.start_within(run_id, request.page_token)
     log = runs.store.log(run_id)
     retracted = retracted_ids(tuple(entry for entry, _ in log))
     listed = [(entry, time) for entry, time in log if isinstance(entry, Preference)]

@@ -6,13 +6,17 @@ from google.protobuf.descriptor import MethodDescriptor
 from google.protobuf.message import DecodeError, Message
 from google.protobuf.message_factory import GetMessageClass
 
-from bcemo.v1 import evaluation_service_pb2, landscape_service_pb2, run_service_pb2
+from bcemo.v1 import (
+    access_service_pb2,
+    evaluation_service_pb2,
+    landscape_service_pb2,
+    run_service_pb2,
+)
 from bcemo_server.errors import invalid
 
+_MODULES = run_service_pb2, evaluation_service_pb2, landscape_service_pb2, access_service_pb2
 SERVICES = tuple(
-    service
-    for module in (run_service_pb2, evaluation_service_pb2, landscape_service_pb2)
-    for service in module.DESCRIPTOR.services_by_name.values()
+    service for module in _MODULES for service in module.DESCRIPTOR.services_by_name.values()
 )
 METHODS: dict[str, MethodDescriptor] = {
     method.name: method for service in SERVICES for method in service.methods
@@ -24,6 +28,7 @@ class Unfinished(NamedTuple):
 
     target_generation: int | None = None
     opened_query_count: int | None = None  # When the search began; a later query ends it.
+    reached_generation: int = 0  # Where the latest slice of this search ended.
 
 
 def parse_request(method: str, payload: bytes) -> Message:

@@ -25,7 +25,7 @@ def between(field: str, value: Number, lowest: float, highest: float) -> Number:
     if not lowest <= value <= highest:  # NaN fails too.
         reason = "LIMIT_EXCEEDED" if value > highest else "INVALID_FIELD"
         raise invalid(field, f"must be from {lowest:,} to {highest:,}, not {value:,}", reason)
-    return value
+    return value + 0  # -0.0 becomes 0.0, since NumPy takes the former for a negative scale.
 
 
 def present(message: Any, ranges: Mapping[str, tuple[float, float]]) -> dict[str, Any]:

@@ -13,22 +13,23 @@ from bcemo_server.service import (
     recommending,
     runs,
     searching,
+    sharing,
 )
+from bcemo_server.service.access import Guard
 from bcemo_server.service.calls import Unfinished
+from bcemo_server.service.permissions import Credential
 from bcemo_server.service.repository import Repository
 from bcemo_server.store.database import Database
 from bcemo_server.store.records import ConflictError
 from bcemo_server.store.runs import RunStore
 
 _USE_CASES: dict[str, Callable[..., Any]] = {
-    "CreateRun": runs.create_run,
     "GetQuery": searching.get_query,
     "SubmitPreference": answering.submit_preference,
     "Step": searching.step,
     "GetPopulation": runs.get_population,
     "GetRecommendation": recommending.get_recommendation,
     "GetRun": runs.get_run,
-    "ListRuns": runs.list_runs,
     "DeleteRun": runs.delete_run,
     "UpdateRun": changing.update_run,
     "ListPreferences": answering.list_preferences,
@@ -36,8 +37,16 @@ _USE_CASES: dict[str, Callable[..., Any]] = {
     "LeaseEvaluations": evaluating.lease_evaluations,
     "RenewLeases": evaluating.renew_leases,
     "SubmitEvaluations": evaluating.submit_evaluations,
+    "ListRunTokens": sharing.list_run_tokens,
+    "RevokeRunToken": sharing.revoke_run_token,
     "EvaluateLandscape": lambda _, request: landscapes.evaluate_landscape(request),
     "AnalyzeLandscape": lambda _, request: landscapes.analyze_landscape(request),
+}
+# These are also told who is calling.
+_PERSONAL_USE_CASES: dict[str, Callable[..., Any]] = {
+    "CreateRun": runs.create_run,
+    "ListRuns": runs.list_runs,
+    "CreateRunToken": sharing.create_run_token,
 }
 
 
@@ -45,20 +54,24 @@ class Service:
     def __init__(self, database_url: str) -> None:
         self.database = Database(database_url)
         self._runs = Repository(RunStore(self.database))
+        self.guard = Guard(self._runs.store)
 
     def revisions(self, run_ids: Sequence[str]) -> dict[str, int]:
         return self._runs.store.revisions(run_ids)
 
     def call(
-        self, method: str, request: Message, resumed: Unfinished | None
+        self, credential: Credential, method: str, request: Message, resumed: Unfinished | None
     ) -> Message | Unfinished | None:
         """The reply or, if there is none yet, the `resumed` to call again with.
 
         Raises RefusalError if the call is refused.
         """
-        arguments = () if resumed is None else (resumed,)
+        grant = self.guard.authorize(credential, method, request)
+        arguments: list[object] = [grant] if method in _PERSONAL_USE_CASES else []
+        arguments += [] if resumed is None else [resumed]
+        use_case = _PERSONAL_USE_CASES.get(method) or _USE_CASES[method]
         try:
-            reply: Message | Unfinished = _USE_CASES[method](self._runs, request, *arguments)
+            reply: Message | Unfinished = use_case(self._runs, request, *arguments)
         except ConflictError:
             return resumed
         return reply

@@ -23,6 +23,8 @@ ANSWER_PAIRS = QUERY_SIZE * (QUERY_SIZE - 1) // 2
 RUN_PAIRS = 100_000
 ANSWERS = 2_000
 FOLDS = 20
+RUN_TOKENS = 10_000
+TOKEN_SECONDS = 36_525 * 86_400
 
 TERMS = 2_200_000  # Of all of a landscape's objectives: enough for two of every order at N = 20.
 TERM_ORDER = 32

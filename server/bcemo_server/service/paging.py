@@ -14,6 +14,7 @@ Item = TypeVar("Item", bound=Message)
 Position = TypeVar("Position")
 
 Count = Annotated[int, msgspec.Meta(ge=0, le=2**62)]
+RunId = Annotated[str, msgspec.Meta(pattern="^[0-9a-f]+$")]
 
 _FRAMING_BYTES = 5  # A field's tag and length.
 
@@ -44,6 +45,16 @@ def position(page_token: str, expected: type[Position]) -> Position:
         return msgspec.msgpack.decode(base64.urlsafe_b64decode(page_token), type=expected)
     except (ValueError, msgspec.DecodeError):
         raise foreign_token() from None
+
+
+def start_within(run_id: str, page_token: str) -> int:
+    """Where a page begins, in a list of a run's that only grows."""
+    if not page_token:
+        return 0
+    token_run_id, start = position(page_token, tuple[str, Count])
+    if token_run_id != run_id:
+        raise foreign_token()
+    return start
 
 
 def foreign_token() -> RefusalError:

@@ -54,12 +54,10 @@ def _formula(message: pb.FormulaProblem) -> FormulaSpec:
     definitions = checks.each(
         "definitions", message.definitions, _definition, limits.DEFINITIONS, required=False
     )
-    formulas = [part.formula for part in definitions]
-    formulas += [part.formula for part in outline.objectives]
-    formulas += [part.formula for part in outline.constraints]
-    if (length := sum(map(len, formulas))) > limits.FORMULA_CHARACTERS:
+    spec = FormulaSpec(outline, definitions)
+    if (length := spec.character_count()) > limits.FORMULA_CHARACTERS:
         raise over_limit("", "characters of formulas", length, limits.FORMULA_CHARACTERS)
-    return FormulaSpec(outline, definitions)
+    return spec
 
 
 def _definition(message: pb.Definition) -> Definition:

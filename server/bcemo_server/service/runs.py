@@ -18,14 +18,17 @@ from bcemo_server.service.repository import (
     receipt_for,
 )
 from bcemo_server.service.settings_messages import read_settings
+from bcemo_server.store.grants import Grant
 from bcemo_server.store.records import RunRecord
 
 _MOST_SOLUTIONS_IN_A_PAGE = 20_000
 
 
-def create_run(runs: Repository, request: pb.CreateRunRequest) -> pb.CreateRunResponse:
+def create_run(
+    runs: Repository, request: pb.CreateRunRequest, grant: Grant
+) -> pb.CreateRunResponse:
     receipt = receipt_for(request.request_id, request)
-    if receipt and (earlier := runs.store.created_by(receipt.request_id)):
+    if receipt and (earlier := runs.store.created_by(grant.principal, receipt.request_id)):
         check_repeat(receipt, earlier[1])
         return pb.CreateRunResponse(run=replies.run_message(earlier[0]))
     display_name = checks.text("display_name", request.display_name)
@@ -37,6 +40,7 @@ def create_run(runs: Repository, request: pb.CreateRunRequest) -> pb.CreateRunRe
     time = now()
     record = RunRecord(
         secrets.token_hex(8),
+        grant.principal,
         display_name,
         time,
         time,
@@ -55,19 +59,19 @@ def get_run(runs: Repository, request: pb.GetRunRequest) -> pb.GetRunResponse:
     return pb.GetRunResponse(run=replies.run_message(runs.record(request.run_id)))
 
 
-def list_runs(runs: Repository, request: pb.ListRunsRequest) -> pb.ListRunsResponse:
+def list_runs(runs: Repository, request: pb.ListRunsRequest, grant: Grant) -> pb.ListRunsResponse:
     size = paging.page_size(request.page_size, default=100, most=1000)
     before = (
-        paging.position(request.page_token, tuple[paging.Count, str])
+        paging.position(request.page_token, tuple[paging.Count, paging.RunId])
         if request.page_token
         else None
     )
-    with closing(runs.store.records(before, size)) as records:
+    with closing(runs.store.records(grant, before, size)) as records:
         page = paging.fitting(map(replies.run_message, records))
     response = pb.ListRunsResponse(runs=page)
     if page:
         last = page[-1].create_time.ToMicroseconds(), page[-1].id
-        if list(runs.store.records(last, 1)):
+        if list(runs.store.records(grant, last, 1)):
             response.next_page_token = paging.token(last)
     return response
 

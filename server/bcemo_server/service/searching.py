@@ -29,7 +29,11 @@ def step(
     loaded = runs.load(request.run_id, receipt)
     state = loaded.state
     if earlier := loaded.receipt or resumed:
-        goal = Unfinished(earlier.target_generation, earlier.opened_query_count)
+        target = earlier.target_generation
+        if resumed and target and target > earlier.reached_generation:
+            # What other calls have searched since the last slice does not count towards this one.
+            target += state.progress.generation - earlier.reached_generation
+        goal = Unfinished(target, earlier.opened_query_count)
     else:
         target = None if limit is None else state.progress.generation + limit
         goal = Unfinished(target, state.progress.opened_query_count)
@@ -38,6 +42,7 @@ def step(
     done = False
     if state is loaded.state:  # A stop is committed alone, so no other search can outrun it.
         state, done = _search(runs, request.run_id, state, goal)
+    goal = goal._replace(reached_generation=state.progress.generation)
     if done:
         goal = Unfinished(target_generation=0)  # So a late repeat searches no further.
     record = runs.commit(loaded, state, receipt and replace(receipt, **goal._asdict()))

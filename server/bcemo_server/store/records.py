@@ -11,6 +11,7 @@ class RunRecord(Struct, frozen=True):
     """A run without its problem, population, learner and log."""
 
     id: str
+    owner: str  # A principal.
     display_name: str
     create_time: int  # Microseconds since 1970, UTC.
     update_time: int
@@ -27,6 +28,7 @@ class Receipt(Struct, frozen=True):
     preference_id: str = ""
     target_generation: int | None = None
     opened_query_count: int | None = None
+    reached_generation: int = 0
 
 
 class Loaded(Struct, frozen=True):

@@ -14,10 +14,13 @@ from bcemo_server.problems.outline import Outline
 from bcemo_server.store.candidates import CandidateStore, add_candidates
 from bcemo_server.store.database import Database
 from bcemo_server.store.encoding import decode, encode
+from bcemo_server.store.grants import Grant
 from bcemo_server.store.records import ConflictError, Loaded, Receipt, RunRecord
 from bcemo_server.store.schema import parts, preferences, problems, receipts, runs
+from bcemo_server.store.tokens import TokenStore
 
 _IDS_AT_ONCE = 1000
+_RECORDS_AT_ONCE = 50
 _PART_TYPES = {
     field.name: field.type
     for field in fields(RunState)
@@ -28,7 +31,10 @@ _PART_TYPES = {
 _RUN, _KEY = sa.bindparam("run", type_=sa.Text), sa.bindparam("key", type_=sa.Text)
 _RECORDS = sa.select(runs, problems.c.outline).join_from(runs, problems)
 _RECORD = _RECORDS.where(runs.c.id == _RUN)
-_CREATED_BY = _RECORDS.where(runs.c.create_request_id == _KEY)
+_CREATED_BY = _RECORDS.where(
+    runs.c.owner == sa.bindparam("owner"), runs.c.create_request_id == _KEY
+)
+_OWNER = sa.select(runs.c.owner).where(runs.c.id == _RUN)
 _SPEC = sa.select(problems.c.spec).where(problems.c.run_id == _RUN)
 _PARTS = sa.select(parts.c.name, parts.c.content).where(parts.c.run_id == _RUN)
 _LOG = (
@@ -49,6 +55,7 @@ class RunStore:
     def __init__(self, database: Database) -> None:
         self._database = database
         self.candidates = CandidateStore(database)
+        self.tokens = TokenStore(database)
 
     def create(
         self, record: RunRecord, spec: ProblemSpec, state: RunState, receipt: Receipt | None
@@ -56,6 +63,7 @@ class RunStore:
         """Raises ConflictError if the receipt's request id has created a run already."""
         run = {
             "id": record.id,
+            "owner": record.owner,
             "display_name": record.display_name,
             "create_request_id": receipt and receipt.request_id,
             "create_digest": receipt and receipt.digest,
@@ -76,22 +84,31 @@ class RunStore:
         except sa.exc.IntegrityError:
             raise ConflictError from None
 
-    def created_by(self, request_id: str) -> tuple[RunRecord, Receipt] | None:
+    def created_by(self, owner: str, request_id: str) -> tuple[RunRecord, Receipt] | None:
         with self._database.reading() as connection:
-            row = connection.execute(_CREATED_BY, {"key": request_id}).first()
+            row = connection.execute(_CREATED_BY, {"owner": owner, "key": request_id}).first()
         return None if row is None else (_record(row), Receipt(request_id, row.create_digest))
+
+    def owner(self, run_id: str) -> str:
+        with self._database.reading() as connection:
+            return str(_row(connection, _OWNER, run_id).owner)
 
     def record(self, run_id: str) -> RunRecord:
         with self._database.reading() as connection:
             return _record(_row(connection, _RECORD, run_id))
 
     def records(
-        self, before: tuple[int, str] | None, count: int
+        self, grant: Grant, before: tuple[int, str] | None, count: int
     ) -> Generator[RunRecord, None, None]:
-        """Up to `count` runs, newest first, from just past the (create_time, id) `before`."""
+        """Up to `count` of the grant's runs, newest first, past the (create_time, id) `before`."""
         newest_first = _RECORDS.order_by(runs.c.create_time.desc(), runs.c.id.desc()).limit(count)
+        newest_first = newest_first.where(runs.c.owner == grant.principal)
+        if grant.run_id:
+            newest_first = newest_first.where(runs.c.id == grant.run_id)
         if before is not None:
             newest_first = newest_first.where(sa.tuple_(runs.c.create_time, runs.c.id) < before)
+        # In batches, since a page of large runs is cut short long before `count`.
+        newest_first = newest_first.execution_options(yield_per=_RECORDS_AT_ONCE)
         with self._database.reading() as connection, connection.execute(newest_first) as rows:
             yield from map(_record, rows)
 
@@ -161,7 +178,7 @@ class RunStore:
     def delete(self, run_id: str) -> None:
         with self._database.writing() as connection:
             if not connection.execute(runs.delete().where(runs.c.id == run_id)).rowcount:
-                raise _not_found(run_id)
+                raise not_found(run_id)
 
 
 def _append(connection: sa.Connection, run_id: str, state: RunState, logged: int, now: int) -> None:
@@ -195,13 +212,14 @@ def _changing_columns(record: RunRecord) -> dict[str, Any]:
 
 def _row(connection: sa.Connection, select: sa.Executable, run_id: str) -> Any:
     if (row := connection.execute(select, {"run": run_id}).first()) is None:
-        raise _not_found(run_id)
+        raise not_found(run_id)
     return row
 
 
 def _record(row: Any) -> RunRecord:
     return RunRecord(
         row.id,
+        row.owner,
         row.display_name,
         row.create_time,
         row.update_time,
@@ -211,5 +229,5 @@ def _record(row: Any) -> RunRecord:
     )
 
 
-def _not_found(run_id: str) -> RefusalError:
+def not_found(run_id: str) -> RefusalError:
     return RefusalError(Code.NOT_FOUND, "RUN_NOT_FOUND", f"there is no run {quoted(run_id)}")

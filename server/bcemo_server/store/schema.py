@@ -15,6 +15,7 @@ runs = sa.Table(
     "runs",
     metadata,
     sa.Column("id", sa.Text, primary_key=True),
+    sa.Column("owner", sa.Text, nullable=False),
     sa.Column("display_name", sa.Text, nullable=False),
     sa.Column("create_request_id", sa.Text),
     sa.Column("create_digest", sa.LargeBinary),
@@ -23,8 +24,8 @@ runs = sa.Table(
     sa.Column("revision", sa.BigInteger, nullable=False),
     sa.Column("summary", sa.LargeBinary, nullable=False),
     sa.Column("query", sa.LargeBinary, nullable=False),
-    sa.Index("runs_by_create_request", "create_request_id", unique=True),
-    sa.Index("runs_by_create_time", "create_time", "id"),
+    sa.Index("runs_by_create_request", "owner", "create_request_id", unique=True),
+    sa.Index("runs_by_create_time", "owner", "create_time", "id"),
 )
 
 # Written once.
@@ -76,4 +77,20 @@ candidates = sa.Table(
     sa.Column("expiry_count", sa.BigInteger, nullable=False),  # Of the leases before the latest.
     sa.Column("result", sa.LargeBinary),
     sa.Index("candidates_by_design", "run_id", "digest"),
+)
+
+# A run's tokens outlive it, so `run_id` is no foreign key.
+tokens = sa.Table(
+    "tokens",
+    metadata,
+    sa.Column("id", sa.Text, primary_key=True),
+    sa.Column("digest", sa.LargeBinary, nullable=False),  # Of the secret.
+    sa.Column("principal", sa.Text, nullable=False),
+    sa.Column("role", sa.Text, nullable=False),
+    sa.Column("run_id", sa.Text, nullable=False),  # Empty for an owner.
+    sa.Column("create_time", sa.BigInteger, nullable=False),
+    sa.Column("expire_time", sa.BigInteger),
+    sa.Column("revoked", sa.Boolean, nullable=False),
+    sa.Index("tokens_by_digest", "digest", unique=True),
+    sa.Index("tokens_by_run", "run_id", "create_time", "id"),
 )

@@ -1,8 +1,10 @@
 """Carries a unary call through the workers, slice by slice."""
 
 import asyncio
+import copy
 import functools
 from contextlib import AbstractAsyncContextManager, nullcontext
+from typing import Self
 from weakref import WeakValueDictionary
 
 from google.protobuf.message import Message
@@ -11,6 +13,8 @@ from bcemo.v1.evaluation_service_pb2 import LeaseEvaluationsRequest
 from bcemo.v1.run_service_pb2 import StepRequest
 from bcemo_server.errors import Code, RefusalError
 from bcemo_server.service.calls import METHODS, Unfinished, parse_request
+from bcemo_server.service.permissions import Credential
+from bcemo_server.store.grants import Grant
 from bcemo_server.transport import worker
 from bcemo_server.transport.call_log import Entry, logged
 from bcemo_server.transport.changes import Changes
@@ -30,12 +34,22 @@ class Caller:
         self._pool = pool
         self._database_url = database_url
         self._locks: WeakValueDictionary[tuple[str, str], asyncio.Lock] = WeakValueDictionary()
-        self._draining = False
+        self._draining = asyncio.Event()
+        self._credential = Credential()  # Nobody's.
         self.changes = Changes(lambda run_ids: pool.run(worker.revisions, database_url, run_ids))
+
+    def on_behalf_of(self, credential: Credential) -> Self:
+        """Shares everything with this caller but its credential."""
+        other = copy.copy(self)
+        other._credential = credential
+        return other
+
+    async def identify(self) -> Grant:
+        return await self._pool.run(worker.identify, self._database_url, self._credential)
 
     def drain(self) -> None:
         """Ends streams, and long searches after their current slice; their callers can retry."""
-        self._draining = True
+        self._draining.set()
         self.changes.close()
 
     async def call(self, method: str, payload: bytes) -> bytes:
@@ -64,12 +78,12 @@ class Caller:
         while True:
             # The revision guard keeps a run right; taking turns only spares work that would lose.
             async with self._lock("slice", run_id, method in _CHANGING):
-                if self._draining:
+                if self._draining.is_set():
                     message = "the server is shutting down; retry with the same request_id"
                     raise RefusalError(Code.UNAVAILABLE, "SHUTTING_DOWN", message)
                 outcome = await self._pool.run(
                     worker.call,
-                    *(self._database_url, method, payload, resumed),
+                    *(self._database_url, self._credential, method, payload, resumed),
                     continued=resumed is not None,
                     stoppable=method in _UNSLICED,
                 )
@@ -86,5 +100,5 @@ class Caller:
 
 
 def _counts_generations(request: Message | None) -> bool:
-    """Such Steps go one after another, or two at once would both count the same generations."""
+    """Such Steps take turns, so that on one server each ends where it would have ended alone."""
     return isinstance(request, StepRequest) and request.generations > 0 and not request.stop_asking

@@ -13,6 +13,7 @@ from bcemo_server.errors import RefusalError
 from bcemo_server.transport import grpc_server, worker
 from bcemo_server.transport.call_log import configure_logs
 from bcemo_server.transport.caller import Caller
+from bcemo_server.transport.gate import Gate
 from bcemo_server.transport.health import Health
 from bcemo_server.transport.monitoring import monitoring
 from bcemo_server.transport.options import Options
@@ -31,7 +32,8 @@ async def serve(options: Options) -> None:
         checker = await parts.enter_async_context(aclosing(Pool(1)))  # Load cannot delay it.
         health = Health(lambda: checker.run(worker.check, options.database))
         metrics_port = parts.enter_context(monitoring(options.host, options.metrics_port, health))
-        address = await parts.enter_async_context(grpc_server.serving(caller, health, options))
+        gate = Gate(caller, options.token, options.max_calls)
+        address = await parts.enter_async_context(grpc_server.serving(gate, health, options))
         parts.callback(caller.drain)
         await parts.enter_async_context(health.watched())
         log.info(

@@ -14,6 +14,8 @@ from google.protobuf.message import Message
 
 from bcemo_server.errors import RefusalError
 from bcemo_server.service.calls import Unfinished, parse_request
+from bcemo_server.service.permissions import Credential
+from bcemo_server.store.grants import Grant
 
 if TYPE_CHECKING:
     from bcemo_server.service.dispatch import Service
@@ -73,10 +75,19 @@ def revisions(database_url: str, run_ids: list[str]) -> dict[str, int]:
     return _service(database_url).revisions(run_ids)
 
 
+def identify(database_url: str, credential: Credential) -> Grant:
+    return _service(database_url).guard.identify(credential)
+
+
 def call(
-    database_url: str, method: str, payload: bytes, resumed: Unfinished | None
+    database_url: str,
+    credential: Credential,
+    method: str,
+    payload: bytes,
+    resumed: Unfinished | None,
 ) -> Reply | Unfinished | None:
-    outcome = _service(database_url).call(method, parse_request(method, payload), resumed)
+    request = parse_request(method, payload)
+    outcome = _service(database_url).call(credential, method, request, resumed)
     if not isinstance(outcome, Message):
         return outcome
     run = getattr(outcome, "run", None)

@@ -26,13 +26,18 @@ class FormulaSpec(Struct, frozen=True, tag="formula"):
     def build(self) -> Problem:
         return FormulaProblem(self)
 
+    def character_count(self) -> int:
+        groups = self.definitions, self.outline.objectives, self.outline.constraints
+        return sum(len(part.formula) for group in groups for part in group)
+
 
 class FormulaProblem(Problem):
     """Each formula's result is kept under its name or, if it has none in scope, under its field."""
 
     def __init__(self, spec: FormulaSpec) -> None:
         self.outline = outline = spec.outline
-        self.scratch_width = len(spec.definitions)
+        # The second term stands for time: a search cannot be cut finer than a generation.
+        self.scratch_width = len(spec.definitions) + spec.character_count() // 100
         scope = _scope(spec)
         formulas = {
             definition.name: (f"definitions[{i}].formula", definition.formula)

@@ -1,4 +1,4 @@
-"""Runs, with their problems, state, answers, candidates and request receipts."""
+"""Runs, with their problems, state, answers, candidates and request receipts; and tokens."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -16,6 +16,10 @@ def _blob(name: str) -> sa.Column[bytes]:
     return sa.Column(name, sa.LargeBinary, nullable=False)
 
 
+def _text(name: str) -> sa.Column[str]:
+    return sa.Column(name, sa.Text, nullable=False)
+
+
 def _integer(name: str) -> sa.Column[int]:
     return sa.Column(name, sa.BigInteger, nullable=False)
 
@@ -24,14 +28,14 @@ def upgrade() -> None:
     op.create_table(
         "runs",
         sa.Column("id", sa.Text, primary_key=True),
-        sa.Column("display_name", sa.Text, nullable=False),
+        *map(_text, ["owner", "display_name"]),
         sa.Column("create_request_id", sa.Text),
         sa.Column("create_digest", sa.LargeBinary),
         *map(_integer, ["create_time", "update_time", "revision"]),
         *map(_blob, ["summary", "query"]),
     )
-    op.create_index("runs_by_create_request", "runs", ["create_request_id"], unique=True)
-    op.create_index("runs_by_create_time", "runs", ["create_time", "id"])
+    op.create_index("runs_by_create_request", "runs", ["owner", "create_request_id"], unique=True)
+    op.create_index("runs_by_create_time", "runs", ["owner", "create_time", "id"])
     op.create_table("problems", _run_id(), _blob("outline"), _blob("spec"))
     for table, key in (("parts", "name"), ("receipts", "request_id")):
         op.create_table(
@@ -48,3 +52,14 @@ def upgrade() -> None:
         sa.Column("result", sa.LargeBinary),
     )
     op.create_index("candidates_by_design", "candidates", ["run_id", "digest"])
+    op.create_table(
+        "tokens",
+        sa.Column("id", sa.Text, primary_key=True),
+        _blob("digest"),
+        *map(_text, ["principal", "role", "run_id"]),
+        _integer("create_time"),
+        sa.Column("expire_time", sa.BigInteger),
+        sa.Column("revoked", sa.Boolean, nullable=False),
+    )
+    op.create_index("tokens_by_digest", "tokens", ["digest"], unique=True)
+    op.create_index("tokens_by_run", "tokens", ["run_id", "create_time", "id"])

@@ -1,10 +1,9 @@
-"""Who may call the server."""
+"""Where the server may listen."""
 
-import hmac
 import ipaddress
 import socket
 
-from bcemo_server.errors import Code, RefusalError, invalid
+from bcemo_server.errors import invalid
 
 
 def check_exposure(host: str, token: str) -> None:
@@ -17,11 +16,3 @@ def check_exposure(host: str, token: str) -> None:
         raise invalid("--host", f'"{host}" is not an address or a known name') from None
     if not token and not all(ipaddress.ip_address(address).is_loopback for address in addresses):
         raise invalid("--host", f"other machines can reach {host}, so BCEMO_TOKEN must be set")
-
-
-def authenticate(authorization: str, token: str) -> None:
-    scheme, _, presented = authorization.partition(" ")
-    matches = hmac.compare_digest(presented.strip().encode(), token.encode())
-    if token and not (scheme.lower() == "bearer" and matches):
-        message = 'send the server\'s token in the header "authorization: Bearer <token>"'
-        raise RefusalError(Code.UNAUTHENTICATED, "BAD_TOKEN", message)

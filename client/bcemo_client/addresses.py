@@ -1,0 +1,38 @@
+"""Where a server is, and how to reach it."""
+
+import os
+import ssl
+from pathlib import Path
+from typing import NamedTuple
+
+import grpc
+
+from bcemo_client.errors import InvalidInputError
+
+_TLS_SCHEME = "grpcs://"
+
+
+class Address(NamedTuple):
+    target: str  # As gRPC spells it.
+    tls: grpc.ChannelCredentials | None
+
+    def is_local(self) -> bool:
+        return self.target.removeprefix("ipv4:").startswith(("127.", "localhost:", "[::1]:"))
+
+
+def read_address(text: str, ca_file: str | Path | None) -> Address:
+    if not text.startswith(_TLS_SCHEME):
+        if ca_file:  # Whoever gave one expects their token to be encrypted.
+            raise InvalidInputError(f"a ca_file is for TLS; write {_TLS_SCHEME}{text}")
+        return Address(text, None)
+    ca_file = ca_file or os.environ.get("BCEMO_CA_FILE")
+    roots = _certificates(Path(ca_file)) if ca_file else None
+    return Address(text.removeprefix(_TLS_SCHEME), grpc.ssl_channel_credentials(roots))
+
+
+def _certificates(path: Path) -> bytes:
+    try:
+        ssl.create_default_context(cafile=path)
+        return path.read_bytes()
+    except OSError as error:
+        raise InvalidInputError(f"cannot read PEM certificates from {path}: {error}") from None

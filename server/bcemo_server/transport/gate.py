@@ -1,0 +1,64 @@
+"""The way in for every transport: nothing else gives out a Caller that the service will obey.
+
+admission = await gate.admit(authorization_header, method)  # Before the body is read.
+with admission.held(len(body)) as caller:
+    reply = await caller.call(method, body)
+"""
+
+import hmac
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+
+from cachetools import TTLCache
+from structlog.contextvars import bound_contextvars
+
+from bcemo_server.service.permissions import Credential, check_method
+from bcemo_server.store.grants import OPERATOR, Grant, digest
+from bcemo_server.transport.call_log import logged_if_failing
+from bcemo_server.transport.caller import Caller
+from bcemo_server.transport.capacity import Capacity
+
+
+@dataclass(frozen=True)
+class Admission:
+    _caller: Caller
+    _capacity: Capacity
+    _method: str
+    _log_fields: dict[str, str]
+
+    @contextmanager
+    def held(self, request_bytes: int) -> Iterator[Caller]:
+        """For as long as the call or stream is open."""
+        with bound_contextvars(**self._log_fields), ExitStack() as stack:
+            with logged_if_failing(self._method):
+                stack.enter_context(self._capacity.taken(request_bytes))
+            yield self._caller
+
+
+class Gate:
+    def __init__(self, caller: Caller, operator_token: str, most_calls: int) -> None:
+        self._caller = caller
+        self._operator = digest(operator_token) if operator_token else b""
+        self._capacity = Capacity(most_calls)
+        # A stale entry lets a request be read, and no more: the workers check each job afresh.
+        self._known: TTLCache[Credential, Grant] = TTLCache(maxsize=10_000, ttl=60)
+
+    async def admit(self, authorization: str, method: str) -> Admission:
+        """Raises RefusalError for a stranger, or for a method that the token's role forbids."""
+        credential = self._credential(authorization)
+        caller = self._caller.on_behalf_of(credential)
+        with logged_if_failing(method):
+            grant = Grant(OPERATOR) if credential.is_operator else self._known.get(credential)
+            if grant is None:
+                grant = self._known[credential] = await caller.identify()
+        log_fields = {"principal": grant.principal, "token_id": grant.token_id}
+        with bound_contextvars(**log_fields), logged_if_failing(method):
+            check_method(grant, method)
+        return Admission(caller, self._capacity, method, log_fields)
+
+    def _credential(self, authorization: str) -> Credential:
+        scheme, _, secret = authorization.strip().partition(" ")
+        shown = digest(secret.strip()) if scheme.lower() == "bearer" and secret else b""
+        is_operator = bool(shown) and hmac.compare_digest(shown, self._operator)
+        return Credential(shown, is_operator, is_optional=not self._operator)

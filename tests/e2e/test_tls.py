@@ -1,0 +1,58 @@
+import asyncio
+import shutil
+import subprocess
+
+import pytest
+
+from bcemo_client import InvalidInputError, UnavailableError, aio, connect
+from tests.support import Server, failure_to_start
+
+
+@pytest.fixture
+def certificates(tmp_path):
+    """Two folders, each with a self-signed `certificate` for loopback and its `key`."""
+    folders = tmp_path / "first", tmp_path / "second"
+    for folder in folders:
+        folder.mkdir()
+        command = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 1"
+        command += (
+            " -subj /CN=test -addext subjectAltName=IP:127.0.0.1 -keyout key -out certificate"
+        )
+        subprocess.run(command.split(), cwd=folder, check=True, capture_output=True)
+    return folders
+
+
+def test_server_speaks_only_tls_and_takes_up_a_renewed_certificate(tmp_path, certificates):
+    first, second = certificates
+    live = shutil.copytree(first, tmp_path / "live")
+
+    def runs(address, timeout=30, **options):
+        with connect(address, timeout=timeout, **options) as client:
+            return list(client.list_runs())
+
+    async def runs_with_asyncio(address, ca_file):
+        async with aio.connect(address, ca_file=ca_file) as client:
+            return [run async for run in client.list_runs()]
+
+    flags = ["--tls-certificate", live / "certificate", "--tls-key", live / "key"]
+    with Server(tmp_path, *flags) as server:
+        secure = f"grpcs://{server.address}"
+        assert runs(secure, ca_file=first / "certificate") == []
+        for address, ca_file in ((server.address, None), (secure, second / "certificate")):
+            with pytest.raises(UnavailableError):
+                runs(address, timeout=0.1, ca_file=ca_file)
+        shutil.copy(second / "certificate", live)  # Half a renewal leaves the old pair in use.
+        assert runs(secure, ca_file=first / "certificate") == []
+        shutil.copy(second / "key", live)
+        assert asyncio.run(runs_with_asyncio(secure, second / "certificate")) == []
+
+
+def test_mistakes_with_certificates_are_explained(certificates):
+    first, second = certificates
+    flags = ["--port", "0", "--tls-certificate", first / "certificate"]
+    assert "must be given together" in failure_to_start(*flags)
+    assert "its own key" in failure_to_start(*flags, "--tls-key", second / "key")
+    with pytest.raises(InvalidInputError, match="write grpcs://"):
+        connect("127.0.0.1:1", ca_file=first / "certificate")
+    with pytest.raises(InvalidInputError, match="cannot read PEM certificates"):
+        connect("grpcs://127.0.0.1:1", ca_file=first / "key")

@@ -1,0 +1,116 @@
+"""No request, however odd, makes the server fail. REQUEST_EXAMPLES lengthens the search."""
+
+import os
+import random
+
+import pytest
+from google.protobuf import json_format
+from google.protobuf.descriptor import FieldDescriptor as Field
+from google.protobuf.message_factory import GetMessageClass
+
+from bcemo_server.service import paging
+from bcemo_server.service.calls import METHODS
+from tests.external import SHORT, RawRun, external
+from tests.support import KINDS, Api, RefusedError, Server
+
+EXAMPLES = int(os.environ.get("REQUEST_EXAMPLES", 25))
+UNARY = [name for name, method in METHODS.items() if not method.server_streaming]
+TEXTS = ["", " ", "\0", "x", "f1", "1/x", "zdt1", "p1", "c1", "é" * 300, "0110", "\U0001f600"]
+TEXTS += [paging.token((2**62, "\0")), paging.token((0, "a")), "%", "'"]
+REALS = [0.0, -0.0, 1.0, -1.0, 0.5, 5e-324, 1e-9, 1e100, -1e308, 1e308, float("inf"), float("nan")]
+WHOLES = {
+    Field.CPPTYPE_INT32: [-(2**31), -1, 0, 1, 2, 3, 2**31 - 1],
+    Field.CPPTYPE_INT64: [-(2**63), -1, 0, 1, 2, 3, 2**53, 2**63 - 1],
+    Field.CPPTYPE_UINT32: [0, 1, 2, 2**32 - 1],
+    Field.CPPTYPE_UINT64: [0, 1, 2, 2**64 - 1],
+    Field.CPPTYPE_ENUM: [-1, 0, 1, 2, 3, 99],
+    Field.CPPTYPE_BOOL: [False, True],
+}
+VALUES = {**WHOLES, Field.CPPTYPE_STRING: TEXTS, Field.CPPTYPE_DOUBLE: REALS}
+ALLOWED = {"INVALID_ARGUMENT", "NOT_FOUND", "FAILED_PRECONDITION", "ABORTED"}
+
+
+def mutate(message, rng):
+    """Changes one field, at any depth. Those that are set are likelier, to get past the checks."""
+    fields = [*message.DESCRIPTOR.fields, *3 * [field for field, _ in message.ListFields()]]
+    if not fields:
+        return
+    field = rng.choice(fields)
+    value = getattr(message, field.name)
+    if rng.random() < 0.1:
+        message.ClearField(field.name)
+    elif field.message_type and field.message_type.GetOptions().map_entry:
+        value[rng.choice(TEXTS)] = rng.choice(TEXTS)
+    elif field.message_type and field.is_repeated:
+        mutate(rng.choice(value) if value and rng.random() < 0.8 else value.add(), rng)
+    elif field.message_type:
+        value.SetInParent()
+        mutate(value, rng)
+    elif field.is_repeated:
+        place = rng.randrange(len(value) + 1)
+        value[place : place + 1] = [rng.choice(VALUES[field.cpp_type])]
+    else:
+        setattr(message, field.name, rng.choice(VALUES[field.cpp_type]))
+
+
+def sound_request(api, name, rng):
+    """A request that would succeed, on a new run that has had an answer."""
+    if "Landscape" in name:
+        landscape = {"variable_count": 4, "random": {"max_orders": [2, 1]}}
+        return {"landscape": landscape} | ({"solutions": ["0110"]} if "Evaluate" in name else {})
+    problem = rng.choice([*KINDS.values(), external()])
+    if name in ("CreateRun", "ListRuns"):
+        return {"problem": problem, "settings": SHORT} if name == "CreateRun" else {}
+    is_for_workers = METHODS[name].containing_service.name == "EvaluationService"
+    run = RawRun(api, external() if is_for_workers else problem)
+    fields = {}
+    if is_for_workers:
+        [candidate] = run.lease(1)
+        fields["results"] = [{"candidate_id": candidate.id, "objectives": [1, 2]}]
+        fields["lease_ids"] = [candidate.lease_id]
+    elif (query := run.GetQuery().query).solutions:
+        ids = [solution.id for solution in query.solutions]
+        answers = [
+            {"ranking": {"tiers": [{"solution_ids": [one]} for one in ids]}},
+            {"comparisons": {"pairs": [{"better_id": ids[0], "worse_id": ids[1]}]}},
+            {"aspiration": {"objectives": list(query.solutions[0].objectives)}},
+        ]
+        fields["preference_id"] = run.SubmitPreference(answer=answers[0]).preference_id
+        fields |= {"query_id": query.id, "answer": rng.choice(answers)}
+    fields |= {"run_id": run.id, "role": "ROLE_WORKER"}
+    fields["limits"] = {"items": [{"objective": run.created.objectives[0].name, "upper": 1}]}
+    return {key: fields[key] for key in fields.keys() & METHODS[name].input_type.fields_by_name}
+
+
+@pytest.fixture(scope="module")
+def api(postgresql, tmp_path_factory):
+    """On PostgreSQL, which is the stricter about what it stores."""
+    folder, url = tmp_path_factory.mktemp("odd"), postgresql.new_database()
+    with Server(folder, url=url, BCEMO_TOKEN="t") as server:
+        yield Api(server.address, [("authorization", "Bearer t")])
+    assert not [entry for entry in server.log() if entry["level"] != "info"]
+
+
+@pytest.mark.parametrize("name", UNARY)
+def test_mutated_request_is_served_or_refused_with_a_reason(api, name):
+    rng = random.Random(name)
+    for example in range(EXAMPLES * (8 if name == "CreateRun" else 1)):
+        if example % 25 == 0 or name == "CreateRun":
+            sound = sound_request(api, name, rng)
+        request = json_format.ParseDict(sound, GetMessageClass(METHODS[name].input_type)())
+        for _ in range(rng.randint(1, 3)):
+            mutate(request, rng)
+        if name == "LeaseEvaluations" and 0 < request.wait.seconds + request.wait.nanos / 1e9 < 9:
+            request.ClearField("wait")
+        payload = bytearray(request.SerializeToString())
+        if payload and rng.random() < 0.1:
+            payload[rng.randrange(len(payload))] ^= 0x80
+        refusal = None
+        try:
+            reply = getattr(api, name)(bytes(payload))
+            if name in ("CreateRun", "SubmitPreference", "UpdateRun", "SubmitEvaluations"):
+                api.Step(run_id=reply.run.id, generations=2)  # What was accepted must also work.
+                api.GetRecommendation(run_id=reply.run.id)
+        except RefusedError as error:
+            refusal = error
+        assert refusal is None or (refusal.code in ALLOWED and refusal.reason), request

@@ -1,0 +1,40 @@
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from tests.support import RefusedError, formula, real
+
+COSTLY = {
+    "formula": formula([real("x")], ["+".join(["x"] * 30_000), "-x"]),
+    "landscape": {"landscape": {"variable_count": 17, "random": {"max_orders": [17, 17]}}},
+}
+
+
+@pytest.mark.parametrize("kind", COSTLY)
+def test_costly_problem_is_refused_a_population_that_would_hold_a_worker(api, kind):
+    with pytest.raises(RefusedError, match=r"settings\.population_size: 20,000 .* this large"):
+        api.create(COSTLY[kind], population_size=20_000)
+
+
+def test_negative_zero_counts_as_zero(api):
+    def values(sigma):
+        landscape = {"variable_count": 4, "random": {"max_orders": [2], "sigma": sigma}}
+        return api.EvaluateLandscape(landscape=landscape, solutions=["0110"])
+
+    assert values(-0.0) == values(0.0)
+
+
+def test_storage_does_not_grow_with_generations(server, api):
+    def stored_bytes():
+        tables = "SELECT name FROM sqlite_master WHERE type = 'table'"
+        with closing(sqlite3.connect(server.database)) as connection:
+            names = [name for (name,) in connection.execute(tables)]
+            rows = [row for name in names for row in connection.execute(f"SELECT * FROM {name}")]
+        return sum(len(v) for row in rows if run_id in row for v in row if isinstance(v, bytes))
+
+    run_id = api.create(initial_generations=10_000)
+    api.Step(run_id=run_id, generations=100)
+    early = stored_bytes()
+    api.Step(run_id=run_id, generations=1000)
+    assert 0 < stored_bytes() < 1.1 * early
