@@ -5,12 +5,13 @@ the same run on a server that was left alone.
 """
 
 import itertools
+import os
 import random
 import tempfile
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -21,7 +22,7 @@ import click
 from bcemo_client import Bayesian, Client, Settings, SimulatedDecisionMaker, connect, inattention
 from benchmarks.common import benchmark, print_table
 from tests.postgresql import Cluster
-from tests.support import Server, at_once
+from tests.support import Server, at_once, descendants
 
 ANSWERS = 6
 
@@ -59,6 +60,9 @@ def break_things(replicas: list[Server], cluster: Cluster, kills: int) -> int:
         replica = replicas[kill % 2]  # The other has only just come back.
         hits += replica.metric("bcemo_open_calls") > 0
         replica.kill(with_workers=rng.random() < 0.5)
+        for pid in descendants(replicas[1 - kill % 2].process.pid):
+            with suppress(ProcessLookupError):  # So that the restart does not wait for a core.
+                os.setpriority(os.PRIO_PROCESS, pid, 10)
         replica.start()
     return hits
 

@@ -62,7 +62,7 @@ class Cluster:
 
     def _run(self, program, *arguments):
         command = [programs() / program, *arguments, "--pgdata=data"]
-        result = subprocess.run(
-            command, cwd=self._folder, user=self._user, capture_output=True, text=True
-        )
+        if self._user:  # subprocess's own `user` would fork this process, with gRPC's threads.
+            command = ["setpriv", "--reuid", self._user, *command]
+        result = subprocess.run(command, cwd=self._folder, capture_output=True, text=True)
         assert result.returncode == 0, result.stdout + result.stderr

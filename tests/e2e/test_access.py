@@ -1,6 +1,8 @@
 import os
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
+from functools import partial
 
 import grpc
 import pytest
@@ -18,7 +20,16 @@ from bcemo_server.store.database import Database
 from bcemo_server.store.grants import Grant
 from bcemo_server.store.tokens import TokenStore
 from tests.external import external
-from tests.support import BIN, TRADE_OFF, Api, Conversation, RefusedError, Server, refusal_of
+from tests.support import (
+    BIN,
+    TRADE_OFF,
+    Api,
+    Conversation,
+    RefusedError,
+    Server,
+    eventually,
+    refusal_of,
+)
 
 OPERATOR = "s3cret"
 MISSING = "0" * 16
@@ -88,6 +99,8 @@ def test_every_served_method_needs_a_token(closed):
 def test_a_call_names_runs_only_where_the_check_looks():
     unary = [method for method in METHODS.values() if not method.client_streaming]
     assert {len(path) for method in unary for path in run_fields(method.input_type)} == {1}
+    named = [method.input_type.fields_by_name.get("run_id") for method in unary]
+    assert {(field.index, field.number) for field in named if field} == {(0, 1)}
 
 
 def test_no_method_tells_anothers_run_from_a_missing_one(closed):
@@ -108,6 +121,17 @@ def test_no_method_tells_anothers_run_from_a_missing_one(closed):
         if "ListRuns" in names:
             assert [run.id for run in api.ListRuns().runs] == visible
     assert ada.GetRun(run_id=run_id) == before
+
+
+def test_outsider_does_not_wait_for_a_busy_run(closed):
+    ada = principal(closed, "ada")
+    step = {"run_id": ada.create(initial_generations=1_000_000), "generations": 1_000_000}
+    guest = ada.CreateRunToken(run_id=ada.create(), role="ROLE_DECISION_MAKER").secret
+    with ThreadPoolExecutor() as pool, ada.channel:
+        pool.submit(ada.Step, **step)
+        eventually(lambda: ada.GetRun(run_id=step["run_id"]).run.generation)
+        for api in (principal(closed, "bob"), holder(closed, guest)):
+            assert refusal_of(partial(api.Step, **step, timeout=20))[0] == "NOT_FOUND"
 
 
 @pytest.mark.parametrize("role", ALLOWED)

@@ -38,3 +38,8 @@ def test_storage_does_not_grow_with_generations(server, api):
     early = stored_bytes()
     api.Step(run_id=run_id, generations=1000)
     assert 0 < stored_bytes() < 1.1 * early
+
+
+def test_answer_far_larger_than_any_valid_one_is_refused_unread(api):
+    with pytest.raises(RefusedError, match="request: 5,000,000 bytes; the limit is"):
+        api.SubmitPreference(bytes(5_000_000))

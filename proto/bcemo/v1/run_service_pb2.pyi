@@ -36,8 +36,8 @@ class CreateRunRequest(_message.Message):
     STARTING_SOLUTIONS_FIELD_NUMBER: _builtins.int
     ANSWERS_FROM_RUN_ID_FIELD_NUMBER: _builtins.int
     request_id: _builtins.str
-    """Optional, such as a UUID. A repeat returns the first call's run as it is
-    now; the same id with other contents is refused.
+    """Optional, such as a UUID, and unique among the caller's. A repeat returns the
+    first call's run as it is now; the same id with other contents is refused.
     """
     display_name: _builtins.str
     """Optional; need not be unique."""

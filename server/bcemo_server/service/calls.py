@@ -1,5 +1,6 @@
 """What passes between a transport and the service. Importing it loads no numerics."""
 
+from contextlib import suppress
 from typing import NamedTuple
 
 from google.protobuf.descriptor import MethodDescriptor
@@ -12,7 +13,8 @@ from bcemo.v1 import (
     landscape_service_pb2,
     run_service_pb2,
 )
-from bcemo_server.errors import invalid
+from bcemo_server.errors import invalid, over_limit
+from bcemo_server.service import limits
 
 _MODULES = run_service_pb2, evaluation_service_pb2, landscape_service_pb2, access_service_pb2
 SERVICES = tuple(
@@ -21,6 +23,7 @@ SERVICES = tuple(
 METHODS: dict[str, MethodDescriptor] = {
     method.name: method for service in SERVICES for method in service.methods
 }
+_BULKY = frozenset({"CreateRun", "SubmitEvaluations", "EvaluateLandscape", "AnalyzeLandscape"})
 
 
 class Unfinished(NamedTuple):
@@ -33,8 +36,18 @@ class Unfinished(NamedTuple):
 
 def parse_request(method: str, payload: bytes) -> Message:
     request_type = METHODS[method].input_type
+    if method not in _BULKY and len(payload) > limits.PLAIN_REQUEST_BYTES:
+        raise over_limit("request", "bytes", len(payload), limits.PLAIN_REQUEST_BYTES)
     try:
         return GetMessageClass(request_type).FromString(payload)
     except DecodeError:
         message = f"is not a well-formed {request_type.full_name}"
         raise invalid("request", message, "MALFORMED_REQUEST") from None
+
+
+def peek_run_id(method: str, payload: bytes) -> str:
+    """The run that a request is for, if any, without the cost of parsing all that follows."""
+    if METHODS[method].input_type.fields[0].name == "run_id":
+        with suppress(DecodeError):  # Parsing it in full will say so.
+            return run_service_pb2.GetRunRequest.FromString(payload).run_id
+    return ""

@@ -1,6 +1,7 @@
 """The largest inputs accepted. Each is far above real use; docs/service.md lists them."""
 
 REQUEST_BYTES = 64 * 1024 * 1024
+PLAIN_REQUEST_BYTES = 4 * 1024 * 1024  # Of those that carry no problem, landscape or results.
 OPEN_REQUEST_BYTES = 8 * REQUEST_BYTES  # Of all the calls that one server has in progress.
 NAME_LENGTH = 200
 VARIABLES = 10_000

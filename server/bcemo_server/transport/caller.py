@@ -12,7 +12,7 @@ from google.protobuf.message import Message
 from bcemo.v1.evaluation_service_pb2 import LeaseEvaluationsRequest
 from bcemo.v1.run_service_pb2 import StepRequest
 from bcemo_server.errors import Code, RefusalError
-from bcemo_server.service.calls import METHODS, Unfinished, parse_request
+from bcemo_server.service.calls import Unfinished, parse_request, peek_run_id
 from bcemo_server.service.permissions import Credential
 from bcemo_server.store.grants import Grant
 from bcemo_server.transport import worker
@@ -33,19 +33,20 @@ class Caller:
     def __init__(self, pool: Pool, database_url: str) -> None:
         self._pool = pool
         self._database_url = database_url
-        self._locks: WeakValueDictionary[tuple[str, str], asyncio.Lock] = WeakValueDictionary()
+        self._locks: WeakValueDictionary[tuple[str, ...], asyncio.Lock] = WeakValueDictionary()
         self._draining = asyncio.Event()
         self._credential = Credential()  # Nobody's.
+        self._grant = Grant("")
         self.changes = Changes(lambda run_ids: pool.run(worker.revisions, database_url, run_ids))
 
-    def on_behalf_of(self, credential: Credential) -> Self:
-        """Shares everything with this caller but its credential."""
+    def on_behalf_of(self, credential: Credential, grant: Grant) -> Self:
+        """Shares everything with this caller but whom it acts for."""
         other = copy.copy(self)
-        other._credential = credential
+        other._credential, other._grant = credential, grant
         return other
 
-    async def identify(self) -> Grant:
-        return await self._pool.run(worker.identify, self._database_url, self._credential)
+    async def identify(self, credential: Credential) -> Grant:
+        return await self._pool.run(worker.identify, self._database_url, credential)
 
     def drain(self) -> None:
         """Ends streams, and long searches after their current slice; their callers can retry."""
@@ -62,9 +63,9 @@ class Caller:
     ) -> worker.Reply:
         """The same without a log entry of its own, for the calls that make up a stream."""
         entry, request = entry or Entry(), None
-        if "run_id" in METHODS[method].input_type.fields_by_name:
+        entry.run_id = peek_run_id(method, payload)
+        if method in ("Step", "LeaseEvaluations"):
             request = parse_request(method, payload)
-        entry.run_id = getattr(request, "run_id", "")
         if isinstance(request, LeaseEvaluationsRequest):
             attempt = functools.partial(self._slices, method, payload, entry.run_id)
             return await lease_when_offered(request, attempt, self.changes)
@@ -94,9 +95,10 @@ class Caller:
             resumed = outcome
 
     def _lock(self, purpose: str, run_id: str, needed: bool) -> AbstractAsyncContextManager[None]:
-        return (
-            self._locks.setdefault((purpose, run_id), asyncio.Lock()) if needed else nullcontext()
-        )
+        # An outsider who had to wait for a run's lock would learn that the run exists.
+        if not needed or self._grant.run_id not in ("", run_id):
+            return nullcontext()
+        return self._locks.setdefault((purpose, self._grant.principal, run_id), asyncio.Lock())
 
 
 def _counts_generations(request: Message | None) -> bool:

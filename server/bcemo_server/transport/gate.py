@@ -47,14 +47,14 @@ class Gate:
     async def admit(self, authorization: str, method: str) -> Admission:
         """Raises RefusalError for a stranger, or for a method that the token's role forbids."""
         credential = self._credential(authorization)
-        caller = self._caller.on_behalf_of(credential)
         with logged_if_failing(method):
             grant = Grant(OPERATOR) if credential.is_operator else self._known.get(credential)
             if grant is None:
-                grant = self._known[credential] = await caller.identify()
+                grant = self._known[credential] = await self._caller.identify(credential)
         log_fields = {"principal": grant.principal, "token_id": grant.token_id}
         with bound_contextvars(**log_fields), logged_if_failing(method):
             check_method(grant, method)
+        caller = self._caller.on_behalf_of(credential, grant)
         return Admission(caller, self._capacity, method, log_fields)
 
     def _credential(self, authorization: str) -> Credential:
