@@ -32,13 +32,14 @@ def farthest_first(points: Floats, count: int) -> Indices:
     """Up to `count` rows that cover `points`: each column's lowest, then always the farthest."""
     if len(points) <= count:
         return np.arange(len(points))
-    columns = unit_scaled(points).T.copy()
+    scaled = unit_scaled(points)
+    squares, ones = np.square(scaled).sum(axis=1), np.ones(len(points))
+    # The product of a row of each is the squared distance between those points.
+    left, right = np.c_[scaled, squares, ones], np.c_[-2 * scaled, ones, squares]
     distances = np.full(len(points), np.inf)
-    chosen = list(dict.fromkeys(columns.argmin(axis=1).tolist()))[:count]
+    chosen = list(dict.fromkeys(scaled.argmin(axis=0).tolist()))[:count]
     for place in range(count - 1):
-        np.minimum(
-            distances, np.square(columns - columns[:, chosen[place], None]).sum(0), out=distances
-        )
+        np.minimum(distances, left.dot(right[chosen[place]]), out=distances)
         distances[chosen[place]] = -1
         if place + 1 == len(chosen):
             chosen.append(int(distances.argmax()))

@@ -1,3 +1,5 @@
+import itertools
+
 import pytest
 
 from bcemo_client import (
@@ -233,12 +235,14 @@ def test_lifting_an_impossible_limit_gives_back_the_queries_it_cost(start, probl
     )
 
 
-@pytest.mark.parametrize("limit", [Limit(upper=-5), Limit(0.51, 0.53)])
-def test_unmet_limit_on_a_finished_run_costs_it_nothing_once_lifted(start, limit):
+@pytest.mark.parametrize("reachable", [False, True])
+def test_unmet_limit_on_a_finished_run_costs_it_nothing_once_lifted(start, reachable):
     run = start()
     best = SimulatedDecisionMaker(lambda z: -abs(z["f1"] - 0.2)).solve(run)
-    assert not any(0.51 <= s.objectives["f1"] <= 0.53 for s in run.population())
-    assert run.update(limits={"f1": limit}).unmet_limits == (() if limit.lower else ("f1",))
+    held = sorted(solution.objectives["f1"] for solution in run.population())
+    below, above = max(itertools.pairwise(held), key=lambda gap: gap[1] - gap[0])
+    limit = Limit(below + 1e-9, above - 1e-9) if reachable else Limit(upper=-5)
+    assert run.update(limits={"f1": limit}).unmet_limits == (() if reachable else ("f1",))
     run.update(limits={})
     assert run.best() == best
 

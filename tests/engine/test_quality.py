@@ -116,5 +116,8 @@ def test_one_wrong_answer_is_outvoted(client):
 @pytest.mark.parametrize("path", sorted((ROOT / "examples").glob("*.*ml")), ids=lambda p: p.name)
 def test_example_has_a_feasible_trade_off(client, path):
     run = client.create_run(load_problem(path), Settings(seed=1))
+    if run.info.external:
+        assert run.lease(1)
+        return
     assert len(run.next_query().solutions) == run.info.settings.query_size
     assert run.finish().feasible

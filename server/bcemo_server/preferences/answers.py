@@ -1,7 +1,6 @@
 """What a person can say. Solutions are named by their place among those shown."""
 
 import itertools
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -82,11 +81,6 @@ class Feedback(Struct, frozen=True):
     front_bounds: Floats  # (2, objectives): the best and worst values then on offer
     volunteered: bool = False
     limited: bool = False  # Whether limits may have narrowed `front_bounds`.
-
-    def judges_all(self) -> bool:
-        """Whether it says how every solution shown compares with every other."""
-        count = len(self.objectives)
-        return not isinstance(self.answer, Aspiration) and len(self.pairs()) >= math.comb(count, 2)
 
     def pairs(self) -> list[Pair]:
         answer = self.answer

@@ -35,7 +35,10 @@ class Solutions(Struct, frozen=True):
 
     def distinct(self) -> "Solutions":
         """The first of each group of solutions with equal objectives."""
-        return self.take(np.sort(np.unique(self.objectives, axis=0, return_index=True)[1]))
+        order = np.lexsort(self.objectives.T)
+        ordered, is_first = self.objectives.take(order, axis=0), np.ones(len(order), np.bool_)
+        is_first[1:] = (ordered[1:] != ordered[:-1]).any(axis=1)
+        return self.take(np.sort(order[is_first]))
 
     def width(self) -> int:
         return int(self.variables.shape[1] + self.objectives.shape[1] + self.constraints.shape[1])

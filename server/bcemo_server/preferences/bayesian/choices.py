@@ -7,6 +7,7 @@ from typing import NamedTuple
 from bcemo_server.preferences.answers import Aspiration, Best, Feedback, Ranking
 
 _RIVALS = 4  # In a ranking; beating those just below implies beating the rest.
+_MOST_PAIRS = 1000  # Of one answer; from more, an even sample says as much.
 _VAGUENESS = 0.01  # Of "about equal" and "about here", as a cost.
 _CORRECTIONS = 10  # More volunteered choices than this are just another way of answering.
 
@@ -52,9 +53,10 @@ def _choices(feedback: Feedback) -> Iterator[Choice]:
             nearest, *others = shortfalls.argsort(kind="stable").tolist()
             # If later answers show that the point was only roughly right, the second still holds.
             for losers in filter(None, (others, others[len(others) // 2 :])):
-                yield Choice(nearest, losers, _VAGUENESS / 2, blur_share=0.1, lapse_share=0.01)
+                yield Choice(nearest, losers, _VAGUENESS / 10, blur_share=0.1, lapse_share=0.01)
         case _:
-            for better, worse, tie in answer.pairs(count):
+            pairs = answer.pairs(count)
+            for better, worse, tie in pairs[:: 1 + len(pairs) // (_MOST_PAIRS + 1)]:
                 yield from _tie(better, worse) if tie else [Choice(better, [worse])]
 
 

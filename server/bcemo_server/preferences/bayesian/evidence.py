@@ -58,7 +58,7 @@ class Evidence:
 
     def slip_chances(self, tastes: Tastes) -> dict[int, float]:
         """For each answer, the share of `tastes` that clearly go against some part of it."""
-        against = self._gaps(tastes) > _CLEAR_GAP + 5 * self._vagueness
+        against = self._gaps(tastes) > _CLEAR_GAP + 0.05 * (self._vagueness > 0)
         answers, firsts = np.unique(self.answers, return_index=True)
         chances = np.logical_or.reduceat(against, self._starts[firsts]).mean(axis=1)
         return dict(zip(answers.tolist(), chances.tolist(), strict=True))

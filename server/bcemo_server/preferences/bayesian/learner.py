@@ -1,7 +1,6 @@
 """The posterior as a `Learner`."""
 
 import functools
-from collections import Counter
 from collections.abc import Sequence
 from typing import ClassVar, Self
 
@@ -10,24 +9,24 @@ from msgspec import Struct
 from msgspec.structs import replace
 from numpy.random import Generator
 
-from bcemo_server.arrays import Floats, Indices, Mask, column_bounds, row_keys, unit_scaled
-from bcemo_server.preferences.answers import Feedback, Skip
+from bcemo_server.arrays import Floats, Indices, column_bounds, unit_scaled
+from bcemo_server.preferences.answers import Feedback
 from bcemo_server.preferences.bayesian.choices import teaches
+from bcemo_server.preferences.bayesian.evidence import Evidence
 from bcemo_server.preferences.bayesian.frame import Frame
 from bcemo_server.preferences.bayesian.posterior import Posterior, prior_latents
 from bcemo_server.preferences.bayesian.prospects import Prospects
 from bcemo_server.preferences.bayesian.questions import choose_question
+from bcemo_server.preferences.bayesian.repeats import stale_groups
 from bcemo_server.preferences.bayesian.tastes import Points, Tastes
 from bcemo_server.preferences.learner import Outlook, Randomness
 
 _REPLAYED = 40  # A rebuild takes any answers before these in one batch, to bound its time.
-_GUIDES, _JUDGES = 64, 64  # The particles that steer in training, and in the final search.
+_GUIDES = 64  # The particles that steer the search.
 _HOPEFULS = 50
 # The first answers cannot show how reliable the person is, so the loss must be this far below its
 # target. The margin halves with each answer.
 _FIRST_MARGIN = 0.05
-_SIMILAR = 0.1  # As a share of the range: what is this near to a skipped query is as hard to say.
-_DOUBTFUL = 0.25  # The chance of a slip from which a query may be asked once more.
 
 
 class BayesianSettings(Struct, frozen=True, tag="bayesian"):
@@ -51,9 +50,8 @@ class Bayesian(Struct, frozen=True, tag="bayesian", dict=True):
         return None
 
     def is_settled(self, front: Floats) -> bool:
-        allowed = self.settings.target_loss - _FIRST_MARGIN * 0.5 ** (
-            self._known().lesson_count - 1
-        )
+        margin = _FIRST_MARGIN * 0.5 ** (self._known().lesson_count - 1)
+        allowed = self.settings.target_loss - margin
         return allowed > 0 and len(front) > 1 and self.outlook(front).expected_loss() < allowed
 
     def updated(self, history: Sequence[Feedback], randomness: Randomness) -> Self:
@@ -81,14 +79,14 @@ class Bayesian(Struct, frozen=True, tag="bayesian", dict=True):
     def training_scores(self, objectives: Floats) -> Floats:
         """The first choice of each of some particles, then the second choice of each, and so on."""
         costs = self._guides.costs(Points.of(self._known().frame.scaled(objectives))).T.copy()
-        costs[0] = costs.mean(axis=0)
+        costs[0] = costs.mean(axis=0)  # The safest choice goes first.
         turns = costs.argsort(axis=1).T.ravel()
         firsts = np.full(len(objectives), len(turns))
         np.minimum.at(firsts, turns, np.arange(len(turns)))
         return -firsts.astype(np.float64)
 
     def final_scores(self, objectives: Floats) -> Floats:
-        costs = self._judges.costs(Points.of(self._known().frame.scaled(objectives)))
+        costs = self._guides.costs(Points.of(self._known().frame.scaled(objectives)))
         return np.asarray(-costs.sum(axis=1), np.float64)
 
     def hopefuls(self, front: Floats) -> Indices:
@@ -100,40 +98,22 @@ class Bayesian(Struct, frozen=True, tag="bayesian", dict=True):
         return Outlook(prospects.rows, prospects.regrets)
 
     def slip_chances(self, history: Sequence[Feedback]) -> dict[int, float]:
-        return self._known().slip_chances(history)
+        known = self._known()
+        return Evidence(history, known.frame).slip_chances(Tastes(known.latents))
 
     def ask(self, front: Floats, history: Sequence[Feedback], size: int, rng: Generator) -> Indices:
         if self.posterior is None:
             frame, latents = Frame.around(column_bounds(front)), prior_latents(front.shape[1], rng)
         else:
             frame, latents = self.posterior.frame, self.posterior.latents
+        doubts = Evidence(history, frame).slip_chances(self._guides) if self.taught else {}
         prospects = Prospects(frame.scaled(front), latents)
-        stale = self._stale(front, frame, history)
+        stale = stale_groups(front[prospects.rows], frame, history, doubts)
         return choose_question(unit_scaled(front), prospects, stale, size, rng)
-
-    def _stale(self, front: Floats, frame: Frame, history: Sequence[Feedback]) -> list[Mask]:
-        """For each query that should not come up again, the rows of `front` that it showed."""
-        doubts = self.slip_chances(history) if self.taught else {}
-        shown = [frozenset(row_keys(feedback.objectives)) for feedback in history]
-        times, rows = Counter(shown), {key: row for row, key in enumerate(row_keys(front))}
-        masks = []
-        for place, (feedback, keys) in enumerate(zip(history, shown, strict=True)):
-            mask = np.zeros(len(front), np.bool_)
-            if isinstance(feedback.answer, Skip):
-                for point in frame.scaled(feedback.objectives):
-                    mask |= np.abs(frame.scaled(front) - point).max(axis=1) < _SIMILAR / len(keys)
-            elif feedback.judges_all() and (times[keys] > 1 or doubts.get(place, 0) < _DOUBTFUL):
-                mask[[rows[key] for key in keys if key in rows]] = True
-            masks.append(mask)
-        return [mask for mask in masks if np.count_nonzero(mask) > 1]
 
     @functools.cached_property
     def _guides(self) -> Tastes:
         return Tastes(self._known().latents[:, :_GUIDES])
-
-    @functools.cached_property
-    def _judges(self) -> Tastes:
-        return Tastes(self._known().latents[:, :_JUDGES])
 
     def _known(self) -> Posterior:
         if self.posterior is None:

@@ -53,9 +53,6 @@ class Posterior(Struct, frozen=True, dict=True):
         codes = np.rint((latents + _REACH) * _STEPS).clip(0, 65535).astype(np.uint16)
         return cls(len(lessons), frame, codes)
 
-    def slip_chances(self, history: Sequence[Feedback]) -> dict[int, float]:
-        return Evidence(history, self.frame).slip_chances(Tastes(self.latents))
-
 
 def _bounds(lessons: Sequence[Feedback]) -> Floats:
     """Of the latest front. A limit hides part of a front, but changes nobody's taste."""

@@ -4,8 +4,6 @@ Information about the taste as a whole wastes answers on solutions that nobody w
 gain in the very next recommendation is zero whenever one answer cannot change it.
 """
 
-from collections.abc import Sequence
-
 import numpy as np
 from numpy.random import Generator
 
@@ -19,17 +17,15 @@ _OPTIMISED_SIZE = 8  # Further solutions add little, and only spread the query o
 
 
 def choose_question(
-    points: Floats, prospects: Prospects, stale: Sequence[Mask], size: int, rng: Generator
+    points: Floats, prospects: Prospects, stale: Mask, size: int, rng: Generator
 ) -> Indices:
-    """Up to `size` rows of `points`, the scaled front. Two of them share no mask of `stale`."""
+    """Up to `size` rows of `points`, the scaled front. Two of them share no `stale` group."""
     contenders, stakes = _stakes(prospects)
     others = rng.permutation(len(prospects.rows))[:_OUTSIDERS]
     places = np.union1d(contenders, others)
     rows = prospects.rows[places]
     apart = _distances(points[rows], points[rows]) >= NOTICEABLE
-    fresh = np.triu(apart)
-    for mask in stale:
-        fresh &= ~np.outer(mask[rows], mask[rows])
+    fresh = np.triu(apart & ~(stale[:, places].T @ stale[:, places]))
     if not fresh.any():
         return np.empty(0, np.intp)
     tastes = prospects.tastes

@@ -7,7 +7,7 @@ from numpy.random import Generator
 
 from bcemo_server.arrays import Indices, Singles
 
-_MOST_STAGES = 30
+_MOST_STAGES = 80
 _EFFECTIVE_SHARE = 0.4
 _SHORTEST_STEP = 0.3
 

@@ -24,7 +24,7 @@ _OWN = 4 + _RIDGES  # Latents for each objective.
 # A curve's slope is linear between these, and constant outside. They crowd at the ends, where
 # logarithmic tastes and heavy-tailed objectives bend.
 _KNOTS = np.array([0, 0.04, 0.12, 0.25, 0.4, 0.55, 0.7, 0.85, 1], np.float32)
-_GAPS = np.diff(_KNOTS)
+_GAPS = np.diff(_KNOTS)[:, None]
 # The logarithm of the slope is a combination of these.
 _PROFILES = np.stack(
     [np.log(_KNOTS + 0.04), -np.log(1.15 - _KNOTS), _KNOTS, np.square(_KNOTS)], axis=1
@@ -56,23 +56,23 @@ class Points(Struct, frozen=True):
     # A 1 follows the objectives, since a matrix product is quicker than scaling and then shifting.
     each: Singles  # (objectives, points, 2)
     together: Singles  # (points, objectives + 1)
-    areas: Singles  # (points, objectives * knots): each knot's share of the slope, integrated
+    areas: Singles  # (points, knots * objectives): each knot's share of the slope, integrated
 
     @classmethod
     def of(cls, scaled: Singles) -> Self:
-        across = ((scaled[..., None] - _KNOTS[:-1]) / _GAPS).clip(0, 1)
-        rising = np.square(across) * (_GAPS / 2)
-        areas = np.zeros((*scaled.shape, len(_KNOTS)), np.float32)
-        areas[..., 1:] = rising
-        areas[..., :-1] += across * _GAPS - rising
-        areas[..., 0] += np.minimum(scaled, 0)
-        areas[..., -1] += np.maximum(scaled - 1, 0)
-        ones = np.ones_like(scaled)
-        return cls(
-            np.stack((scaled.T, ones.T), axis=2),
-            np.concatenate((scaled, ones[:, :1]), axis=1),
-            areas.reshape(len(scaled), scaled.shape[1] * len(_KNOTS)),
-        )
+        count, objective_count = scaled.shape
+        columns = scaled.T.ravel()
+        across = columns - _KNOTS[:-1, None]
+        np.minimum(np.maximum(across, 0, out=across), _GAPS, out=across)
+        areas = np.zeros((len(_KNOTS), len(columns)), np.float32)
+        np.multiply(np.square(across), 0.5 / _GAPS, out=areas[1:])
+        areas[:-1] += across - areas[1:]
+        areas[0] += np.minimum(columns, 0)
+        areas[-1] += np.maximum(columns - 1, 0)
+        each = np.ones((objective_count, count, 2), np.float32)
+        together = np.ones((count, objective_count + 1), np.float32)
+        each[..., 0], together[:, :-1] = scaled.T, scaled
+        return cls(each, together, areas.reshape(len(_KNOTS) * objective_count, count).T)
 
 
 _WHOLE_AREAS = Points.of(np.ones((1, 1), np.float32)).areas
@@ -128,18 +128,24 @@ class Tastes:
 def _slopes(
     shared: _Shared, log_weights: Singles, own_bend: Singles, middle: Singles, share: Singles
 ) -> Singles:
-    """(objectives * knots, particles): the weighted slopes of the curves."""
+    """(knots * objectives, particles): the weighted slopes of the curves."""
     bend = np.maximum(shared.bend - 0.1, 0) + 0.7 * np.minimum(shared.bend + 1, 0)
     variety = 0.8 * np.maximum(shared.variety - 0.5, 0) + 0.12 * np.abs(bend)
-    bends, lateness = bend + variety * own_bend, _uniform(shared.lateness)
+    bends, lateness = (bend + variety * own_bend).clip(-6, 6), _uniform(shared.lateness)
     steepness = np.broadcast_to(25 * (shared.steepness - 0.7).clip(0, 1.5), middle.shape)
-    factors = bends * (1 - lateness), bends * lateness, steepness * (1 + 0.4 * middle), -steepness
-    slopes: Singles = np.exp((_PROFILES @ np.stack(factors, axis=1)).clip(-30, 30))
-    slopes /= _WHOLE_AREAS @ slopes
-    slopes += 0.01  # No objective is ever worthless.
+    factors = (
+        bends * (1 - lateness),
+        bends * lateness,
+        steepness * (1 + 0.4 * middle).clip(0, 2),
+        -steepness,
+    )
+    slopes: Singles = _PROFILES @ np.reshape(factors, (len(factors), -1))
+    np.exp(slopes, out=slopes)
     # A weighted p-norm has its weights raised to the power p as well.
     weights = np.exp(log_weights * (1 + 0.5 * bend.clip(0, 3)))
-    slopes *= (weights * (share / weights.sum(axis=0)))[:, None]
+    weights = (weights * (share / weights.sum(axis=0))).ravel()
+    slopes *= weights / (_WHOLE_AREAS @ slopes)
+    slopes += 0.01 * weights  # No objective is ever worthless.
     return slopes.reshape(-1, len(share))
 
 
