@@ -61,6 +61,9 @@ benchmarks: install
 	$(BIN)/python -m benchmarks.hypervolume
 	$(BIN)/python -m benchmarks.landscape_speed
 	$(BIN)/python -m benchmarks.waiting
+	$(BIN)/python -m benchmarks.table_speed
+	$(BIN)/python -m benchmarks.evaluation_speed
+	$(BIN)/python -m benchmarks.learning report
 
 noise-study: install
 	$(BIN)/python -m benchmarks.noise_study

@@ -32,8 +32,9 @@ PERSON = SimulatedDecisionMaker(lambda z: -sum(value**2 for value in z.values())
 ANSWERS = 6
 
 
-def random_table(row_count: int, objective_count: int) -> Problem:
-    values = np.random.default_rng(0).random((row_count, objective_count)).tolist()
+def random_table(row_count: int, objective_count: int, one_front: bool = False) -> Problem:
+    values = np.random.default_rng(0).random((row_count, objective_count))
+    values = (values / values.sum(axis=1, keepdims=True) if one_front else values).tolist()
     objectives = [{"name": f"f{i}", "direction": "minimize"} for i in range(objective_count)]
     return Problem(
         {"table": {"objectives": objectives, "rows": [{"objectives": v} for v in values]}}
@@ -110,6 +111,7 @@ def main() -> None:
         "Crashworthiness": (load_problem(CRASHWORTHINESS), 100, 7),
         "DTLZ2, 8 objectives, population 1,000": (benchmark("dtlz2", 50, 8), 1000, 1),
         "Table, 100,000 rows of 6": (random_table(100_000, 6), 100, 1),
+        "The same, all on one front": (random_table(100_000, 6, one_front=True), 100, 1),
     }
     with scratch_client() as client:
         columns = [measure(client, *case) for case in cases.values()]

@@ -1,0 +1,1 @@
+"""Regret for the answers given: the learners beside BoTorch, with simulated decision makers."""

@@ -1,0 +1,108 @@
+"""BoTorch's PairwiseGP with EUBO, over a table's front or over that of a pymoo search."""
+
+import functools
+import itertools
+import time
+import warnings
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+import moocore
+import numpy as np
+import torch
+from botorch.acquisition.preference import AnalyticExpectedUtilityOfBestOption
+from botorch.exceptions import ModelFittingError
+from botorch.fit import fit_gpytorch_mll
+from botorch.models.pairwise_gp import PairwiseGP, PairwiseLaplaceMarginalLogLikelihood
+from pymoo.algorithms.moo.nsga2 import NSGA2
+from pymoo.algorithms.moo.nsga3 import NSGA3
+from pymoo.core.problem import Problem
+from pymoo.core.repair import Repair
+from pymoo.operators.crossover.ux import UniformCrossover
+from pymoo.operators.mutation.bitflip import BitflipMutation
+from pymoo.operators.sampling.rnd import BinaryRandomSampling
+from pymoo.optimize import minimize
+from pymoo.util.ref_dirs import get_reference_directions
+
+from bcemo_server.arrays import Floats, unit_scaled
+from bcemo_server.service.read_problem import read_problem
+from benchmarks.learning.cases import GENERATIONS, POPULATION, Case, Person
+from benchmarks.learning.problems import TABLES, subject
+
+_SEARCHES_OF_A_PROBLEM = 5  # A search knows nothing of the person, so cases share them.
+_LEADERS, _OTHERS, _RANDOM_PAIRS = 12, 20, 500
+
+
+def conversation(case: Case, data: Path) -> Iterator[tuple[float, float]]:
+    """After each answer: the regret, and the seconds that the refit and the choice took."""
+    warnings.simplefilter("ignore")
+    torch.set_num_threads(1)
+    torch.manual_seed(case.number())
+    rng, person = np.random.default_rng(case.number() + 1), Person(case, data)
+    front = subject(case.problem, data).front
+    if case.problem not in TABLES:
+        front = _searched(case.problem, data, case.number() % _SEARCHES_OF_A_PROBLEM)
+    points = torch.from_numpy(unit_scaled(front))
+    pair, answers = rng.choice(len(front), 2, replace=False), []
+    while True:
+        answers.append(pair[::-1] if person.choose(front[pair]) else pair)
+        started = time.perf_counter()
+        seen, places = np.unique(answers, return_inverse=True)
+        model = PairwiseGP(points[seen], torch.from_numpy(places.reshape(-1, 2)))
+        with suppress(ModelFittingError):  # Its default hyperparameters then stand.
+            fit_gpytorch_mll(PairwiseLaplaceMarginalLogLikelihood(model.likelihood, model))
+        with torch.no_grad():
+            posterior = model.eval().posterior(points[:, None])
+            means, spreads = (
+                posterior.mean.ravel().numpy(),
+                posterior.variance.ravel().sqrt().numpy(),
+            )
+            pairs = _candidate_pairs(means, spreads, rng)
+            pair = pairs[AnalyticExpectedUtilityOfBestOption(model)(points[pairs]).argmax()]
+        yield person.regrets(front[[means.argmax()]])[0], time.perf_counter() - started
+
+
+def _candidate_pairs(means: Floats, spreads: Floats, rng: np.random.Generator) -> np.ndarray:
+    """Pairs of the most promising rows, and random ones. All pairs would take minutes."""
+    hopeful = [(-means - boldness * spreads).argsort()[:_LEADERS] for boldness in (0, 1, 3)]
+    rows = np.unique(np.concatenate([*hopeful, rng.integers(len(means), size=_OTHERS)]))
+    pairs = [*itertools.combinations(rows, 2), *rng.integers(len(means), size=(_RANDOM_PAIRS, 2))]
+    return np.array([pair for pair in pairs if pair[0] != pair[1]])
+
+
+@functools.cache
+def _searched(name: str, data: Path, seed: int) -> Floats:
+    ours = read_problem(subject(name, data).problem.request.problem)[1]
+    variables, signs = ours.outline.variables, ours.outline.signs()
+    rng = np.random.default_rng(seed)
+
+    class Theirs(Problem):
+        def _evaluate(self, designs, out, *_, **__):
+            out["F"] = ours.evaluate(designs.astype(float))[0] * signs
+
+    class SameRepair(Repair):
+        def _do(self, _, designs, **__):
+            return ours.repair(designs.astype(float), lambda: rng).astype(bool)
+
+    operators = {}
+    if variables[0].kind == "binary":
+        operators = {
+            "sampling": BinaryRandomSampling(),
+            "crossover": UniformCrossover(),
+            "mutation": BitflipMutation(),
+            "repair": SameRepair(),
+        }
+    if len(signs) < 4:
+        algorithm = NSGA2(POPULATION, **operators)
+    else:
+        algorithm = NSGA3(_directions(len(signs)), POPULATION, **operators)
+    lower, upper = np.array([(variable.lower, variable.upper) for variable in variables], float).T
+    problem = Theirs(n_var=len(variables), n_obj=len(signs), xl=lower, xu=upper)
+    found = minimize(problem, algorithm, ("n_gen", GENERATIONS + 1), seed=seed).pop.get("F")
+    return found[moocore.is_nondominated(found)]
+
+
+@functools.cache
+def _directions(objective_count: int) -> Floats:
+    return get_reference_directions("energy", objective_count, POPULATION, seed=1)

@@ -1,0 +1,64 @@
+"""Simulated decision makers, each facing one problem."""
+
+import itertools
+import zlib
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from bcemo_server.arrays import Floats
+from benchmarks.learning.problems import SEARCHES, TABLES, subject
+from benchmarks.learning.tastes import TASTES
+
+NOISES = ("exact", "flipped", "logistic")
+FLIPPED_SHARE, LOGISTIC_SCALE = 0.15, 0.04
+ANSWER_COUNTS = (2, 5, 10, 20, 40)
+POPULATION, GENERATIONS = 100, 250
+FIRST_SEED = 1000  # The learner was tuned on lower seeds.
+
+
+class Case(NamedTuple):
+    problem: str
+    taste: str
+    noise: str
+    seed: int
+
+    def number(self) -> int:
+        return zlib.crc32(repr(tuple(self)).encode())
+
+    def answer_count(self) -> int:
+        """BoTorch is slow, so a third of the cases go on to 40, evenly over every group."""
+        places = (TABLES + SEARCHES).index(self.problem), list(TASTES).index(self.taste)
+        return 20 if (sum(places) + NOISES.index(self.noise) + self.seed) % 3 else 40
+
+
+def cases(seeds: Iterable[int]) -> list[Case]:
+    groups = list(itertools.product(TABLES + SEARCHES, TASTES, NOISES))
+    return [Case(*group, seed) for seed in seeds for group in groups]
+
+
+class Person:
+    """The same case gives the same taste, and slips at the same answers, whoever asks."""
+
+    def __init__(self, case: Case, data: Path) -> None:
+        self._noise = case.noise
+        self._rng = rng = np.random.default_rng(case.number())
+        self._subject = known = subject(case.problem, data)
+        self._cost = cost = TASTES[case.taste](known.front.shape[1], rng)
+        self._least = known.least(cost, rng)
+        self._range = -known.least(lambda u: -cost(u), rng) - self._least
+
+    def regrets(self, objectives: Floats) -> Floats:
+        """As shares of the taste's range over the true front."""
+        return (self._cost(self._subject.scaled(objectives)) - self._least) / self._range
+
+    def choose(self, shown: Floats) -> int:
+        regrets = self.regrets(shown)
+        if self._noise == "logistic":
+            regrets = regrets - self._rng.gumbel(0, LOGISTIC_SCALE, len(shown))
+        best = int(regrets.argmin())
+        if self._noise == "flipped" and self._rng.random() < FLIPPED_SHARE:
+            return int(best + self._rng.integers(1, len(shown))) % len(shown)
+        return best
