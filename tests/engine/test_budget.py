@@ -2,7 +2,7 @@ import pytest
 
 from bcemo_client import Problem, Settings, SimulatedDecisionMaker, Worker
 from tests.external import SHORT, RawRun, external
-from tests.simulators import simulate
+from tests.simulators import simulate, values
 from tests.support import KINDS, TRADE_OFF
 
 
@@ -66,3 +66,19 @@ def test_lowered_budget_cuts_the_open_batch_and_loses_no_result(api):
     assert not run.report([late]).ignored_candidate_ids
     run.UpdateRun(max_evaluations=9)
     assert run.finish().evaluation_count == len(run.evaluated) == len(set(run.evaluated)) == 9
+
+
+def test_known_designs_beyond_a_small_population_are_not_lost(api):
+    known = [{"variables": [i / 60, 0], "objectives": values(i / 60, 0)} for i in range(60)]
+    run = RawRun(api, settings={"seed": 1, "max_evaluations": 7}, starting_solutions=known)
+    run.finish()
+    assert api.population(run.id)[0].variables[0] == pytest.approx(0.25, abs=0.05)
+
+
+@pytest.mark.parametrize("pilot", [9, 20])
+def test_pilot_with_a_much_larger_budget_explores_and_asks_again(api, pilot):
+    run = RawRun(api, settings={"seed": 1, "max_evaluations": pilot})
+    asked = run.finish().answer_count
+    run.UpdateRun(max_evaluations=300)
+    assert run.finish().answer_count > asked
+    assert api.population(run.id)[0].variables[0] == pytest.approx(0.25, abs=0.07)

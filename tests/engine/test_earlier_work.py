@@ -9,6 +9,7 @@ from bcemo_client import (
     NotFoundError,
     Problem,
     Settings,
+    SimulatedDecisionMaker,
     Worker,
     export,
 )
@@ -142,3 +143,23 @@ def test_answers_need_an_existing_run_with_the_same_objectives(client, earlier):
         client.create_run(other, answers_from=earlier.id)
     with pytest.raises(NotFoundError):
         client.create_run(other, answers_from="gone")
+
+
+def test_earlier_answers_keep_their_meaning_under_a_hundred_times_wider_bound(client):
+    def problem(upper):
+        return Problem(formula([real("x", 0, upper)], ["x", "exp(-3 * x)"]))
+
+    person = SimulatedDecisionMaker(lambda z: -z["f1"] - z["f2"], answers="best")
+    first = client.create_run(problem(1), Settings(seed=1))
+    person.solve(first)
+    wider = client.create_run(problem(100), Settings(seed=1), answers_from=first.id)
+    assert person.solve(wider).variables["x"] == pytest.approx(math.log(3) / 3, abs=0.1)
+    assert not wider.recommendation().suspected_slips
+
+
+def test_objectives_match_in_any_letter_case(client):
+    rows = table([[i, -i] for i in range(5)])
+    first = client.create_run(Problem(rows))
+    SimulatedDecisionMaker(lambda z: -z["f1"]).solve(first)
+    rows["table"]["objectives"][0]["name"] = "F1"
+    assert client.create_run(Problem(rows), answers_from=first.id).best().objectives["F1"] == 0

@@ -149,3 +149,22 @@ def test_target_of_zero_never_ends_the_queries_and_a_higher_one_does(start):
 def test_target_outside_its_range_is_refused(start, target):
     with pytest.raises(InvalidInputError, match=r"settings\.bayesian\.target_loss"):
         start(bayesian=Bayesian(target_loss=target))
+
+
+def test_one_absurd_row_does_not_hide_the_differences_between_the_others(start):
+    rows = np.abs(np.random.default_rng(0).normal(size=(200, 3)))
+    rows = 1 - rows / np.linalg.norm(rows, axis=1, keepdims=True)
+    run = start(table([*rows.tolist(), [-0.01, 50, 50]]), max_queries=25, query_size=3)
+    best = SimulatedDecisionMaker(lambda z: -np.dot([1, 2, 4], list(z.values()))).solve(run)
+    costs = rows @ [1, 2, 4]
+    assert costs[best.row_number - 1] - costs.min() < 0.02 * np.ptp(costs)
+
+
+def test_query_answered_with_an_aspiration_is_not_asked_again_and_ties_are_no_slips(start):
+    run = start(table([[0, 1], [1, 0]]))
+    run.next_query().aspire({"f1": 0.2, "f2": 0.8})
+    assert run.next_query() is None
+    run = start(bayesian=Bayesian(target_loss=0))
+    for query in run.queries():
+        query.rank([query.solutions])
+    assert not run.recommendation().suspected_slips

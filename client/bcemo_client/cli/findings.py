@@ -11,6 +11,7 @@ from bcemo_client.recommendation import ExchangeRate, Recommendation
 from bcemo_client.views import RunInfo
 
 _BAR_WIDTH = 24
+_WIDEST_DOUBT = 50  # An exchange rate that is unsure by a larger factor says nothing.
 
 
 def show_findings(found: Recommendation, info: RunInfo, out: Console) -> None:
@@ -24,9 +25,10 @@ def show_findings(found: Recommendation, info: RunInfo, out: Console) -> None:
         for name, share in sorted(found.importances.items(), key=lambda item: -item[1]):
             table.add_row(text(name), f"{share:4.0%}", "#" * round(share * _BAR_WIDTH))
         out.print(table)
-    if found.exchange_rates:
+    rates = list(filter(_is_telling, found.exchange_rates))
+    if rates:
         out.print("\nNear this solution", style="bold")
-    for rate in found.exchange_rates:
+    for rate in rates:
         out.print(text(f"  {_exchange(rate, found, info)}"))
     if found.suspected_slips:
         out.print("\nAnswers that go against your others", style="bold")
@@ -53,6 +55,10 @@ def _show_runners_up(found: Recommendation, info: RunInfo, out: Console) -> None
         chances = enumerate([found.chance, *(other.chance or 0 for other in found.runners_up)], 1)
         listed = ", ".join(f"({number}) {_chance(chance)}" for number, chance in chances)
         out.print(f"Chance of being your favourite of these: {listed}")
+
+
+def _is_telling(rate: ExchangeRate) -> bool:
+    return rate.likely is None or rate.likely[1] <= _WIDEST_DOUBT * rate.likely[0]
 
 
 def _exchange(rate: ExchangeRate, found: Recommendation, info: RunInfo) -> str:

@@ -206,7 +206,9 @@ def _solve(
         if run.info.variables:
             console.print(f"To search for longer: {command} {_longer(run.info)}", soft_wrap=True)
         raise
-    if weights is None and run.info.answer_count:
+    if not run.info.variables and run.info.spent_query_count > run.info.answer_count > 0:
+        console.print("There is nothing more to ask about these rows.")
+    elif weights is None and run.info.answer_count:
         console.print(f"For more questions: {command} --questions 3", soft_wrap=True)
 
 

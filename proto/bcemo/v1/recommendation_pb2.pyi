@@ -24,7 +24,9 @@ class Recommendation(_message.Message):
     """The best solution so far, and what the answers say about it.
 
     Until an answer has taught the learner, only `solution` is set. svm_rank has no
-    measure of doubt, so it leaves the optional fields unset.
+    measure of doubt, so it leaves the optional fields unset, and it gives
+    importances and exchange rates only with a linear kernel that values every
+    objective.
     """
 
     DESCRIPTOR: _descriptor.Descriptor

@@ -57,6 +57,17 @@ def is_raised(state: RunState, budget: int | None) -> bool:
     return former is not None and former < budget and former <= _most_evaluations(state.settings)
 
 
+def is_doubled(state: RunState, old: Settings) -> bool:
+    """Whether the run's budget has grown from `old` to twice what it has spent, or more."""
+    budget = state.settings.max_evaluations or 0
+    return 0 < (old.max_evaluations or 0) < budget and 2 * state.progress.evaluation_count <= budget
+
+
+def generations_to_explore(state: RunState) -> int:
+    affordable = (state.evaluations_left() or 0) / state.settings.population_size
+    return min(math.ceil(_INITIAL_SHARE * affordable), Settings(0).initial_generations)
+
+
 def final_generations_for(state: RunState, budget: int) -> int:
     """A length of the final search that can spend a raised `budget`."""
     progress, settings = state.progress, state.settings

@@ -10,7 +10,7 @@ from bcemo_server.engine.schedule import settle
 from bcemo_server.engine.settings import Settings
 from bcemo_server.engine.starting import Known, calibrated
 from bcemo_server.engine.state import Progress, Proposal, RunState
-from bcemo_server.engine.steering import scorer
+from bcemo_server.engine.steering import scorer, seeded
 from bcemo_server.problems.problem import Problem
 from bcemo_server.search.population import Population, Solutions
 from bcemo_server.search.selection import crowding, select, survivors
@@ -42,10 +42,10 @@ def start(
         failures = len(designs) - len(first)
         progress = replace(progress, evaluation_count=len(designs), failure_count=failures)
     feasibility = calibrated(outline, first.constraints)
-    population = select(first, settings.population_size, feasibility, crowding)
+    nobody = select(first.head(0), 0, feasibility, crowding)
     learner = settings.learner.start()
-    state = RunState(settings, progress, population, first.head(0), feasibility, learner, log=log)
-    state = settle(state)
+    state = RunState(settings, progress, nobody, nobody.solutions, feasibility, learner, log=log)
+    state = settle(seeded(state, first))
     if log and state.learner is learner:  # A turn would have learned the answers already.
         learner = learner.rebuilt(state.history(), for_learning(settings.seed))
         state = replace(state, learner=learner)

@@ -34,14 +34,15 @@ class Preference(Struct, frozen=True, tag="preference"):
     origin: Origin | None = None
 
     def feedback(self, survey: "Survey | None" = None) -> Feedback:
-        objectives = self.solutions.objectives if self.front_sample is None else self.front_sample
-        bounds = self.front_bounds
-        if survey is not None:
+        objectives, bounds, shown = self.solutions.objectives, self.front_bounds, None
+        if self.front_sample is not None:
+            objectives, shown = self.front_sample, objectives
+        was_asked = self.origin.was_asked if self.origin else bool(self.query_id)
+        if survey is not None and not was_asked:
             bounds = column_bounds(survey.front)
             if isinstance(self.answer, Aspiration):
                 objectives = self.answer.sample(survey.front, bounds)
-        was_asked = self.origin.was_asked if self.origin else bool(self.query_id)
-        return Feedback(self.answer, objectives, bounds, not was_asked, self.limited)
+        return Feedback(self.answer, objectives, bounds, not was_asked, self.limited, shown)
 
 
 class Retraction(Struct, frozen=True, tag="retraction"):
@@ -55,7 +56,7 @@ class Withdrawal(Struct, frozen=True, tag="withdrawal"):
 
 
 class Survey(Struct, frozen=True, tag="survey"):
-    """The front when the initial search ended. Earlier answers are read against it.
+    """The front when an initial search ended. Answers volunteered before are read against it.
 
     What was on offer when they were given may have been little better than random.
     """

@@ -56,6 +56,9 @@ def insight(state: RunState, leader: int) -> Insight:
 
     bounds = column_bounds(np.concatenate((best[None], front)))
     importances = _importances(learner, best, bounds)
+    # An objective that counts for nothing, or against, shows that a lone guess is unsound.
+    is_sound = has_doubt or importances[bounds[0] < bounds[1]].all()
+    is_readable = learner.knows_trade_offs and is_sound and importances.any()
     yardstick = int(importances.argmax())
     ids = [preference.id for preference in in_force(state.log)]
     slips = sorted(learner.slip_chances(state.history()).items(), key=lambda slip: -slip[1])
@@ -63,9 +66,9 @@ def insight(state: RunState, leader: int) -> Insight:
         rows[listed[order]].tolist(),
         (wins[order] / wins.sum()).tolist() if has_doubt else [None] * len(listed),
         float(regrets[0].mean()) if has_doubt else None,
-        importances.tolist() if importances.any() else [],
+        importances.tolist() if is_readable else [],
         yardstick,
-        _rates(learner, best, bounds, yardstick),
+        _rates(learner, best, bounds, yardstick) if is_readable else [],
         {ids[place]: chance if has_doubt else None for place, chance in slips if chance > 0.5},
     )
 

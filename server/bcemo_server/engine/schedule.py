@@ -42,9 +42,9 @@ def abandoned(state: RunState) -> RunState:
     return state.with_progress(status=Status.FINISHED, pause_generation=state.progress.generation)
 
 
-def restarted(state: RunState) -> RunState:
-    """An abandoned run, about to try other designs."""
-    return _search_on(state, Phase.INITIAL_SEARCH, 1 + state.settings.initial_generations)
+def explore(state: RunState, generations: int) -> RunState:
+    """Goes back to an unsteered search, with queries to follow."""
+    return _search_on(state, Phase.INITIAL_SEARCH, generations)
 
 
 def spend_queries(state: RunState, count: int) -> RunState:
@@ -109,7 +109,7 @@ def _take_turn(state: RunState) -> RunState:
             return ask(state, front.take(rng.permutation(shown)), column_bounds(front.objectives))
     # With no search between turns, the later ones would find nothing to ask either.
     count = 1 if settings.generations_per_query and state.evaluations_left() != 0 else remaining
-    if settings.limits:
+    if settings.limits or state.evaluations_left() == 0:
         state = state.with_progress(starved_query_count=progress.starved_query_count + count)
     return spend_queries(state, count)
 

@@ -7,12 +7,12 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from bcemo_server.arrays import Floats
+from bcemo_server.engine import steering
 from bcemo_server.engine.state import RunState
 from bcemo_server.engine.updates import limit_bounds
 from bcemo_server.problems.outline import Outline
 from bcemo_server.search.feasibility import Bounds, Feasibility
 from bcemo_server.search.population import Solutions
-from bcemo_server.search.selection import crowding, select
 
 
 class Known(Struct, frozen=True):
@@ -30,12 +30,12 @@ class Known(Struct, frozen=True):
 
 def populated(state: RunState, outline: Outline, reported: Solutions) -> RunState:
     """An external run with the solutions of its first batch, which set the scale of violations."""
-    first = state.population.solutions.joined(reported)
+    first = state.population.solutions.union(state.archive).joined(reported)
     limits = limit_bounds(state.settings.limits, outline.signs(), first)
     feasibility = replace(calibrated(outline, first.constraints), limits=limits)
-    population = select(first, state.settings.population_size, feasibility, crowding)
-    state = replace(state, population=population, feasibility=feasibility)
-    return state.with_progress(is_populated=True)
+    return steering.seeded(replace(state, feasibility=feasibility), first).with_progress(
+        is_populated=True
+    )
 
 
 def calibrated(outline: Outline, sample: Floats) -> Feasibility:

@@ -48,7 +48,7 @@ class Progress(Struct, frozen=True):
     failure_count: int = 0
     opened_query_count: int = 0
     spent_query_count: int = 0
-    # Of those, the turns at which limits left nothing to ask. New limits get them back.
+    # Of those, the turns at which limits or the budget left nothing to ask. A change refunds them.
     starved_query_count: int = 0
     why_asking_ended: FinishReason | None = None
     final_search_start: int = 0

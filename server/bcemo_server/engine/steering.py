@@ -33,9 +33,9 @@ def best_front(state: RunState) -> Solutions:
 
     Of a huge table's, it is a sample, so that a query takes no longer than in a search.
     """
-    if not len(state.archive):
-        return _sampled_front(state.population)
-    return _front_of(_pool(state), state.feasibility)
+    if len(state.archive):
+        return _front_of(_pool(state), state.feasibility)
+    return _without_strays(_sampled_front(state.population))
 
 
 def archived(state: RunState) -> RunState:
@@ -50,6 +50,22 @@ def archived(state: RunState) -> RunState:
         front = _front_of(pool, state.feasibility)
         archive = archive.union(spread(front, ARCHIVE_SIZE))
     return replace(state, archive=archive.union(_hopefuls(state, front)))
+
+
+def seeded(state: RunState, first: Solutions) -> RunState:
+    """The state with its first population. If `first` is more, the archive holds on to the rest."""
+    size = state.settings.population_size
+    if len(first) <= size:
+        return replace(state, population=select(first, size, state.feasibility, crowding))
+    state = remembering(state, first)
+    # Crowding is meant to drop a few at a time. Dropping most at once, it keeps a cluster.
+    leaders = spread(_front_of(first, state.feasibility), size)
+    return _filled(state, leaders, select(first, size, state.feasibility, crowding).solutions)
+
+
+def remembering(state: RunState, solutions: Solutions) -> RunState:
+    """The state with `solutions` considered for the archive."""
+    return archived(replace(state, archive=state.archive.union(solutions)))
 
 
 def steered(state: RunState) -> RunState:
@@ -132,7 +148,10 @@ def _pool(state: RunState) -> Solutions:
 
 
 def _front_of(solutions: Solutions, feasibility: Feasibility) -> Solutions:
-    front = select(solutions, len(solutions), feasibility, crowding).best_front()
+    return _without_strays(select(solutions, len(solutions), feasibility, crowding).best_front())
+
+
+def _without_strays(front: Solutions) -> Solutions:
     return front.take(without_strays(front.objectives))
 
 

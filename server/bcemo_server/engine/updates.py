@@ -4,7 +4,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from bcemo_server.arrays import Floats
-from bcemo_server.engine import schedule, steering
+from bcemo_server.engine import budget, schedule, steering
 from bcemo_server.engine.settings import Limit, Settings
 from bcemo_server.engine.state import FinishReason, Phase, RunState, Status
 from bcemo_server.preferences.bayesian import BayesianSettings
@@ -30,11 +30,13 @@ def update(state: RunState, settings: Settings, problem: Problem) -> RunState:
         bounds = limit_bounds(settings.limits, problem.outline.signs(), sample)
         feasibility = replace(state.feasibility, limits=bounds)
         state = _refunded(steering.limited(replace(state, feasibility=feasibility)))
+    if budget.is_doubled(state, old):
+        state = _explored_again(state)
     state = _rescheduled(state, old).with_progress(revision=state.progress.revision + 1)
     settled = schedule.settle(state)
     # Turns that the limits would starve wait for the next Step, so the person can think again.
     starves = settled.progress.starved_query_count > state.progress.starved_query_count
-    return state if starves else settled
+    return state if starves and settings.limits else settled
 
 
 def _refunded(state: RunState) -> RunState:
@@ -47,12 +49,27 @@ def _refunded(state: RunState) -> RunState:
     )
 
 
+def _explored_again(state: RunState) -> RunState:
+    """What a pilot found and learned is too little to spend a much larger budget on."""
+    progress = state.progress
+    spent = progress.spent_query_count - progress.starved_query_count
+    may_ask = progress.why_asking_ended in (
+        FinishReason.LEARNER_SETTLED,
+        FinishReason.QUERIES_SPENT,
+    )
+    if not may_ask or spent >= state.settings.max_queries:
+        return state
+    state = state.with_progress(spent_query_count=spent, starved_query_count=0)
+    state = schedule.explore(state, budget.generations_to_explore(state))
+    return steering.seeded(state, state.population.solutions.union(state.archive))
+
+
 def _rescheduled(state: RunState, old: Settings) -> RunState:
     progress, settings = state.progress, state.settings
     has_room = progress.spent_query_count < settings.max_queries
     if progress.why_asking_ended is FinishReason.ALL_EVALUATIONS_FAILED:
         is_raised = (settings.max_evaluations or 0) > (old.max_evaluations or 0)
-        return schedule.restarted(state) if is_raised else state
+        return schedule.explore(state, 1 + settings.initial_generations) if is_raised else state
     if progress.phase is Phase.FINAL_SEARCH:
         if settings.max_queries > old.max_queries and has_room:
             reopened = schedule.train_on(state.with_progress(wants_every_query=True), 0)

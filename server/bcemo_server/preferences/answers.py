@@ -81,6 +81,7 @@ class Feedback(Struct, frozen=True):
     front_bounds: Floats  # (2, objectives): the best and worst values then on offer
     volunteered: bool = False
     limited: bool = False  # Whether limits may have narrowed `front_bounds`.
+    shown: Floats | None = None  # With an aspiration, the objectives of its query.
 
     def pairs(self) -> list[Pair]:
         answer = self.answer

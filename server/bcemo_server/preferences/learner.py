@@ -36,6 +36,10 @@ class Learner(Protocol):
     def taught(self) -> bool:
         """Whether any answer has said something. The methods after `ask` need it."""
 
+    @property
+    def knows_trade_offs(self) -> bool:
+        """Whether its values mean anything off the front, where trade-offs are read."""
+
     def updated(self, history: Sequence[Feedback], randomness: Randomness) -> Self:
         """The learner after the last answer of `history`, having seen the others."""
 

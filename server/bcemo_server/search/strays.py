@@ -7,7 +7,7 @@ from bcemo_server.arrays import Floats, Indices
 
 _FEWEST = 30  # Among fewer solutions, nothing can be called unusual.
 _BULK = 0.9
-_FAR = 3  # In spans of the bulk.
+_FAR, _FARTHEST = 3, 10  # In spans of the bulk. However far out, a real gain is kept.
 _WORST_TRADE = 0.03
 
 
@@ -22,7 +22,9 @@ def without_strays(front: Floats) -> Indices:
     excess = front / 2 - front.min(axis=0) / 2
     spans = np.quantile(excess, _BULK, axis=0, method="higher")
     with np.errstate(over="ignore"):
-        points = (excess / np.where(spans > 0, spans, excess.max(axis=0) + 1e-300)).clip(0, 1e12)
+        points = (excess / np.where(spans > 0, spans, excess.max(axis=0) + 1e-300)).clip(
+            0, _FARTHEST
+        )
     is_near = points.max(axis=1) <= _FAR
     if is_near.all():
         return rows

@@ -31,7 +31,9 @@ def inherited_log(runs: Repository, run_id: str, outline: Outline) -> Log:
 
 def _columns(earlier: Outline, outline: Outline) -> list[int]:
     """The place of each objective among the earlier run's."""
-    before, after = (list(map(_described, one.objectives)) for one in (earlier, outline))
+    before, after = (
+        [_described(objective) for objective in one.objectives] for one in (earlier, outline)
+    )
     if sorted(before) != sorted(after):
         only = [
             f"only {which} has {', '.join(missing[:3])}"
@@ -40,13 +42,17 @@ def _columns(earlier: Outline, outline: Outline) -> list[int]:
         ]
         message = f"the objectives must match in name, direction and unit, but {' and '.join(only)}"
         raise invalid(_FIELD, message, "OBJECTIVES_DIFFER")
-    places = {objective.name: i for i, objective in enumerate(earlier.objectives)}
-    return [places[objective.name] for objective in outline.objectives]
+    # Letter case counts only between objectives that differ in nothing else.
+    names = [objective.name for objective in earlier.objectives]
+    places = dict(zip(zip(before, names, strict=True), range(len(names)), strict=True))
+    pairs = zip(after, outline.objectives, strict=True)
+    return [places.get((text, objective.name), before.index(text)) for text, objective in pairs]
 
 
 def _described(objective: Objective) -> str:
+    direction = "maximised" if objective.maximize else "minimised"
     unit = f" in {quoted(objective.unit)}" if objective.unit else ""
-    return f"{'maximised' if objective.maximize else 'minimised'} {quoted(objective.name)}{unit}"
+    return f"{direction} {quoted(objective.name.casefold())}{unit}"
 
 
 def _origin(preference: Preference, run_id: str, problem: Problem) -> Origin:

@@ -57,8 +57,8 @@ class Evidence:
         return np.asarray(np.log((1 - lapses) / (1 + odds) + lapses * self._guesses), np.float32)
 
     def slip_chances(self, tastes: Tastes) -> dict[int, float]:
-        """For each answer, the share of `tastes` that clearly go against some part of it."""
-        against = self._gaps(tastes) > _CLEAR_GAP + 0.05 * (self._vagueness > 0)
+        """For each answer, the share of `tastes` that clearly go against a firm part of it."""
+        against = (self._gaps(tastes) > _CLEAR_GAP) & (self._vagueness == 0)
         answers, firsts = np.unique(self.answers, return_index=True)
         chances = np.logical_or.reduceat(against, self._starts[firsts]).mean(axis=1)
         return dict(zip(answers.tolist(), chances.tolist(), strict=True))

@@ -8,6 +8,7 @@ from msgspec import Struct
 from bcemo_server.arrays import ROUNDING, Floats, Singles
 
 _FARTHEST = 1e4  # In spans. Keeps single precision finite.
+_DWARFING = 2.5
 _DRIFT = 0.25  # In spans. A front that has moved further needs a new frame.
 
 
@@ -29,8 +30,10 @@ class Frame(Struct, frozen=True):
             points = (objectives / 2 - self.half_lows) / self.half_spans
         return points.clip(-_FARTHEST, _FARTHEST).astype(np.float32)
 
-    def fits(self, bounds: Floats) -> bool:
-        other = Frame.around(bounds)
+    def is_dwarfed_by(self, other: Self) -> bool:
+        return bool((other.half_spans / _DWARFING > self.half_spans).any())
+
+    def is_near(self, other: Self) -> bool:
         shifts = np.abs(other.half_lows / 2 - self.half_lows / 2) * 2
         stretches = np.abs(other.half_spans - self.half_spans)
         tolerance = _DRIFT * np.minimum(self.half_spans, other.half_spans)

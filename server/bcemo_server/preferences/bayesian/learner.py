@@ -14,7 +14,7 @@ from bcemo_server.preferences.answers import Feedback
 from bcemo_server.preferences.bayesian.choices import teaches
 from bcemo_server.preferences.bayesian.evidence import Evidence
 from bcemo_server.preferences.bayesian.frame import Frame
-from bcemo_server.preferences.bayesian.posterior import Posterior, prior_latents
+from bcemo_server.preferences.bayesian.posterior import Posterior, posterior_after, prior_latents
 from bcemo_server.preferences.bayesian.prospects import Prospects
 from bcemo_server.preferences.bayesian.questions import choose_question
 from bcemo_server.preferences.bayesian.repeats import stale_groups
@@ -46,6 +46,10 @@ class Bayesian(Struct, frozen=True, tag="bayesian", dict=True):
     def taught(self) -> bool:
         return self.posterior is not None
 
+    @property
+    def knows_trade_offs(self) -> bool:
+        return True
+
     def report(self) -> None:
         return None
 
@@ -58,13 +62,13 @@ class Bayesian(Struct, frozen=True, tag="bayesian", dict=True):
         if not teaches(history[-1]):
             return self
         lessons = list(filter(teaches, history))
-        posterior = Posterior.after(self.posterior, lessons, randomness(len(lessons)))
+        posterior = posterior_after(self.posterior, lessons, randomness(len(lessons)))
         return replace(self, posterior=posterior)
 
     def rebuilt(self, history: Sequence[Feedback], randomness: Randomness) -> Self:
         lessons, posterior = list(filter(teaches, history)), None
         for end in range(1 if len(lessons) <= _REPLAYED else len(lessons), len(lessons) + 1):
-            posterior = Posterior.after(posterior, lessons[:end], randomness(end))
+            posterior = posterior_after(posterior, lessons[:end], randomness(end))
         return replace(self, posterior=posterior)
 
     def values(self, objectives: Floats) -> Floats:

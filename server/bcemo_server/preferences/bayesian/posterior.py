@@ -2,7 +2,6 @@
 
 import functools
 from collections.abc import Sequence
-from typing import Self
 
 import numpy as np
 from msgspec import Struct
@@ -28,30 +27,52 @@ def prior_latents(objective_count: int, rng: Generator) -> Singles:
 class Posterior(Struct, frozen=True, dict=True):
     lesson_count: int
     frame: Frame
+    front: Frame  # The front as it was when `frame` was last chosen.
+    log_evidence: float  # How likely the lessons were beforehand, in this frame.
     codes: NDArray[np.uint16]  # (latents, particles)
 
     @functools.cached_property
     def latents(self) -> Singles:
         return (self.codes / np.float32(_STEPS) - _REACH).astype(np.float32, copy=False)
 
-    @classmethod
-    def after(cls, before: Self | None, lessons: Sequence[Feedback], rng: Generator) -> Self:
-        """Given all `lessons`, of which `before` has seen all but the last."""
-        bounds = _bounds(lessons)
-        frame = before.frame if before and before.frame.fits(bounds) else Frame.around(bounds)
-        evidence = Evidence(lessons, frame)
-        if before and frame is before.frame and not evidence.ends_emphatically:
-            latents, seen = before.latents, len(lessons) - 1
-        else:  # Answers are kept in their own units, so they can be learned again in any frame.
-            latents, seen = prior_latents(bounds.shape[1], rng), 0
-        parts = np.array([evidence.answers < seen, evidence.answers >= seen], np.float32)
 
-        def likelihood(latents: Singles) -> Singles:
-            return parts @ evidence.log_likelihoods(Tastes(latents))
+def posterior_after(
+    before: Posterior | None, lessons: Sequence[Feedback], rng: Generator
+) -> Posterior:
+    """Given all `lessons`, of which `before` has seen all but the last."""
+    front = Frame.around(_bounds(lessons))
+    if before and before.front.is_near(front):
+        return _learned(before, lessons, before.frame, before.front, rng)
+    # Answers are kept in their own units, so they can be learned again in any frame.
+    fresh = _learned(None, lessons, front, front, rng)
+    if before and before.frame.is_dwarfed_by(front):
+        # The person may still think on the former scale, and then it explains them better.
+        kept = _learned(before, lessons, before.frame, front, rng)
+        if kept.log_evidence > fresh.log_evidence + 1:
+            return kept
+    return fresh
 
-        latents = sampling.absorbed(latents, likelihood, _SWEEPS, rng)
-        codes = np.rint((latents + _REACH) * _STEPS).clip(0, 65535).astype(np.uint16)
-        return cls(len(lessons), frame, codes)
+
+def _learned(
+    before: Posterior | None,
+    lessons: Sequence[Feedback],
+    frame: Frame,
+    front: Frame,
+    rng: Generator,
+) -> Posterior:
+    evidence = Evidence(lessons, frame)
+    if before and not evidence.ends_emphatically:
+        latents, seen, log_evidence = before.latents, before.lesson_count, before.log_evidence
+    else:
+        latents, seen, log_evidence = prior_latents(len(frame.half_lows), rng), 0, 0.0
+    parts = np.array([evidence.answers < seen, evidence.answers >= seen], np.float32)
+
+    def likelihood(latents: Singles) -> Singles:
+        return parts @ evidence.log_likelihoods(Tastes(latents))
+
+    latents, gain = sampling.absorbed(latents, likelihood, _SWEEPS, rng)
+    codes = np.rint((latents + _REACH) * _STEPS).clip(0, 65535).astype(np.uint16)
+    return Posterior(len(lessons), frame, front, log_evidence + gain, codes)
 
 
 def _bounds(lessons: Sequence[Feedback]) -> Floats:

@@ -15,18 +15,24 @@ _SHORTEST_STEP = 0.3
 Likelihood = Callable[[Singles], Singles]
 
 
-def absorbed(latents: Singles, likelihood: Likelihood, sweeps: int, rng: Generator) -> Singles:
-    """Particles that have seen the new evidence too. A surprise is let in by degrees."""
-    logs, power, stages = likelihood(latents), 0.0, 0
+def absorbed(
+    latents: Singles, likelihood: Likelihood, sweeps: int, rng: Generator
+) -> tuple[Singles, float]:
+    """Particles that have seen the new evidence too, and the logarithm of its probability.
+
+    A surprise is let in by degrees.
+    """
+    logs, power, stages, log_evidence = likelihood(latents), 0.0, 0, 0.0
     while power < 1:
         stages += 1
         step = 1 - power if stages == _MOST_STAGES else _bearable_step(logs[1], 1 - power)
         power = 1.0 if step == 1 - power else power + step
+        log_evidence += float(np.logaddexp.reduce(step * logs[1]) - np.log(logs.shape[1]))
         kept = _resampled(step * logs[1], rng)
         latents, logs = latents.take(kept, axis=1), logs.take(kept, axis=1)
         count = sweeps if power == 1 else max(sweeps // 3, 1)
         latents, logs = _moved(latents, logs, likelihood, power, count, rng)
-    return latents
+    return latents, log_evidence
 
 
 def _bearable_step(logs: Singles, most: float) -> float:

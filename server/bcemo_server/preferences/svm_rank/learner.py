@@ -46,6 +46,10 @@ class SvmRank(Struct, frozen=True, tag="svm_rank"):
     def taught(self) -> bool:
         return self.model is not None
 
+    @property
+    def knows_trade_offs(self) -> bool:
+        return self.model is not None and self.model.kernel.name == "linear"
+
     def is_settled(self, front: Floats) -> bool:
         return 0 < self.settings.target_accuracy <= (self._accuracy() or 0)
 
