@@ -9,6 +9,7 @@ import tempfile
 from bcemo_client.errors import UnavailableError
 
 _GREETING = "listening on "
+_FOR_SHARED_SERVERS = "BCEMO_TLS_", "BCEMO_METRICS_PORT"
 
 
 class PrivateServer:
@@ -23,6 +24,7 @@ class PrivateServer:
         command = [sys.executable, "-P", "-m", "bcemo_server", "--exit-with-stdin"]
         command += ["--host", "127.0.0.1", "--port", "0"]
         command += ["--database", database] if database else []
+        inherited = {k: v for k, v in os.environ.items() if not k.startswith(_FOR_SHARED_SERVERS)}
         with tempfile.TemporaryFile("w+") as log:
             self._process = subprocess.Popen(
                 command,
@@ -30,7 +32,7 @@ class PrivateServer:
                 stdout=subprocess.PIPE,
                 stderr=log,
                 text=True,
-                env={**os.environ, "BCEMO_TOKEN": self.token},
+                env={**inherited, "BCEMO_TOKEN": self.token},
                 start_new_session=True,  # Ctrl-C is for the client to handle.
             )
             greeting = self._process.stdout.readline() if self._process.stdout else ""

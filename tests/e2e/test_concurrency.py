@@ -86,3 +86,24 @@ def test_long_searches_hold_up_neither_other_runs_nor_their_own_stop(api):
         for run_id in slow:
             api.Step(run_id=run_id, stop_asking=True)
         assert all(search.result().run.generation < 1_000_000 for search in searches)
+
+
+def slow_to_rebuild(api, answer_count):
+    """A run in an endless final search."""
+    run_id = api.create(
+        max_queries=answer_count, final_generations=10**6, bayesian={"target_loss": 0}
+    )
+    for _ in range(answer_count):
+        query = api.GetQuery(run_id=run_id).query
+        api.answer(run_id, query, best_id=query.solutions[0].id)
+    return run_id
+
+
+def test_slow_change_gets_past_a_long_search_on_another_replica(apis):
+    run_id = slow_to_rebuild(apis[0], 12)
+    start = apis[0].GetRun(run_id=run_id).run.generation
+    with ThreadPoolExecutor() as pool:
+        search = pool.submit(apis[0].Step, run_id=run_id)
+        eventually(lambda: apis[1].GetRun(run_id=run_id).run.generation > start)
+        apis[1].RetractPreference(run_id=run_id, preference_id="p1", timeout=30)
+        assert search.result().run.answer_count == 11  # The refunded query ends the search.

@@ -98,3 +98,9 @@ def test_answer_that_cannot_be_written_is_refused_and_its_retry_is_kept(own_serv
     assert not api.ListPreferences(run_id=run_id).preferences
     api.answer(run_id, query, "once", skip={})
     assert len(api.ListPreferences(run_id=run_id).preferences) == 1
+
+
+def test_text_in_place_of_a_run_id_stays_out_of_the_log(small_server):
+    assert refusal_of(lambda: Api(small_server.address).GetRun(run_id="a-secret"))[0] == "NOT_FOUND"
+    eventually(lambda: any(entry.get("code") == "NOT_FOUND" for entry in small_server.log()))
+    assert "a-secret" not in small_server.log_path.read_text()

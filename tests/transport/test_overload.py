@@ -29,9 +29,20 @@ def test_large_requests_are_bounded_and_leave_room_for_small_ones():
     def hold(*sizes):
         with ExitStack() as held:
             for size in sizes:
-                held.enter_context(capacity.taken(size))
+                held.enter_context(capacity.taken(size, ""))
 
     capacity = Capacity(10)
     with pytest.raises(RefusalError, match="large requests"):
         hold(limits.OPEN_REQUEST_BYTES, 10**6)
     hold(limits.OPEN_REQUEST_BYTES, 100)
+
+
+def test_tokens_of_one_run_cannot_crowd_out_others():
+    capacity = Capacity(20)
+    with capacity.taken(0, "run"), capacity.taken(0, "run"):
+        with pytest.raises(RefusalError, match="tenth"), capacity.taken(0, "run"):
+            pass
+        with capacity.taken(0, "other"), capacity.taken(0, ""):
+            pass
+    with capacity.taken(0, "run"):
+        pass

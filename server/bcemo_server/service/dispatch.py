@@ -5,6 +5,7 @@ from typing import Any
 
 from google.protobuf.message import Message
 
+from bcemo.v1 import run_service_pb2 as pb
 from bcemo_server.service import (
     answering,
     changing,
@@ -18,7 +19,7 @@ from bcemo_server.service import (
 from bcemo_server.service.access import Guard
 from bcemo_server.service.calls import Unfinished
 from bcemo_server.service.permissions import Credential
-from bcemo_server.service.repository import Repository
+from bcemo_server.service.repository import Repository, now
 from bcemo_server.store.database import Database
 from bcemo_server.store.records import ConflictError
 from bcemo_server.store.runs import RunStore
@@ -42,6 +43,8 @@ _USE_CASES: dict[str, Callable[..., Any]] = {
     "EvaluateLandscape": lambda _, request: landscapes.evaluate_landscape(request),
     "AnalyzeLandscape": lambda _, request: landscapes.analyze_landscape(request),
 }
+_CHANGES_OF_MIND = pb.SubmitPreferenceRequest, pb.RetractPreferenceRequest, pb.UpdateRunRequest
+_LEAST_CLAIM_MICROSECONDS = 200_000
 # These are also told who is calling.
 _PERSONAL_USE_CASES: dict[str, Callable[..., Any]] = {
     "CreateRun": runs.create_run,
@@ -70,8 +73,13 @@ class Service:
         arguments: list[object] = [grant] if method in _PERSONAL_USE_CASES else []
         arguments += [] if resumed is None else [resumed]
         use_case = _PERSONAL_USE_CASES.get(method) or _USE_CASES[method]
+        started = now()
         try:
             reply: Message | Unfinished = use_case(self._runs, request, *arguments)
         except ConflictError:
+            if isinstance(request, _CHANGES_OF_MIND):
+                # A search on another replica commits so often that it would win every time.
+                until = now() + 3 * (now() - started) + _LEAST_CLAIM_MICROSECONDS
+                self._runs.store.claim(request.run_id, until)
             return resumed
         return reply

@@ -46,8 +46,10 @@ class Repository:
             check_repeat(receipt, loaded.receipt)
         return loaded
 
-    def commit(self, old: Loaded, state: RunState, receipt: Receipt | None) -> RunRecord:
-        return self.store.commit(old, state, receipt, now())
+    def commit(
+        self, old: Loaded, state: RunState, receipt: Receipt | None, yields: bool = False
+    ) -> RunRecord:
+        return self.store.commit(old, state, receipt, now(), yields)
 
     def problem(self, run_id: str) -> Problem:
         if run_id not in self._problems:

@@ -39,13 +39,14 @@ def step(
         goal = Unfinished(target, state.progress.opened_query_count)
         if request.stop_asking:
             state = schedule.stop_asking(state)
-    done = False
-    if state is loaded.state:  # A stop is committed alone, so no other search can outrun it.
+    done, searches = False, state is loaded.state
+    if searches:  # A stop is committed alone, so no other search can outrun it.
         state, done = _search(runs, request.run_id, state, goal)
     goal = goal._replace(reached_generation=state.progress.generation)
     if done:
         goal = Unfinished(target_generation=0)  # So a late repeat searches no further.
-    record = runs.commit(loaded, state, receipt and replace(receipt, **goal._asdict()))
+    receipt = receipt and replace(receipt, **goal._asdict())
+    record = runs.commit(loaded, state, receipt, yields=searches)
     return pb.StepResponse(run=replies.run_message(record)) if done else goal
 
 
@@ -65,7 +66,7 @@ def advance(runs: Repository, run_id: str) -> tuple[RunRecord, bool]:
     """The run after one committed slice of an unlimited search, and whether that is over."""
     loaded = runs.load(run_id)
     state, done = _search(runs, run_id, loaded.state, Unfinished())
-    return runs.commit(loaded, state, None), done
+    return runs.commit(loaded, state, None, yields=True), done
 
 
 def _search(

@@ -41,6 +41,8 @@ class Postgresql:
             self._engine = sa.create_engine(
                 url, isolation_level="READ COMMITTED", pool_pre_ping=True, hide_parameters=True
             )
+        except sa.exc.ArgumentError as error:
+            raise invalid("database", f"{self.name} has a wrong parameter: {error}") from None
         except ImportError:
             advice = 'install bcemo with its extra, as in pip install ".[postgresql]"'
             raise invalid("database", f"PostgreSQL needs psycopg; {advice}") from None

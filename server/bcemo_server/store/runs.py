@@ -45,6 +45,8 @@ _LOG = (
 _IS_RECEIPT = (receipts.c.run_id == _RUN, receipts.c.request_id == _KEY)
 _RECEIPT = sa.select(receipts.c.content).where(*_IS_RECEIPT)
 _SWAP_RUN = runs.update().where(runs.c.id == _RUN, runs.c.revision == sa.bindparam("expected"))
+_SWAP_UNCLAIMED = _SWAP_RUN.where(runs.c.claim_expiry <= sa.bindparam("now"))
+_CLAIM = runs.update().where(runs.c.id == _RUN)
 _SWAP_PART = parts.update().where(parts.c.run_id == _RUN, parts.c.name == _KEY)
 _SWAP_RECEIPT = receipts.update().where(*_IS_RECEIPT)
 _ADD_RECEIPT = receipts.insert()
@@ -149,14 +151,20 @@ class RunStore:
         )
         return Loaded(record, state, receipt and decode(receipt, Receipt))
 
-    def commit(self, old: Loaded, state: RunState, receipt: Receipt | None, now: int) -> RunRecord:
-        """Stores `state` with its new log entries and `receipt`, or raises ConflictError."""
+    def commit(
+        self, old: Loaded, state: RunState, receipt: Receipt | None, now: int, yields: bool = False
+    ) -> RunRecord:
+        """Stores `state` with its new log entries and `receipt`, or raises ConflictError.
+
+        One that `yields` also conflicts with a claim.
+        """
         if state is old.state and receipt == old.receipt:
             return old.record
         record = old.record
         if state is not old.state:
             record = replace(record, update_time=now, summary=state.summary(), query=state.query)
         run = {"run": record.id, "expected": old.state.progress.revision}
+        swap, run = (_SWAP_UNCLAIMED, run | {"now": now}) if yields else (_SWAP_RUN, run)
         changed_parts = [
             {"run": record.id, "key": name, "content": encode(getattr(state, name))}
             for name in _PART_TYPES
@@ -164,7 +172,7 @@ class RunStore:
         ]
         try:
             with self._database.writing() as connection:
-                if not connection.execute(_SWAP_RUN, run | _changing_columns(record)).rowcount:
+                if not connection.execute(swap, run | _changing_columns(record)).rowcount:
                     raise ConflictError
                 if changed_parts:
                     connection.execute(_SWAP_PART, changed_parts)
@@ -174,6 +182,11 @@ class RunStore:
         except sa.exc.IntegrityError:
             raise ConflictError from None
         return record
+
+    def claim(self, run_id: str, until: int) -> None:
+        """Holds back the commits that yield, until then or until another commit."""
+        with self._database.writing() as connection:
+            connection.execute(_CLAIM, {"run": run_id, "claim_expiry": until})
 
     def delete(self, run_id: str) -> None:
         with self._database.writing() as connection:
@@ -205,6 +218,7 @@ def _changing_columns(record: RunRecord) -> dict[str, Any]:
     return {
         "update_time": record.update_time,
         "revision": record.summary.progress.revision,
+        "claim_expiry": 0,
         "summary": encode(record.summary),
         "query": encode(record.query),
     }

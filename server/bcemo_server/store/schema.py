@@ -22,6 +22,8 @@ runs = sa.Table(
     sa.Column("create_time", sa.BigInteger, nullable=False),  # Microseconds since 1970, UTC.
     sa.Column("update_time", sa.BigInteger, nullable=False),
     sa.Column("revision", sa.BigInteger, nullable=False),
+    # Until this time searches commit nothing, so that a slower change gets its turn.
+    sa.Column("claim_expiry", sa.BigInteger, nullable=False),
     sa.Column("summary", sa.LargeBinary, nullable=False),
     sa.Column("query", sa.LargeBinary, nullable=False),
     sa.Index("runs_by_create_request", "owner", "create_request_id", unique=True),

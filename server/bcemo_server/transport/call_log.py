@@ -1,6 +1,7 @@
 """One log entry for each call or stream, and its metrics. They hold nothing that a person said."""
 
 import os
+import re
 import sys
 import time
 from collections.abc import Iterator
@@ -10,7 +11,6 @@ from dataclasses import dataclass
 import structlog
 
 from bcemo_server.errors import Code, RefusalError
-from bcemo_server.service import limits
 from bcemo_server.transport import metrics
 
 log = structlog.get_logger()
@@ -19,6 +19,10 @@ log = structlog.get_logger()
 @dataclass
 class Entry:
     run_id: str = ""
+
+    def loggable_run_id(self) -> str:
+        """Anything else in its place may be a token, sent by mistake."""
+        return self.run_id if re.fullmatch("[0-9a-f]{16}", self.run_id) else ""
 
 
 @contextmanager
@@ -35,11 +39,11 @@ def logged(method: str) -> Iterator[Entry]:
         raise
     except Exception:
         ending = {"code": Code.INTERNAL.name, "reason": "SERVER_FAULT"}
-        log.exception("fault", method=method, run_id=entry.run_id[: limits.NAME_LENGTH])
+        log.exception("fault", method=method, run_id=entry.loggable_run_id())
         message = "the server failed; its log has the details"
         raise RefusalError(Code.INTERNAL, ending["reason"], message) from None
     finally:
-        seconds, run_id = time.perf_counter() - started, entry.run_id[: limits.NAME_LENGTH]
+        seconds, run_id = time.perf_counter() - started, entry.loggable_run_id()
         metrics.CALLS.labels(method, ending["code"], ending.get("reason", "")).inc()
         metrics.CALL_SECONDS.labels(method).observe(seconds)
         log.info(

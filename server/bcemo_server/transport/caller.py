@@ -3,8 +3,10 @@
 import asyncio
 import copy
 import functools
-from contextlib import AbstractAsyncContextManager, nullcontext
-from typing import Self
+import random
+from collections.abc import Awaitable
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, nullcontext, suppress
+from typing import Self, TypeVar
 from weakref import WeakValueDictionary
 
 from google.protobuf.message import Message
@@ -21,6 +23,9 @@ from bcemo_server.transport.changes import Changes
 from bcemo_server.transport.long_poll import lease_when_offered
 from bcemo_server.transport.pool import Pool
 
+Result = TypeVar("Result")
+
+_RECHECK_SECONDS = 5, 60
 _CHANGING = frozenset(
     {"GetQuery", "SubmitPreference", "Step", "UpdateRun", "RetractPreference", "DeleteRun"}
     | {"LeaseEvaluations", "SubmitEvaluations"}
@@ -47,6 +52,19 @@ class Caller:
 
     async def identify(self, credential: Credential) -> Grant:
         return await self._pool.run(worker.identify, self._database_url, credential)
+
+    async def wait_for_change(self, run_id: str, revision: int) -> None:
+        """As `changes.after`, but it also returns once the caller's token has stopped working."""
+        while True:
+            with suppress(TimeoutError):
+                # At random, so that streams that opened together are not checked together.
+                async with asyncio.timeout(random.uniform(*_RECHECK_SECONDS)):
+                    return await self.changes.after(run_id, revision)
+            try:
+                await self.identify(self._credential)
+            except RefusalError as refusal:
+                if refusal.code is Code.UNAUTHENTICATED:
+                    return None
 
     def drain(self) -> None:
         """Ends streams, and long searches after their current slice; their callers can retry."""
@@ -77,28 +95,43 @@ class Caller:
     async def _slices(self, method: str, payload: bytes, run_id: str) -> worker.Reply:
         resumed: Unfinished | None = None
         while True:
-            # The revision guard keeps a run right; taking turns only spares work that would lose.
-            async with self._lock("slice", run_id, method in _CHANGING):
-                if self._draining.is_set():
-                    message = "the server is shutting down; retry with the same request_id"
-                    raise RefusalError(Code.UNAVAILABLE, "SHUTTING_DOWN", message)
-                outcome = await self._pool.run(
-                    worker.call,
-                    *(self._database_url, self._credential, method, payload, resumed),
-                    continued=resumed is not None,
-                    stoppable=method in _UNSLICED,
-                )
-            if method in _CHANGING:
-                self.changes.suspect(run_id)
+            outcome = await self._slice(method, payload, run_id, resumed)
             if isinstance(outcome, worker.Reply):
                 return outcome
             resumed = outcome
+
+    async def _slice(
+        self, method: str, payload: bytes, run_id: str, resumed: Unfinished | None
+    ) -> worker.Reply | Unfinished | None:
+        changes_run = method in _CHANGING
+        async with AsyncExitStack() as turn:
+            # The revision guard keeps a run right; taking turns only spares work that would lose.
+            await turn.enter_async_context(self._lock("slice", run_id, changes_run))
+            if self._draining.is_set():
+                message = "the server is shutting down; retry with the same request_id"
+                raise RefusalError(Code.UNAVAILABLE, "SHUTTING_DOWN", message)
+            job = self._pool.run(
+                worker.call,
+                *(self._database_url, self._credential, method, payload, resumed),
+                continued=resumed is not None,
+                stoppable=method in _UNSLICED,
+            )
+            if not changes_run:
+                return await job
+            turn.callback(self.changes.suspect, run_id)
+            # The job outlives a caller who leaves, and retries must not pile up beside it.
+            return await asyncio.shield(_holding(turn.pop_all(), job))
 
     def _lock(self, purpose: str, run_id: str, needed: bool) -> AbstractAsyncContextManager[None]:
         # An outsider who had to wait for a run's lock would learn that the run exists.
         if not needed or self._grant.run_id not in ("", run_id):
             return nullcontext()
         return self._locks.setdefault((purpose, self._grant.principal, run_id), asyncio.Lock())
+
+
+async def _holding(turn: AsyncExitStack, job: Awaitable[Result]) -> Result:
+    async with turn:
+        return await job
 
 
 def _counts_generations(request: Message | None) -> bool:

@@ -25,6 +25,7 @@ class Admission:
     _caller: Caller
     _capacity: Capacity
     _method: str
+    _shared_run: str
     _log_fields: dict[str, str]
 
     @contextmanager
@@ -32,7 +33,7 @@ class Admission:
         """For as long as the call or stream is open."""
         with bound_contextvars(**self._log_fields), ExitStack() as stack:
             with logged_if_failing(self._method):
-                stack.enter_context(self._capacity.taken(request_bytes))
+                stack.enter_context(self._capacity.taken(request_bytes, self._shared_run))
             yield self._caller
 
 
@@ -55,7 +56,7 @@ class Gate:
         with bound_contextvars(**log_fields), logged_if_failing(method):
             check_method(grant, method)
         caller = self._caller.on_behalf_of(credential, grant)
-        return Admission(caller, self._capacity, method, log_fields)
+        return Admission(caller, self._capacity, method, grant.run_id, log_fields)
 
     def _credential(self, authorization: str) -> Credential:
         scheme, _, secret = authorization.strip().partition(" ")

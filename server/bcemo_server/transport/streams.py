@@ -30,7 +30,7 @@ async def watch_run(caller: Caller, payload: bytes) -> AsyncGenerator[Message, N
             if run.revision > seen:
                 seen = run.revision
                 yield pb.WatchRunResponse(run=run)
-            await caller.changes.after(run.id, seen)
+            await caller.wait_for_change(run.id, seen)
 
 
 async def interact(caller: Caller, payloads: AsyncIterable[bytes]) -> AsyncGenerator[Message, None]:
@@ -56,7 +56,7 @@ async def interact(caller: Caller, payloads: AsyncIterable[bytes]) -> AsyncGener
                     if reply.HasField("query"):
                         yield pb.InteractResponse(run=run, query=reply.query)
                 is_due, is_first = True, False
-                await _either(reading, caller.changes.after(start.run_id, seen))
+                await _either(reading, caller.wait_for_change(start.run_id, seen))
                 if reading.done():
                     if (payload := reading.result()) is None:
                         return

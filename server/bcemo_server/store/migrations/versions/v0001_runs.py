@@ -31,7 +31,7 @@ def upgrade() -> None:
         *map(_text, ["owner", "display_name"]),
         sa.Column("create_request_id", sa.Text),
         sa.Column("create_digest", sa.LargeBinary),
-        *map(_integer, ["create_time", "update_time", "revision"]),
+        *map(_integer, ["create_time", "update_time", "revision", "claim_expiry"]),
         *map(_blob, ["summary", "query"]),
     )
     op.create_index("runs_by_create_request", "runs", ["owner", "create_request_id"], unique=True)
