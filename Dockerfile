@@ -19,6 +19,6 @@ ENV PATH=/opt/bcemo/bin:/usr/local/bin:/usr/bin:/bin
 ENV BCEMO_HOST=0.0.0.0 BCEMO_DATABASE=sqlite:////data/runs.db BCEMO_METRICS_PORT=9090
 USER 10001
 VOLUME /data
-EXPOSE 50051 9090
+EXPOSE 50051 8080 9090
 HEALTHCHECK --interval=10s --timeout=8s --start-period=30s CMD ["python", "-m", "bcemo_server.probe"]
 ENTRYPOINT ["bcemo-server"]

@@ -24,11 +24,11 @@ x-replica: &replica
 services:
   replica-1:
     <<: *replica
-    ports: ["127.0.0.1:50051:50051"]
+    ports: ["127.0.0.1:50051:50051", "127.0.0.1:8080:8080"]
 
   replica-2:
     <<: *replica
-    ports: ["127.0.0.1:50052:50051"]
+    ports: ["127.0.0.1:50052:50051", "127.0.0.1:8081:8080"]
 
   database:
     image: postgres:17

@@ -6,6 +6,7 @@ import signal
 import socket
 import subprocess
 from contextlib import contextmanager
+from urllib.request import ProxyHandler, build_opener
 
 from bcemo_client import connect, load_problem
 from tests.postgresql import Cluster
@@ -27,12 +28,16 @@ def running(volume, **environment):
         port = placeholder.getsockname()[1]
     # The container shares this machine's network, so it keeps to loopback and to free ports.
     environment |= {"BCEMO_HOST": "127.0.0.1", "BCEMO_PORT": 0, "BCEMO_METRICS_PORT": port}
+    environment |= {"BCEMO_HTTP_PORT": 0}
     probe = inside(CONFIG["Healthcheck"]["Test"][1:], volume, **environment)
     command = inside(CONFIG["Entrypoint"], volume, BCEMO_TOKEN="s3cret", **environment)
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as container:
         try:
             address = container.stdout.readline().split()[-1]
             assert subprocess.run(probe).returncode == 0
+            page = container.stdout.readline().split()[-1]
+            with build_opener(ProxyHandler({})).open(f"{page}examples/footbridge.toml") as example:
+                assert b"Footbridge" in example.read()
             with connect(address, token="s3cret") as client:
                 yield client
         finally:

@@ -23,7 +23,7 @@ def _own_environment(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def server(tmp_path_factory):
-    with Server(tmp_path_factory.mktemp("server")) as running:
+    with Server(tmp_path_factory.mktemp("server"), http=True) as running:
         yield running
     assert not [entry for entry in running.log() if entry["level"] != "info"]
 

@@ -11,6 +11,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPConnection
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import grpc
 import pytest
@@ -34,17 +35,18 @@ QUICK |= {"max_queries": 6, "query_size": 5}
 class Server:
     """The installed `bcemo-server` command. It keeps its port and database across restarts."""
 
-    def __init__(self, folder, *arguments, url=None, **environment):
+    def __init__(self, folder, *arguments, url=None, http=False, **environment):
         self.database = Path(folder) / "runs.db"
         self.url = url or f"sqlite:///{self.database}"
         self.log_path = Path(folder) / "server.log"
-        self.port = 0
-        self._arguments = arguments
+        self.port = self.http_port = 0
+        self._arguments, self._http = arguments, http
         self._environment = os.environ | environment
         self.start()
 
     def start(self):
         command = [BIN / "bcemo-server", "--port", str(self.port), *self._arguments]
+        command += ["--http-port", str(self.http_port)] if self._http else ["--no-http"]
         with self.log_path.open("a") as log:
             self.process = subprocess.Popen(
                 [*command, "--database", self.url],
@@ -57,6 +59,9 @@ class Server:
         assert greeting.startswith("listening on "), self.log_path.read_text()
         self.address = greeting.split()[-1]
         self.port = int(self.address.rpartition(":")[2])
+        if self._http:
+            self.page = self.process.stdout.readline().split()[-1]
+            self.http_port = urlsplit(self.page).port
 
     def kill(self, with_workers=False):
         for pid in descendants(self.process.pid) if with_workers else []:
@@ -91,7 +96,7 @@ class Server:
 
 
 def failure_to_start(*arguments, **environment):
-    command = [BIN / "bcemo-server", *arguments]
+    command = [BIN / "bcemo-server", "--http-port", "0", *arguments]
     result = subprocess.run(
         command, capture_output=True, text=True, timeout=60, env=os.environ | environment
     )

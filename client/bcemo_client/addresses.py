@@ -1,6 +1,7 @@
 """Where a server is, and how to reach it."""
 
 import os
+import re
 import ssl
 from pathlib import Path
 from typing import NamedTuple
@@ -18,6 +19,11 @@ class Address(NamedTuple):
 
     def is_local(self) -> bool:
         return self.target.removeprefix("ipv4:").startswith(("127.", "localhost:", "[::1]:"))
+
+    def page(self, port: int) -> str:
+        """The address of another port of the same host, or of the first of several."""
+        first = re.sub(r"^(ipv[46]:|dns:(//[^/]*/)?)", "", self.target).partition(",")[0]
+        return f"{'https' if self.tls else 'http'}://{re.sub(r':[0-9]+$', '', first)}:{port}/"
 
 
 def read_address(text: str, ca_file: str | Path | None) -> Address:

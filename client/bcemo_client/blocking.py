@@ -61,6 +61,7 @@ class Run:
     undo = blocking(AsyncRun.undo)
     update = blocking(AsyncRun.update)
     ask_more = blocking(AsyncRun.ask_more)
+    link = blocking(AsyncRun.link)
     create_token = blocking(AsyncRun.create_token)
     tokens = blocking(AsyncRun.tokens)
     revoke_token = blocking(AsyncRun.revoke_token)
@@ -84,6 +85,7 @@ class Client:
     create_run = converted(AsyncClient.create_run, lambda run: Run(drive(run)))
     get_run = converted(AsyncClient.get_run, lambda run: Run(drive(run)))
     list_runs = converted(AsyncClient.list_runs, lambda runs: map(Run, iterate(runs)))
+    link = blocking(AsyncClient.link)
     evaluate_landscape = blocking(AsyncClient.evaluate_landscape)
     expand_landscape = blocking(AsyncClient.expand_landscape)
     analyze_landscape = blocking(AsyncClient.analyze_landscape)
@@ -96,15 +98,16 @@ def connect(
     timeout: float = 30.0,
     database: str | None = None,
     ca_file: str | Path | None = None,
+    page: bool = False,
 ) -> Client:
     """A client of the server at `address` ("host:port"), with `token` or else BCEMO_TOKEN.
 
     "grpcs://host:port" speaks TLS, trusting `ca_file`, BCEMO_CA_FILE or else public authorities.
 
     Without an address it starts a private server, on `database` or else the user's default one,
-    and stops it on `close()`. A call is retried for `timeout` seconds; a search may take longer
-    as long as it makes progress.
+    and stops it on `close()`. With `page`, that server also serves the decision maker's page.
+    A call is retried for `timeout` seconds; a search may take longer as long as it makes progress.
     """
     return Client(
-        AsyncClient(Connection(BlockingChannel, address, token, timeout, database, ca_file))
+        AsyncClient(Connection(BlockingChannel, address, token, timeout, database, ca_file, page))
     )

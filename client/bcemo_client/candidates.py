@@ -1,13 +1,13 @@
 """Designs for a worker to evaluate, and what it may say about them."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
 from bcemo.v1 import evaluation_service_pb2 as pb
-from bcemo_client.documents import hint, plain, read_number
 from bcemo_client.errors import InvalidInputError
 from bcemo_client.views import RunInfo, VariableValue
+from bcemo_formats.documents import in_order, read_number
 
 Design = Mapping[str, VariableValue]
 
@@ -57,18 +57,3 @@ def result_message(candidate_id: str, outcome: Outcome, run: RunInfo) -> pb.Eval
     return pb.EvaluationResult(
         candidate_id=candidate_id, objectives=numbers[:count], constraints=numbers[count:]
     )
-
-
-def in_order(
-    values: Mapping[str, Any], names: Sequence[str], path: str, allows_others: bool = False
-) -> list[Any]:
-    """A value for each of `names`, which may be spelt as loosely as any key in a problem file."""
-    keys = {plain(str(key)): key for key in values}
-    found = [name if name in values else keys.get(plain(name)) for name in names]
-    others = sorted(map(str, values.keys() - found))
-    if others and not allows_others:
-        raise InvalidInputError(f'{path}: unknown name "{others[0]}"{hint(others[0], names)}')
-    if None in found:
-        instead = f"; it has {', '.join(others[:10])}" if others else ""
-        raise InvalidInputError(f'{path}: has no value for "{names[found.index(None)]}"{instead}')
-    return [values[key] for key in found if key is not None]

@@ -55,11 +55,12 @@ class Connection:
         timeout: float,
         database: str | None,
         ca_file: str | Path | None,
+        page: bool,
     ) -> None:
         self._server = None
         if address is None:
             ca_file = None
-            self._server = PrivateServer(database)
+            self._server = PrivateServer(database, page)
             address, token = self._server.address, self._server.token
         elif database is not None:
             raise ValueError(
@@ -68,10 +69,11 @@ class Connection:
         token = token or os.environ.get("BCEMO_TOKEN", "").strip()
         if not (token.isascii() and token.isprintable()):
             raise errors.AccessError("a token, such as BCEMO_TOKEN, must be printable ASCII")
+        self.token, self.is_private = token, self._server is not None
         self._address = address
         self._timeout = timeout
         self._metadata = (("authorization", f"Bearer {token}"),) if token else ()
-        reached = read_address(address, ca_file)
+        self.reached = reached = read_address(address, ca_file)
         # A proxy that is meant for the internet cannot reach this machine, and must not see tokens.
         proxy = ("grpc.enable_http_proxy", int(not reached.is_local()))
         self._channel = channel_type(reached, (*_OPTIONS, proxy))

@@ -6,9 +6,9 @@ from typing import NamedTuple, Self
 
 from bcemo.v1 import landscape_pb2
 from bcemo.v1.landscape_service_pb2 import EvaluateLandscapeRequest
-from bcemo_client.documents import read_document
 from bcemo_client.errors import InvalidInputError
 from bcemo_client.problem import Problem, load_problem
+from bcemo_formats.documents import read_document
 
 _BATCH_BYTES = 3_000_000
 

@@ -9,7 +9,7 @@ import tempfile
 from bcemo_client.errors import UnavailableError
 
 _GREETING = "listening on "
-_FOR_SHARED_SERVERS = "BCEMO_TLS_", "BCEMO_METRICS_PORT"
+_FOR_SHARED_SERVERS = "BCEMO_TLS_", "BCEMO_METRICS_PORT", "BCEMO_PUBLIC_URL", "BCEMO_ALLOW_ORIGIN"
 
 
 class PrivateServer:
@@ -18,11 +18,12 @@ class PrivateServer:
     It stops when its standard input closes, which happens however this process ends.
     """
 
-    def __init__(self, database: str | None = None) -> None:
+    def __init__(self, database: str | None = None, page: bool = False) -> None:
         self.token = secrets.token_urlsafe(32)
         # -P keeps a numpy.py in the user's folder from standing in for the real one.
         command = [sys.executable, "-P", "-m", "bcemo_server", "--exit-with-stdin"]
         command += ["--host", "127.0.0.1", "--port", "0"]
+        command += ["--http", "--http-port", "0"] if page else ["--no-http"]
         command += ["--database", database] if database else []
         inherited = {k: v for k, v in os.environ.items() if not k.startswith(_FOR_SHARED_SERVERS)}
         with tempfile.TemporaryFile("w+") as log:

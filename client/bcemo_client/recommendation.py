@@ -35,10 +35,11 @@ class Recommendation:
     importances: Mapping[str, float]
     exchange_rates: Sequence[ExchangeRate]
     suspected_slips: Mapping[str, float | None]  # The chance, by preference id.
+    ranges: Mapping[str, tuple[float, float]]  # The best and the worst of the front.
 
     @classmethod
     def from_message(cls, message: pb.Recommendation, run: RunInfo) -> Self:
-        names = (objective.name for objective in run.objectives)
+        names = [objective.name for objective in run.objectives]
         others = read_solutions((other.solution for other in message.runners_up), run)
         return cls(
             read_solutions([message.solution], run)[0],
@@ -59,6 +60,7 @@ class Recommendation:
                 for rate in message.exchange_rates
             ],
             {slip.preference_id: _optional(slip, "chance") for slip in message.suspected_slips},
+            {name: (r.best, r.worst) for name, r in zip(names, message.ranges, strict=True)},
         )
 
 

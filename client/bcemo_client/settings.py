@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, fields
 from typing import Any, Literal, Self
 
 from bcemo.v1 import settings_pb2
-from bcemo_client.documents import read_document, short_name
+from bcemo_formats.documents import read_document, short_name
 
 Kernel = Literal["linear", "polynomial", "gaussian"]
 

@@ -8,10 +8,10 @@ from collections.abc import Callable, Mapping
 from typing import Literal
 
 from bcemo_client.blocking import Run
-from bcemo_client.documents import hint
 from bcemo_client.errors import InvalidInputError
 from bcemo_client.query import Query, Recorded, SolutionPair
 from bcemo_client.views import Objective, RunInfo, Solution
+from bcemo_formats.documents import hint
 
 Objectives = Mapping[str, float]
 # How much the person likes a solution with these objectives; higher is better.

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from typing import Literal, Self, cast
 
 from bcemo.v1 import access_service_pb2 as pb
-from bcemo_client.documents import short_name
+from bcemo_formats.documents import short_name
 
 Role = Literal["decision_maker", "worker"]
 

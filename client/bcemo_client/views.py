@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 from typing import Literal, Self, cast
 
 from bcemo.v1 import problem_pb2, run_pb2, settings_pb2
-from bcemo_client.documents import plain, short_name
 from bcemo_client.settings import Kernel, Settings
+from bcemo_formats.documents import plain, short_name
 
 State = Literal["ready", "awaiting_preference", "awaiting_evaluations", "finished"]
 Phase = Literal["initial_search", "training", "final_search"]

@@ -10,8 +10,8 @@ import platformdirs
 
 from bcemo_server.errors import RefusalError
 from bcemo_server.token_commands import tokens
-from bcemo_server.transport.exposure import check_exposure
-from bcemo_server.transport.options import Options
+from bcemo_server.transport.exposure import check_exposure, web_address, web_origin
+from bcemo_server.transport.options import USUAL_HTTP_PORT, Options
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
@@ -48,6 +48,29 @@ class _Commands(click.Group):
     help="The gRPC port; 0 takes a free one.",
 )
 @click.option(
+    "--http-port",
+    type=click.IntRange(0, 65535),
+    show_default=f"{USUAL_HTTP_PORT}, or a free one if that is taken",
+    show_envvar=True,
+    help="The port of the page and of the JSON API; 0 takes a free one.",
+)
+@click.option("--http/--no-http", default=True, show_envvar=True, help="Whether to serve those.")
+@click.option(
+    "--public-url",
+    type=web_address,
+    metavar="URL",
+    show_envvar=True,
+    help="Where people reach the page, such as through a proxy. Links to runs begin with it.",
+)
+@click.option(
+    "--allow-origin",
+    type=web_origin,
+    metavar="ORIGIN",
+    multiple=True,
+    show_envvar=True,
+    help="A site whose pages may call the JSON API and embed the page. Repeatable.",
+)
+@click.option(
     "--database",
     metavar="URL",
     default=_default_database,
@@ -59,7 +82,7 @@ class _Commands(click.Group):
     "--tls-certificate",
     type=_FILE,
     show_envvar=True,
-    help="A PEM certificate chain. With it, the gRPC port speaks only TLS.",
+    help="A PEM certificate chain. With it, the gRPC and HTTP ports speak only TLS.",
 )
 @click.option("--tls-key", type=_FILE, show_envvar=True, help="The certificate's PEM key.")
 @click.option(
@@ -91,7 +114,7 @@ class _Commands(click.Group):
 )
 @click.version_option(package_name="bcemo")
 def main(host: str, **flags: Any) -> None:
-    """Serves bcemo over gRPC.
+    """Serves bcemo over gRPC and HTTP.
 
     BCEMO_TOKEN is the operator's token, and is required unless the host is a loopback address.
     If it is set, or any token has been issued, every call must carry a token.
@@ -102,7 +125,7 @@ def main(host: str, **flags: Any) -> None:
     options = Options(host=host.strip("[]"), token=token, **flags)
     if bool(options.tls_certificate) != bool(options.tls_key):
         raise click.ClickException("--tls-certificate and --tls-key must be given together")
-    check_exposure(options.host, token)
+    check_exposure(options)
     _start_worker_template()
     # Imported only now, while the template does its own imports on another core.
     import asyncio

@@ -3,6 +3,7 @@ import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 from functools import partial
+from urllib.parse import parse_qsl
 
 import grpc
 import pytest
@@ -14,12 +15,14 @@ from grpc_reflection.v1alpha.proto_reflection_descriptor_database import (
     ProtoReflectionDescriptorDatabase,
 )
 
+from bcemo.v1.access_service_pb2 import ROLE_DECISION_MAKER
 from bcemo_client import AccessError, Problem, connect
 from bcemo_server.service.calls import METHODS
 from bcemo_server.store.database import Database
 from bcemo_server.store.grants import Grant
 from bcemo_server.store.tokens import TokenStore
 from tests.external import external
+from tests.http_api import Http
 from tests.support import (
     BIN,
     TRADE_OFF,
@@ -38,7 +41,7 @@ ALLOWED = {
     "ROLE_DECISION_MAKER": {
         *("GetRun", "ListRuns", "GetQuery", "GetPopulation", "GetRecommendation"),
         *("ListPreferences", "Interact", "WatchRun", "Step", "SubmitPreference"),
-        *("RetractPreference", "UpdateRun"),
+        *("RetractPreference", "UpdateRun", "GetAccess"),
     },
     "ROLE_WORKER": {"GetRun", "LeaseEvaluations", "RenewLeases", "SubmitEvaluations"},
 }
@@ -46,7 +49,7 @@ ALLOWED = {
 
 @pytest.fixture(scope="module")
 def closed(tmp_path_factory):
-    with Server(tmp_path_factory.mktemp("closed"), BCEMO_TOKEN=OPERATOR) as server:
+    with Server(tmp_path_factory.mktemp("closed"), http=True, BCEMO_TOKEN=OPERATOR) as server:
         yield server
     assert not [entry for entry in server.log() if entry["level"] != "info"]
 
@@ -94,6 +97,28 @@ def test_every_served_method_needs_a_token(closed):
         assert {attempt(api, m, MISSING)[0] for m in METHODS.values()} == {"UNAUTHENTICATED"}
     probe = health_pb2_grpc.HealthStub(stranger.channel).Check(health_pb2.HealthCheckRequest())
     assert probe.status == probe.SERVING
+
+
+def test_http_has_the_same_gate(closed):
+    run_id = (ada := principal(closed, "ada")).create()
+    worker = ada.CreateRunToken(run_id=run_id, role="ROLE_WORKER").secret
+    for name in (name for name, method in METHODS.items() if not method.client_streaming):
+        assert Http(closed).outcome(name) == ("unauthenticated", "BAD_TOKEN")
+        if name not in ALLOWED["ROLE_WORKER"]:
+            assert Http(closed, worker).outcome(name) == ("permission_denied", "ROLE_FORBIDS")
+        if "run_id" in METHODS[name].input_type.fields_by_name:
+            assert Http(closed, OPERATOR).outcome(name, runId=run_id)[0] == "not_found"
+
+
+def test_link_holds_a_decision_makers_token_and_never_its_owners(closed):
+    with connect(closed.address, token=OPERATOR) as client:
+        run = client.create_run(Problem(TRADE_OFF))
+        page, _, fragment = run.link(timedelta(1)).partition("#")
+        assert client.link() == page == closed.page
+        named = dict(parse_qsl(fragment))
+        access = holder(closed, named["token"]).GetAccess()
+        run.delete()
+    assert (named["run"], access.run_id, access.role) == (run.id, run.id, ROLE_DECISION_MAKER)
 
 
 def test_a_call_names_runs_only_where_the_check_looks():

@@ -1,6 +1,9 @@
 import asyncio
 import shutil
+import ssl
 import subprocess
+from contextlib import closing
+from http.client import HTTPSConnection
 
 import pytest
 
@@ -34,8 +37,16 @@ def test_server_speaks_only_tls_and_takes_up_a_renewed_certificate(tmp_path, cer
         async with aio.connect(address, ca_file=ca_file) as client:
             return [run async for run in client.list_runs()]
 
+    def page_status(authority):
+        trust = ssl.create_default_context(cafile=authority / "certificate")
+        with closing(HTTPSConnection("127.0.0.1", server.http_port, context=trust)) as connection:
+            connection.request("GET", "/")
+            return connection.getresponse().status
+
     flags = ["--tls-certificate", live / "certificate", "--tls-key", live / "key"]
-    with Server(tmp_path, *flags) as server:
+    with Server(tmp_path, *flags, http=True) as server:
+        assert server.page.startswith("https://")
+        assert page_status(first) == 200
         secure = f"grpcs://{server.address}"
         assert runs(secure, ca_file=first / "certificate") == []
         for address, ca_file in ((server.address, None), (secure, second / "certificate")):
@@ -45,6 +56,7 @@ def test_server_speaks_only_tls_and_takes_up_a_renewed_certificate(tmp_path, cer
         assert runs(secure, ca_file=first / "certificate") == []
         shutil.copy(second / "key", live)
         assert asyncio.run(runs_with_asyncio(secure, second / "certificate")) == []
+        assert page_status(second) == 200
 
 
 def test_mistakes_with_certificates_are_explained(certificates):

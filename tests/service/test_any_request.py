@@ -2,6 +2,7 @@
 
 import os
 import random
+from base64 import b64encode
 
 import pytest
 from google.protobuf import json_format
@@ -11,7 +12,7 @@ from google.protobuf.message_factory import GetMessageClass
 from bcemo_server.service import paging
 from bcemo_server.service.calls import METHODS
 from tests.external import SHORT, RawRun, external
-from tests.support import KINDS, Api, RefusedError, Server
+from tests.support import CRASHWORTHINESS, KINDS, Api, RefusedError, Server
 
 EXAMPLES = int(os.environ.get("REQUEST_EXAMPLES", 25))
 UNARY = [name for name, method in METHODS.items() if not method.server_streaming]
@@ -49,6 +50,9 @@ def mutate(message, rng):
     elif field.is_repeated:
         place = rng.randrange(len(value) + 1)
         value[place : place + 1] = [rng.choice(VALUES[field.cpp_type])]
+    elif field.type == Field.TYPE_BYTES:
+        place = rng.randrange(len(value) + 1)
+        setattr(message, field.name, value[:place] + rng.randbytes(2) + value[place + 1 :])
     else:
         setattr(message, field.name, rng.choice(VALUES[field.cpp_type]))
 
@@ -58,6 +62,8 @@ def sound_request(api, name, rng):
     if "Landscape" in name:
         landscape = {"variable_count": 4, "random": {"max_orders": [2, 1]}}
         return {"landscape": landscape} | ({"solutions": ["0110"]} if "Evaluate" in name else {})
+    if name == "ReadProblemFile":
+        return {"name": "car.toml", "content": b64encode(CRASHWORTHINESS.read_bytes()).decode()}
     problem = rng.choice([*KINDS.values(), external()])
     if name in ("CreateRun", "ListRuns"):
         return {"problem": problem, "settings": SHORT} if name == "CreateRun" else {}

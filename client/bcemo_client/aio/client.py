@@ -6,16 +6,17 @@ from typing import Self
 
 from bcemo.v1 import run_service_pb2 as pb
 from bcemo.v1.landscape_service_pb2 import AnalyzeLandscapeRequest, EvaluateLandscapeRequest
+from bcemo_client.aio import links
 from bcemo_client.aio.handle import Handle, new_request_id
 from bcemo_client.aio.run import AsyncRun
 from bcemo_client.channels import AsyncChannel
 from bcemo_client.connection import Connection
-from bcemo_client.documents import read_document
 from bcemo_client.landscape import Landscape
 from bcemo_client.landscape_views import Analysis, Evaluation, Normalization
 from bcemo_client.problem import Problem
 from bcemo_client.settings import Settings
-from bcemo_client.starting_solutions import Start, read_starts
+from bcemo_formats.documents import read_document
+from bcemo_formats.starting_solutions import Start, read_starts
 
 # Added to the timeout: sorting a large table, or analysing a large landscape, cannot be sliced.
 _SECONDS_PER_ROW = 2e-4
@@ -75,6 +76,10 @@ class AsyncClient:
             for run in page.runs:
                 yield AsyncRun(Handle(self._connection, run))
 
+    async def link(self) -> str:
+        """The address of the page that lists the runs. On a shared server it asks for a token."""
+        return await links.link(self._connection)
+
     async def evaluate_landscape(
         self, landscape: Landscape, solutions: Iterable[str]
     ) -> Evaluation:
@@ -120,9 +125,10 @@ def connect(
     timeout: float = 30.0,
     database: str | None = None,
     ca_file: str | Path | None = None,
+    page: bool = False,
 ) -> AsyncClient:
     """As `bcemo_client.connect`, from inside the event loop that will use it.
 
     Starting a private server blocks that loop for about a second.
     """
-    return AsyncClient(Connection(AsyncChannel, address, token, timeout, database, ca_file))
+    return AsyncClient(Connection(AsyncChannel, address, token, timeout, database, ca_file, page))

@@ -9,11 +9,10 @@ from typing import Any
 
 from bcemo.v1 import access_service_pb2 as access_pb
 from bcemo.v1 import run_service_pb2 as pb
-from bcemo_client.aio import evaluations, streams
+from bcemo_client.aio import evaluations, links, streams
 from bcemo_client.aio.handle import Handle, OnProgress, Pending, new_request_id
 from bcemo_client.aio.shift import Shift
 from bcemo_client.candidates import Candidate, Outcome, result_message
-from bcemo_client.documents import read_document
 from bcemo_client.errors import NoSolutionError, NotFoundError, StateError
 from bcemo_client.history import Preference
 from bcemo_client.query import Opinions, Query, Turn
@@ -21,6 +20,7 @@ from bcemo_client.recommendation import Recommendation
 from bcemo_client.tokens import Role, RunToken
 from bcemo_client.views import Limit, RunInfo, Solution, read_solutions
 from bcemo_client.worker import Worker
+from bcemo_formats.documents import read_document
 
 _SECONDS_BETWEEN_REPORTS = 0.2
 _PAGE_SIZE = 20_000
@@ -190,6 +190,10 @@ class AsyncRun:
         if info.phase == "final_search":  # Only a raise reopens it, and some budget may be left.
             await self.update(max_queries=info.spent_query_count)
         return await self.update(max_queries=info.spent_query_count + count)
+
+    async def link(self, lifetime: timedelta | None = None) -> str:
+        """The address of this run's page, with a new decision maker's token if it needs one."""
+        return await links.link(self._handle.connection, self.id, lifetime)
 
     async def create_token(self, role: Role, lifetime: timedelta | None = None) -> RunToken:
         """A token whose `secret` lets someone else take that part in this run, and in no other."""

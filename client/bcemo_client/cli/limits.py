@@ -3,8 +3,8 @@
 import re
 from collections.abc import Mapping
 
-from bcemo_client.documents import hint
 from bcemo_client.views import Limit, Objective, RunInfo
+from bcemo_formats.documents import hint
 
 _BOUND = re.compile(
     r"(?P<name>.+?)\s*(?P<sign><=?|>=?|≤|≥|\sat most\s|\sat least\s)\s*(?P<amount>.+)", re.I

@@ -11,6 +11,7 @@ from bcemo_client.cli.landscape_command import landscape
 from bcemo_client.cli.run_command import resume, run
 from bcemo_client.cli.stored_commands import delete, export, list_runs, show
 from bcemo_client.cli.token_commands import tokens
+from bcemo_client.cli.web import web
 from bcemo_client.cli.worker_commands import lease, report, work
 from bcemo_client.errors import BcemoError
 
@@ -25,7 +26,20 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[run, resume, list_runs, show, export, delete, work, lease, report, tokens, landscape],
+    commands=[
+        run,
+        resume,
+        web,
+        list_runs,
+        show,
+        export,
+        delete,
+        work,
+        lease,
+        report,
+        tokens,
+        landscape,
+    ],
 )
 @click.version_option(package_name="bcemo")
 def main() -> None:

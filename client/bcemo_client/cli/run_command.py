@@ -1,5 +1,6 @@
 """`bcemo run` and `bcemo resume`."""
 
+import functools
 import shlex
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -7,13 +8,15 @@ from pathlib import Path
 from typing import Any
 
 import click
+from rich.console import Console
 
 from bcemo_client import exports
-from bcemo_client.blocking import Run, connect
+from bcemo_client.blocking import Client, Run, connect
 from bcemo_client.cli import options, report
 from bcemo_client.cli.limits import with_limit
 from bcemo_client.cli.session import Session
 from bcemo_client.cli.table_options import load, table_options
+from bcemo_client.cli.web import answer_on_page
 from bcemo_client.cli.worker_options import worker_options
 from bcemo_client.errors import InvalidInputError, NoSolutionError, UnavailableError
 from bcemo_client.settings import Settings
@@ -24,6 +27,7 @@ from bcemo_client.worker import Worker
 _INTERRUPTED = 130
 
 _output = options.output("--output", exports.SUFFIXES, "Also export the result to this file.")
+_web = click.option("--web", is_flag=True, help="Answer in the browser instead of the terminal.")
 _budget = click.option(
     "--max-evaluations",
     type=click.IntRange(1),
@@ -36,6 +40,7 @@ _budget = click.option(
 @click.argument("file", type=options.INPUT_FILE)
 @options.server
 @options.simulate
+@_web
 @click.option(
     "--seed", type=click.IntRange(0, 2**64 - 1), metavar="N", help="Makes a run repeatable."
 )
@@ -53,6 +58,7 @@ def run(
     file: Path,
     server: str | None,
     simulate: dict[str, float] | None,
+    web: bool,
     seed: int | None,
     max_evaluations: int | None,
     answers_from: str,
@@ -70,7 +76,7 @@ def run(
         raise click.BadParameter(f"it would overwrite {file}", param_hint="--output")
     problem = load(file, table)
     _check_worker(worker, problem.request.problem.HasField("external"))
-    with connect(server) as client:
+    with _connected(server, web, simulate) as client:
         settings = Settings(seed=seed, max_evaluations=max_evaluations)
         started = client.create_run(problem, settings, answers_from=answers_from)
         try:
@@ -78,7 +84,7 @@ def run(
         except click.BadParameter:
             started.delete()
             raise
-        _solve(started, server, simulate, output, worker)
+        _solve(started, server, simulate, web, output, worker)
 
 
 @click.command()
@@ -106,6 +112,7 @@ def run(
 )
 @_budget
 @options.simulate
+@_web
 @_output
 @worker_options
 def resume(
@@ -118,10 +125,11 @@ def resume(
     max_evaluations: int | None,
     worker: Worker | None,
     simulate: dict[str, float] | None,
+    web: bool,
     output: Path | None,
 ) -> None:
     """Goes on with RUN where it was left, or changes a finished one."""
-    with connect(server) as client:
+    with _connected(server, web, simulate) as client:
         resumed = client.get_run(run_id)
         _check_weights(simulate, resumed)
         _check_worker(worker, resumed.info.external)
@@ -155,7 +163,13 @@ def resume(
             if more:
                 resumed.ask_more(more)
 
-        _solve(resumed, server, simulate, output, worker, change)
+        _solve(resumed, server, simulate, web, output, worker, change)
+
+
+def _connected(server: str | None, web: bool, weights: Mapping[str, float] | None) -> Client:
+    if web and weights is not None:
+        raise click.UsageError("--web and --simulate both say who answers; give one")
+    return connect(server, page=web)
 
 
 def _check_weights(weights: Mapping[str, float] | None, run: Run) -> None:
@@ -181,13 +195,14 @@ def _solve(
     run: Run,
     server: str | None,
     weights: Mapping[str, float] | None,
+    web: bool,
     output: Path | None,
     worker: Worker | None,
     prepare: Callable[[Session], None] | None = None,
 ) -> None:
     console = report.console()
     target = shlex.join([run.id, *(["--server", server] if server else [])])
-    command = f"bcemo resume {target}{' --command COMMAND' if worker else ''}"
+    command = f"bcemo resume {target}{' --web' * web}{' --command COMMAND' * bool(worker)}"
     run.use(worker)
     with _saying_how_to_resume(command):
         session = Session(run, console, weights)
@@ -197,7 +212,19 @@ def _solve(
         if run.info.external and not worker and run.info.state != "finished":
             advice = f"To start one: bcemo worker {target} --command COMMAND"
             console.print(f"Workers evaluate this run. {advice}", soft_wrap=True)
+        if web:
+            conclude = functools.partial(_conclude, run, output, command, console)
+            return answer_on_page(run, server is None, worker, conclude)
         session.ask_until_finished()
+    _conclude(run, output, command, console)
+    if not run.info.variables and run.info.spent_query_count > run.info.answer_count > 0:
+        console.print("There is nothing more to ask about these rows.")
+    elif weights is None and run.info.answer_count:
+        console.print(f"For more questions: {command} --questions 3", soft_wrap=True)
+    return None
+
+
+def _conclude(run: Run, output: Path | None, command: str, console: Console) -> None:
     if output is not None:
         exports.export(run, output)
     try:
@@ -206,10 +233,6 @@ def _solve(
         if run.info.variables:
             console.print(f"To search for longer: {command} {_longer(run.info)}", soft_wrap=True)
         raise
-    if not run.info.variables and run.info.spent_query_count > run.info.answer_count > 0:
-        console.print("There is nothing more to ask about these rows.")
-    elif weights is None and run.info.answer_count:
-        console.print(f"For more questions: {command} --questions 3", soft_wrap=True)
 
 
 def _longer(info: RunInfo) -> str:

@@ -10,6 +10,11 @@ from bcemo_client.cli import options
 from bcemo_client.tokens import Role
 
 _run_id = click.argument("run_id", metavar="RUN")
+_days = click.option(
+    "--days",
+    type=click.IntRange(1, 36_500),
+    help="How long the token works; by default until it is revoked.",
+)
 
 
 @click.group()
@@ -20,11 +25,7 @@ def tokens() -> None:
 @tokens.command()
 @_run_id
 @click.option("--role", type=click.Choice(["decision-maker", "worker"]), required=True)
-@click.option(
-    "--days",
-    type=click.IntRange(1, 36_500),
-    help="How long the token works; by default until it is revoked.",
-)
+@_days
 @options.server
 def issue(run_id: str, role: str, days: int | None, server: str | None) -> None:
     """Prints a token that works on RUN alone. Its holder sets it as BCEMO_TOKEN."""
@@ -33,6 +34,16 @@ def issue(run_id: str, role: str, days: int | None, server: str | None) -> None:
         token = client.get_run(run_id).create_token(cast(Role, role.replace("-", "_")), lifetime)
     click.echo(f"Token {token.id}. It is shown only now.", err=True)
     click.echo(token.secret)
+
+
+@tokens.command()
+@_run_id
+@_days
+@click.option("--server", metavar="ADDRESS", required=True, help="The server that has the page.")
+def link(run_id: str, days: int | None, server: str) -> None:
+    """Prints a link that lets someone else answer RUN's questions in their browser."""
+    with connect(server) as client:
+        click.echo(client.get_run(run_id).link(None if days is None else timedelta(days)))
 
 
 @tokens.command("list")

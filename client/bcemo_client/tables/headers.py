@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from bcemo_client.documents import hint, plain
 from bcemo_client.errors import InvalidInputError
 from bcemo_client.tables.sheets import Cells, Sheet, column_letters, shown
+from bcemo_formats.documents import hint, plain
 
 _ROWS_SEARCHED = 1_000
 _NAME_AND_UNIT = re.compile(r"(?P<name>.+?)\s*[(\[\uff08](?P<unit>[^()\[\]]*)[)\]\uff09]", re.S)

@@ -9,7 +9,8 @@ from typing import Any
 
 from bcemo.v1.problem_pb2 import DIRECTION_MAXIMIZE, DIRECTION_MINIMIZE, Direction
 from bcemo_client.errors import InvalidInputError
-from bcemo_client.problem import Problem, naming_the_file
+from bcemo_client.files import naming_the_file
+from bcemo_client.problem import Problem
 from bcemo_client.tables.amounts import Amounts, read_values
 from bcemo_client.tables.body import Body, Note, read_body
 from bcemo_client.tables.headers import Header, find_header

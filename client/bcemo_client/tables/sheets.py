@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from bcemo_client.errors import InvalidInputError
-from bcemo_client.text_files import read_text
+from bcemo_client.files import read_text
 
 Cells = Sequence[object]
 

@@ -31,7 +31,8 @@ class _RoleEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Role.ValueType],
     """Refused."""
     ROLE_DECISION_MAKER: _Role.ValueType  # 1
     """Every read and stream of RunService, Step, SubmitPreference,
-    RetractPreference, and UpdateRun for limits. ListRuns gives the one run.
+    RetractPreference, UpdateRun for limits, and GetAccess. ListRuns gives the
+    one run.
     """
     ROLE_WORKER: _Role.ValueType  # 2
     """GetRun and EvaluationService."""
@@ -43,7 +44,8 @@ ROLE_UNSPECIFIED: Role.ValueType  # 0
 """Refused."""
 ROLE_DECISION_MAKER: Role.ValueType  # 1
 """Every read and stream of RunService, Step, SubmitPreference,
-RetractPreference, and UpdateRun for limits. ListRuns gives the one run.
+RetractPreference, UpdateRun for limits, and GetAccess. ListRuns gives the
+one run.
 """
 ROLE_WORKER: Role.ValueType  # 2
 """GetRun and EvaluationService."""
@@ -90,6 +92,65 @@ class RunToken(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___RunToken: _TypeAlias = RunToken  # noqa: Y015
+
+@_typing.final
+class GetAccessRequest(_message.Message):
+    """The input of GetAccess."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetAccessRequest: _TypeAlias = GetAccessRequest  # noqa: Y015
+
+@_typing.final
+class GetAccessResponse(_message.Message):
+    """The output of GetAccess."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ROLE_FIELD_NUMBER: _builtins.int
+    RUN_ID_FIELD_NUMBER: _builtins.int
+    OPEN_FIELD_NUMBER: _builtins.int
+    PUBLIC_URL_FIELD_NUMBER: _builtins.int
+    HTTP_PORT_FIELD_NUMBER: _builtins.int
+    role: Global___Role.ValueType
+    """The role of a run's token. Unset for a principal, who owns its runs."""
+    run_id: _builtins.str
+    """The run of a run's token."""
+    open: _builtins.bool
+    """Whether the server takes calls without a token, and so mints none."""
+    public_url: _builtins.str
+    """The page's address, ending in "/", if the operator has stated one. Adding
+    "#run=<id>&token=<secret>" makes a link to a run.
+    """
+    http_port: _builtins.int
+    """The port of the page and of the JSON API, with TLS if gRPC has it. 0 if the
+    server has neither.
+    """
+    def __init__(
+        self,
+        *,
+        role: Global___Role.ValueType = ...,
+        run_id: _builtins.str = ...,
+        open: _builtins.bool = ...,
+        public_url: _builtins.str = ...,
+        http_port: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["http_port", b"http_port", "open", b"open", "public_url", b"public_url", "role", b"role", "run_id", b"run_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetAccessResponse: _TypeAlias = GetAccessResponse  # noqa: Y015
 
 @_typing.final
 class CreateRunTokenRequest(_message.Message):

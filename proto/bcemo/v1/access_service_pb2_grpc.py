@@ -40,6 +40,11 @@ class AccessServiceStub:
         Args:
             channel: A grpc.Channel.
         """
+        self.GetAccess = channel.unary_unary(
+                '/bcemo.v1.AccessService/GetAccess',
+                request_serializer=bcemo_dot_v1_dot_access__service__pb2.GetAccessRequest.SerializeToString,
+                response_deserializer=bcemo_dot_v1_dot_access__service__pb2.GetAccessResponse.FromString,
+                _registered_method=True)
         self.CreateRunToken = channel.unary_unary(
                 '/bcemo.v1.AccessService/CreateRunToken',
                 request_serializer=bcemo_dot_v1_dot_access__service__pb2.CreateRunTokenRequest.SerializeToString,
@@ -65,6 +70,13 @@ class AccessServiceServicer:
     role does not allow gets PERMISSION_DENIED. A run that the caller has no part
     in gets NOT_FOUND, exactly as if it did not exist.
     """
+
+    def GetAccess(self, request, context):
+        """Tells the caller what its token stands for, and where the page is served.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
 
     def CreateRunToken(self, request, context):
         """Mints a token. The server keeps only a hash, so the secret is shown once; a
@@ -93,6 +105,11 @@ class AccessServiceServicer:
 
 def add_AccessServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
+            'GetAccess': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetAccess,
+                    request_deserializer=bcemo_dot_v1_dot_access__service__pb2.GetAccessRequest.FromString,
+                    response_serializer=bcemo_dot_v1_dot_access__service__pb2.GetAccessResponse.SerializeToString,
+            ),
             'CreateRunToken': grpc.unary_unary_rpc_method_handler(
                     servicer.CreateRunToken,
                     request_deserializer=bcemo_dot_v1_dot_access__service__pb2.CreateRunTokenRequest.FromString,
@@ -124,6 +141,33 @@ class AccessService:
     role does not allow gets PERMISSION_DENIED. A run that the caller has no part
     in gets NOT_FOUND, exactly as if it did not exist.
     """
+
+    @staticmethod
+    def GetAccess(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/bcemo.v1.AccessService/GetAccess',
+            bcemo_dot_v1_dot_access__service__pb2.GetAccessRequest.SerializeToString,
+            bcemo_dot_v1_dot_access__service__pb2.GetAccessResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
 
     @staticmethod
     def CreateRunToken(request,

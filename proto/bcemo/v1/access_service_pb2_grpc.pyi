@@ -39,6 +39,8 @@ class AccessServiceStub:
     def __new__(cls, channel: _grpc.Channel) -> _Self: ...
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> AccessServiceAsyncStub: ...
+    GetAccess: _grpc.UnaryUnaryMultiCallable[_access_service_pb2.GetAccessRequest, _access_service_pb2.GetAccessResponse]
+    """Tells the caller what its token stands for, and where the page is served."""
     CreateRunToken: _grpc.UnaryUnaryMultiCallable[_access_service_pb2.CreateRunTokenRequest, _access_service_pb2.CreateRunTokenResponse]
     """Mints a token. The server keeps only a hash, so the secret is shown once; a
     repeat mints another. A caller without a token gets FAILED_PRECONDITION,
@@ -62,6 +64,8 @@ class AccessServiceAsyncStub(AccessServiceStub):
     """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
+    GetAccess: _aio.UnaryUnaryMultiCallable[_access_service_pb2.GetAccessRequest, _access_service_pb2.GetAccessResponse]  # type: ignore[assignment]
+    """Tells the caller what its token stands for, and where the page is served."""
     CreateRunToken: _aio.UnaryUnaryMultiCallable[_access_service_pb2.CreateRunTokenRequest, _access_service_pb2.CreateRunTokenResponse]  # type: ignore[assignment]
     """Mints a token. The server keeps only a hash, so the secret is shown once; a
     repeat mints another. A caller without a token gets FAILED_PRECONDITION,
@@ -82,6 +86,14 @@ class AccessServiceServicer(metaclass=_abc_1.ABCMeta):
     role does not allow gets PERMISSION_DENIED. A run that the caller has no part
     in gets NOT_FOUND, exactly as if it did not exist.
     """
+
+    @_abc_1.abstractmethod
+    def GetAccess(
+        self,
+        request: _access_service_pb2.GetAccessRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_access_service_pb2.GetAccessResponse, _abc.Awaitable[_access_service_pb2.GetAccessResponse]]:
+        """Tells the caller what its token stands for, and where the page is served."""
 
     @_abc_1.abstractmethod
     def CreateRunToken(

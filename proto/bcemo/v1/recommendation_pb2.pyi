@@ -12,10 +12,10 @@ import builtins as _builtins
 import sys
 import typing as _typing
 
-if sys.version_info >= (3, 10):
-    from typing import TypeAlias as _TypeAlias
+if sys.version_info >= (3, 11):
+    from typing import TypeAlias as _TypeAlias, Never as _Never
 else:
-    from typing_extensions import TypeAlias as _TypeAlias
+    from typing_extensions import TypeAlias as _TypeAlias, Never as _Never
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
@@ -23,10 +23,10 @@ DESCRIPTOR: _descriptor.FileDescriptor
 class Recommendation(_message.Message):
     """The best solution so far, and what the answers say about it.
 
-    Until an answer has taught the learner, only `solution` is set. svm_rank has no
-    measure of doubt, so it leaves the optional fields unset, and it gives
-    importances and exchange rates only with a linear kernel that values every
-    objective.
+    Until an answer has taught the learner, only `solution` and `ranges` are set.
+    svm_rank has no measure of doubt, so it leaves the optional fields unset, and
+    it gives importances and exchange rates only with a linear kernel that values
+    every objective.
     """
 
     DESCRIPTOR: _descriptor.Descriptor
@@ -38,6 +38,7 @@ class Recommendation(_message.Message):
     IMPORTANCES_FIELD_NUMBER: _builtins.int
     EXCHANGE_RATES_FIELD_NUMBER: _builtins.int
     SUSPECTED_SLIPS_FIELD_NUMBER: _builtins.int
+    RANGES_FIELD_NUMBER: _builtins.int
     chance: _builtins.float
     """The chance that the person likes it better than all the runners-up."""
     expected_loss: _builtins.float
@@ -69,6 +70,10 @@ class Recommendation(_message.Message):
     def suspected_slips(self) -> _containers.RepeatedCompositeFieldContainer[Global___SuspectedSlip]:
         """Answers in force that the others speak against, the likeliest slip first."""
 
+    @_builtins.property
+    def ranges(self) -> _containers.RepeatedCompositeFieldContainer[Global___ObjectiveRange]:
+        """In the order of Run.objectives: what can be reached within the limits."""
+
     def __init__(
         self,
         *,
@@ -79,10 +84,11 @@ class Recommendation(_message.Message):
         importances: _abc.Iterable[_builtins.float] | None = ...,
         exchange_rates: _abc.Iterable[Global___ExchangeRate] | None = ...,
         suspected_slips: _abc.Iterable[Global___SuspectedSlip] | None = ...,
+        ranges: _abc.Iterable[Global___ObjectiveRange] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_chance", b"_chance", "_expected_loss", b"_expected_loss", "chance", b"chance", "expected_loss", b"expected_loss", "solution", b"solution"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_chance", b"_chance", "_expected_loss", b"_expected_loss", "chance", b"chance", "exchange_rates", b"exchange_rates", "expected_loss", b"expected_loss", "importances", b"importances", "runners_up", b"runners_up", "solution", b"solution", "suspected_slips", b"suspected_slips"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_chance", b"_chance", "_expected_loss", b"_expected_loss", "chance", b"chance", "exchange_rates", b"exchange_rates", "expected_loss", b"expected_loss", "importances", b"importances", "ranges", b"ranges", "runners_up", b"runners_up", "solution", b"solution", "suspected_slips", b"suspected_slips"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__chance: _TypeAlias = _typing.Literal["chance"]  # noqa: Y015
     _WhichOneofArgType__chance: _TypeAlias = _typing.Literal["_chance", b"_chance"]  # noqa: Y015
@@ -94,6 +100,34 @@ class Recommendation(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__expected_loss) -> _WhichOneofReturnType__expected_loss | None: ...
 
 Global___Recommendation: _TypeAlias = Recommendation  # noqa: Y015
+
+@_typing.final
+class ObjectiveRange(_message.Message):
+    """The ends of the front found so far on one objective, in the user's own sign
+    and unit.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    BEST_FIELD_NUMBER: _builtins.int
+    WORST_FIELD_NUMBER: _builtins.int
+    best: _builtins.float
+    """The lowest value of a minimised objective, or the highest of a maximised one."""
+    worst: _builtins.float
+    """The other end."""
+    def __init__(
+        self,
+        *,
+        best: _builtins.float = ...,
+        worst: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["best", b"best", "worst", b"worst"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ObjectiveRange: _TypeAlias = ObjectiveRange  # noqa: Y015
 
 @_typing.final
 class RunnerUp(_message.Message):

@@ -101,6 +101,60 @@ class CreateRunResponse(_message.Message):
 Global___CreateRunResponse: _TypeAlias = CreateRunResponse  # noqa: Y015
 
 @_typing.final
+class ReadProblemFileRequest(_message.Message):
+    """The input of ReadProblemFile."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    CONTENT_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """Ends in .toml or .json, and stands in for a missing display_name."""
+    content: _builtins.bytes
+    """The file as it was saved."""
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        content: _builtins.bytes = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["content", b"content", "name", b"name"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReadProblemFileRequest: _TypeAlias = ReadProblemFileRequest  # noqa: Y015
+
+@_typing.final
+class ReadProblemFileResponse(_message.Message):
+    """The output of ReadProblemFile."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REQUEST_FIELD_NUMBER: _builtins.int
+    WARNING_FIELD_NUMBER: _builtins.int
+    warning: _builtins.str
+    """For people: any doubt about how the file was read."""
+    @_builtins.property
+    def request(self) -> Global___CreateRunRequest:
+        """What the file says."""
+
+    def __init__(
+        self,
+        *,
+        request: Global___CreateRunRequest | None = ...,
+        warning: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["request", b"request"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["request", b"request", "warning", b"warning"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReadProblemFileResponse: _TypeAlias = ReadProblemFileResponse  # noqa: Y015
+
+@_typing.final
 class GetQueryRequest(_message.Message):
     """The input of GetQuery."""
 

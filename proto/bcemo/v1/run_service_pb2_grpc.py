@@ -51,6 +51,11 @@ class RunServiceStub:
                 request_serializer=bcemo_dot_v1_dot_run__service__pb2.CreateRunRequest.SerializeToString,
                 response_deserializer=bcemo_dot_v1_dot_run__service__pb2.CreateRunResponse.FromString,
                 _registered_method=True)
+        self.ReadProblemFile = channel.unary_unary(
+                '/bcemo.v1.RunService/ReadProblemFile',
+                request_serializer=bcemo_dot_v1_dot_run__service__pb2.ReadProblemFileRequest.SerializeToString,
+                response_deserializer=bcemo_dot_v1_dot_run__service__pb2.ReadProblemFileResponse.FromString,
+                _registered_method=True)
         self.GetQuery = channel.unary_unary(
                 '/bcemo.v1.RunService/GetQuery',
                 request_serializer=bcemo_dot_v1_dot_run__service__pb2.GetQueryRequest.SerializeToString,
@@ -136,6 +141,14 @@ class RunServiceServicer:
     def CreateRun(self, request, context):
         """Checks the problem, evaluates a first population or offers it to workers,
         and stores the run.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ReadProblemFile(self, request, context):
+        """Turns a TOML or JSON problem file into the request for CreateRun, which is
+        what checks the problem itself. It stores nothing.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -266,6 +279,11 @@ def add_RunServiceServicer_to_server(servicer, server):
                     request_deserializer=bcemo_dot_v1_dot_run__service__pb2.CreateRunRequest.FromString,
                     response_serializer=bcemo_dot_v1_dot_run__service__pb2.CreateRunResponse.SerializeToString,
             ),
+            'ReadProblemFile': grpc.unary_unary_rpc_method_handler(
+                    servicer.ReadProblemFile,
+                    request_deserializer=bcemo_dot_v1_dot_run__service__pb2.ReadProblemFileRequest.FromString,
+                    response_serializer=bcemo_dot_v1_dot_run__service__pb2.ReadProblemFileResponse.SerializeToString,
+            ),
             'GetQuery': grpc.unary_unary_rpc_method_handler(
                     servicer.GetQuery,
                     request_deserializer=bcemo_dot_v1_dot_run__service__pb2.GetQueryRequest.FromString,
@@ -371,6 +389,33 @@ class RunService:
             '/bcemo.v1.RunService/CreateRun',
             bcemo_dot_v1_dot_run__service__pb2.CreateRunRequest.SerializeToString,
             bcemo_dot_v1_dot_run__service__pb2.CreateRunResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ReadProblemFile(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/bcemo.v1.RunService/ReadProblemFile',
+            bcemo_dot_v1_dot_run__service__pb2.ReadProblemFileRequest.SerializeToString,
+            bcemo_dot_v1_dot_run__service__pb2.ReadProblemFileResponse.FromString,
             options,
             channel_credentials,
             insecure,

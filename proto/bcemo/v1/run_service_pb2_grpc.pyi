@@ -49,6 +49,10 @@ class RunServiceStub:
     """Checks the problem, evaluates a first population or offers it to workers,
     and stores the run.
     """
+    ReadProblemFile: _grpc.UnaryUnaryMultiCallable[_run_service_pb2.ReadProblemFileRequest, _run_service_pb2.ReadProblemFileResponse]
+    """Turns a TOML or JSON problem file into the request for CreateRun, which is
+    what checks the problem itself. It stores nothing.
+    """
     GetQuery: _grpc.UnaryUnaryMultiCallable[_run_service_pb2.GetQueryRequest, _run_service_pb2.GetQueryResponse]
     """Searches until the run needs an answer or evaluations, or ends, and returns
     the open query. It returns the same query until that is answered or withdrawn.
@@ -131,6 +135,10 @@ class RunServiceAsyncStub(RunServiceStub):
     CreateRun: _aio.UnaryUnaryMultiCallable[_run_service_pb2.CreateRunRequest, _run_service_pb2.CreateRunResponse]  # type: ignore[assignment]
     """Checks the problem, evaluates a first population or offers it to workers,
     and stores the run.
+    """
+    ReadProblemFile: _aio.UnaryUnaryMultiCallable[_run_service_pb2.ReadProblemFileRequest, _run_service_pb2.ReadProblemFileResponse]  # type: ignore[assignment]
+    """Turns a TOML or JSON problem file into the request for CreateRun, which is
+    what checks the problem itself. It stores nothing.
     """
     GetQuery: _aio.UnaryUnaryMultiCallable[_run_service_pb2.GetQueryRequest, _run_service_pb2.GetQueryResponse]  # type: ignore[assignment]
     """Searches until the run needs an answer or evaluations, or ends, and returns
@@ -217,6 +225,16 @@ class RunServiceServicer(metaclass=_abc_1.ABCMeta):
     ) -> _typing.Union[_run_service_pb2.CreateRunResponse, _abc.Awaitable[_run_service_pb2.CreateRunResponse]]:
         """Checks the problem, evaluates a first population or offers it to workers,
         and stores the run.
+        """
+
+    @_abc_1.abstractmethod
+    def ReadProblemFile(
+        self,
+        request: _run_service_pb2.ReadProblemFileRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_run_service_pb2.ReadProblemFileResponse, _abc.Awaitable[_run_service_pb2.ReadProblemFileResponse]]:
+        """Turns a TOML or JSON problem file into the request for CreateRun, which is
+        what checks the problem itself. It stores nothing.
         """
 
     @_abc_1.abstractmethod

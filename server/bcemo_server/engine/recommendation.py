@@ -35,10 +35,21 @@ class Insight(Struct, frozen=True):
     slips: dict[str, float | None]  # By preference id, the likeliest first.
 
 
-def insight(state: RunState, leader: int) -> Insight:
-    """For a taught run whose first solution, at row `leader` of its population, is feasible."""
-    learner, objectives = state.learner, state.population.solutions.objectives
+class Advice(Struct, frozen=True):
+    ranges: Floats  # (2, objectives): the best and the worst on the front.
+    insight: Insight | None  # Once the learner is taught.
+
+
+def advice(state: RunState, leader: int) -> Advice:
+    """For a run whose first solution, at row `leader` of its population, is feasible."""
     front = steering.best_front(state).distinct().objectives
+    best = state.population.solutions.objectives[leader]
+    bounds = column_bounds(np.concatenate((best[None], front)))
+    return Advice(bounds, _insight(state, leader, front, bounds) if state.learner.taught else None)
+
+
+def _insight(state: RunState, leader: int, front: Floats, bounds: Floats) -> Insight:
+    learner, objectives = state.learner, state.population.solutions.objectives
     best = objectives[leader]
     outlook = learner.outlook(front)
     candidates = np.concatenate((best[None], front[outlook.rows]))
@@ -54,7 +65,6 @@ def insight(state: RunState, leader: int) -> Insight:
     wins = np.bincount(regrets[listed].argmin(axis=0), minlength=len(listed))
     order = [0, *(1 + (-wins[1:]).argsort(kind="stable"))]
 
-    bounds = column_bounds(np.concatenate((best[None], front)))
     importances = _importances(learner, best, bounds)
     # An objective that counts for nothing, or against, shows that a lone guess is unsound.
     is_sound = has_doubt or importances[bounds[0] < bounds[1]].all()

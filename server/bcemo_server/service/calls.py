@@ -6,6 +6,7 @@ from typing import NamedTuple
 from google.protobuf.descriptor import MethodDescriptor
 from google.protobuf.message import DecodeError, Message
 from google.protobuf.message_factory import GetMessageClass
+from google.rpc.error_details_pb2 import BadRequest, ErrorInfo
 
 from bcemo.v1 import (
     access_service_pb2,
@@ -13,7 +14,7 @@ from bcemo.v1 import (
     landscape_service_pb2,
     run_service_pb2,
 )
-from bcemo_server.errors import invalid, over_limit
+from bcemo_server.errors import Code, RefusalError, invalid, over_limit
 from bcemo_server.service import limits
 
 _MODULES = run_service_pb2, evaluation_service_pb2, landscape_service_pb2, access_service_pb2
@@ -22,6 +23,9 @@ SERVICES = tuple(
 )
 METHODS: dict[str, MethodDescriptor] = {
     method.name: method for service in SERVICES for method in service.methods
+}
+METHODS_BY_PATH = {
+    f"/{method.containing_service.full_name}/{name}": method for name, method in METHODS.items()
 }
 _BULKY = frozenset({"CreateRun", "SubmitEvaluations", "EvaluateLandscape", "AnalyzeLandscape"})
 
@@ -34,10 +38,18 @@ class Unfinished(NamedTuple):
     reached_generation: int = 0  # Where the latest slice of this search ended.
 
 
+def most_request_bytes(method: str) -> int:
+    return limits.REQUEST_BYTES if method in _BULKY else limits.PLAIN_REQUEST_BYTES
+
+
+def check_size(method: str, size: int) -> None:
+    if size > (limit := most_request_bytes(method)):
+        raise over_limit("request", "bytes", size, limit)
+
+
 def parse_request(method: str, payload: bytes) -> Message:
     request_type = METHODS[method].input_type
-    if method not in _BULKY and len(payload) > limits.PLAIN_REQUEST_BYTES:
-        raise over_limit("request", "bytes", len(payload), limits.PLAIN_REQUEST_BYTES)
+    check_size(method, len(payload))
     try:
         return GetMessageClass(request_type).FromString(payload)
     except DecodeError:
@@ -47,7 +59,16 @@ def parse_request(method: str, payload: bytes) -> Message:
 
 def peek_run_id(method: str, payload: bytes) -> str:
     """The run that a request is for, if any, without the cost of parsing all that follows."""
-    if METHODS[method].input_type.fields[0].name == "run_id":
+    if "run_id" in METHODS[method].input_type.fields_by_name:
         with suppress(DecodeError):  # Parsing it in full will say so.
             return run_service_pb2.GetRunRequest.FromString(payload).run_id
     return ""
+
+
+def details(refusal: RefusalError) -> list[Message]:
+    """What a program can read from an error, beside its code."""
+    info = ErrorInfo(reason=refusal.reason, domain="bcemo")
+    if refusal.code is not Code.INVALID_ARGUMENT:
+        return [info]
+    violation = BadRequest.FieldViolation(field=refusal.field, description=refusal.message)
+    return [info, BadRequest(field_violations=[violation])]

@@ -11,6 +11,7 @@ from bcemo_server.service import (
     changing,
     evaluating,
     landscapes,
+    problem_files,
     recommending,
     runs,
     searching,
@@ -40,6 +41,7 @@ _USE_CASES: dict[str, Callable[..., Any]] = {
     "SubmitEvaluations": evaluating.submit_evaluations,
     "ListRunTokens": sharing.list_run_tokens,
     "RevokeRunToken": sharing.revoke_run_token,
+    "ReadProblemFile": lambda _, request: problem_files.read_problem_file(request),
     "EvaluateLandscape": lambda _, request: landscapes.evaluate_landscape(request),
     "AnalyzeLandscape": lambda _, request: landscapes.analyze_landscape(request),
 }
@@ -49,6 +51,7 @@ _LEAST_CLAIM_MICROSECONDS = 200_000
 _PERSONAL_USE_CASES: dict[str, Callable[..., Any]] = {
     "CreateRun": runs.create_run,
     "ListRuns": runs.list_runs,
+    "GetAccess": lambda _runs, _request, grant: sharing.get_access(grant),
     "CreateRunToken": sharing.create_run_token,
 }
 

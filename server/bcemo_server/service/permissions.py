@@ -11,7 +11,7 @@ from bcemo_server.store.grants import Grant, Role
 _METHODS = {
     Role.DECISION_MAKER: {
         *("GetRun", "ListRuns", "GetQuery", "GetPopulation", "GetRecommendation"),
-        *("ListPreferences", "Interact", "WatchRun"),
+        *("ListPreferences", "Interact", "WatchRun", "GetAccess"),
         *("Step", "SubmitPreference", "RetractPreference", "UpdateRun"),
     },
     Role.WORKER: {"GetRun", "LeaseEvaluations", "RenewLeases", "SubmitEvaluations"},

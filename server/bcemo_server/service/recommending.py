@@ -4,7 +4,7 @@ import numpy as np
 
 from bcemo.v1 import recommendation_pb2 as pb
 from bcemo.v1.run_service_pb2 import GetRecommendationRequest, GetRecommendationResponse
-from bcemo_server.engine.recommendation import Insight, insight
+from bcemo_server.engine.recommendation import Insight, advice
 from bcemo_server.problems.outline import Outline
 from bcemo_server.service import limits, paging, replies
 from bcemo_server.service.repository import Repository
@@ -19,11 +19,14 @@ def get_recommendation(
     if state.population.feasible_count:
         standings = runs.standings(record.id, state.progress.revision)
         leader = int(standings.rows(0, 1)[0])
-        known = insight(state, leader) if state.learner.taught else None
+        advised = advice(state, leader)
+        known = advised.insight
         rows = np.array(known.rows if known else [leader])
         solutions = replies.ranked_solutions(standings, rows, runs.problem(record.id))
         best, *others = paging.fitting(solutions, limits.SOLUTIONS_BYTES)
         response.recommendation.solution.CopyFrom(best)
+        for first, last in (advised.ranges * record.outline.signs() + 0.0).T.tolist():
+            response.recommendation.ranges.add(best=first, worst=last)
         if known:
             chances = known.chances
             runners_up = [

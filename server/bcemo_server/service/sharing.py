@@ -1,4 +1,4 @@
-"""CreateRunToken, ListRunTokens and RevokeRunToken."""
+"""The use cases of AccessService."""
 
 from bcemo.v1 import access_service_pb2 as pb
 from bcemo_server.errors import Code, RefusalError, invalid, over_limit, quoted
@@ -9,6 +9,12 @@ from bcemo_server.store.tokens import Token
 
 _ROLES = {pb.ROLE_DECISION_MAKER: Role.DECISION_MAKER, pb.ROLE_WORKER: Role.WORKER}
 _ROLE_NUMBERS = {role: number for number, role in _ROLES.items()}
+
+
+def get_access(grant: Grant) -> pb.GetAccessResponse:
+    """Where the page is, the transport adds."""
+    role = _ROLE_NUMBERS.get(grant.role, pb.ROLE_UNSPECIFIED)
+    return pb.GetAccessResponse(role=role, run_id=grant.run_id, open=grant.is_anonymous)
 
 
 def create_run_token(

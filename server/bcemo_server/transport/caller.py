@@ -11,6 +11,7 @@ from weakref import WeakValueDictionary
 
 from google.protobuf.message import Message
 
+from bcemo.v1.access_service_pb2 import GetAccessResponse
 from bcemo.v1.evaluation_service_pb2 import LeaseEvaluationsRequest
 from bcemo.v1.run_service_pb2 import StepRequest
 from bcemo_server.errors import Code, RefusalError
@@ -31,12 +32,13 @@ _CHANGING = frozenset(
     | {"LeaseEvaluations", "SubmitEvaluations"}
 )
 # These may be long, and keep nothing until they end.
-_UNSLICED = frozenset({"CreateRun", "AnalyzeLandscape", "EvaluateLandscape"})
+_UNSLICED = frozenset({"CreateRun", "ReadProblemFile", "AnalyzeLandscape", "EvaluateLandscape"})
 
 
 class Caller:
-    def __init__(self, pool: Pool, database_url: str) -> None:
+    def __init__(self, pool: Pool, database_url: str, page: GetAccessResponse) -> None:
         self._pool = pool
+        self._page = page.SerializeToString()
         self._database_url = database_url
         self._locks: WeakValueDictionary[tuple[str, ...], asyncio.Lock] = WeakValueDictionary()
         self._draining = asyncio.Event()
@@ -90,6 +92,8 @@ class Caller:
         async with self._lock("whole", entry.run_id, _counts_generations(request)):
             reply = await self._slices(method, payload, entry.run_id)
         entry.run_id = entry.run_id or reply.run_id
+        if method == "GetAccess":  # Serialised messages merge when they are joined.
+            return reply._replace(payload=reply.payload + self._page)
         return reply
 
     async def _slices(self, method: str, payload: bytes, run_id: str) -> worker.Reply:

@@ -1,18 +1,45 @@
-"""Where the server may listen."""
+"""Where the server may be reached from."""
 
 import ipaddress
+import re
 import socket
+from urllib.parse import urlsplit
 
 from bcemo_server.errors import invalid
+from bcemo_server.transport.options import Options
 
 
-def check_exposure(host: str, token: str) -> None:
+def check_exposure(options: Options) -> None:
     """Refuses to serve other machines without a token."""
+    host, token = options.host, options.token
     if not (token.isascii() and token.isprintable()):
         raise invalid("BCEMO_TOKEN", "must be printable ASCII, since it travels in a header")
+    if not (is_loopback(host) or token):
+        raise invalid("--host", f"other machines can reach {host}, so BCEMO_TOKEN must be set")
+    if options.public_url and not token:
+        raise invalid("--public-url", "other machines can reach it, so BCEMO_TOKEN must be set")
+
+
+def is_loopback(host: str) -> bool:
     try:
         addresses = [str(entry[4][0]) for entry in socket.getaddrinfo(host, None)]
     except (OSError, UnicodeError):
         raise invalid("--host", f'"{host}" is not an address or a known name') from None
-    if not token and not all(ipaddress.ip_address(address).is_loopback for address in addresses):
-        raise invalid("--host", f"other machines can reach {host}, so BCEMO_TOKEN must be set")
+    return all(ipaddress.ip_address(address).is_loopback for address in addresses)
+
+
+def web_address(text: str) -> str:
+    """An http or https URL as a browser spells it, ending in a slash. Raises ValueError."""
+    url = urlsplit(text.strip())
+    usual_port = {"http": 80, "https": 443}.get(url.scheme)
+    place = url.netloc.lower().removesuffix(f":{usual_port}")
+    is_plain = url.port != 0 and not (url.query or url.fragment)
+    if not (usual_port and is_plain and re.fullmatch(r"[a-z0-9_.:\[\]-]+", place)):
+        raise ValueError(f'"{text}" is not an address such as https://decide.example.com')
+    return f"{url.scheme}://{place}{url.path.rstrip('/')}/"
+
+
+def web_origin(text: str) -> str:
+    """The same, without a path."""
+    url = urlsplit(web_address(text))
+    return f"{url.scheme}://{url.netloc}"

@@ -6,21 +6,20 @@ from typing import Any, NoReturn
 
 import grpc
 from google.protobuf.descriptor import MethodDescriptor
-from google.rpc import error_details_pb2, status_pb2
+from google.rpc import status_pb2
 from grpc_health.v1 import health, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 from grpc_status import rpc_status
 
 from bcemo_server.errors import RefusalError, invalid
 from bcemo_server.service import limits
-from bcemo_server.service.calls import METHODS, SERVICES
+from bcemo_server.service.calls import METHODS_BY_PATH, SERVICES, details
 from bcemo_server.transport import streams
 from bcemo_server.transport.gate import Admission, Gate
 from bcemo_server.transport.health import Health
-from bcemo_server.transport.options import Options
+from bcemo_server.transport.options import GRACE_SECONDS, Options
 from bcemo_server.transport.tls import Certificate
 
-_GRACE_SECONDS = 5
 _PENDING_CALLS = 50_000
 _OPTIONS = (
     ("grpc.max_receive_message_length", limits.REQUEST_BYTES),
@@ -34,9 +33,6 @@ _OPTIONS = (
     ("grpc.server.max_pending_requests_hard_limit", _PENDING_CALLS),
     ("grpc.so_reuseport", 0),  # Or a second server would silently share the port.
 )
-_METHODS_BY_PATH = {
-    f"/{method.containing_service.full_name}/{name}": method for name, method in METHODS.items()
-}
 
 Context = grpc.aio.ServicerContext[Any, Any]
 
@@ -56,17 +52,16 @@ async def serving(gate: Gate, monitor: Health, options: Options) -> AsyncIterato
     try:
         yield address
     finally:
-        await server.stop(_GRACE_SECONDS)
+        await server.stop(GRACE_SECONDS)
 
 
 def _listen(server: grpc.aio.Server, options: Options) -> str:
-    host = f"[{options.host}]" if ":" in options.host else options.host
-    wanted = f"{host}:{options.port}"
+    wanted = options.address(options.port)
     try:
         if options.tls_certificate and options.tls_key:
             credentials = Certificate(options.tls_certificate, options.tls_key).credentials()
-            return f"{host}:{server.add_secure_port(wanted, credentials)}"
-        return f"{host}:{server.add_insecure_port(wanted)}"
+            return options.address(server.add_secure_port(wanted, credentials))
+        return options.address(server.add_insecure_port(wanted))
     except RuntimeError:
         raise invalid("--port", f"cannot listen on {wanted}; is it in use?") from None
 
@@ -82,7 +77,7 @@ class _Router(grpc.aio.ServerInterceptor):
         continuation: Callable[[grpc.HandlerCallDetails], Awaitable[Any]],
         handler_call_details: grpc.HandlerCallDetails,
     ) -> Any:
-        if (method := _METHODS_BY_PATH.get(handler_call_details.method)) is None:
+        if (method := METHODS_BY_PATH.get(handler_call_details.method)) is None:
             return await continuation(handler_call_details)
         headers = dict(handler_call_details.invocation_metadata or ())
         try:
@@ -127,11 +122,8 @@ def _refusing(refusal: RefusalError) -> "grpc.RpcMethodHandler[bytes, bytes]":
 
 
 async def _abort(context: Context, refusal: RefusalError) -> NoReturn:
-    code = grpc.StatusCode[refusal.code.name]
     status = status_pb2.Status(code=refusal.code.value, message=str(refusal))
-    status.details.add().Pack(error_details_pb2.ErrorInfo(reason=refusal.reason, domain="bcemo"))
-    if code is grpc.StatusCode.INVALID_ARGUMENT:
-        bad_request = error_details_pb2.BadRequest()
-        bad_request.field_violations.add(field=refusal.field, description=refusal.message)
-        status.details.add().Pack(bad_request)
-    await context.abort(code, status.message, rpc_status.to_status(status).trailing_metadata)
+    for detail in details(refusal):
+        status.details.add().Pack(detail)
+    trailers = rpc_status.to_status(status).trailing_metadata
+    await context.abort(grpc.StatusCode[refusal.code.name], status.message, trailers)

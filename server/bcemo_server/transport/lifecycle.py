@@ -9,12 +9,14 @@ from contextlib import AsyncExitStack, aclosing, suppress
 
 import structlog
 
+from bcemo.v1.access_service_pb2 import GetAccessResponse
 from bcemo_server.errors import RefusalError
 from bcemo_server.transport import grpc_server, worker
 from bcemo_server.transport.call_log import configure_logs
 from bcemo_server.transport.caller import Caller
 from bcemo_server.transport.gate import Gate
 from bcemo_server.transport.health import Health
+from bcemo_server.transport.http.listener import http_listener
 from bcemo_server.transport.monitoring import monitoring
 from bcemo_server.transport.options import Options
 from bcemo_server.transport.pool import Pool
@@ -28,26 +30,42 @@ async def serve(options: Options) -> None:
     async with aclosing(Pool(options.workers)) as pool, AsyncExitStack() as parts:
         database = await pool.run(worker.migrate, options.database)
         parts.push_async_callback(_checkpoint, pool, options.database)
-        caller = Caller(pool, options.database)
+        listener = parts.enter_context(http_listener(options)) if options.http else None
+        http_port = listener.getsockname()[1] if listener else 0
+        page = GetAccessResponse(public_url=options.public_url or "", http_port=http_port)
+        caller = Caller(pool, options.database, page)
         checker = await parts.enter_async_context(aclosing(Pool(1)))  # Load cannot delay it.
         health = Health(lambda: checker.run(worker.check, options.database))
         metrics_port = parts.enter_context(monitoring(options.host, options.metrics_port, health))
         gate = Gate(caller, options.token, options.max_calls)
+        if listener:
+            from bcemo_server.transport.http import server  # Most private servers start without it.
+
+            await parts.enter_async_context(server.serving(gate, pool, listener, options, stop))
         address = await parts.enter_async_context(grpc_server.serving(gate, health, options))
         parts.callback(caller.drain)
         await parts.enter_async_context(health.watched())
         log.info(
             "listening",
             address=address,
+            http_port=http_port,
             metrics_port=metrics_port,
             database=database,
             token=bool(options.token),
             tls=bool(options.tls_certificate),
         )
-        print(f"listening on {address}", flush=True)  # For whoever asked for port 0.
+        print(_greeting(address, http_port, options), flush=True)  # For whoever asked for port 0.
         await stop.wait()
         log.info("stopping")
     log.info("stopped")
+
+
+def _greeting(address: str, http_port: int, options: Options) -> str:
+    lines = [f"listening on {address}"]
+    if http_port:
+        scheme = "https" if options.tls_certificate else "http"
+        lines.append(f"page and JSON API at {scheme}://{options.address(http_port)}/")
+    return "\n".join(lines)
 
 
 async def _checkpoint(pool: Pool, database_url: str) -> None:

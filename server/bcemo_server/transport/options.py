@@ -3,11 +3,18 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+GRACE_SECONDS = 5  # For open calls to finish when the server stops.
+USUAL_HTTP_PORT = 8080
+
 
 @dataclass(frozen=True)
 class Options:
     host: str
     port: int
+    http: bool
+    http_port: int | None
+    public_url: str | None
+    allow_origin: tuple[str, ...]
     metrics_port: int | None
     database: str = field(repr=False)
     token: str = field(repr=False)
@@ -16,3 +23,6 @@ class Options:
     workers: int
     max_calls: int
     exit_with_stdin: bool
+
+    def address(self, port: int) -> str:
+        return f"[{self.host}]:{port}" if ":" in self.host else f"{self.host}:{port}"

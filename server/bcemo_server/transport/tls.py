@@ -1,4 +1,4 @@
-"""The server's certificate, which is read again when its files change."""
+"""The server's certificate, which is read again when its files change. One for each port."""
 
 import ssl
 from pathlib import Path
@@ -15,24 +15,38 @@ class Certificate:
     def __init__(self, chain: Path, key: Path) -> None:
         self._chain, self._key = chain, key
         self._latest = self._read()
-        self._check()
+        self._context = self._loaded()
 
     def credentials(self) -> grpc.ServerCredentials:
         first = grpc.ssl_server_certificate_configuration([self._latest])
         return grpc.dynamic_ssl_server_credentials(first, self._renewal)  # type: ignore[arg-type]
 
+    def ssl_context(self) -> ssl.SSLContext:
+        def renew(connection: ssl.SSLSocket | ssl.SSLObject, *_: object) -> None:
+            self._is_renewed()
+            connection.context = self._context
+
+        first = self._loaded()
+        first.sni_callback = renew  # Called for each new connection, with or without a name.
+        return first
+
     def _renewal(self) -> grpc.ServerCertificateConfiguration | None:
         """Called for each new connection. None keeps the certificate that is in use."""
+        if self._is_renewed():
+            return grpc.ssl_server_certificate_configuration([self._latest])
+        return None
+
+    def _is_renewed(self) -> bool:
         try:
             if (pair := self._read()) == self._latest:
-                return None
+                return False
             self._latest = pair
-            self._check()
+            self._context = self._loaded()
         except RefusalError as refusal:
             log.warning("certificate kept", cause=str(refusal))
-            return None
+            return False
         log.info("certificate renewed")
-        return grpc.ssl_server_certificate_configuration([pair])
+        return True
 
     def _read(self) -> tuple[bytes, bytes]:
         try:
@@ -40,11 +54,12 @@ class Certificate:
         except OSError as error:
             raise invalid("TLS", f"cannot read {error.filename}: {error.strerror}") from None
 
-    def _check(self) -> None:
-        """gRPC would only say that it cannot listen."""
+    def _loaded(self) -> ssl.SSLContext:
+        """It also checks the pair for gRPC, which would only say that it cannot listen."""
         try:
             context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
             context.load_cert_chain(self._chain, self._key, password="")
         except OSError:
             rule = "must be a PEM certificate and its own key, with no passphrase"
             raise invalid("TLS", f"{self._chain} and {self._key} {rule}") from None
+        return context

@@ -9,13 +9,14 @@ import math
 import numbers
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from typing import Any, TypeVar
 
 from google.protobuf.descriptor import FieldDescriptor
 from google.protobuf.message import Message
 
-from bcemo_client.errors import InvalidInputError
+from bcemo_formats.errors import InvalidInputError
 
 Target = TypeVar("Target", bound=Message)
 
@@ -61,6 +62,21 @@ def hint(name: str, known: Iterable[str]) -> str:
     return f"; choose from {', '.join(names.values())}" if names else ""
 
 
+def in_order(
+    values: Mapping[str, Any], names: Sequence[str], path: str, allows_others: bool = False
+) -> list[Any]:
+    """A value for each of `names`, which may be spelt as loosely as any key in a problem file."""
+    keys = {plain(str(key)): key for key in values}
+    found = [name if name in values else keys.get(plain(name)) for name in names]
+    others = sorted(map(str, values.keys() - found))
+    if others and not allows_others:
+        raise InvalidInputError(f'{path}: unknown name "{others[0]}"{hint(others[0], names)}')
+    if None in found:
+        instead = f"; it has {', '.join(others[:10])}" if others else ""
+        raise InvalidInputError(f'{path}: has no value for "{names[found.index(None)]}"{instead}')
+    return [values[key] for key in found if key is not None]
+
+
 def short_name(enum: Any, number: int) -> str:
     """ "ready" for RUN_STATE_READY."""
     prefix = enum.Name(0).removesuffix("UNSPECIFIED")
@@ -80,15 +96,18 @@ def _fill(message: Message, field: Any, value: Any, path: str) -> None:
             if field.message_type:
                 read_document(item, target.add(), f"{path}[{i}]")
             else:
-                target.append(_scalar(field, item, f"{path}[{i}]"))
+                _set(target.append, _scalar(field, item, f"{path}[{i}]"), f"{path}[{i}]")
     elif field.message_type:
         read_document(value, target, path)
     else:
-        scalar = _scalar(field, value, path)
-        try:
-            setattr(message, field.name, scalar)
-        except ValueError:
-            raise _invalid(path, f"{_shown(value)} is out of range") from None
+        _set(partial(setattr, message, field.name), _scalar(field, value, path), path)
+
+
+def _set(store: Callable[[Any], None], scalar: object, path: str) -> None:
+    try:
+        store(scalar)
+    except ValueError:
+        raise _invalid(path, f"{_shown(scalar)} is out of range") from None
 
 
 def _scalar(field: Any, value: Any, path: str) -> Any:

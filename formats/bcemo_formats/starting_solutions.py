@@ -1,16 +1,27 @@
 """Starting solutions, whose values people give by name and the server takes by position."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, Protocol, runtime_checkable
 
 from bcemo.v1 import problem_pb2 as pb
-from bcemo_client.candidates import in_order
-from bcemo_client.documents import hint, plain, read_document
-from bcemo_client.errors import InvalidInputError
-from bcemo_client.views import Solution
+from bcemo_formats.documents import hint, in_order, plain, read_document
+from bcemo_formats.errors import InvalidInputError
 
-Start = Solution | Mapping[str, Any]
 _PARTS = ("variables", "objectives", "constraints")
+
+
+@runtime_checkable
+class Found(Protocol):
+    """A solution of an earlier run."""
+
+    @property
+    def id(self) -> str: ...
+
+    @property
+    def variables(self) -> Mapping[str, Any]: ...
+
+
+Start = Found | Mapping[str, Any]
 
 
 def read_starts(starts: Iterable[Start], problem: pb.Problem) -> list[pb.StartingSolution]:
@@ -22,7 +33,7 @@ def read_starts(starts: Iterable[Start], problem: pb.Problem) -> list[pb.Startin
 def _start(start: Start, problem: pb.Problem, path: str) -> pb.StartingSolution:
     kind = problem.WhichOneof("kind")
     named = getattr(problem, kind) if kind in ("formula", "external") else None
-    if isinstance(start, Solution):
+    if isinstance(start, Found):
         start = {"label": start.id} | (
             {part: getattr(start, part) for part in (_PARTS if kind == "external" else _PARTS[:1])}
             if named

@@ -1,0 +1,1 @@
+"""The files of the decision maker's page, in `static`."""

@@ -1,0 +1,1 @@
+"""Problem files, which the Python client and the server read alike."""

@@ -1,0 +1,89 @@
+"""A problem with any name and settings of its own, from a TOML or JSON file or from plain data."""
+
+import difflib
+import json
+import re
+from collections import Counter
+from collections.abc import Callable, Mapping
+from pathlib import PurePath
+from typing import Any
+
+import tomli  # Unlike Python's own older copy, it bounds the work that a small file can cause.
+
+from bcemo.v1 import problem_pb2
+from bcemo.v1.run_service_pb2 import CreateRunRequest
+from bcemo_formats.documents import plain, read_document
+from bcemo_formats.errors import InvalidInputError
+from bcemo_formats.starting_solutions import read_starts
+
+_KINDS = frozenset(plain(field.name) for field in problem_pb2.Problem.DESCRIPTOR.fields)
+_SLIPS = {
+    r"[\u2018\u2019\u201c-\u201e]": 'use straight quotes (") in place of curly ones',
+    r"[\u00a0\u202f]": "retype the no-break space in that line",
+    r"^\s*(//|/\*|```)": "remove that line",
+    r"^\s*[}\]]": "look for a comma too many before that bracket",
+    r"[=:]\s*-?\d[\d.]*,\d": "write a number as 1234.5, without a comma",
+}
+
+
+def check_name(name: PurePath) -> None:
+    if name.suffix.lower() not in (".toml", ".json"):
+        raise InvalidInputError("a problem file must end in .toml or .json")
+
+
+def parse_problem(name: PurePath, text: str) -> CreateRunRequest:
+    """`name` has passed `check_name`. It stands in for a missing display_name."""
+    if not text.strip():
+        raise InvalidInputError("the file is empty")
+    kind = name.suffix[1:].upper()
+    parse: Callable[[str], Any] = tomli.loads if kind == "TOML" else _parse_json
+    try:
+        document = parse(text)
+    except (ValueError, RecursionError) as error:
+        raise InvalidInputError(f"not valid {kind}: {error}{_advice(text, error)}") from None
+    request = read_problem(document)
+    request.display_name = request.display_name or name.stem[:200]
+    return request
+
+
+def read_problem(document: Mapping[str, Any]) -> CreateRunRequest:
+    # The kind may stand at the top, which spares a level in every heading of a TOML file.
+    if isinstance(document, Mapping) and "problem" not in map(plain, document):
+        kinds = {key: value for key, value in document.items() if _names_a_kind(key)}
+        rest = {key: value for key, value in document.items() if key not in kinds}
+        document = {"problem": kinds, **rest}
+    starts = None
+    if isinstance(document, Mapping):  # They go by the problem's names, so they are read last.
+        document = dict(document)
+        key = next((key for key in document if plain(key) == "startingsolutions"), "")
+        starts = document.pop(key) if key else None
+    request = read_document(document, CreateRunRequest())
+    request.starting_solutions.extend(
+        read_starts(() if starts is None else starts, request.problem)
+    )
+    return request
+
+
+def _advice(text: str, error: Exception) -> str:
+    """What is wrong with the line that the parser names, if it is a common slip."""
+    if not (place := re.search(r"line (\d+)", str(error))):
+        return ""
+    line = [*text.split("\n"), ""][int(place[1]) - 1]
+    return next((f"; {advice}" for slip, advice in _SLIPS.items() if re.search(slip, line)), "")
+
+
+def _names_a_kind(key: str) -> bool:
+    """True for a misspelt kind too, so that the error can suggest the right one."""
+    return bool(difflib.get_close_matches(plain(key), _KINDS, cutoff=0.8))
+
+
+def _parse_json(text: str) -> Any:
+    return json.loads(text, object_pairs_hook=_without_repeats)
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    document = dict(pairs)
+    if len(document) < len(pairs):
+        [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
+        raise ValueError(f'the key "{key}" appears twice in one object')
+    return document

@@ -1,0 +1,1 @@
+"""The Connect protocol and the page, on one port."""

@@ -1,0 +1,77 @@
+"""Leads an HTTP request to a method or to one of the page's files."""
+
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.middleware.cors import CORSMiddleware
+from starlette.middleware.exceptions import ExceptionMiddleware
+from starlette.responses import JSONResponse
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from bcemo_server.errors import Code, quoted, suggestion
+from bcemo_server.service.calls import METHODS_BY_PATH
+from bcemo_server.transport.gate import Gate
+from bcemo_server.transport.http.connect import Method
+from bcemo_server.transport.http.sites import Sites
+from bcemo_server.transport.pool import Pool
+
+_POLICY = "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'self'"
+
+
+class Application:
+    def __init__(self, gate: Gate, pool: Pool, sites: Sites) -> None:
+        self._sites = sites
+        self._methods: dict[str, ASGIApp] = {
+            path: Method(path, method, gate, pool)
+            for path, method in METHODS_BY_PATH.items()
+            if not method.client_streaming
+        }
+        # In a checkout, the examples are links.
+        files = StaticFiles(packages=[("bcemo_web", "static")], html=True, follow_symlink=True)
+        self._files = ExceptionMiddleware(files)
+        self._routed = CORSMiddleware(
+            self._route, sites.origins, ["GET", "POST"], ["*"], allow_private_network=True
+        )
+        self._headers = {
+            "content-security-policy": " ".join([_POLICY, *sites.origins]),
+            "x-content-type-options": "nosniff",
+            "referrer-policy": "same-origin",
+            "cache-control": "no-cache",  # So an upgrade never mixes old files with new.
+        }
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_guarded(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(self._headers)
+            await send(message)
+
+        headers = Headers(scope=scope)
+        objection = self._sites.objection(headers.get("host", ""), headers.get("origin"))
+        handler = _refusal(403, Code.PERMISSION_DENIED, objection) if objection else self._routed
+        await handler(scope, receive, send_guarded)
+
+    async def _route(self, scope: Scope, receive: Receive, send: Send) -> None:
+        await self._handler(scope)(scope, receive, send)
+
+    def _handler(self, scope: Scope) -> ASGIApp:
+        path, is_post = scope["path"], scope["method"] == "POST"
+        if (method := METHODS_BY_PATH.get(path)) is None:
+            if not is_post:
+                return self._files
+            message = f"there is no method {quoted(path)}{suggestion(path, self._methods)}"
+            return _refusal(404, Code.UNIMPLEMENTED, message)
+        if method.client_streaming:
+            message = f"{method.name} needs gRPC; here, call GetQuery and SubmitPreference"
+            return _refusal(501, Code.UNIMPLEMENTED, message)
+        # The library would refuse these too, but without a word.
+        stem = "application/connect+" if method.server_streaming else "application/"
+        kind = Headers(scope=scope).get("content-type", "").partition(";")[0].strip().lower()
+        if not is_post or kind not in (f"{stem}json", f"{stem}proto"):
+            message = f'send a POST with the header "Content-Type: {stem}json"'
+            return _refusal(415 if is_post else 405, Code.INVALID_ARGUMENT, message)
+        # It fails on a header that is not UTF-8, such as another local program's cookie.
+        scope["headers"] = [header for header in scope["headers"] if header[1].isascii()]
+        return self._methods[path]
+
+
+def _refusal(status: int, code: Code, message: str) -> ASGIApp:
+    return JSONResponse({"code": code.name.lower(), "message": message}, status)

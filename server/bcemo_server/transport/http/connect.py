@@ -1,0 +1,150 @@
+"""The Connect adapter. As with gRPC, requests and replies stay bytes here."""
+
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import ExitStack, aclosing, contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from connectrpc.code import Code
+from connectrpc.errors import ConnectError
+from connectrpc.method import IdempotencyLevel, MethodInfo, StreamType
+from connectrpc.request import RequestContext
+from connectrpc.server import ConnectASGIApplication, Endpoint
+from google.protobuf.descriptor import MethodDescriptor
+
+from bcemo_server.errors import RefusalError
+from bcemo_server.service import calls
+from bcemo_server.transport import streams
+from bcemo_server.transport.call_log import logged_if_failing
+from bcemo_server.transport.caller import Caller
+from bcemo_server.transport.gate import Gate
+from bcemo_server.transport.http import json_messages
+from bcemo_server.transport.pool import Pool
+
+# Either takes the event loop about a millisecond. More goes to a worker.
+_SMALL_REQUEST_BYTES, _SMALL_REPLY_BYTES = 8 * 1024, 48 * 1024
+
+_caller: ContextVar[Caller] = ContextVar("caller")
+
+
+class Body(NamedTuple):
+    content: bytes
+    is_json: bool
+
+
+Context = RequestContext[Body, bytes]
+
+
+@dataclass(frozen=True)
+class _Untouched:
+    """A codec that leaves the work for later, since a codec cannot wait for a worker."""
+
+    encoding: str
+
+    def name(self) -> str:
+        return self.encoding
+
+    def encode(self, message: bytes) -> bytes:
+        return message
+
+    def decode(self, data: bytes | bytearray, message_class: type[Body]) -> Body:
+        return Body(bytes(data), self.encoding == "json")
+
+
+class Method(ConnectASGIApplication[None]):
+    """One unary or server-streaming method."""
+
+    def __init__(self, path: str, method: MethodDescriptor, gate: Gate, pool: Pool) -> None:
+        self._path, self._name, self._pool = path, method.name, pool
+        is_stream = method.server_streaming
+        info = MethodInfo(
+            name=method.name,
+            service_name=method.containing_service.full_name,
+            input=Body,
+            output=bytes,
+            idempotency_level=IdempotencyLevel.UNKNOWN,
+            stream_type=StreamType.SERVER_STREAM if is_stream else StreamType.UNARY,
+        )
+        endpoint = (
+            Endpoint.server_stream(info, self._stream)
+            if is_stream
+            else Endpoint.unary(info, self._reply)
+        )
+        super().__init__(
+            service=None,
+            endpoints=lambda _: {path: endpoint},
+            interceptors=[_Admitting(gate)],
+            read_max_bytes=calls.most_request_bytes(method.name),
+            compressions=[],  # It would hold up the event loop.
+            codecs=[_Untouched("json"), _Untouched("proto")],
+        )
+
+    @property
+    def path(self) -> str:
+        return self._path
+
+    async def _reply(self, body: Body, _: Context) -> bytes:
+        with _refusals_for_connect():
+            reply = await _caller.get().call(self._name, await self._payload(body))
+            return await self._written(reply, body)
+
+    async def _stream(self, body: Body, _: Context) -> AsyncIterator[bytes]:
+        with _refusals_for_connect():
+            stream = streams.STREAMS[self._name](_caller.get(), await self._payload(body))
+            async with aclosing(stream) as messages:
+                async for message in messages:
+                    yield await self._written(message.SerializeToString(), body)
+
+    async def _payload(self, body: Body) -> bytes:
+        if not body.is_json:
+            return body.content
+        read = json_messages.request_from_json
+        return await self._converted(read, body.content, _SMALL_REQUEST_BYTES)
+
+    async def _written(self, reply: bytes, request: Body) -> bytes:
+        if not request.is_json:
+            return reply
+        return await self._converted(json_messages.reply_to_json, reply, _SMALL_REPLY_BYTES)
+
+    async def _converted(
+        self, convert: Callable[[str, bytes], bytes], content: bytes, small: int
+    ) -> bytes:
+        with logged_if_failing(self._name):
+            if len(content) <= small:
+                return convert(self._name, content)
+            return await self._pool.run(convert, self._name, content, stoppable=True)
+
+
+@dataclass(frozen=True)
+class _Admitting:
+    """Runs before the body is read, and holds the call's place until it ends."""
+
+    gate: Gate
+
+    async def on_start(self, ctx: RequestContext[Any, Any]) -> ExitStack:
+        name, headers, held = ctx.method.name, ctx.request_headers, ExitStack()
+        with _refusals_for_connect():
+            admission = await self.gate.admit(headers.get("authorization", ""), name)
+            size = int(headers.get("content-length", "0"))
+            if "transfer-encoding" in headers:  # Its size is not known yet.
+                size = calls.most_request_bytes(name)
+            with logged_if_failing(name):
+                calls.check_size(name, size)
+            _caller.set(held.enter_context(admission.held(size)))
+        return held
+
+    async def on_end(self, token: ExitStack, ctx: object, error: Exception | None) -> None:
+        token.close()
+
+
+@contextmanager
+def _refusals_for_connect() -> Iterator[None]:
+    try:
+        yield
+    except RefusalError as refusal:
+        details = (
+            json_messages.rebuilt(detail.DESCRIPTOR.full_name, detail.SerializeToString())
+            for detail in calls.details(refusal)
+        )
+        raise ConnectError(Code[refusal.code.name], str(refusal), details) from None
