@@ -1,22 +1,106 @@
-"""The manual's examples work as printed."""
+"""The manual's examples work as printed, and its links lead somewhere.
 
+Every `toml`, `python` and `sh` block is run, unless its fence says why not:
+
+    ```sh not-run: needs Docker
+
+Placeholders such as RUN, other hosts, installing, and commands that wait for a browser are such
+reasons. Wherever `bcemo` or `bcemo-server` is printed, in a marked block or in a sentence too, its
+subcommands and flags must exist.
+
+A page's `sh` blocks run in order in one bash, which stops at the first failure, in a temporary
+folder with `examples` and a database of its own. There:
+
+- 127.0.0.1:50051 and :8080, or localhost's, become the ports of an open server on that database;
+- `bcemo-server` starts on free ports and stops at once;
+- the person at `bcemo` answers twice and finishes, and at any other program always types 1;
+- `make` only checks that the target exists.
+"""
+
+import contextlib
 import re
+import shlex
 import subprocess
 import sys
 import tomllib
+from itertools import pairwise
+from urllib.parse import unquote, urlsplit
 
+import click
 import pytest
 
 from bcemo_client import Problem
-from tests.support import ROOT
+from bcemo_client.cli.main import main as bcemo
+from bcemo_server.main import main as bcemo_server
+from tests.manual import PAGES, USUAL_ADDRESS, blocks, run_shell, shell_script, tokens
+from tests.support import ROOT, Server
+
+_OWN_TESTS = {"languages.md"}  # In tests/e2e/test_languages.py, which finds its programs.
+_COMMAND = re.compile(
+    r"(?:(?:^|[|;&(])\s*(?:\w+=\S*\s+)*(?:\S*/)?(bcemo)|(?:^|[\s/(])(bcemo-server))"
+    r"""(?= |$)((?:"[^"]*"|'[^']*'|[^|;&)<>#\n])*)""",
+    re.M,
+)
+every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
 def snippets(language):
     return [
-        pytest.param(code, id=f"{page.name}-{i}")
-        for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-        for i, code in enumerate(re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.S))
+        pytest.param(block.code, id=f"{page.name}:{block.line}")
+        for page in PAGES
+        for block in blocks(page)
+        if block.language == language and not block.mark
     ]
+
+
+def inline(page):
+    return [child for token in tokens(page) for child in token.children or []]
+
+
+def unknown_words(code):
+    """The subcommands and flags that `code` gives our commands, and that they lack."""
+    for client, _, arguments in _COMMAND.findall(code.replace("\\\n", " ")):
+        command, is_value = bcemo if client else bcemo_server, False
+        for word in shlex.split(arguments):
+            parameters = command.get_params(click.Context(command))
+            options = {name: p for p in parameters for name in (*p.opts, *p.secondary_opts)}
+            if is_value:
+                is_value = False
+            elif word.startswith("-"):
+                name, equals, _ = word.partition("=")
+                if name not in options:
+                    yield name
+                    break
+                is_value = not (equals or options[name].is_flag)
+            elif isinstance(command, click.Group) and word != "...":
+                if word not in command.list_commands(click.Context(command)):
+                    yield word
+                    break
+                command = command.get_command(click.Context(command), word)
+
+
+def anchors(page):
+    """As GitHub derives them from headings."""
+    found = set()
+    for opening, heading in pairwise(tokens(page)):
+        if opening.type == "heading_open":
+            text = "".join(child.content for child in heading.children)
+            slug = re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-")
+            names = [slug, *(f"{slug}-{i}" for i in range(1, len(found) + 1))]
+            found.add(next(name for name in names if name not in found))
+    return found
+
+
+def broken_links(page):
+    known = {}
+    for token in inline(page):
+        link = token.attrs.get("href") or token.attrs.get("src")
+        if link and not (url := urlsplit(link)).scheme:
+            target = page.parent / unquote(url.path) if url.path else page
+            if target.is_file() and url.fragment and target not in known:
+                known[target] = anchors(target)
+            if not target.exists() or (url.fragment and url.fragment not in known.get(target, ())):
+                yield link
 
 
 @pytest.mark.parametrize("code", snippets("toml"))
@@ -30,3 +114,47 @@ def test_program_prints_a_result(code):
     result = subprocess.run([sys.executable, "-c", code], cwd=ROOT, capture_output=True, text=True)
     assert (result.returncode, result.stderr) == (0, "")
     assert result.stdout
+
+
+@pytest.mark.parametrize(
+    "page",
+    [page for page in PAGES if shell_script(page) and page.name not in _OWN_TESTS],
+    ids=lambda page: page.name,
+)
+def test_commands_succeed(page, tmp_path):
+    script = shell_script(page)
+    needs_server = USUAL_ADDRESS.search(script)
+    with Server(tmp_path, http=True) if needs_server else contextlib.nullcontext() as server:
+        run_shell(script, tmp_path, server)
+
+
+@every_page
+def test_no_block_escapes_by_its_spelling(page):
+    for block in blocks(page):
+        assert block.language not in ("", "bash", "shell", "console", "py"), block
+        assert re.fullmatch(r"(not-run: \S.*)?", block.mark), block
+
+
+@every_page
+def test_subcommands_and_flags_exist(page):
+    printed = [block.code for block in blocks(page) if block.language == "sh"]
+    printed += [token.content for token in inline(page) if token.type == "code_inline"]
+    assert [word for code in printed for word in unknown_words(code)] == []
+
+
+@every_page
+def test_links_resolve(page):
+    assert list(broken_links(page)) == []
+
+
+def test_mistakes_in_a_page_are_found(tmp_path):
+    page = tmp_path / "page.md"
+    page.write_text("# A `b`, c\n# A b c\n[x](#a-b-c-1) [x](page.md#a-b) ![x](gone.png) [x](.)")
+    assert list(broken_links(page)) == ["page.md#a-b", "gone.png"]
+    code = """A=1 .venv/bin/bcemo run f --command "x --y" \\\n --sed 1  # --no
+        docker build -t bcemo . && docker exec one bcemo-server --port 1 tokens isue"""
+    assert list(unknown_words(code)) == ["--sed", "isue"]
+    with pytest.raises(AssertionError, match="reaches outside"):
+        run_shell("echo localhost:9090", tmp_path)
+    with pytest.raises(AssertionError, match="No rule to make target"):
+        run_shell("make nothing | cat; true", tmp_path)
