@@ -8,7 +8,7 @@ from alembic.migration import MigrationContext
 
 from bcemo_server.errors import RefusalError
 from bcemo_server.store import schema
-from bcemo_server.store.database import Database
+from bcemo_server.store.database import Database, upgrade
 
 NEWER = [
     "CREATE TABLE bcemo_version(version_num text)",
@@ -19,8 +19,9 @@ UNKNOWN = pytest.mark.parametrize(
 )
 
 
-def test_migrations_produce_the_declared_schema(database):
-    with database.reading() as connection:
+def test_migrations_produce_the_schema_that_a_new_database_gets(database_url):
+    with sa.create_engine(database_url).begin() as connection:
+        upgrade(connection, "head")
         context = MigrationContext.configure(connection, opts={"version_table": "bcemo_version"})
         assert context.get_current_revision() == schema.REVISION
         assert compare_metadata(context, schema.metadata) == []

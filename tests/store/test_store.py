@@ -15,16 +15,17 @@ from bcemo_server.store.records import ConflictError, Receipt, RunRecord
 from bcemo_server.store.runs import RunStore
 from tests.support import at_once
 
+SPEC = BenchmarkSpec("tnk")
+PROBLEM = SPEC.build()
+
 
 @pytest.fixture
 def store(database):
     """Holds the run "r", which has a query open."""
-    spec = BenchmarkSpec("tnk")
-    problem = spec.build()
-    state = evolution.start(problem, Settings(seed=1, initial_generations=0))
-    record = RunRecord("r", "ada", "", 1, 1, problem.outline, state.summary(), state.query)
+    state = evolution.start(PROBLEM, Settings(seed=1, initial_generations=0))
+    record = RunRecord.new("r", "ada", "", 1, PROBLEM, state)
     runs = RunStore(database)
-    runs.create(record, spec, state, None)
+    runs.create(record, SPEC, PROBLEM, state, None)
     return runs
 
 
@@ -35,36 +36,47 @@ def answered(loaded, place=0):
 def test_state_comes_back_as_it_was_committed(store):
     loaded = store.load("r")
     state = answered(loaded)
-    store.commit(loaded, state, Receipt("a", b"digest", "p1"), now=2)
+    store.commit(loaded, state, PROBLEM, Receipt("a", b"digest", "p1"), now=2)
     again = store.load("r", "a")
     assert encode(again.state) == encode(state)
     assert (again.receipt.preference_id, again.record.update_time) == ("p1", 2)
 
 
+def test_load_after_an_earlier_one_gives_the_same_and_rereads_only_what_changed(store):
+    first = store.load("r")
+    store.commit(first, answered(first), PROBLEM, None, now=2)
+    second = store.load("r", earlier=first.state).state
+    assert encode(second) == encode(store.load("r").state)
+    assert second.feasibility is first.state.feasibility
+    third = store.load("r", earlier=second).state
+    assert encode(third) == encode(second)
+    assert third.population is second.population
+
+
 def test_stale_writer_changes_nothing(store):
     loaded = store.load("r")
-    store.commit(loaded, answered(loaded, 0), None, now=2)
+    store.commit(loaded, answered(loaded, 0), PROBLEM, None, now=2)
     with pytest.raises(ConflictError):
-        store.commit(loaded, answered(loaded, 1), Receipt("late", b""), now=3)
+        store.commit(loaded, answered(loaded, 1), PROBLEM, Receipt("late", b""), now=3)
     again = store.load("r", "late")
     assert ([entry.answer for entry in again.state.log], again.receipt) == ([Best(0)], None)
 
 
 def test_deleting_a_run_leaves_no_row(store, database):
     loaded = store.load("r")
-    store.commit(loaded, answered(loaded), Receipt("a", b""), now=2)
+    store.commit(loaded, answered(loaded), PROBLEM, Receipt("a", b""), now=2)
     store.delete("r")
     with database.reading() as connection:
-        assert not any(
-            connection.execute(table.select()).all() for table in schema.metadata.sorted_tables
-        )
+        tables = set(schema.metadata.sorted_tables) - {schema.version}
+        assert not any(connection.execute(table.select()).all() for table in tables)
 
 
 def test_of_writers_at_once_exactly_one_wins(store):
     loaded = store.load("r")
     states = [answered(loaded, place % 2) for place in range(6)]
     outcomes = at_once(
-        [lambda s=state: store.commit(loaded, s, None, 2) for state in states], ConflictError
+        [lambda s=state: store.commit(loaded, s, PROBLEM, None, 2) for state in states],
+        ConflictError,
     )
     [winner] = [
         s for s, outcome in zip(states, outcomes, strict=True) if isinstance(outcome, RunRecord)
@@ -74,9 +86,9 @@ def test_of_writers_at_once_exactly_one_wins(store):
 
 def test_request_id_is_taken_once_even_if_the_state_is_unchanged(store):
     loaded = store.load("r")
-    store.commit(loaded, loaded.state, Receipt("a", b"first"), now=2)
+    store.commit(loaded, loaded.state, PROBLEM, Receipt("a", b"first"), now=2)
     with pytest.raises(ConflictError):
-        store.commit(loaded, answered(loaded), Receipt("a", b"second"), now=3)
+        store.commit(loaded, answered(loaded), PROBLEM, Receipt("a", b"second"), now=3)
     again = store.load("r", "a")
     assert (again.receipt.digest, again.state.log) == (b"first", ())
 
@@ -85,7 +97,7 @@ def test_deleted_run_cannot_be_written_or_read(store):
     loaded = store.load("r")
     store.delete("r")
     with pytest.raises(ConflictError):
-        store.commit(loaded, answered(loaded), None, now=2)
+        store.commit(loaded, answered(loaded), PROBLEM, None, now=2)
     with pytest.raises(RefusalError, match="there is no run"):
         store.load("r")
     assert store.revisions(["r"]) == {}
@@ -98,7 +110,7 @@ def test_listing_is_newest_first_and_holds_only_what_the_grant_covers(store):
     loaded, late = store.load("r"), 2**52
     for run_id, owner in (("a", "ada"), ("b", "ada"), ("c", "bob")):
         record = replace(loaded.record, id=run_id, owner=owner, create_time=late)
-        store.create(record, store.spec("r"), loaded.state, None)
+        store.create(record, SPEC, PROBLEM, loaded.state, None)
     assert listed(Grant("ada")) == ["b", "a", "r"]
     assert listed(Grant("ada"), before=(late, "b")) == ["a", "r"]
     assert listed(Grant("ada", Role.DECISION_MAKER, "a")) == ["a"]
@@ -107,7 +119,7 @@ def test_listing_is_newest_first_and_holds_only_what_the_grant_covers(store):
 def test_request_id_creates_one_run_for_each_owner(store):
     def create(run_id, owner):
         record = replace(loaded.record, id=run_id, owner=owner)
-        store.create(record, store.spec("r"), loaded.state, Receipt("once", b"digest"))
+        store.create(record, SPEC, PROBLEM, loaded.state, Receipt("once", b"digest"))
 
     loaded = store.load("r")
     create("a", "ada")

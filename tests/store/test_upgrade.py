@@ -7,11 +7,9 @@ from contextlib import closing
 
 import pytest
 import sqlalchemy as sa
-from alembic import command
-from alembic.config import Config
 
 from bcemo_server.store import schema
-from bcemo_server.store.database import Database
+from bcemo_server.store.database import Database, upgrade
 from tests.external import RawRun
 from tests.store.make_fixture import FIXTURES, HEADERS, facts
 from tests.support import Api, Server
@@ -21,11 +19,8 @@ REVISIONS = sorted({schema.REVISION, *(path.stem for path in FIXTURES.glob("*.js
 
 def copy_rows(path, url, revision):
     """Gives an empty database that format's tables, and the file's rows."""
-    config = Config()
-    config.set_main_option("script_location", "bcemo_server.store:migrations")
     with Database(url).writing() as target, closing(sqlite3.connect(path)) as source:
-        config.attributes["connection"] = target
-        command.upgrade(config, revision)
+        upgrade(target, revision)
         source.row_factory = sqlite3.Row
         (tables := sa.MetaData()).reflect(target, only=lambda name, _: name != "bcemo_version")
         for table in tables.sorted_tables:

@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from bcemo_server.arrays import Floats, column_bounds
 from bcemo_server.preferences.answers import Answer, Aspiration, Feedback
-from bcemo_server.problems.problem import Caption
+from bcemo_server.problems.captions import Caption
 from bcemo_server.search.population import Solutions
 
 

@@ -1,23 +1,13 @@
 """The seam between the engine and the kinds of problem."""
 
-import hashlib
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 
-from msgspec import Struct
 from numpy.random import Generator
 
-from bcemo_server.arrays import Floats, row_keys
+from bcemo_server.arrays import Floats
+from bcemo_server.problems.captions import Notes, design_ids
 from bcemo_server.problems.outline import Outline
-
-
-class Caption(Struct, frozen=True):
-    """How a solution is named to clients."""
-
-    id: str
-    label: str = ""
-    attributes: Mapping[str, str] = {}
-    row_number: int = 0
 
 
 class Problem(ABC):
@@ -42,10 +32,9 @@ class Problem(ABC):
         """
         return designs
 
-    def captions(self, designs: Floats) -> list[Caption]:
-        # An id made from the design stays the same if the search loses it and finds it again.
-        # The letter keeps a spreadsheet from reading it as a number.
-        return [
-            Caption("s" + hashlib.blake2b(key, digest_size=8).hexdigest())
-            for key in row_keys(designs)
-        ]
+    def ids(self, designs: Floats) -> list[str]:
+        return design_ids(designs)
+
+    def notes(self, designs: Floats) -> Notes:
+        """What lets `captions` name these designs where the problem itself is not at hand."""
+        return ()

@@ -1,21 +1,21 @@
 """A choice among listed rows. A row's design is its index."""
 
-from collections.abc import Mapping
-
 import numpy as np
 from msgspec import Struct
 
 from bcemo_server.arrays import Floats, Indices
 from bcemo_server.errors import invalid
+from bcemo_server.problems.captions import Notes
 from bcemo_server.problems.outline import Objective, Outline
-from bcemo_server.problems.problem import Caption, Problem
+from bcemo_server.problems.problem import Problem
+
+row_id = "row-{}".format
 
 
 class TableSpec(Struct, frozen=True, tag="table"):
     objectives: tuple[Objective, ...]
     values: Floats  # (rows, objectives), NaN where missing
-    labels: tuple[str, ...]
-    attributes: tuple[Mapping[str, str], ...]
+    notes: Notes
     row_numbers: Indices  # Rising, so each is a row's own.
 
     def build(self) -> Problem:
@@ -35,13 +35,14 @@ class Table(Problem):
         return np.flatnonzero(~self._incomplete).astype(np.float64)[:, None]
 
     def evaluate(self, designs: Floats) -> tuple[Floats, Floats]:
-        return self._spec.values[designs[:, 0].astype(np.intp)], np.empty((len(designs), 0))
+        return self._spec.values[_rows(designs)], np.empty((len(designs), 0))
 
-    def captions(self, designs: Floats) -> list[Caption]:
-        labels, attributes = self._spec.labels, self._spec.attributes
-        rows = designs[:, 0].astype(np.intp)
-        numbers = self._spec.row_numbers[rows].tolist()
-        return [
-            Caption(f"row-{number}", labels[row], attributes[row], number)
-            for row, number in zip(rows.tolist(), numbers, strict=True)
-        ]
+    def ids(self, designs: Floats) -> list[str]:
+        return list(map(row_id, self._spec.row_numbers[_rows(designs)].tolist()))
+
+    def notes(self, designs: Floats) -> Notes:
+        return tuple(map(self._spec.notes.__getitem__, _rows(designs).tolist()))
+
+
+def _rows(designs: Floats) -> Indices:
+    return designs[:, 0].astype(np.intp)

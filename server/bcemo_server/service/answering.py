@@ -98,9 +98,7 @@ def _find(ids: set[str], state: RunState, problem: Problem) -> Solutions:
     found, missing = groups[0].head(0), set(ids)
     for group in groups:
         if missing:
-            rows = {
-                caption.id: row for row, caption in enumerate(problem.captions(group.variables))
-            }
+            rows = _places(group, problem)
             found = found.joined(
                 group.take(np.array(sorted(rows[i] for i in missing if i in rows), np.intp))
             )
@@ -109,8 +107,11 @@ def _find(ids: set[str], state: RunState, problem: Problem) -> Solutions:
 
 
 def _read(message: preference_pb2.Answer, solutions: Solutions, problem: Problem) -> Answer:
-    places = {caption.id: i for i, caption in enumerate(problem.captions(solutions.variables))}
-    return read_answer(message, places, problem.outline.signs())
+    return read_answer(message, _places(solutions, problem), problem.outline.signs())
+
+
+def _places(solutions: Solutions, problem: Problem) -> dict[str, int]:
+    return {name: place for place, name in enumerate(problem.ids(solutions.variables))}
 
 
 def _check_room(state: RunState, answer: Answer, shown_count: int) -> None:

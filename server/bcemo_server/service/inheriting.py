@@ -6,6 +6,7 @@ from msgspec.structs import replace
 from bcemo_server.engine.log import Log, Origin, Preference, in_force
 from bcemo_server.errors import invalid, quoted
 from bcemo_server.preferences.answers import Aspiration, Skip
+from bcemo_server.problems.captions import captions
 from bcemo_server.problems.outline import Objective, Outline
 from bcemo_server.problems.problem import Problem
 from bcemo_server.search.population import Solutions
@@ -56,11 +57,12 @@ def _described(objective: Objective) -> str:
 
 
 def _origin(preference: Preference, run_id: str, problem: Problem) -> Origin:
-    captions = tuple(
+    designs = preference.solutions.variables
+    renamed = tuple(
         replace(caption, id=f"{run_id}/{caption.id}")
-        for caption in problem.captions(preference.solutions.variables)
+        for caption in captions(designs, problem.notes(designs))
     )
-    return Origin(run_id, captions, was_asked=bool(preference.query_id))
+    return Origin(run_id, renamed, was_asked=bool(preference.query_id))
 
 
 def _copy(preference: Preference, new_id: str, origin: Origin, columns: list[int]) -> Preference:

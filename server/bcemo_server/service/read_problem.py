@@ -10,6 +10,7 @@ from bcemo.v1 import problem_pb2 as pb
 from bcemo_server.arrays import Floats, Indices, Mask
 from bcemo_server.errors import invalid, over_limit, within
 from bcemo_server.problems.benchmark import BenchmarkSpec
+from bcemo_server.problems.captions import Caption, packed
 from bcemo_server.problems.external import ExternalSpec
 from bcemo_server.problems.formula import Definition, FormulaSpec
 from bcemo_server.problems.kinds import ProblemSpec
@@ -17,7 +18,7 @@ from bcemo_server.problems.knapsack import KnapsackSpec
 from bcemo_server.problems.landscape import LandscapeSpec
 from bcemo_server.problems.outline import Outline
 from bcemo_server.problems.problem import Problem
-from bcemo_server.problems.table import TableSpec
+from bcemo_server.problems.table import TableSpec, row_id
 from bcemo_server.service import checks, limits
 from bcemo_server.service.landscape_messages import read_landscape
 from bcemo_server.service.read_outline import (
@@ -76,9 +77,12 @@ def _table(message: pb.TableProblem) -> TableSpec:
     field = "rows[{}].objectives"
     values = _matrix(field, [row.objectives[:] for row in rows], len(objectives), "objective")
     _refuse_first(field + "[{}]", values, np.isinf(values), "must be finite, or NaN if missing")
-    attributes = tuple(dict(row.attributes) for row in rows)
-    labels = tuple(row.label for row in rows)
-    return TableSpec(objectives, values, labels, attributes, _row_numbers(rows))
+    numbers = _row_numbers(rows)
+    notes = tuple(
+        packed(Caption(row_id(number), row.label, dict(row.attributes), number))
+        for row, number in zip(rows, numbers.tolist(), strict=True)
+    )
+    return TableSpec(objectives, values, notes, numbers)
 
 
 def _row_numbers(rows: Sequence[pb.Row]) -> Indices:

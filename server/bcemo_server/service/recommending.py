@@ -22,7 +22,8 @@ def get_recommendation(
         advised = advice(state, leader)
         known = advised.insight
         rows = np.array(known.rows if known else [leader])
-        solutions = replies.ranked_solutions(standings, rows, runs.problem(record.id))
+        page = standings.page(rows, runs.problem(record.id))
+        solutions = replies.ranked_solutions(page, record.outline)
         best, *others = paging.fitting(solutions, limits.SOLUTIONS_BYTES)
         response.recommendation.solution.CopyFrom(best)
         for first, last in (advised.ranges * record.outline.signs() + 0.0).T.tolist():

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 
 from bcemo.v1 import problem_pb2, run_pb2
 from bcemo.v1.problem_pb2 import DIRECTION_MAXIMIZE, DIRECTION_MINIMIZE
-from bcemo_server.arrays import Indices
-from bcemo_server.engine.log import Preference, Query
-from bcemo_server.engine.standings import Standings
+from bcemo_server.engine.log import Preference
+from bcemo_server.engine.standings import Page
 from bcemo_server.engine.state import Status, open_batch
-from bcemo_server.problems.outline import Objective, Variable
-from bcemo_server.problems.problem import Caption, Problem
+from bcemo_server.problems.captions import Caption, captions
+from bcemo_server.problems.outline import Objective, Outline, Variable
+from bcemo_server.problems.problem import Problem
 from bcemo_server.search.population import Solutions
 from bcemo_server.service.answer_messages import answer_message
 from bcemo_server.service.settings_messages import KERNELS, settings_message
@@ -66,15 +66,19 @@ def run_message(record: RunRecord) -> run_pb2.Run:
     return run
 
 
-def query_message(query: Query, problem: Problem) -> run_pb2.Query:
-    return run_pb2.Query(id=query.id, solutions=_solutions(query.solutions, problem))
+def query_message(record: RunRecord) -> run_pb2.Query | None:
+    if (query := record.query) is None:
+        return None
+    names = captions(query.solutions.variables, record.query_notes)
+    return run_pb2.Query(id=query.id, solutions=_solutions(query.solutions, names, record.outline))
 
 
 def preference_message(
     preference: Preference, retracted: bool, create_time: int, problem: Problem
 ) -> run_pb2.Preference:
-    origin = preference.origin
-    solutions = list(_solutions(preference.solutions, problem, origin.captions if origin else None))
+    origin, designs = preference.origin, preference.solutions.variables
+    names = origin.captions if origin else captions(designs, problem.notes(designs))
+    solutions = list(_solutions(preference.solutions, names, problem.outline))
     for place in preference.infeasible:
         solutions[place].feasible = False
     ids = [solution.id for solution in solutions]
@@ -90,26 +94,22 @@ def preference_message(
     return message
 
 
-def ranked_solutions(
-    standings: Standings, rows: Indices, problem: Problem
-) -> Iterator[run_pb2.Solution]:
-    population = standings.population
-    solutions = _solutions(population.solutions.take(rows), problem)
-    for row, solution in zip(rows.tolist(), solutions, strict=True):
-        solution.feasible = row < population.feasible_count
-        solution.front = population.fronts.item(row)
-        if standings.values is not None:
-            solution.value = standings.values.item(row)
+def ranked_solutions(page: Page, outline: Outline) -> Iterator[run_pb2.Solution]:
+    names = captions(page.solutions.variables, page.notes)
+    for place, solution in enumerate(_solutions(page.solutions, names, outline)):
+        solution.feasible = place < page.feasible_count
+        solution.front = page.fronts.item(place)
+        if page.values is not None:
+            solution.value = page.values.item(place)
         yield solution
 
 
 def _solutions(
-    solutions: Solutions, problem: Problem, captions: Sequence[Caption] | None = None
+    solutions: Solutions, names: Sequence[Caption], outline: Outline
 ) -> Iterator[run_pb2.Solution]:
     """Feasible, non-dominated and without a value, as they are in a query."""
-    outline = problem.outline
     for caption, variables, objectives, constraints in zip(
-        problem.captions(solutions.variables) if captions is None else captions,
+        names,
         solutions.variables[:, : len(outline.variables)],  # A table's row index is not a variable.
         solutions.objectives * outline.signs() + 0.0,
         solutions.constraints,

@@ -16,6 +16,8 @@ from bcemo_server.service import checks
 from bcemo_server.store.records import ConflictError, Loaded, Receipt, RunRecord
 from bcemo_server.store.runs import RunStore
 
+_STATE_BYTES = 64_000_000
+
 
 class Repository:
     """A problem never changes and a revision never repeats, so no cached entry goes stale."""
@@ -23,6 +25,7 @@ class Repository:
     def __init__(self, store: RunStore) -> None:
         self.store = store
         self._problems: LRUCache[str, Problem] = LRUCache(maxsize=16)
+        self._states: LRUCache[str, RunState] = LRUCache(_STATE_BYTES, _rough_bytes)
         self.standings = functools.lru_cache(maxsize=4)(self._standings)
 
     def create(
@@ -33,7 +36,7 @@ class Repository:
         state: RunState,
         receipt: Receipt | None,
     ) -> None:
-        self.store.create(record, spec, state, receipt)
+        self.store.create(record, spec, problem, state, receipt)
         self._problems[record.id] = problem
 
     def record(self, run_id: str) -> RunRecord:
@@ -41,7 +44,9 @@ class Repository:
 
     def load(self, run_id: str, receipt: Receipt | None = None) -> Loaded:
         """The run, with the stored receipt if `receipt`'s request has been here before."""
-        loaded = self.store.load(checked_run_id(run_id), receipt.request_id if receipt else "")
+        request_id = receipt.request_id if receipt else ""
+        loaded = self.store.load(checked_run_id(run_id), request_id, self._states.get(run_id))
+        self._states[run_id] = loaded.state
         if receipt and loaded.receipt:
             check_repeat(receipt, loaded.receipt)
         return loaded
@@ -49,7 +54,7 @@ class Repository:
     def commit(
         self, old: Loaded, state: RunState, receipt: Receipt | None, yields: bool = False
     ) -> RunRecord:
-        return self.store.commit(old, state, receipt, now(), yields)
+        return self.store.commit(old, state, self.problem(old.record.id), receipt, now(), yields)
 
     def problem(self, run_id: str) -> Problem:
         if run_id not in self._problems:
@@ -57,10 +62,16 @@ class Repository:
         return self._problems[run_id]
 
     def _standings(self, run_id: str, revision: int) -> Standings:
-        state = self.store.load(run_id).state
+        state = self.load(run_id).state
         if state.progress.revision != revision:
             raise ConflictError
         return Standings(state.population, state.learner)
+
+
+def _rough_bytes(state: RunState) -> int:
+    """No more than the cache holds, so that even the largest run stays while it is in use."""
+    solution_count = len(state.population) + len(state.archive) + 10 * len(state.log)
+    return min(200_000 + 8 * state.population.solutions.width() * solution_count, _STATE_BYTES)
 
 
 def now() -> int:

@@ -5,6 +5,7 @@ from contextlib import closing
 
 from bcemo.v1 import run_service_pb2 as pb
 from bcemo_server.engine import evolution
+from bcemo_server.engine.standings import FIRST_PAGE
 from bcemo_server.errors import Code, RefusalError, over_limit
 from bcemo_server.service import checks, limits, paging, replies
 from bcemo_server.service.inheriting import inherited_log
@@ -31,23 +32,13 @@ def create_run(
     if receipt and (earlier := runs.store.created_by(grant.principal, receipt.request_id)):
         check_repeat(receipt, earlier[1])
         return pb.CreateRunResponse(run=replies.run_message(earlier[0]))
-    display_name = checks.text("display_name", request.display_name)
+    name = checks.text("display_name", request.display_name)
     spec, problem = read_problem(request.problem)
     settings = read_settings(request.settings, problem)
     known = read_known(request.starting_solutions, problem, settings)
     log = inherited_log(runs, request.answers_from_run_id, problem.outline)
     state = evolution.start(problem, settings, known, log)
-    time = now()
-    record = RunRecord(
-        secrets.token_hex(8),
-        grant.principal,
-        display_name,
-        time,
-        time,
-        problem.outline,
-        state.summary(),
-        state.query,
-    )
+    record = RunRecord.new(secrets.token_hex(8), grant.principal, name, now(), problem, state)
     run = replies.run_message(record)
     if (size := run.ByteSize()) > limits.RUN_BYTES:
         raise over_limit("problem", "bytes of names, choices and formulas", size, limits.RUN_BYTES)
@@ -82,17 +73,20 @@ def delete_run(runs: Repository, request: pb.DeleteRunRequest) -> pb.DeleteRunRe
 
 
 def get_population(runs: Repository, request: pb.GetPopulationRequest) -> pb.GetPopulationResponse:
-    size = paging.page_size(request.page_size, default=1000, most=_MOST_SOLUTIONS_IN_A_PAGE)
-    record = runs.record(request.run_id)
+    size = paging.page_size(request.page_size, FIRST_PAGE, most=_MOST_SOLUTIONS_IN_A_PAGE)
+    record, first = runs.store.first_page(checked_run_id(request.run_id))
     revision = record.summary.progress.revision
     start = _page_start(request.page_token, record.id, revision) if request.page_token else 0
-    standings = runs.standings(record.id, revision)
-    rows = standings.rows(start, start + size)
-    solutions = replies.ranked_solutions(standings, rows, runs.problem(record.id))
-    page = paging.fitting(solutions, limits.SOLUTIONS_BYTES)  # Interact sends the run with it.
-    end = start + len(page)
-    token = paging.token((record.id, revision, end)) if end < len(standings.population) else ""
-    return pb.GetPopulationResponse(solutions=page, next_page_token=token, revision=revision)
+    if min(start + size, first.population_size) <= len(first):
+        page = first.part(start, start + size)
+    else:
+        standings = runs.standings(record.id, revision)
+        page = standings.page(standings.rows(start, start + size), runs.problem(record.id))
+    ranked = replies.ranked_solutions(page, record.outline)
+    solutions = paging.fitting(ranked, limits.SOLUTIONS_BYTES)  # Interact sends the run with them.
+    end = start + len(solutions)
+    token = paging.token((record.id, revision, end)) if end < first.population_size else ""
+    return pb.GetPopulationResponse(solutions=solutions, next_page_token=token, revision=revision)
 
 
 def _page_start(page_token: str, run_id: str, revision: int) -> int:

@@ -58,8 +58,7 @@ def get_query(
         record, done = advance(runs, record.id)
         if not done:
             return Unfinished()
-    query = replies.query_message(record.query, runs.problem(record.id)) if record.query else None
-    return pb.GetQueryResponse(query=query, run=replies.run_message(record))
+    return pb.GetQueryResponse(query=replies.query_message(record), run=replies.run_message(record))
 
 
 def advance(runs: Repository, run_id: str) -> tuple[RunRecord, bool]:

@@ -18,7 +18,7 @@ _BACKENDS: dict[str, Callable[[sa.URL], Backend]] = {
     "postgresql": Postgresql,
     "postgresql+psycopg": Postgresql,
 }
-_REVISION = sa.text("SELECT version_num FROM bcemo_version")
+_REVISION = schema.version.select()
 
 
 class Database:
@@ -54,8 +54,14 @@ class Database:
     def migrate(self) -> None:
         """Creates the database or brings it up to date, in one transaction."""
         with self._refusing(), self._backend.migrating() as connection:
-            if (revision := self._revision(connection)) != schema.REVISION:
-                self._upgrade(connection, revision)
+            if (revision := self._revision(connection)) is None:
+                schema.metadata.create_all(connection, checkfirst=False)
+                connection.execute(schema.version.insert().values(version_num=schema.REVISION))
+            elif revision > schema.REVISION:
+                message = f"{self.name} was written by a newer bcemo; upgrade this one"
+                raise invalid("database", message)
+            elif revision < schema.REVISION:
+                upgrade(connection, schema.REVISION)
 
     def check(self) -> None:
         """Raises RefusalError unless the database answers, in the format that this server knows."""
@@ -70,22 +76,11 @@ class Database:
 
     def _revision(self, connection: sa.Connection) -> str | None:
         tables = sa.inspect(connection).get_table_names()
-        if "bcemo_version" in tables:
+        if schema.version.name in tables:
             return str(connection.scalar(_REVISION))
         if tables:
             raise invalid("database", f"{self.name} belongs to another program")
         return None
-
-    def _upgrade(self, connection: sa.Connection, revision: str | None) -> None:
-        if revision is not None and revision > schema.REVISION:
-            raise invalid("database", f"{self.name} was written by a newer bcemo; upgrade this one")
-        # Alembic takes as long to import as all the rest, so an ordinary start does without it.
-        from alembic import command
-        from alembic.config import Config
-
-        config = Config(attributes={"connection": connection})
-        config.set_main_option("script_location", "bcemo_server.store:migrations")
-        command.upgrade(config, "head")
 
     @contextmanager
     def _refusing(self) -> Iterator[None]:
@@ -99,6 +94,16 @@ class Database:
                 message = "the database's disk is full; retry once the operator has made room"
                 raise RefusalError(Code.UNAVAILABLE, "DATABASE_FULL", message, "", cause) from error
             raise _unavailable(cause) from error
+
+
+def upgrade(connection: sa.Connection, revision: str) -> None:
+    # Alembic takes as long to import as all the rest, so only an upgrade loads it.
+    from alembic import command
+    from alembic.config import Config
+
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", "bcemo_server.store:migrations")
+    command.upgrade(config, revision)
 
 
 def _unavailable(cause: str) -> RefusalError:

@@ -1,10 +1,13 @@
 """What the store hands out, beside the engine's own state."""
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from bcemo_server.engine.log import Query
 from bcemo_server.engine.state import RunState, Summary
+from bcemo_server.problems.captions import Notes
 from bcemo_server.problems.outline import Outline
+from bcemo_server.problems.problem import Problem
 
 
 class RunRecord(Struct, frozen=True):
@@ -18,6 +21,25 @@ class RunRecord(Struct, frozen=True):
     outline: Outline
     summary: Summary
     query: Query | None
+    query_notes: Notes
+
+    @classmethod
+    def new(
+        cls,
+        run_id: str,
+        owner: str,
+        display_name: str,
+        time: int,
+        problem: Problem,
+        state: RunState,
+    ) -> "RunRecord":
+        outline, query = problem.outline, state.query
+        notes = problem.notes(query.solutions.variables) if query else ()
+        return cls(run_id, owner, display_name, time, time, outline, state.summary(), query, notes)
+
+    def updated(self, time: int, problem: Problem, state: RunState) -> "RunRecord":
+        record = self.new(self.id, self.owner, self.display_name, time, problem, state)
+        return replace(record, create_time=self.create_time)
 
 
 class Receipt(Struct, frozen=True):

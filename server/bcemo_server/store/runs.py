@@ -4,13 +4,16 @@ from collections.abc import Generator, Sequence
 from typing import Any
 
 import sqlalchemy as sa
-from msgspec.structs import fields, replace
+from msgspec.structs import fields
 
 from bcemo_server.engine.log import Entry, Query
+from bcemo_server.engine.standings import Page, Standings
 from bcemo_server.engine.state import RunState, Summary
 from bcemo_server.errors import Code, RefusalError, quoted
+from bcemo_server.problems.captions import Notes
 from bcemo_server.problems.kinds import ProblemSpec
 from bcemo_server.problems.outline import Outline
+from bcemo_server.problems.problem import Problem
 from bcemo_server.store.candidates import CandidateStore, add_candidates
 from bcemo_server.store.database import Database
 from bcemo_server.store.encoding import decode, encode
@@ -21,6 +24,7 @@ from bcemo_server.store.tokens import TokenStore
 
 _IDS_AT_ONCE = 1000
 _RECORDS_AT_ONCE = 50
+_FIRST_PAGE = "first_page"
 _PART_TYPES = {
     field.name: field.type
     for field in fields(RunState)
@@ -36,12 +40,18 @@ _CREATED_BY = _RECORDS.where(
 )
 _OWNER = sa.select(runs.c.owner).where(runs.c.id == _RUN)
 _SPEC = sa.select(problems.c.spec).where(problems.c.run_id == _RUN)
-_PARTS = sa.select(parts.c.name, parts.c.content).where(parts.c.run_id == _RUN)
+_WITH_FIRST_PAGE = (
+    _RECORD.add_columns(parts.c.content).join_from(runs, parts).where(parts.c.name == _FIRST_PAGE)
+)
+_NEWER_PARTS = sa.select(parts.c.name, parts.c.content).where(
+    parts.c.run_id == _RUN, parts.c.name != _FIRST_PAGE, parts.c.revision > sa.bindparam("known")
+)
 _LOG = (
     sa.select(preferences.c.content, preferences.c.create_time)
     .where(preferences.c.run_id == _RUN)
     .order_by(preferences.c.position)
 )
+_LATER_LOG = _LOG.where(preferences.c.position >= sa.bindparam("logged"))
 _IS_RECEIPT = (receipts.c.run_id == _RUN, receipts.c.request_id == _KEY)
 _RECEIPT = sa.select(receipts.c.content).where(*_IS_RECEIPT)
 _SWAP_RUN = runs.update().where(runs.c.id == _RUN, runs.c.revision == sa.bindparam("expected"))
@@ -60,7 +70,12 @@ class RunStore:
         self.tokens = TokenStore(database)
 
     def create(
-        self, record: RunRecord, spec: ProblemSpec, state: RunState, receipt: Receipt | None
+        self,
+        record: RunRecord,
+        spec: ProblemSpec,
+        problem: Problem,
+        state: RunState,
+        receipt: Receipt | None,
     ) -> None:
         """Raises ConflictError if the receipt's request id has created a run already."""
         run = {
@@ -72,15 +87,15 @@ class RunStore:
             "create_time": record.create_time,
             **_changing_columns(record),
         }
-        problem = {"run_id": record.id, "outline": encode(record.outline), "spec": encode(spec)}
+        stated = {"run_id": record.id, "outline": encode(record.outline), "spec": encode(spec)}
         state_parts = [
-            {"run_id": record.id, "name": name, "content": encode(getattr(state, name))}
-            for name in _PART_TYPES
+            {"run_id": record.id, "name": name, **columns}
+            for name, columns in _changed_parts(None, state, problem)
         ]
         try:
             with self._database.writing() as connection:
                 connection.execute(runs.insert(), run)
-                connection.execute(problems.insert(), problem)
+                connection.execute(problems.insert(), stated)
                 connection.execute(parts.insert(), state_parts)
                 _append(connection, record.id, state, 0, record.create_time)
         except sa.exc.IntegrityError:
@@ -98,6 +113,11 @@ class RunStore:
     def record(self, run_id: str) -> RunRecord:
         with self._database.reading() as connection:
             return _record(_row(connection, _RECORD, run_id))
+
+    def first_page(self, run_id: str) -> tuple[RunRecord, Page]:
+        with self._database.reading() as connection:
+            row = _row(connection, _WITH_FIRST_PAGE, run_id)
+        return _record(row), decode(row.content, Page)
 
     def records(
         self, grant: Grant, before: tuple[int, str] | None, count: int
@@ -135,24 +155,33 @@ class RunStore:
                 found.update((run_id, revision) for run_id, revision in rows)
         return found
 
-    def load(self, run_id: str, request_id: str = "") -> Loaded:
-        key = {"run": run_id, "key": request_id}
+    def load(self, run_id: str, request_id: str = "", earlier: RunState | None = None) -> Loaded:
+        """Given the state of an `earlier` load, it reads only what has changed since."""
         with self._database.reading() as connection:
             record = _record(_row(connection, _RECORD, run_id))
-            state_parts = connection.execute(_PARTS, key).all()
-            log = connection.scalars(_LOG, key).all()
+            settings, progress = record.summary.settings, record.summary.progress
+            known, log, state_parts = 0, list[Entry](), {}
+            # A database that was restored from a copy may be behind.
+            if earlier is not None and earlier.progress.revision <= progress.revision:
+                known, log = earlier.progress.revision, list(earlier.log)
+                state_parts = {name: getattr(earlier, name) for name in _PART_TYPES}
+            key = {"run": run_id, "key": request_id, "known": known, "logged": len(log)}
+            newer_parts = connection.execute(_NEWER_PARTS, key).all()
+            later_log = connection.scalars(_LATER_LOG, key).all()
             receipt = connection.scalar(_RECEIPT, key) if request_id else None
-        state = RunState(
-            settings=record.summary.settings,
-            progress=record.summary.progress,
-            query=record.query,
-            log=tuple(decode(entry, Entry) for entry in log),
-            **{name: decode(content, _PART_TYPES[name]) for name, content in state_parts},
-        )
+        state_parts |= {name: decode(content, _PART_TYPES[name]) for name, content in newer_parts}
+        log += (decode(entry, Entry) for entry in later_log)
+        state = RunState(settings, progress, query=record.query, log=tuple(log), **state_parts)
         return Loaded(record, state, receipt and decode(receipt, Receipt))
 
     def commit(
-        self, old: Loaded, state: RunState, receipt: Receipt | None, now: int, yields: bool = False
+        self,
+        old: Loaded,
+        state: RunState,
+        problem: Problem,
+        receipt: Receipt | None,
+        now: int,
+        yields: bool = False,
     ) -> RunRecord:
         """Stores `state` with its new log entries and `receipt`, or raises ConflictError.
 
@@ -160,15 +189,12 @@ class RunStore:
         """
         if state is old.state and receipt == old.receipt:
             return old.record
-        record = old.record
-        if state is not old.state:
-            record = replace(record, update_time=now, summary=state.summary(), query=state.query)
+        record = old.record if state is old.state else old.record.updated(now, problem, state)
         run = {"run": record.id, "expected": old.state.progress.revision}
         swap, run = (_SWAP_UNCLAIMED, run | {"now": now}) if yields else (_SWAP_RUN, run)
         changed_parts = [
-            {"run": record.id, "key": name, "content": encode(getattr(state, name))}
-            for name in _PART_TYPES
-            if getattr(state, name) is not getattr(old.state, name)
+            {"run": record.id, "key": name, **columns}
+            for name, columns in _changed_parts(old.state, state, problem)
         ]
         try:
             with self._database.writing() as connection:
@@ -192,6 +218,22 @@ class RunStore:
         with self._database.writing() as connection:
             if not connection.execute(runs.delete().where(runs.c.id == run_id)).rowcount:
                 raise not_found(run_id)
+
+
+def _changed_parts(
+    old: RunState | None, state: RunState, problem: Problem
+) -> list[tuple[str, dict[str, object]]]:
+    changed = {
+        name: getattr(state, name)
+        for name in _PART_TYPES
+        if old is None or getattr(state, name) is not getattr(old, name)
+    }
+    if "population" in changed or "learner" in changed:
+        changed[_FIRST_PAGE] = Standings(state.population, state.learner).first_page(problem)
+    revision = state.progress.revision
+    return [
+        (name, {"revision": revision, "content": encode(part)}) for name, part in changed.items()
+    ]
 
 
 def _append(connection: sa.Connection, run_id: str, state: RunState, logged: int, now: int) -> None:
@@ -221,6 +263,7 @@ def _changing_columns(record: RunRecord) -> dict[str, Any]:
         "claim_expiry": 0,
         "summary": encode(record.summary),
         "query": encode(record.query),
+        "query_notes": encode(record.query_notes),
     }
 
 
@@ -240,6 +283,7 @@ def _record(row: Any) -> RunRecord:
         decode(row.outline, Outline),
         decode(row.summary, Summary),
         decode(row.query, Query | None),
+        decode(row.query_notes, Notes),
     )
 
 

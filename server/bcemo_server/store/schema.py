@@ -6,6 +6,11 @@ REVISION = "0001"
 
 metadata = sa.MetaData()
 
+# Alembic's own table, so that a new database can be made without Alembic.
+version = sa.Table(
+    "bcemo_version", metadata, sa.Column("version_num", sa.String(32), primary_key=True)
+)
+
 
 def _run_id() -> sa.Column[str]:
     return sa.Column("run_id", sa.ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True)
@@ -26,6 +31,7 @@ runs = sa.Table(
     sa.Column("claim_expiry", sa.BigInteger, nullable=False),
     sa.Column("summary", sa.LargeBinary, nullable=False),
     sa.Column("query", sa.LargeBinary, nullable=False),
+    sa.Column("query_notes", sa.LargeBinary, nullable=False),
     sa.Index("runs_by_create_request", "owner", "create_request_id", unique=True),
     sa.Index("runs_by_create_time", "owner", "create_time", "id"),
 )
@@ -39,12 +45,14 @@ problems = sa.Table(
     sa.Column("spec", sa.LargeBinary, nullable=False),
 )
 
-# The large parts of a run's state, a row each, so that only those that changed are written.
+# The large parts of a run's state, a row each, so that only those that changed are written or read.
+# One more holds the first page of the ranking, so that reading it needs none of the others.
 parts = sa.Table(
     "parts",
     metadata,
     _run_id(),
     sa.Column("name", sa.Text, primary_key=True),
+    sa.Column("revision", sa.BigInteger, nullable=False),  # Of the run, when this last changed.
     sa.Column("content", sa.LargeBinary, nullable=False),
 )
 

@@ -2,9 +2,11 @@
 
 from alembic import context
 
+from bcemo_server.store import schema
+
 context.configure(
     connection=context.config.attributes["connection"],
     transactional_ddl=True,
-    version_table="bcemo_version",
+    version_table=schema.version.name,
 )
 context.run_migrations()

@@ -32,15 +32,15 @@ def upgrade() -> None:
         sa.Column("create_request_id", sa.Text),
         sa.Column("create_digest", sa.LargeBinary),
         *map(_integer, ["create_time", "update_time", "revision", "claim_expiry"]),
-        *map(_blob, ["summary", "query"]),
+        *map(_blob, ["summary", "query", "query_notes"]),
     )
     op.create_index("runs_by_create_request", "runs", ["owner", "create_request_id"], unique=True)
     op.create_index("runs_by_create_time", "runs", ["owner", "create_time", "id"])
     op.create_table("problems", _run_id(), _blob("outline"), _blob("spec"))
-    for table, key in (("parts", "name"), ("receipts", "request_id")):
-        op.create_table(
-            table, _run_id(), sa.Column(key, sa.Text, primary_key=True), _blob("content")
-        )
+    name = sa.Column("name", sa.Text, primary_key=True)
+    op.create_table("parts", _run_id(), name, _integer("revision"), _blob("content"))
+    request_id = sa.Column("request_id", sa.Text, primary_key=True)
+    op.create_table("receipts", _run_id(), request_id, _blob("content"))
     position = sa.Column("position", sa.Integer, primary_key=True)
     op.create_table("preferences", _run_id(), position, _integer("create_time"), _blob("content"))
     op.create_table(

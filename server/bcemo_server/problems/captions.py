@@ -1,0 +1,34 @@
+"""How solutions are named to clients."""
+
+import hashlib
+from collections.abc import Mapping
+
+import msgspec
+from msgspec import Struct
+
+from bcemo_server.arrays import Floats, row_keys
+
+# A packed `Caption` for each design, or none at all if the designs alone give their captions.
+# Packed, a large table's take a tenth of the time to load.
+Notes = tuple[bytes, ...]
+
+
+class Caption(Struct, frozen=True, array_like=True):
+    id: str
+    label: str = ""
+    attributes: Mapping[str, str] = {}
+    row_number: int = 0
+
+
+packed = msgspec.msgpack.Encoder().encode
+_unpacked = msgspec.msgpack.Decoder(Caption).decode
+
+
+def captions(designs: Floats, notes: Notes) -> list[Caption]:
+    return list(map(_unpacked, notes) if notes else map(Caption, design_ids(designs)))
+
+
+def design_ids(designs: Floats) -> list[str]:
+    # An id made from the design stays the same if the search loses it and finds it again.
+    # The letter keeps a spreadsheet from reading it as a number.
+    return ["s" + hashlib.blake2b(key, digest_size=8).hexdigest() for key in row_keys(designs)]
