@@ -1,0 +1,138 @@
+// The public API, over the Connect protocol. Every request that the page sends is safe to repeat.
+
+import { token } from "./address.js";
+
+const ACCESS_METHODS = ["GetAccess", "CreateRunToken", "ListRunTokens", "RevokeRunToken"];
+const PASSING = ["unavailable", "resource_exhausted", "deadline_exceeded", "canceled"];
+const CALL_MS = 60_000;
+const FIRST_PAUSE_MS = 100;
+const LONGEST_PAUSE_MS = 2000;
+const ENVELOPE_BYTES = 5;
+
+/** Sends "change" when `isLost` does. */
+export const connection = Object.assign(new EventTarget(), { isLost: false });
+
+export class Refusal extends Error {
+  /** @param {{code: string, message?: string}} error */
+  constructor({ code, message }) {
+    super(message ?? code);
+    this.code = code;
+  }
+}
+
+export function requestId() {
+  return crypto.getRandomValues(new Uint32Array(4)).join("-");
+}
+
+/** @param {number} ms */
+export function sleep(ms) {
+  return new Promise((resolve) => setTimeout(resolve, ms));
+}
+
+/**
+ * Tries until the server replies or refuses.
+ * @template {Api.Method} M
+ * @param {M} method
+ * @param {Api.Request<M>} request
+ * @param {AbortSignal} signal
+ * @returns {Promise<Api.Reply<M>>}
+ */
+export function call(method, request, signal) {
+  return retrying(signal, async () => {
+    const limited = AbortSignal.any([signal, AbortSignal.timeout(CALL_MS)]);
+    const reply = await post(method, JSON.stringify(request), "json", limited);
+    return reply.json();
+  });
+}
+
+/**
+ * Reports each newer state of a run, across restarts of the server, until it is aborted or refused.
+ * @param {string} runId
+ * @param {(run: Api.Run) => void} onRun
+ * @param {AbortSignal} signal
+ */
+export function watch(runId, onRun, signal) {
+  const request = new TextEncoder().encode(JSON.stringify({ runId }));
+  const head = new DataView(new ArrayBuffer(ENVELOPE_BYTES));
+  head.setUint32(1, request.length);
+  return retrying(signal, async () => {
+    const reply = await post("WatchRun", new Blob([head, request]), "connect+json", signal);
+    for await (const message of envelopes(reply)) {
+      if (message.error) throw new Refusal(message.error);
+      setLost(false);
+      if (message.run) onRun(message.run);
+    }
+    throw new Refusal({ code: "unavailable" });
+  });
+}
+
+/**
+ * @template Result
+ * @param {AbortSignal} signal
+ * @param {() => Promise<Result>} attempt
+ */
+async function retrying(signal, attempt) {
+  for (let pause = FIRST_PAUSE_MS; ; pause = Math.min(2 * pause, LONGEST_PAUSE_MS)) {
+    const started = performance.now();
+    try {
+      const result = await attempt();
+      setLost(false);
+      return result;
+    } catch (error) {
+      signal.throwIfAborted();
+      if (error instanceof Refusal && !PASSING.includes(error.code)) {
+        setLost(false);
+        throw error;
+      }
+    }
+    // A long search that ran out of time, or a stream that a proxy has cut, is no outage.
+    if (performance.now() - started > CALL_MS / 2) pause = FIRST_PAUSE_MS;
+    if (pause > 4 * FIRST_PAUSE_MS) setLost(true);
+    await sleep(pause * (0.5 + Math.random() / 2));
+  }
+}
+
+/**
+ * @param {Api.Method} method
+ * @param {BodyInit} body
+ * @param {string} kind
+ * @param {AbortSignal} signal
+ */
+async function post(method, body, kind, signal) {
+  const service = ACCESS_METHODS.includes(method) ? "AccessService" : "RunService";
+  const headers = new Headers({ "Content-Type": `application/${kind}` });
+  if (token()) headers.set("Authorization", `Bearer ${token()}`);
+  const reply = await fetch(`bcemo.v1.${service}/${method}`, {
+    method: "POST",
+    headers,
+    body,
+    signal,
+  });
+  if (reply.ok) return reply;
+  const error = await reply.json().catch(() => null);
+  // Without a code, it is a proxy that speaks.
+  const code = reply.status === 429 || reply.status > 501 ? "unavailable" : "unknown";
+  throw new Refusal(error?.code ? error : { code, message: `the server said ${reply.status}` });
+}
+
+/** Each message of a stream follows a byte of flags and its length. @param {Response} reply */
+async function* envelopes(reply) {
+  const reader = reply.body?.getReader();
+  let held = new Uint8Array();
+  for (let chunk = await reader?.read(); chunk?.value; chunk = await reader?.read()) {
+    held = new Uint8Array(await new Blob([held, chunk.value]).arrayBuffer());
+    while (held.length >= ENVELOPE_BYTES) {
+      const end = ENVELOPE_BYTES + new DataView(held.buffer, held.byteOffset).getUint32(1);
+      if (held.length < end) break;
+      yield JSON.parse(new TextDecoder().decode(held.subarray(ENVELOPE_BYTES, end)));
+      held = held.subarray(end);
+    }
+  }
+}
+
+/** @param {boolean} isLost */
+function setLost(isLost) {
+  if (connection.isLost === isLost) return;
+  connection.isLost = isLost;
+  connection.dispatchEvent(new Event("change"));
+}

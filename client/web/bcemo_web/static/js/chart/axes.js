@@ -1,0 +1,87 @@
+// An axis' line, ticks and title.
+
+import { svg } from "../dom.js";
+import { direction, exact } from "../format.js";
+
+/** @import { Axis, Layout, Point } from "./layout.js" */
+
+const CHARACTER_WIDTH = 7.5;
+const COMPACT = new Intl.NumberFormat(undefined, {
+  notation: "compact",
+  maximumSignificantDigits: 6,
+});
+
+/** @param {Point} from @param {Point} to @param {string} kind */
+export function line([x1, y1], [x2, y2], kind) {
+  return svg("line", { class: kind, x1, y1, x2, y2 });
+}
+
+/** The scatter plot's grid, which goes under the solutions. @param {Layout} layout */
+export function grid({ axes: [across, up], isScatter }) {
+  if (!isScatter) return [];
+  return [
+    ...across.ticks().map((tick) => line(across.at(tick), [across.at(tick)[0], up.end[1]], "grid")),
+    ...up.ticks().map((tick) => line(up.at(tick), [across.end[0], up.at(tick)[1]], "grid")),
+  ];
+}
+
+/** @param {Axis} axis @param {Layout} layout @param {number} width */
+export function drawAxis(axis, layout, width) {
+  const ticks = axis.ticks().map((value) => {
+    const [x, y] = axis.at(value);
+    const text =
+      Math.abs(value) >= 1e6 && Math.abs(value) < 1e13 ? COMPACT.format(value) : exact(value);
+    return axis.isUpright
+      ? [
+          line([x - 4, y], [x, y], "axis"),
+          svg("text", { x: x - 11, y: y + 4, "text-anchor": "end" }, text),
+        ]
+      : [
+          line([x, y], [x, y + 4], "axis"),
+          svg("text", { x, y: y + 21, "text-anchor": "middle" }, text),
+        ];
+  });
+  return svg(
+    "g",
+    { "aria-hidden": true },
+    line(axis.start, axis.end, "axis"),
+    ticks,
+    title(axis, layout, width),
+  );
+}
+
+/** @param {Axis} axis @param {Layout} layout @param {number} width */
+function title(axis, { isScatter, axes }, width) {
+  const { objective, start, end, isUpright } = axis;
+  const name = objective.unit ? `${objective.name} (${objective.unit})` : objective.name;
+  /** @param {number} room */
+  const fitted = (room) => {
+    const [letters, most] = [[...name], Math.floor(room / CHARACTER_WIDTH)];
+    return letters.length > most ? `${letters.slice(0, most - 1).join("")}…` : name;
+  };
+  if (isUpright && !isScatter) {
+    const isOuter = axis === axes[0] || axis === axes.at(-1);
+    const gap = axes[1].start[0] - axes[0].start[0];
+    const centred = { x: end[0], "text-anchor": "middle" };
+    return [
+      svg(
+        "text",
+        { ...centred, class: "title", y: 16 },
+        svg("title", {}, name),
+        fitted(isOuter ? 2 * axes[0].start[0] : gap - 20),
+      ),
+      svg("text", { ...centred, y: 33 }, "↑ better"),
+    ];
+  }
+  const isBelow = isScatter && !isUpright;
+  const [x, y] = isBelow
+    ? [(start[0] + end[0]) / 2, start[1] + 48]
+    : [isScatter ? 0 : start[0], isScatter ? 18 : start[1] - 18];
+  return svg(
+    "text",
+    { x, y, "text-anchor": isBelow ? "middle" : "start" },
+    svg("title", {}, name),
+    svg("tspan", { class: "title" }, fitted(width - 170)),
+    svg("tspan", { dx: 8 }, isScatter ? direction(objective) : "better →"),
+  );
+}

@@ -1,0 +1,161 @@
+// The population, coloured by learned value. Shapes and numbers mark what colour alone would.
+
+import { redraw, svg } from "../dom.js";
+import { listed } from "../format.js";
+import { drawAxis, grid } from "./axes.js";
+import { limitControl } from "./handles.js";
+import { distance, layOut } from "./layout.js";
+
+/** @import { Solution } from "../model.js" */
+/** @import { State } from "../session.js" */
+/** @import { LimitActions } from "./handles.js" */
+/** @import { Point } from "./layout.js" */
+
+const PICKING_DISTANCE = 16;
+const BADGE_RADIUS = 9;
+const STAR = "M0-11 3.2-3.9 10.9-3.1 5.1 2.1 6.7 9.7 0 5.8-6.7 9.7-5.1 2.1-10.9-3.1-3.2-3.9Z";
+
+/**
+ * Gives the function that draws a state in `canvas`, with one solution picked.
+ * @param {HTMLElement} canvas
+ * @param {AbortSignal} signal
+ * @param {LimitActions & {onPick(solution: Solution): void}} actions
+ */
+export function chart(canvas, signal, actions) {
+  /** @type {[State, Solution] | null} */
+  let latest = null;
+  let isDragging = false;
+  let drawnWidth = 0;
+
+  /** @param {MouseEvent} event @returns {Point} */
+  function pointOf({ clientX, clientY }) {
+    const { left, top } = canvas.getBoundingClientRect();
+    return [clientX - left, clientY - top];
+  }
+
+  /** @param {boolean} isUnderWay */
+  function onDrag(isUnderWay) {
+    isDragging = isUnderWay;
+    draw();
+  }
+
+  function draw() {
+    const width = canvas.clientWidth;
+    if (!latest || isDragging || !width) return;
+    drawnWidth = width;
+    const [state, picked] = latest;
+    const { population, query, recommendation, run } = state;
+    const layout = layOut(state, width);
+    const pathOf = (/** @type {Solution} */ solution) => layout.path(solution.objectives);
+    const paths = population.map(pathOf);
+    const shade = shading(population);
+    const hovered = svg("g");
+
+    /** @param {MouseEvent} event */
+    function nearest(event) {
+      const point = pointOf(event);
+      const gaps = paths.map((path) => distance(point, path));
+      const least = Math.min(...gaps);
+      return least <= PICKING_DISTANCE ? population[gaps.indexOf(least)] : undefined;
+    }
+
+    const best = recommendation?.solutions[0];
+    const asked = (query?.solutions ?? []).map(pathOf);
+    const picture = svg(
+      "svg",
+      {
+        width,
+        height: layout.height,
+        role: "group",
+        "aria-label": `Chart of ${listed(run.objectives.map(({ name }) => name))}`,
+        onpointermove(/** @type {PointerEvent} */ event) {
+          const solution = isDragging ? undefined : nearest(event);
+          picture.classList.toggle("pointing", solution !== undefined);
+          redraw(hovered, solution && mark(pathOf(solution), "hovered"));
+        },
+        onpointerleave: () => redraw(hovered),
+        onclick(/** @type {MouseEvent} */ event) {
+          const solution = nearest(event);
+          if (solution) actions.onPick(solution);
+        },
+      },
+      grid(layout),
+      svg(
+        "g",
+        { class: "solutions" },
+        population
+          .map((solution, i) =>
+            mark(paths[i], solution.feasible ? "solution" : "out", shade(solution)),
+          )
+          .reverse(),
+      ),
+      asked.map((path) => path.length > 1 && mark(path, "asked")),
+      hovered,
+      picked.id !== best?.id && [mark(pathOf(picked), "halo"), mark(pathOf(picked), "picked")],
+      best &&
+        pathOf(best).length > 1 && [mark(pathOf(best), "halo"), mark(pathOf(best), "recommended")],
+      layout.axes.map((axis) => drawAxis(axis, layout, width)),
+      badges(asked),
+      best &&
+        pathOf(best).map(([x, y]) =>
+          svg("path", { class: "star", d: STAR, transform: `translate(${x} ${y})` }),
+        ),
+      layout.axes.map((axis) => limitControl(axis, layout, pointOf, { ...actions, onDrag })),
+    );
+    redraw(canvas, picture);
+  }
+
+  const resizing = new ResizeObserver(
+    () => canvas.clientWidth !== drawnWidth && requestAnimationFrame(draw),
+  );
+  resizing.observe(canvas);
+  signal.addEventListener("abort", () => resizing.disconnect());
+
+  return (/** @type {State} */ state, /** @type {Solution} */ picked) => {
+    latest = [state, picked];
+    draw();
+  };
+}
+
+/** @param {Point[]} path @param {string} kind @param {number} [shade] */
+function mark(path, kind, shade) {
+  const shared = { class: kind, style: shade === undefined ? {} : { "--shade": shade } };
+  if (path.length > 1) return svg("polyline", { ...shared, points: path.join(" ") });
+  const [[cx, cy]] = path;
+  return svg("circle", { ...shared, cx, cy, r: shade === undefined ? 8 : 4.5 });
+}
+
+/** From 0 for the least valued solution to 1 for the most. @param {Solution[]} population */
+function shading(population) {
+  const values = population.flatMap(({ feasible, value }) =>
+    feasible && value !== undefined ? [value] : [],
+  );
+  const [low, high] = [Math.min(...values), Math.max(...values)];
+  return (/** @type {Solution} */ { value }) =>
+    value === undefined || !(high > low) ? 0.45 : (value - low) / (high - low);
+}
+
+/** Each option's number, at the place on its path that is clearest of the others. @param {Point[][]} paths */
+function badges(paths) {
+  /** @type {Point[]} */
+  const taken = [];
+  return paths.map((path, i) => {
+    const places = path.slice(1).flatMap(([x1, y1], leg) => {
+      const [x0, y0] = path[leg];
+      return [0.3, 0.5].map(
+        (share) => /** @type {Point} */ ([x0 + share * (x1 - x0), y0 + share * (y1 - y0)]),
+      );
+    });
+    const others = [...paths.filter((other) => other !== path), ...taken.map((point) => [point])];
+    const room = (/** @type {Point} */ point) =>
+      Math.min(...others.map((other) => distance(point, other)));
+    const [x, y] = places.sort((a, b) => room(b) - room(a))[0] ?? path[0];
+    taken.push([x, y]);
+    return svg(
+      "g",
+      { class: "option", transform: `translate(${x} ${y})`, "aria-hidden": true },
+      svg("circle", { r: BADGE_RADIUS }),
+      svg("text", { y: 4, "text-anchor": "middle" }, i + 1),
+    );
+  });
+}

@@ -1,0 +1,110 @@
+// A limit on an axis: what it rules out, and the handle that moves it.
+
+import { redraw, svg } from "../dom.js";
+import { limitText } from "../format.js";
+import { roundedIn } from "../views/steering.js";
+
+/** @import { Limit, Objective } from "../model.js" */
+/** @import { Axis, Layout, Point } from "./layout.js" */
+/** @typedef {{onLimit(objective: Objective, limit: Limit): Promise<unknown>, onEditLimit(objective: Objective): void}} LimitActions */
+
+const LEAST_DRAG = 5; // Less is a click.
+const BAND = 7;
+
+/**
+ * @param {Axis} axis
+ * @param {Layout} layout
+ * @param {(event: MouseEvent) => Point} pointOf
+ * @param {LimitActions & {onDrag(isUnderWay: boolean): void}} actions
+ */
+export function limitControl(axis, layout, pointOf, actions) {
+  const { objective } = axis;
+  const side = objective.maximize ? "lower" : "upper";
+  const [shade, label] = [svg("g"), svg("text", { class: "title" })];
+  let limit = objective.limit;
+  /** @type {Point | null} */
+  let pressed = null;
+  let hasMoved = false;
+
+  const handle = svg(
+    "g",
+    {
+      class: "handle",
+      role: "button",
+      tabindex: 0,
+      "aria-label": `Limit ${objective.name}`,
+      "data-key": `handle ${objective.index}`,
+      onpointerdown(/** @type {PointerEvent} */ event) {
+        [pressed, hasMoved] = [pointOf(event), false];
+        handle.setPointerCapture(event.pointerId);
+        actions.onDrag(true);
+      },
+      onpointermove(/** @type {PointerEvent} */ event) {
+        if (!pressed) return;
+        const point = pointOf(event);
+        hasMoved ||= Math.hypot(point[0] - pressed[0], point[1] - pressed[1]) >= LEAST_DRAG;
+        if (!hasMoved) return;
+        const value = axis.valueAt(point);
+        limit = {
+          ...limit,
+          [side]: value === axis.worst ? undefined : roundedIn(value, axis.high - axis.low),
+        };
+        place();
+      },
+      async onclick(/** @type {Event} */ event) {
+        event.stopPropagation();
+        if (!pressed) actions.onEditLimit(objective); // As a screen reader clicks.
+      },
+      async onpointerup() {
+        if (!pressed) return;
+        if (hasMoved) await actions.onLimit(objective, limit);
+        else actions.onEditLimit(objective);
+        actions.onDrag(false);
+      },
+      onpointercancel: () => actions.onDrag(false),
+      onkeydown(/** @type {KeyboardEvent} */ event) {
+        if (event.key !== "Enter" && event.key !== " ") return;
+        event.preventDefault();
+        actions.onEditLimit(objective);
+      },
+    },
+    svg("circle", { class: "reach", r: 22 }),
+    svg(
+      "g",
+      { transform: axis.isUpright ? null : "rotate(90)" },
+      svg("rect", { x: -11, y: -6, width: 22, height: 12, rx: 4 }),
+      svg("path", { d: "M-5 -2h10M-5 2h10" }),
+    ),
+    label,
+  );
+
+  function place() {
+    const [x, y] = axis.at(limit[side] ?? axis.worst);
+    const middle = axis.isUpright ? layout.axes.at(-1)?.end[0] : axis.end[0];
+    const isLeftward = x > (middle ?? 0) / 2 && !(layout.isScatter && axis.isUpright);
+    handle.setAttribute("transform", `translate(${x} ${y})`);
+    handle.classList.toggle("set", limit[side] !== undefined);
+    label.setAttribute("x", isLeftward ? "-16" : "16");
+    label.setAttribute("y", "-9");
+    label.setAttribute("text-anchor", isLeftward ? "end" : "start");
+    label.textContent = hasMoved ? limitText(limit, objective) || "no limit" : "";
+    redraw(
+      shade,
+      limit.lower !== undefined && ruledOut(axis.low, limit.lower),
+      limit.upper !== undefined && ruledOut(limit.upper, axis.high),
+    );
+  }
+
+  /** @param {number} from @param {number} to */
+  function ruledOut(from, to) {
+    const [[x0, y0], [x1, y1]] = [axis.at(from), axis.at(to)];
+    const [across, up] = layout.axes;
+    const wide = layout.isScatter ? [x0, across.end[0]] : [x0 - BAND, x0 + BAND];
+    const tall = layout.isScatter ? [y0, up.end[1]] : [y0 - BAND, y0 + BAND];
+    const [[left, right], [top, bottom]] = axis.isUpright ? [wide, [y0, y1]] : [[x0, x1], tall];
+    return svg("path", { class: "ruled-out", d: `M${left} ${top}H${right}V${bottom}H${left}Z` });
+  }
+
+  place();
+  return [shade, handle];
+}

@@ -1,0 +1,123 @@
+// Where the axes go: a scatter plot for two objectives, and parallel coordinates otherwise.
+
+/** @import { Objective } from "../model.js" */
+/** @import { State } from "../session.js" */
+/** @typedef {[x: number, y: number]} Point */
+
+const PADDING = 0.07; // Of an axis' range, at each end. A handle without a limit rests there.
+const NARROWEST_GAP = 150; // Between upright axes. With less room, they lie on their side.
+
+export class Axis {
+  /**
+   * @param {Objective} objective
+   * @param {number[]} ends The values at `start` and at `end`.
+   * @param {Point} start
+   * @param {Point} end
+   */
+  constructor(objective, ends, start, end) {
+    this.objective = objective;
+    this.start = start;
+    this.end = end;
+    this.ends = ends;
+    this.isUpright = start[0] === end[0];
+    this.low = Math.min(...ends);
+    this.high = Math.max(...ends);
+    this.worst = objective.maximize ? this.low : this.high;
+  }
+
+  /** @param {number} value @returns {Point} */
+  at(value) {
+    const share = (this.clipped(value) - this.ends[0]) / (this.ends[1] - this.ends[0]);
+    const [[x0, y0], [x1, y1]] = [this.start, this.end];
+    return [x0 + share * (x1 - x0), y0 + share * (y1 - y0)];
+  }
+
+  /** @param {Point} point */
+  valueAt(point) {
+    const along = this.isUpright ? 1 : 0;
+    const share = (point[along] - this.start[along]) / (this.end[along] - this.start[along]);
+    return this.clipped(this.ends[0] + share * (this.ends[1] - this.ends[0]));
+  }
+
+  /** @param {number} value */
+  clipped(value) {
+    return Math.min(this.high, Math.max(this.low, value));
+  }
+
+  /** Round values, as many as there is room for. */
+  ticks() {
+    const length = Math.hypot(this.end[0] - this.start[0], this.end[1] - this.start[1]);
+    const least = ((this.high - this.low) * (this.isUpright ? 44 : 72)) / length;
+    const power = 10 ** Math.floor(Math.log10(least));
+    const step = power * ([1, 2, 5].find((factor) => factor * power >= least) ?? 10);
+    const first = Math.ceil(this.low / step);
+    const count = Math.floor(this.high / step) - first + 1;
+    return Array.from({ length: count }, (_, i) => Number(((first + i) * step).toPrecision(14)));
+  }
+}
+
+/** @typedef {{axes: Axis[], height: number, isScatter: boolean, path(values: number[]): Point[]}} Layout */
+
+/** @param {State} state @param {number} width @returns {Layout} */
+export function layOut(state, width) {
+  const { objectives } = state.run;
+  const extents = objectives.map(({ index }) => extent(state, index));
+  if (objectives.length === 2) {
+    const height = Math.min(400, Math.max(300, width * 0.7));
+    /** @type {Point} */
+    const origin = [64, height - 58];
+    const axes = [
+      new Axis(objectives[0], extents[0], origin, [width - 18, origin[1]]),
+      new Axis(objectives[1], extents[1], origin, [origin[0], 44]),
+    ];
+    return {
+      axes,
+      height,
+      isScatter: true,
+      path: ([x, y]) => [[axes[0].at(x)[0], axes[1].at(y)[1]]],
+    };
+  }
+  const areUpright = objectives.length > 1 && width / objectives.length >= NARROWEST_GAP;
+  const height = areUpright ? 380 : 96 * objectives.length - 10;
+  const axes = objectives.map((objective, i) => {
+    const worstFirst = objective.maximize ? extents[i] : extents[i].toReversed();
+    if (!areUpright)
+      return new Axis(objective, worstFirst, [18, 46 + 96 * i], [width - 18, 46 + 96 * i]);
+    const x = NARROWEST_GAP / 2 + (i * (width - NARROWEST_GAP)) / (objectives.length - 1);
+    return new Axis(objective, worstFirst, [x, height - 18], [x, 50]);
+  });
+  return {
+    axes,
+    height,
+    isScatter: false,
+    path: (values) => axes.map((axis, i) => axis.at(values[i])),
+  };
+}
+
+/** Wide enough for all that can be reached, so that the search is seen to close in.
+ * @param {State} state @param {number} index */
+function extent({ population, query, ranges }, index) {
+  const solutions = [...population, ...(query?.solutions ?? [])];
+  const values = [
+    ...solutions.map(({ objectives }) => objectives[index]),
+    ...(ranges[index] ?? []),
+  ];
+  const [low, high] = [Math.min(...values), Math.max(...values)];
+  const span = Math.max(high - low, 1e-9 * Math.abs(high)) || 1;
+  const margin = PADDING * (low === high ? Math.abs(high) || 1 : span);
+  return [low - margin, high + margin];
+}
+
+/** How far `point` is from a path. @param {Point} point @param {Point[]} path */
+export function distance([x, y], path) {
+  const gaps = path.map(([x0, y0], i) => {
+    const [x1, y1] = path[i + 1] ?? path[i];
+    const [dx, dy] = [x1 - x0, y1 - y0];
+    const share = Math.min(
+      1,
+      Math.max(0, ((x - x0) * dx + (y - y0) * dy) / (dx * dx + dy * dy) || 0),
+    );
+    return Math.hypot(x - x0 - share * dx, y - y0 - share * dy);
+  });
+  return Math.min(...gaps);
+}

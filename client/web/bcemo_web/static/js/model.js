@@ -1,0 +1,118 @@
+// The API's messages, with the zeros and empty lists that JSON leaves out put back.
+
+/** @typedef {ReturnType<typeof readRun>} Run */
+/** @typedef {Run["objectives"][number]} Objective */
+/** @typedef {{lower?: number, upper?: number}} Limit */
+/** @typedef {ReturnType<typeof readSolution>} Solution */
+/** @typedef {ReturnType<typeof readRecommendation>} Recommendation */
+/** @typedef {ReturnType<typeof readPreference>} Preference */
+/** @typedef {{id: string, solutions: Solution[]}} Query */
+
+const STATES = /** @type {const} */ ({
+  RUN_STATE_UNSPECIFIED: "searching",
+  RUN_STATE_READY: "searching",
+  RUN_STATE_AWAITING_PREFERENCE: "asking",
+  RUN_STATE_AWAITING_EVALUATIONS: "evaluating",
+  RUN_STATE_FINISHED: "finished",
+});
+
+/** @param {number | string | undefined} value */
+const optional = (value) => (value === undefined ? undefined : Number(value));
+
+/** @param {Api.Run} [run] */
+export function readRun(run = {}) {
+  const { settings = {} } = run;
+  return {
+    id: run.id ?? "",
+    name: run.displayName || `Run ${run.id}`,
+    state: STATES[run.state ?? "RUN_STATE_UNSPECIFIED"],
+    phase: run.phase,
+    finishReason: run.finishReason,
+    revision: Number(run.revision ?? 0),
+    generation: run.generation ?? 0,
+    pauseGeneration: run.pauseGeneration ?? 0,
+    evaluationCount: Number(run.evaluationCount ?? 0),
+    maxEvaluations: optional(settings.maxEvaluations),
+    failureCount: Number(run.failureCount ?? 0),
+    latestFailure: run.latestFailure ?? "",
+    answerCount: run.answerCount ?? 0,
+    spentQueryCount: run.spentQueryCount ?? 0,
+    maxQueries: settings.maxQueries ?? 0,
+    targetLoss: optional(settings.bayesian?.targetLoss),
+    accuracy: optional(run.svmRankModel?.accuracy),
+    isTable: !run.variables,
+    variables: (run.variables ?? []).map(readVariable),
+    objectives: (run.objectives ?? []).map(({ name = "", unit = "", direction }, index) => {
+      const item = run.limits?.items?.find((limit) => limit.objective === name);
+      /** @type {Limit} */
+      const limit = { lower: optional(item?.lower), upper: optional(item?.upper) };
+      return { index, name, unit, maximize: direction === "DIRECTION_MAXIMIZE", limit };
+    }),
+    constraints: (run.constraints ?? []).map(({ name = "" }) => name),
+    unmetConstraints: run.unmetConstraints ?? [],
+    unmetLimits: run.unmetLimits ?? [],
+    skippedRows: run.skippedRows ?? [],
+    updateTime: new Date(run.updateTime ?? 0),
+  };
+}
+
+/** @param {Api.Variable} variable */
+function readVariable({ name = "", unit = "", real, binary, categorical }) {
+  const span = Number(real?.upper ?? 0) - Number(real?.lower ?? 0);
+  return { name, unit, span, isBinary: Boolean(binary), choices: categorical?.choices };
+}
+
+/** @param {Api.Solution} [solution] */
+export function readSolution(solution = {}) {
+  const row = solution.rowNumber ?? 0;
+  return {
+    id: solution.id ?? "",
+    label: solution.label ?? "",
+    row,
+    name: solution.label || (row ? `Row ${row}` : ""),
+    attributes: new Map(Object.entries(solution.attributes ?? {})),
+    variables: (solution.variables ?? []).map(Number),
+    objectives: (solution.objectives ?? []).map(Number),
+    constraints: (solution.constraints ?? []).map(Number),
+    feasible: solution.feasible ?? false,
+    front: solution.front ?? 0,
+    value: optional(solution.value),
+  };
+}
+
+/** @param {Api.Recommendation} found */
+export function readRecommendation(found) {
+  const listed = [found, ...(found.runnersUp ?? [])];
+  return {
+    solutions: listed.map(({ solution }) => readSolution(solution)),
+    chances: listed.map(({ chance }) => optional(chance)),
+    expectedLoss: optional(found.expectedLoss),
+    importances: (found.importances ?? []).map(Number),
+    rates: (found.exchangeRates ?? []).map((rate) => ({
+      objective: rate.objective ?? "",
+      inTermsOf: rate.inTermsOf ?? "",
+      amount: Number(rate.amount ?? 0),
+      likely: rate.lower === undefined ? null : [Number(rate.lower), Number(rate.upper)],
+    })),
+    slips: new Map(found.suspectedSlips?.map((slip) => [slip.preferenceId, optional(slip.chance)])),
+    ranges: (found.ranges ?? []).map(({ best = 0, worst = 0 }) => [Number(best), Number(worst)]),
+  };
+}
+
+/** @param {Api.Preference} preference @param {number} index */
+export function readPreference(preference, index) {
+  return {
+    id: preference.id ?? "",
+    number: index + 1,
+    wasAsked: Boolean(preference.queryId),
+    isInherited: Boolean(preference.earlierRunId),
+    retracted: preference.retracted ?? false,
+    answer: preference.answer ?? {},
+    solutions: (preference.solutions ?? []).map(readSolution),
+  };
+}
+
+/** The attributes that any of the solutions has, in alphabetical order. @param {Solution[]} solutions */
+export function attributeNames(solutions) {
+  return [...new Set(solutions.flatMap((solution) => [...solution.attributes.keys()]))].sort();
+}

@@ -1,0 +1,160 @@
+// Solutions side by side.
+
+import { bar, button, h } from "../dom.js";
+import { direction, formatFor, spanOf, withUnit } from "../format.js";
+import { attributeNames } from "../model.js";
+
+/** @import { Child } from "../dom.js" */
+/** @import { Objective, Run, Solution } from "../model.js" */
+/** @typedef {{solution: Solution, heading: Child, action?: Child, isMarked?: boolean}} Option */
+/** @typedef {{name: string, cells: string[]}} Detail */
+
+const DETAILS_AT_FIRST = 6;
+let showsAllDetails = false;
+
+/**
+ * @param {Option[]} options
+ * @param {Run} run
+ * @param {number[][]} ranges
+ */
+export function comparison(options, run, ranges) {
+  const solutions = options.map(({ solution }) => solution);
+  /** @param {Child} head @param {Child[]} cells @param {"td" | "th"} [tag] */
+  const row = (head, cells, tag = "td") =>
+    h(
+      "tr",
+      {},
+      head ? h("th", { scope: "row" }, head) : h("td", { class: "corner" }),
+      cells.map((cell, i) =>
+        h(tag, { class: options[i].isMarked && "marked", scope: tag === "th" && "col" }, cell),
+      ),
+    );
+
+  const details = detailsOf(solutions, run);
+  const detailRows = h("tbody", { class: "details" });
+  const toggle = button(
+    "",
+    () => {
+      showsAllDetails = !showsAllDetails;
+      showDetails();
+    },
+    { class: "link", "data-key": "details" },
+  );
+  function showDetails() {
+    const shown = showsAllDetails ? details : telling(details);
+    detailRows.replaceChildren(...shown.map(({ name, cells }) => row(name, cells)));
+    toggle.textContent = showsAllDetails
+      ? "Show fewer details"
+      : `Show all ${details.length} details`;
+  }
+  showDetails();
+
+  const table = h(
+    "table",
+    { style: { "--options": options.length } },
+    h(
+      "thead",
+      {},
+      row(
+        null,
+        options.map(({ heading }) => heading),
+        "th",
+      ),
+    ),
+    h(
+      "tbody",
+      {},
+      run.objectives.map((objective) =>
+        row(...scoreRow(objective, solutions, ranges[objective.index])),
+      ),
+    ),
+    options.some(({ action }) => action) &&
+      h(
+        "tbody",
+        { class: "choices" },
+        row(
+          null,
+          options.map(({ action }) => action),
+        ),
+      ),
+    detailRows,
+  );
+  return h(
+    "div",
+    { class: "comparison" },
+    h("div", { class: "scroller", "data-key": "comparison" }, table),
+    details.length > DETAILS_AT_FIRST && toggle,
+  );
+}
+
+/**
+ * @param {Objective} objective
+ * @param {Solution[]} solutions
+ * @param {number[] | undefined} range
+ * @returns {[Child, Child[]]}
+ */
+function scoreRow(objective, solutions, range) {
+  const values = solutions.map((solution) => solution.objectives[objective.index]);
+  const format = formatFor(values, spanOf(range));
+  const leader = (objective.maximize ? Math.max : Math.min)(...values);
+  const areAlike = new Set(values.map(format)).size === 1;
+
+  /** @param {number} value */
+  function verdict(value) {
+    if (areAlike) return values.length > 1 && h("span", { class: "gap" }, "Same");
+    if (format(value) === format(leader)) return h("span", { class: "gap leads" }, "✓ Best here");
+    const gap = withUnit(format(Math.abs(value - leader)), objective);
+    return h("span", { class: "gap" }, `${gap} ${objective.maximize ? "lower" : "higher"}`);
+  }
+
+  const hasChoice = range !== undefined && spanOf(range) > 0;
+  const head = [
+    h("strong", {}, objective.name),
+    h("span", { class: "soft" }, direction(objective)),
+    hasChoice && h("span", { class: "soft" }, reach(range, objective)),
+  ];
+  const cells = values.map((value) => [
+    h("span", { class: "amount" }, format(value), " ", h("small", {}, objective.unit)),
+    hasChoice && bar((value - range[1]) / (range[0] - range[1])),
+    verdict(value),
+  ]);
+  return [head, cells];
+}
+
+/** From worst to best, as the bars run. @param {number[]} range @param {Objective} objective */
+function reach([best, worst], objective) {
+  const format = formatFor([best, worst], Math.abs(best - worst));
+  return `from ${format(worst)} to ${withUnit(format(best), objective)}`;
+}
+
+/** @param {Solution[]} solutions @param {Run} run @returns {Detail[]} */
+function detailsOf(solutions, run) {
+  const hasDesigns = solutions.every((solution) => solution.variables.length);
+  const variables = (hasDesigns ? run.variables : []).map((variable, i) => {
+    const values = solutions.map((solution) => solution.variables[i]);
+    const words = variable.isBinary ? ["no", "yes"] : variable.choices;
+    const format = formatFor(values, variable.span);
+    const cells = values.map((value) => words?.[value] ?? withUnit(format(value), variable));
+    return { name: variable.name, cells };
+  });
+  const attributes = attributeNames(solutions).map((name) => ({
+    name,
+    cells: solutions.map((solution) => solution.attributes.get(name) ?? ""),
+  }));
+  return [...variables, ...attributes];
+}
+
+/** Of many details, the first that tell the solutions apart. @param {Detail[]} details */
+function telling(details) {
+  if (details.length <= DETAILS_AT_FIRST) return details;
+  const differing = details.filter(({ cells }) => new Set(cells).size > 1);
+  return (differing.length ? differing : details).slice(0, DETAILS_AT_FIRST);
+}
+
+/** A table's row by its label and place, or else `title`. @param {Solution} solution @param {string} title */
+export function caption(solution, title) {
+  return [
+    h("span", { class: "name" }, solution.name || title),
+    solution.label !== "" && h("span", { class: "soft" }, `row ${solution.row}`),
+  ];
+}

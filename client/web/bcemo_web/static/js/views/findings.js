@@ -1,0 +1,85 @@
+// What the answers revealed, in plain words.
+
+import { bar, button, h } from "../dom.js";
+import { chance, rough, spanOf, stepIn, withUnit } from "../format.js";
+import { answerDialog } from "./history.js";
+
+/** @import { Recommendation, Run } from "../model.js" */
+/** @import { Session, State } from "../session.js" */
+
+const WIDEST_DOUBT = 50; // An exchange rate that is unsure by a larger factor says nothing.
+const CLEAR_LEAD = 1.25;
+
+/** @param {State} state @param {Session} session */
+export function findingsPanel(state, session) {
+  const { run, recommendation, preferences } = state;
+  if (!recommendation) return null;
+  const { importances, rates, slips } = recommendation;
+  const ranked = importances
+    .map((share, i) => ({ share, ...run.objectives[i] }))
+    .sort((a, b) => b.share - a.share);
+  const telling = rates.filter(({ likely }) => !likely || likely[1] <= WIDEST_DOUBT * likely[0]);
+  const suspects = preferences.filter(({ id }) => slips.has(id));
+  if (ranked.length < 2 && !suspects.length) return null;
+  return [
+    h("p", { class: "eyebrow" }, "What your answers show"),
+    ranked.length > 1 && [
+      h(
+        "h2",
+        {},
+        ranked[0].share > CLEAR_LEAD * ranked[1].share
+          ? `You care most about ${ranked[0].name}`
+          : `You care about ${ranked[0].name} and ${ranked[1].name} alike`,
+      ),
+      h(
+        "ul",
+        { class: "importances" },
+        ranked.map(({ name, share }) =>
+          h("li", {}, h("span", {}, name), h("span", {}, chance(share)), bar(share)),
+        ),
+      ),
+    ],
+    telling.length > 0 && [
+      h("h3", {}, "Near the recommendation"),
+      h(
+        "ul",
+        { class: "rates" },
+        telling.map((rate) => exchange(rate, run, recommendation.ranges)),
+      ),
+    ],
+    suspects.map((suspect) =>
+      h(
+        "p",
+        { class: "notice" },
+        `Answer ${suspect.number} goes against your others. `,
+        button("Look at it", () => answerDialog(suspect, state, session), {
+          class: "link",
+          "aria-label": `Look at answer ${suspect.number}`,
+        }),
+      ),
+    ),
+  ];
+}
+
+/** @param {Recommendation["rates"][number]} rate @param {Run} run @param {number[][]} ranges */
+function exchange({ objective, inTermsOf, amount, likely }, run, ranges) {
+  const [own, other] = [objective, inTermsOf].map((name) =>
+    run.objectives.find((o) => o.name === name),
+  );
+  if (!own || !other) return null;
+  const step = stepIn(spanOf(ranges[own.index]) / 3 || 1, 0);
+  return h(
+    "li",
+    {},
+    h("strong", {}, withUnit(rough(step), own)),
+    ` of ${objective} is worth about `,
+    h("strong", {}, withUnit(rough(step * amount), other)),
+    ` of ${inTermsOf}`,
+    likely &&
+      h(
+        "span",
+        { class: "soft" },
+        ` (likely ${likely.map((end) => rough(step * end)).join(" to ")})`,
+      ),
+  );
+}

@@ -1,0 +1,116 @@
+// The answers so far, with those that look like slips.
+
+import { retell } from "../answers.js";
+import { button, h, redraw } from "../dom.js";
+import { chance, optionName, scores } from "../format.js";
+import { dialog, toast, toastError } from "../overlays.js";
+import { caption, comparison } from "./comparison.js";
+
+/** @import { Preference } from "../model.js" */
+/** @import { Session, State } from "../session.js" */
+
+const SHOWN_AT_FIRST = 5;
+
+/** @param {HTMLElement} panel @param {Session} session */
+export function historyPanel(panel, session) {
+  let showsAll = false;
+  return function draw(/** @type {State} */ state) {
+    const all = state.preferences.toReversed();
+    if (!all.length) return redraw(panel);
+    const shown = all.filter(
+      ({ id }, i) => showsAll || i < SHOWN_AT_FIRST || state.recommendation?.slips.has(id),
+    );
+    const toggle = () => {
+      showsAll = !showsAll;
+      draw(state);
+    };
+    redraw(
+      panel,
+      h("p", { class: "eyebrow" }, "Your answers"),
+      h(
+        "ol",
+        {},
+        shown.map((preference) => entry(preference, state, session)),
+      ),
+      all.length > SHOWN_AT_FIRST &&
+        button(showsAll ? "Show fewer" : `Show all ${all.length}`, toggle, {
+          class: "link",
+          "data-key": "all",
+        }),
+    );
+  };
+}
+
+/** @param {Preference} preference @param {State} state @param {Session} session */
+function entry(preference, state, session) {
+  const { text, winner } = retell(preference);
+  const values = preference.answer.aspiration?.objectives?.map(Number) ?? winner?.objectives;
+  const slips = state.recommendation?.slips;
+  const doubt = slips?.get(preference.id);
+  const tags = [
+    slips?.has(preference.id) &&
+      h(
+        "span",
+        { class: "tag slip" },
+        `⚠ Possible slip${doubt ? `, ${chance(doubt)} likely` : ""}`,
+      ),
+    preference.retracted && h("span", { class: "tag" }, "Taken back"),
+    !preference.wasAsked &&
+      h("span", { class: "tag" }, preference.isInherited ? "From an earlier run" : "Volunteered"),
+  ];
+  return h(
+    "li",
+    { class: preference.retracted && "retracted" },
+    button(
+      [
+        h("span", { class: "number" }, preference.number),
+        h(
+          "span",
+          {},
+          h("strong", {}, text),
+          values && h("span", { class: "soft" }, scores(values, state.run, state.ranges)),
+          tags,
+        ),
+      ],
+      () => answerDialog(preference, state, session),
+      { "data-key": preference.id },
+    ),
+  );
+}
+
+/** @param {Preference} preference @param {State} state @param {Session} session */
+export function answerDialog(preference, { run, ranges }, session) {
+  const { text, winner } = retell(preference);
+  const wish = preference.answer.aspiration?.objectives?.map(Number);
+  const options = preference.solutions.map((solution, i) => ({
+    solution,
+    heading: caption(solution, optionName(solution, i)),
+    isMarked: solution === winner,
+  }));
+  dialog(
+    `Answer ${preference.number}`,
+    (close) => [
+      h("p", {}, text, wish && `: ${scores(wish, run, ranges)}`, "."),
+      options.length > 0 && comparison(options, run, ranges),
+      !preference.retracted &&
+        h(
+          "div",
+          { class: "actions end" },
+          button("Take this answer back", () => takeBack(preference, session).then(close)),
+        ),
+    ],
+    "wide",
+  );
+}
+
+/** @param {State} state */
+export function latestAnswer({ preferences }) {
+  return preferences.findLast(({ retracted }) => !retracted);
+}
+
+/** @param {Preference} preference @param {Session} session */
+export function takeBack(preference, session) {
+  return session
+    .retract(preference)
+    .then(() => toast(`Answer ${preference.number} was taken back.`), toastError);
+}

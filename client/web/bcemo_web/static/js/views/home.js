@@ -1,0 +1,99 @@
+// The list of runs.
+
+import { addressOf } from "../address.js";
+import { call } from "../api.js";
+import { button, h, redraw } from "../dom.js";
+import { counted } from "../format.js";
+import { readRun } from "../model.js";
+import { formDialog, toastError } from "../overlays.js";
+import { startView } from "./start.js";
+
+/** @import { Run } from "../model.js" */
+
+const STATES = {
+  searching: "In progress",
+  asking: "Question waiting",
+  evaluating: "Evaluating",
+  finished: "Finished",
+};
+const TIME = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+
+/** @param {AbortSignal} signal */
+export async function homeView(signal) {
+  const section = h("section", { class: "card", "aria-label": "Your runs" });
+  /** @type {Run[]} */
+  let runs = [];
+  let pageToken = "";
+
+  async function more() {
+    const page = await call("ListRuns", { pageSize: 20, pageToken }, signal);
+    runs.push(...(page.runs ?? []).map(readRun));
+    pageToken = page.nextPageToken ?? "";
+    draw();
+  }
+
+  /** @param {Run} run */
+  function remove(run) {
+    const warning = `“${run.name}” and its ${counted(run.answerCount, "answer")} will be gone for good.`;
+    formDialog("Delete this run?", h("p", {}, warning), "Delete", async () => {
+      await call("DeleteRun", { runId: run.id }, signal).catch((error) => {
+        if (error.code !== "not_found") throw error;
+      });
+      runs = runs.filter((other) => other !== run);
+      draw();
+    });
+  }
+
+  function draw() {
+    redraw(
+      section,
+      h("h2", {}, "Your runs"),
+      !runs.length && !pageToken && h("p", { class: "soft" }, "There are none yet."),
+      h(
+        "ul",
+        { class: "runs" },
+        runs.map((run) => entry(run, () => remove(run))),
+      ),
+      pageToken !== "" && button("Show older runs", () => more().catch(toastError)),
+    );
+  }
+
+  await more();
+  return h(
+    "div",
+    { class: "home" },
+    h("h1", {}, "Find the option you like best"),
+    h(
+      "p",
+      { class: "lead" },
+      "When goals pull against each other, there is no single best. Compare a few options, and " +
+        "bcemo learns what you value and searches there.",
+    ),
+    startView(signal),
+    section,
+  );
+}
+
+/** @param {Run} run @param {() => void} remove */
+function entry(run, remove) {
+  return h(
+    "li",
+    {},
+    h(
+      "a",
+      { href: addressOf(run.id) },
+      h("strong", {}, run.name),
+      h(
+        "span",
+        { class: "soft" },
+        `${counted(run.answerCount, "answer")} · ${TIME.format(run.updateTime)}`,
+      ),
+    ),
+    h("span", { class: `tag ${run.state}` }, STATES[run.state]),
+    button("Delete", remove, {
+      class: "quiet",
+      "aria-label": `Delete ${run.name}`,
+      "data-key": run.id,
+    }),
+  );
+}

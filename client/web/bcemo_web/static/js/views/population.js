@@ -1,0 +1,169 @@
+// The chart, and what can be done from it.
+
+import { chart } from "../chart/chart.js";
+import { button, h, redraw } from "../dom.js";
+import { exact, formatFor, limitText, scores, spanOf } from "../format.js";
+import { toastError } from "../overlays.js";
+import { compareDialog, limitDialog, setLimit, wishDialog } from "./steering.js";
+
+/** @import { Solution } from "../model.js" */
+/** @import { Session, State } from "../session.js" */
+
+const ROWS_LISTED = 25;
+
+/** @param {HTMLElement} panel @param {Session} session */
+export function populationPanel(panel, session) {
+  /** @type {State} */
+  let state;
+  let pickedId = "";
+  const [head, canvas, below] = [h("div"), h("div", { class: "chart" }), h("div")];
+  const drawChart = chart(canvas, session.signal, {
+    onPick: pick,
+    onLimit: (objective, limit) => setLimit(objective, limit, session).catch(toastError),
+    onEditLimit: (objective) => limitDialog(objective, state, session),
+  });
+  panel.hidden = true;
+  panel.append(head, canvas, below);
+
+  /** @param {Solution} solution */
+  function pick({ id }) {
+    pickedId = id;
+    draw();
+  }
+
+  /** @param {number} place */
+  function inspector(place) {
+    const { population, run, ranges } = state;
+    const picked = population[place];
+    /** @param {string} sign @param {string} label @param {number} by */
+    const step = (sign, label, by) =>
+      button(sign, () => {}, {
+        "aria-label": label,
+        "aria-disabled": !population[place + by],
+        onclick: () => population[place + by] && pick(population[place + by]),
+      });
+    const title = [`No. ${exact(place + 1)}`, picked.name, !picked.feasible && "ruled out"];
+    return h(
+      "div",
+      { class: "inspector" },
+      step("‹", "Previous in the ranking", -1),
+      step("›", "Next in the ranking", 1),
+      h(
+        "p",
+        { "aria-live": "polite" },
+        h("strong", {}, title.filter(Boolean).join(" · ")),
+        h("span", { class: "soft" }, scores(picked.objectives, run, ranges)),
+      ),
+      place > 0 && button("Compare with No. 1", () => compareDialog(picked, state, session)),
+    );
+  }
+
+  function limits() {
+    const chips = state.run.objectives.map((objective) => {
+      const text = limitText(objective.limit, objective);
+      return button(
+        `${objective.name}: ${text || "any"}`,
+        () => limitDialog(objective, state, session),
+        {
+          class: text ? "chip set" : "chip",
+          "data-key": `limit ${objective.index}`,
+        },
+      );
+    });
+    return h(
+      "div",
+      { class: "actions" },
+      h("span", { class: "soft" }, "Limits"),
+      chips,
+      h("span", { class: "spacer" }),
+      button("Say what would be good", () => wishDialog(state, session), { class: "quiet" }),
+    );
+  }
+
+  function draw() {
+    const { population, run, hasMore } = state;
+    panel.hidden = !population.length;
+    if (panel.hidden) return;
+    const place = Math.max(
+      0,
+      population.findIndex(({ id }) => id === pickedId),
+    );
+    const which = hasMore ? `one of the best ${exact(population.length)}` : "one of the";
+    redraw(
+      head,
+      h("h2", {}, "The trade-offs"),
+      h(
+        "p",
+        { class: "soft" },
+        `Each ${run.objectives.length > 2 ? "line" : "dot"} is ${which} ${run.isTable ? "rows" : "solutions"}. `,
+        "Pick one to look at it, or drag a handle to set a limit.",
+      ),
+    );
+    drawChart(state, population[place]);
+    redraw(below, legend(state), inspector(place), limits(), run.isTable && ranking(state, pick));
+  }
+
+  return (/** @type {State} */ next) => {
+    state = next;
+    draw();
+  };
+}
+
+/** @param {State} state */
+function legend({ population, query, recommendation }) {
+  const key = (/** @type {string} */ kind, mark = "") =>
+    h("span", { class: `key ${kind}`, "aria-hidden": true }, mark);
+  return h(
+    "ul",
+    { class: "legend" },
+    recommendation && h("li", {}, key("star", "★"), "Recommended"),
+    query && h("li", {}, key("badge", "1"), "In the question"),
+    population[0].value !== undefined && h("li", {}, "Suits you less", key("ramp"), "more"),
+    population.some(({ feasible }) => !feasible) && h("li", {}, key("out"), "Ruled out"),
+  );
+}
+
+/** @param {State} state @param {(solution: Solution) => void} pick */
+function ranking({ population, run, ranges }, pick) {
+  const rows = population.slice(0, ROWS_LISTED);
+  const formats = run.objectives.map(({ index }) =>
+    formatFor(
+      rows.map((row) => row.objectives[index]),
+      spanOf(ranges[index]),
+    ),
+  );
+  const headings = run.objectives.map(({ name, unit }) => (unit ? `${name} (${unit})` : name));
+  const table = h(
+    "table",
+    {},
+    h(
+      "tr",
+      {},
+      ["No.", "Name", ...headings].map((text) => h("th", { scope: "col" }, text)),
+    ),
+    rows.map((row, i) =>
+      h(
+        "tr",
+        { class: !row.feasible && "soft" },
+        h("td", {}, i + 1),
+        h(
+          "td",
+          {},
+          button(row.name, () => pick(row), { class: "link", "data-key": row.id }),
+          !row.feasible && " (ruled out)",
+        ),
+        row.objectives.map((value, j) => h("td", {}, formats[j](value))),
+      ),
+    ),
+  );
+  return h(
+    "details",
+    { class: "ranking", "data-key": "ranking" },
+    h(
+      "summary",
+      { "data-key": "summary" },
+      population.length > rows.length ? `The best ${rows.length} rows` : "The ranking",
+    ),
+    h("div", { class: "scroller" }, table),
+  );
+}

@@ -1,0 +1,181 @@
+// The open question, and every way to answer it.
+
+import { answerFor } from "../answers.js";
+import { button, h, redraw } from "../dom.js";
+import { optionName } from "../format.js";
+import { toastError } from "../overlays.js";
+import { caption, comparison } from "./comparison.js";
+import { latestAnswer, takeBack } from "./history.js";
+import { confirmFinish } from "./progress.js";
+
+/** @import { Query, Solution } from "../model.js" */
+/** @import { Session, State } from "../session.js" */
+
+const ORDINALS = new Intl.PluralRules("en", { type: "ordinal" });
+/** @type {Record<string, string>} */
+const ENDINGS = { one: "st", two: "nd", few: "rd", other: "th" };
+const ordinal = (/** @type {number} */ place) => `${place}${ENDINGS[ORDINALS.select(place)]}`;
+
+/**
+ * Gives the function that shows a state's question in `stage`, if it has one.
+ * @param {HTMLElement} stage
+ * @param {Session} session
+ */
+export function questionPanel(stage, session) {
+  /** @type {State} */
+  let state;
+  /** @type {Solution["id"][][] | null} While the person ranks: the order so far. */
+  let order = null;
+  let isTying = false;
+  /** @type {Map<string, () => unknown>} */
+  const keys = new Map();
+
+  /**
+   * @param {string} label
+   * @param {string} key As KeyboardEvent names it, or empty.
+   * @param {() => unknown} action
+   * @param {import("../dom.js").Attributes} [more]
+   */
+  function control(label, key, action, more = {}) {
+    const unlessBusy = () => stage.closest("[aria-busy=true]") || action();
+    if (key && !more.disabled) keys.set(key.toLowerCase(), unlessBusy);
+    const hint = key !== "" && h("kbd", { "aria-hidden": true }, key === "Escape" ? "Esc" : key);
+    const attributes = { "data-key": key || label, "aria-keyshortcuts": key || null, ...more };
+    return button([label, hint], unlessBusy, attributes);
+  }
+
+  /** @param {Query} query @param {Solution["id"][][]} tiers */
+  function send(query, tiers) {
+    const chosen = tiers.map((ids) => query.solutions.filter(({ id }) => ids.includes(id)));
+    return session.answer(answerFor(chosen, query.solutions), query.id).catch(toastError);
+  }
+
+  /** @param {Solution["id"][][] | null} tiers */
+  function setOrder(tiers, tying = false) {
+    [order, isTying] = [tiers, tying];
+    draw();
+  }
+
+  /** @param {Query} query @param {Solution} solution @param {number} i */
+  function optionAction(query, solution, i) {
+    const [key, name, tiers] = [i < 9 ? String(i + 1) : "", optionName(solution, i), order];
+    const keyed = { "data-key": `option ${i}` };
+    if (!tiers) {
+      const more = { ...keyed, class: "primary", "aria-label": `Choose ${name}` };
+      return control("Choose", key, () => send(query, [[solution.id]]), more);
+    }
+    const place = tiers.findIndex((tier) => tier.includes(solution.id)) + 1;
+    if (place) {
+      const others = tiers.map((tier) => tier.filter((id) => id !== solution.id));
+      const more = {
+        ...keyed,
+        class: "primary",
+        "aria-label": `${name} is ${ordinal(place)}; clear`,
+      };
+      return control(
+        ordinal(place),
+        key,
+        () => setOrder(others.filter((tier) => tier.length)),
+        more,
+      );
+    }
+    const next = isTying
+      ? [...tiers.slice(0, -1), [...tiers[tiers.length - 1], solution.id]]
+      : [...tiers, [solution.id]];
+    const label = `${isTying ? "Also" : "Put"} ${ordinal(next.length)}`;
+    return control(label, key, () => setOrder(next), {
+      ...keyed,
+      "aria-label": `${label}: ${name}`,
+    });
+  }
+
+  /** @param {Query} query */
+  function otherActions(query) {
+    const [tiers, all] = [order, query.solutions.map(({ id }) => id)];
+    if (tiers) {
+      const disabled = !tiers.length;
+      return [
+        control("Tie with the last", "=", () => setOrder(tiers, !isTying), {
+          disabled,
+          "aria-pressed": String(isTying),
+        }),
+        control("Cancel", "Escape", () => setOrder(null), { "data-key": "R" }),
+        control("Send ranking", "Enter", () => send(query, tiers), { class: "primary", disabled }),
+      ];
+    }
+    const latest = latestAnswer(state);
+    const quiet = { class: "quiet" };
+    return [
+      all.length > 2 && control("Rank them", "R", () => setOrder([])),
+      control("About equal", "E", () => send(query, [all])),
+      control("Can't say", "S", () => session.answer({ skip: {} }, query.id).catch(toastError)),
+      h("span", { class: "spacer" }),
+      control("Undo", "U", () => latest && takeBack(latest, session), {
+        ...quiet,
+        disabled: !latest,
+      }),
+      control("Finish now", "F", () => confirmFinish(state, session), quiet),
+    ];
+  }
+
+  function draw() {
+    const { query, run, ranges } = state;
+    keys.clear();
+    if (!query) return;
+    const options = query.solutions.map((solution, i) => ({
+      solution,
+      heading: [
+        h("span", { class: "badge", "aria-hidden": true }, i + 1),
+        caption(solution, optionName(solution, i)),
+      ],
+      action: optionAction(query, solution, i),
+      isMarked: order?.flat().includes(solution.id),
+    }));
+    const number = `Question ${run.spentQueryCount + 1} of at most ${run.maxQueries}`;
+    if (announcer.textContent !== number) announcer.textContent = number;
+    redraw(
+      stage,
+      h("p", { class: "eyebrow" }, number),
+      h("h2", {}, order ? "Put them in order, best first" : "Which do you prefer?"),
+      h(
+        "p",
+        { class: "soft" },
+        order
+          ? "Any that you leave out count as worse than those you place."
+          : "A longer bar is nearer to the best that can be reached.",
+      ),
+      comparison(options, run, ranges),
+      h("div", { class: "actions" }, otherActions(query)),
+    );
+  }
+
+  /** @param {KeyboardEvent} event */
+  function onKey(event) {
+    const isOwn =
+      event.key === "Enter" &&
+      event.target instanceof HTMLElement &&
+      event.target.matches("a, button, summary");
+    const isMeant = !(event.repeat || event.ctrlKey || event.metaKey || event.altKey || isOwn);
+    const action = keys.get(event.key.toLowerCase());
+    if (!action || !isMeant || event.defaultPrevented || document.querySelector("dialog")) return;
+    event.preventDefault();
+    action();
+  }
+
+  const announcer = h("p", { class: "unseen", "aria-live": "polite" });
+  stage.after(announcer);
+  document.addEventListener("keydown", onKey, { signal: session.signal });
+
+  return (/** @type {State} */ next) => {
+    const isNew = next.query?.id !== state?.query?.id;
+    state = next;
+    if (isNew) [order, isTying] = [null, false];
+    draw();
+    if (!isNew || !next.query) return;
+    // The next question often comes at once, and looks much like the last.
+    stage.querySelector(".comparison")?.classList.add("arriving");
+    if (stage.getBoundingClientRect().top < 0 && stage.contains(document.activeElement)) {
+      stage.scrollIntoView();
+    }
+  };
+}

@@ -1,0 +1,56 @@
+// The recommendation beside its runners-up.
+
+import { button, h, redraw } from "../dom.js";
+import { chance, counted } from "../format.js";
+import { caption, comparison } from "./comparison.js";
+import { volunteer } from "./steering.js";
+
+/** @import { Session, State } from "../session.js" */
+
+/** @param {HTMLElement} panel @param {Session} session */
+export function recommendationPanel(panel, session) {
+  return (/** @type {State} */ { run, recommendation, ranges }) => {
+    if (!recommendation) return redraw(panel);
+    const { solutions, chances } = recommendation;
+    const isFinal = run.state === "finished";
+    const options = solutions.map((solution, i) => {
+      const share = chances[i];
+      const role = i ? `Runner-up ${i}` : "★ Recommended";
+      return {
+        solution,
+        isMarked: i === 0,
+        heading: [
+          solution.name !== "" && h("span", { class: "role" }, role),
+          caption(solution, role),
+          share !== undefined &&
+            solutions.length > 1 &&
+            h("span", { class: "soft" }, `${chance(share)} likely`),
+        ],
+        action:
+          i > 0 &&
+          button("I prefer this", () => volunteer([[solution], [solutions[0]]], session), {
+            "aria-label": `I prefer ${solution.name || role}`,
+          }),
+      };
+    });
+    const work = counted(run.evaluationCount, run.isTable ? "row" : "solution");
+    const basis =
+      solutions[0].value === undefined && run.objectives.length > 1
+        ? `Nothing is known of your taste, so this is the most balanced of ${work}.`
+        : `From ${counted(run.answerCount, "answer")} and ${work}.`;
+    const hasChances = solutions.length > 1 && chances[0] !== undefined;
+    redraw(
+      panel,
+      isFinal && h("p", { class: "eyebrow" }, "Finished"),
+      h("h2", {}, isFinal ? "Your recommendation" : "Best so far"),
+      h(
+        "p",
+        { class: "soft" },
+        basis,
+        hasChances && " Each shows how likely it is to be your favourite of these.",
+        run.failureCount > 0 && ` ${counted(run.failureCount, "evaluation")} failed.`,
+      ),
+      comparison(options, run, ranges),
+    );
+  };
+}

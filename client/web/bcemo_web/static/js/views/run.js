@@ -1,0 +1,98 @@
+// The layout of a run's view.
+
+import { downloadRanking } from "../csv.js";
+import { button, h, redraw } from "../dom.js";
+import { counted, listed } from "../format.js";
+import { toastError } from "../overlays.js";
+import { Session } from "../session.js";
+import { findingsPanel } from "./findings.js";
+import { historyPanel } from "./history.js";
+import { populationPanel } from "./population.js";
+import { progressPanel } from "./progress.js";
+import { questionPanel } from "./question.js";
+import { recommendationPanel } from "./recommendation.js";
+import { canShare, shareDialog } from "./sharing.js";
+import { waitingPanel } from "./waiting.js";
+
+/** @import { Run } from "../model.js" */
+
+const MOST_ROWS_LISTED = 20;
+
+/**
+ * @param {string} runId
+ * @param {Api.Reply<"GetAccess">} access
+ * @param {AbortSignal} signal
+ * @param {(error: unknown) => void} onEnd
+ */
+export function runView(runId, access, signal, onEnd) {
+  const isOwner = !access.role;
+  const card = (/** @type {string} */ name, /** @type {string} */ label) =>
+    h("section", { class: `card ${name}`, "aria-label": label });
+  const heading = h("div", { class: "heading" });
+  const stage = card("stage", "Now");
+  const best = card("best", "Best so far");
+  const population = card("population", "All solutions");
+  const progress = card("progress", "How settled");
+  const findings = card("findings", "What your answers show");
+  const history = card("history", "Your answers");
+  const view = h(
+    "div",
+    { class: "run" },
+    heading,
+    h("div", { class: "column" }, stage, population, best),
+    h("div", { class: "column" }, progress, findings, history),
+  );
+
+  const session = new Session(runId, signal, {
+    onEnd,
+    onBusy: (isBusy) => view.setAttribute("aria-busy", String(isBusy)),
+    onState(state) {
+      const { run, query } = state;
+      const isResult = run.state === "finished" && state.recommendation !== null;
+      document.title = `${run.name} · bcemo`;
+      redraw(heading, title(run), tools(run));
+      showQuestion(state);
+      if (isResult) showResult(state);
+      else if (!query) redraw(stage, waitingPanel(state, session));
+      if (isResult || !run.answerCount) redraw(best);
+      else showBest(state);
+      showPopulation(state);
+      redraw(progress, progressPanel(state, session, isOwner));
+      redraw(findings, findingsPanel(state, session));
+      showHistory(state);
+    },
+  });
+  const showQuestion = questionPanel(stage, session);
+  const showResult = recommendationPanel(stage, session);
+  const showBest = recommendationPanel(best, session);
+  const showPopulation = populationPanel(population, session);
+  const showHistory = historyPanel(history, session);
+
+  /** @param {Run} run */
+  const title = (run) =>
+    h(
+      "div",
+      {},
+      isOwner && h("a", { class: "back", href: "#", "data-key": "back" }, "‹ All runs"),
+      h("h1", {}, run.name),
+      run.skippedRows.length > 0 && h("p", { class: "soft" }, skipped(run.skippedRows)),
+    );
+
+  /** @param {Run} run */
+  const tools = (run) =>
+    h(
+      "div",
+      { class: "actions" },
+      canShare(access) && button("Share", () => shareDialog(run, access, signal)),
+      button("Download CSV", () => downloadRanking(run, signal).catch(toastError)),
+    );
+
+  return view;
+}
+
+/** @param {number[]} rows */
+function skipped(rows) {
+  const named = rows.slice(0, MOST_ROWS_LISTED).map(String);
+  if (rows.length > named.length) named.push(`${rows.length - named.length} more`);
+  return `${counted(rows.length, "row")} left out for a missing value: ${listed(named)}.`;
+}

@@ -1,0 +1,79 @@
+// Links that let someone else answer.
+
+import { addressOf } from "../address.js";
+import { call } from "../api.js";
+import { button, h, redraw } from "../dom.js";
+import { dialog, toastError } from "../overlays.js";
+
+/** @import { Run } from "../model.js" */
+
+const DAYS = 30;
+const DATE = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+
+/** A link to this machine would work for nobody else. @param {Api.Reply<"GetAccess">} access */
+export function canShare({ role, open, publicUrl }) {
+  const isLocal = /^(localhost|127\.[\d.]+|\[::1\])$/.test(location.hostname);
+  return !role && !open && (Boolean(publicUrl) || !isLocal);
+}
+
+/** @param {Run} run @param {Api.Reply<"GetAccess">} access @param {AbortSignal} signal */
+export function shareDialog({ id: runId }, { publicUrl }, signal) {
+  const [fresh, links] = [h("div"), h("ul", { class: "links" })];
+
+  async function create() {
+    const lifetime = /** @type {const} */ (`${DAYS * 86_400}s`);
+    const { secret } = await call(
+      "CreateRunToken",
+      { runId, role: "ROLE_DECISION_MAKER", lifetime },
+      signal,
+    );
+    const value = new URL(addressOf(runId, secret), publicUrl || location.href).href;
+    const input = h("input", { readonly: true, value, onfocus: () => input.select() });
+    redraw(fresh, h("label", { class: "field" }, "Copy it now; it is shown only once", input));
+    input.focus();
+    await list();
+  }
+
+  /** @param {string | undefined} tokenId */
+  async function revoke(tokenId) {
+    await call("RevokeRunToken", { runId, tokenId }, signal);
+    redraw(fresh);
+    await list();
+  }
+
+  async function list() {
+    const { tokens = [] } = await call("ListRunTokens", { runId, pageSize: 1000 }, signal);
+    const working = tokens.filter(
+      ({ role, revoked, expireTime }) =>
+        role === "ROLE_DECISION_MAKER" &&
+        !revoked &&
+        !(expireTime && new Date(expireTime) < new Date()),
+    );
+    redraw(
+      links,
+      working.map(({ id, createTime = "" }) =>
+        h(
+          "li",
+          {},
+          `Link of ${DATE.format(new Date(createTime))}`,
+          button("Withdraw", () => revoke(id).catch(toastError), {
+            class: "quiet",
+            "data-key": id,
+          }),
+        ),
+      ),
+    );
+  }
+
+  dialog("Share this run", () => [
+    h(
+      "p",
+      {},
+      `For ${DAYS} days, anyone with the link can see this run and answer its questions. They cannot see your other runs.`,
+    ),
+    button("Create a link", () => create().catch(toastError), { class: "primary" }),
+    fresh,
+    links,
+  ]);
+  list().catch(toastError);
+}

@@ -1,0 +1,137 @@
+// What the person can say without being asked: limits, wishes and preferences.
+
+import { answerFor } from "../answers.js";
+import { button, h } from "../dom.js";
+import { direction, formatFor, scores, spanOf, stepIn, withUnit } from "../format.js";
+import { dialog, formDialog, toast, toastError } from "../overlays.js";
+import { caption, comparison } from "./comparison.js";
+
+/** @import { Limit, Objective, Solution } from "../model.js" */
+/** @import { Session, State } from "../session.js" */
+
+const NOTED = "Noted. The ranking now takes that into account.";
+
+/** @param {Solution[][]} tiers @param {Session} session */
+export function volunteer(tiers, session) {
+  return session.answer(answerFor(tiers, tiers.flat())).then(() => toast(NOTED), toastError);
+}
+
+/** @param {Objective} objective @param {Limit} limit @param {Session} session */
+export function setLimit({ index }, limit, session) {
+  return session.setLimits((other) => (other.index === index ? limit : other.limit));
+}
+
+/** @param {Objective} objective @param {State} state @param {Session} session */
+export function limitDialog(objective, { ranges }, session) {
+  const [lower, upper] = [objective.limit.lower, objective.limit.upper].map(numberInput);
+  const fields = [
+    field(withUnitNamed("At most", objective), upper),
+    field(withUnitNamed("At least", objective), lower),
+  ];
+  const range = ranges[objective.index]?.toSorted((a, b) => a - b);
+  const found = range?.map(formatFor(range, spanOf(range))).join(" to ");
+  const content = [
+    found !== undefined &&
+      h(
+        "p",
+        { class: "soft" },
+        `The best trade-offs so far run from ${withUnit(found, objective)}; ${direction(objective)}.`,
+      ),
+    h("div", { class: "fields" }, objective.maximize ? fields.toReversed() : fields),
+  ];
+  const apply = () => {
+    const limit = { lower: numberIn(lower), upper: numberIn(upper) };
+    if ((limit.lower ?? -Infinity) > (limit.upper ?? Infinity)) {
+      throw new Error("“at least” cannot be above “at most”");
+    }
+    return setLimit(objective, limit, session);
+  };
+  const hasLimit = lower.value !== "" || upper.value !== "";
+  formDialog(
+    `Limit ${objective.name}`,
+    content,
+    "Apply",
+    apply,
+    (close) =>
+      hasLimit &&
+      button("Lift the limit", () => setLimit(objective, {}, session).then(close, toastError), {
+        class: "quiet",
+      }),
+  );
+}
+
+/** @param {State} state @param {Session} session */
+export function wishDialog({ run, population, ranges }, session) {
+  const now = population[0].objectives;
+  const inputs = now.map((value, i) =>
+    numberInput(roundedIn(value, spanOf(ranges[i]) || Math.abs(value) || 1)),
+  );
+  for (const input of inputs) input.required = true;
+  const content = [
+    h(
+      "p",
+      { class: "soft" },
+      `It need not be reachable. The best so far has ${scores(now, run, ranges)}.`,
+    ),
+    h(
+      "div",
+      { class: "fields" },
+      run.objectives.map((o) => field(withUnitNamed(o.name, o), inputs[o.index])),
+    ),
+  ];
+  formDialog("What would be good?", content, "Aim for this", async () => {
+    await session.answer({
+      aspiration: { objectives: inputs.map((input) => input.valueAsNumber) },
+    });
+    toast(NOTED);
+  });
+}
+
+/** @param {Solution} picked @param {State} state @param {Session} session */
+export function compareDialog(picked, { run, population, ranges }, session) {
+  const pair = [population[0], picked];
+  dialog(
+    "Which do you prefer?",
+    (close) => {
+      const say = (/** @type {Solution[][]} */ tiers) => () =>
+        volunteer(tiers, session).then(close);
+      const options = pair.map((solution, i) => {
+        const role = i ? "The one you picked" : "★ Recommended";
+        return {
+          solution,
+          heading: [
+            solution.name !== "" && h("span", { class: "role" }, role),
+            caption(solution, role),
+          ],
+          action: button("I prefer this", say([[solution], [pair[1 - i]]]), {
+            class: "primary",
+            "aria-label": `I prefer ${solution.name || role}`,
+          }),
+        };
+      });
+      return [
+        comparison(options, run, ranges),
+        h("div", { class: "actions" }, button("About equal", say([pair]))),
+      ];
+    },
+    "wide",
+  );
+}
+
+/** To three digits of `span`. @param {number} value @param {number} span */
+export function roundedIn(value, span) {
+  const step = stepIn(span, 2);
+  return Number((Math.round(value / step) * step).toPrecision(15));
+}
+
+/** @param {number | undefined} value */
+const numberInput = (value) => h("input", { type: "number", step: "any", value });
+
+/** @param {HTMLInputElement} input */
+const numberIn = (input) => (input.value === "" ? undefined : input.valueAsNumber);
+
+/** @param {string} label @param {HTMLInputElement} input */
+const field = (label, input) => h("label", { class: "field" }, label, input);
+
+/** @param {string} label @param {Objective} objective */
+const withUnitNamed = (label, { unit }) => (unit ? `${label} (${unit})` : label);

@@ -1,0 +1,46 @@
+// What is shown in place of a view that cannot go on.
+
+import { setToken, token } from "../address.js";
+import { Refusal } from "../api.js";
+import { button, h } from "../dom.js";
+import { sentence } from "../format.js";
+
+/** @param {unknown} error @param {() => void} retry */
+export function troubleView(error, retry) {
+  const code = error instanceof Refusal ? error.code : "";
+  if (code === "unauthenticated" || code === "permission_denied") return signIn(retry);
+  const isGone = code === "not_found";
+  return h(
+    "section",
+    { class: "card alone" },
+    h("h1", {}, isGone ? "This run is not here" : "Something went wrong"),
+    h("p", {}, isGone ? "It has been deleted, or it is someone else's." : sentence(error)),
+    isGone
+      ? h("a", { class: "button primary", href: "#" }, "Go to your runs")
+      : button("Try again", retry, { class: "primary" }),
+  );
+}
+
+/** @param {() => void} retry */
+function signIn(retry) {
+  const input = h("input", { type: "password", required: true, autocomplete: "off" });
+  const onsubmit = (/** @type {Event} */ event) => {
+    event.preventDefault();
+    setToken(input.value);
+    retry();
+  };
+  return h(
+    "form",
+    { class: "card alone", onsubmit },
+    h("h1", {}, token() ? "This link or token does not work" : "Open your link, or sign in"),
+    h(
+      "p",
+      {},
+      token()
+        ? "It may have expired or been withdrawn. Ask whoever sent it for a new one."
+        : "If someone sent you a link, open it again. Otherwise, enter your token.",
+    ),
+    h("label", { class: "field" }, "Token", input),
+    h("button", { class: "primary" }, "Sign in"),
+  );
+}

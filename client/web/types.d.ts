@@ -1,0 +1,24 @@
+// The API as JSON, from the proto files.
+import type { MessageJsonType } from "@bufbuild/protobuf";
+import type { AccessService } from "./generated/bcemo/v1/access_service_pb.js";
+import type * as preference from "./generated/bcemo/v1/preference_pb.js";
+import type * as problem from "./generated/bcemo/v1/problem_pb.js";
+import type * as recommendation from "./generated/bcemo/v1/recommendation_pb.js";
+import type * as run from "./generated/bcemo/v1/run_pb.js";
+import type { RunService } from "./generated/bcemo/v1/run_service_pb.js";
+
+type Methods = (typeof RunService)["method"] & (typeof AccessService)["method"];
+
+declare global {
+  namespace Api {
+    type Method = Capitalize<keyof Methods>;
+    type Request<M extends Method> = MessageJsonType<Methods[Uncapitalize<M>]["input"]>;
+    type Reply<M extends Method> = MessageJsonType<Methods[Uncapitalize<M>]["output"]>;
+    type Answer = preference.AnswerJson;
+    type Preference = run.PreferenceJson;
+    type Recommendation = recommendation.RecommendationJson;
+    type Run = run.RunJson;
+    type Solution = run.SolutionJson;
+    type Variable = problem.VariableJson;
+  }
+}
