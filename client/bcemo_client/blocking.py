@@ -1,12 +1,13 @@
 """The blocking client: the methods of `bcemo_client.aio`, run to their end."""
 
-from pathlib import Path
 from typing import Self
 
 from bcemo_client.aio.client import AsyncClient
 from bcemo_client.aio.handle import Pending
 from bcemo_client.aio.run import AsyncRun
 from bcemo_client.channels import BlockingChannel
+from bcemo_client.connecting import Destination
+from bcemo_client.connecting import connect as connect
 from bcemo_client.connection import Connection
 from bcemo_client.driving import blocking, converted, drive, iterate
 from bcemo_client.query import Opinions, Query, Turn
@@ -72,8 +73,8 @@ class Run:
 class Client:
     """Made by `connect`. Threads may share a client, though not a `Run`."""
 
-    def __init__(self, inner: AsyncClient) -> None:
-        self._inner = inner
+    def __init__(self, destination: Destination, timeout: float) -> None:
+        self._inner = AsyncClient(Connection(BlockingChannel(), destination, timeout))
 
     def __enter__(self) -> Self:
         return self
@@ -89,25 +90,3 @@ class Client:
     evaluate_landscape = blocking(AsyncClient.evaluate_landscape)
     expand_landscape = blocking(AsyncClient.expand_landscape)
     analyze_landscape = blocking(AsyncClient.analyze_landscape)
-
-
-def connect(
-    address: str | None = None,
-    *,
-    token: str | None = None,
-    timeout: float = 30.0,
-    database: str | None = None,
-    ca_file: str | Path | None = None,
-    page: bool = False,
-) -> Client:
-    """A client of the server at `address` ("host:port"), with `token` or else BCEMO_TOKEN.
-
-    "grpcs://host:port" speaks TLS, trusting `ca_file`, BCEMO_CA_FILE or else public authorities.
-
-    Without an address it starts a private server, on `database` or else the user's default one,
-    and stops it on `close()`. With `page`, that server also serves the decision maker's page.
-    A call is retried for `timeout` seconds; a search may take longer as long as it makes progress.
-    """
-    return Client(
-        AsyncClient(Connection(BlockingChannel, address, token, timeout, database, ca_file, page))
-    )

@@ -5,11 +5,10 @@ channel never suspend, so `blocking.drive` runs them to the end with no loop or 
 """
 
 import asyncio
-import concurrent.futures
 import queue
 import time
-from collections.abc import AsyncIterator, Sequence
-from typing import Any, Protocol
+from collections.abc import AsyncIterator, Callable
+from typing import Any, Protocol, TypeVar
 
 import grpc
 
@@ -17,7 +16,7 @@ from bcemo_client.addresses import Address
 
 Options = tuple[tuple[str, int | str], ...]
 Metadata = tuple[tuple[str, str], ...]
-Jobs = Sequence[concurrent.futures.Future[Any]]
+Result = TypeVar("Result")
 
 
 class Stream(Protocol):
@@ -31,51 +30,53 @@ class Stream(Protocol):
 
 
 class Channel(Protocol):
-    grpc_channel: Any
+    def dial(self, address: Address, options: Options) -> Any:
+        """The gRPC channel, for stubs."""
 
-    async def call(self, method: Any, request: Any, timeout: float, metadata: Metadata) -> Any: ...
+    async def call(self, stub: Any, request: Any, timeout: float, metadata: Metadata) -> Any: ...
 
-    def open(self, method: Any, request: Any, two_way: bool, metadata: Metadata) -> Stream:
+    def open(self, stub: Any, request: Any, two_way: bool, metadata: Metadata) -> Stream:
         """Starts a stream with its first request. Only a `two_way` one takes more."""
 
     async def sleep(self, seconds: float) -> None: ...
 
-    async def wait_for_any(self, jobs: Jobs, seconds: float) -> None: ...
+    async def wait_for(self, blocking: Callable[[], Result]) -> Result:
+        """Calls it where it holds up no event loop."""
 
-    async def close(self) -> None: ...
+    async def close(self, grpc_channel: Any) -> None: ...
 
 
-def _open(library: Any, address: Address, options: Options) -> Any:
+def _dial(library: Any, address: Address, options: Options) -> Any:
     if address.tls is None:
         return library.insecure_channel(address.target, options)
     return library.secure_channel(address.target, address.tls, options)
 
 
 class BlockingChannel:
-    def __init__(self, address: Address, options: Options) -> None:
-        self.grpc_channel = _open(grpc, address, options)
+    def dial(self, address: Address, options: Options) -> Any:
+        return _dial(grpc, address, options)
 
-    async def call(self, method: Any, request: Any, timeout: float, metadata: Metadata) -> Any:
-        return method(request, timeout=timeout, metadata=metadata)
+    async def call(self, stub: Any, request: Any, timeout: float, metadata: Metadata) -> Any:
+        return stub(request, timeout=timeout, metadata=metadata)
 
-    def open(self, method: Any, request: Any, two_way: bool, metadata: Metadata) -> Stream:
-        return _BlockingStream(method, request, two_way, metadata)
+    def open(self, stub: Any, request: Any, two_way: bool, metadata: Metadata) -> Stream:
+        return _BlockingStream(stub, request, two_way, metadata)
 
     async def sleep(self, seconds: float) -> None:
         time.sleep(seconds)
 
-    async def wait_for_any(self, jobs: Jobs, seconds: float) -> None:
-        _wait_for_any(jobs, seconds)
+    async def wait_for(self, blocking: Callable[[], Result]) -> Result:
+        return blocking()
 
-    async def close(self) -> None:
-        self.grpc_channel.close()
+    async def close(self, grpc_channel: Any) -> None:
+        grpc_channel.close()
 
 
 class _BlockingStream:
-    def __init__(self, method: Any, request: Any, two_way: bool, metadata: Metadata) -> None:
+    def __init__(self, stub: Any, request: Any, two_way: bool, metadata: Metadata) -> None:
         self._outbox: queue.SimpleQueue[Any] = queue.SimpleQueue()
         self.send(request)
-        self._call = method(iter(self._outbox.get, None) if two_way else request, metadata=metadata)
+        self._call = stub(iter(self._outbox.get, None) if two_way else request, metadata=metadata)
 
     def send(self, request: Any) -> None:
         self._outbox.put(request)
@@ -89,30 +90,30 @@ class _BlockingStream:
 
 
 class AsyncChannel:
-    def __init__(self, address: Address, options: Options) -> None:
-        self.grpc_channel = _open(grpc.aio, address, options)
+    def dial(self, address: Address, options: Options) -> Any:
+        return _dial(grpc.aio, address, options)
 
-    async def call(self, method: Any, request: Any, timeout: float, metadata: Metadata) -> Any:
-        return await method(request, timeout=timeout, metadata=metadata)
+    async def call(self, stub: Any, request: Any, timeout: float, metadata: Metadata) -> Any:
+        return await stub(request, timeout=timeout, metadata=metadata)
 
-    def open(self, method: Any, request: Any, two_way: bool, metadata: Metadata) -> Stream:
-        return _AsyncStream(method, request, two_way, metadata)
+    def open(self, stub: Any, request: Any, two_way: bool, metadata: Metadata) -> Stream:
+        return _AsyncStream(stub, request, two_way, metadata)
 
     async def sleep(self, seconds: float) -> None:
         await asyncio.sleep(seconds)
 
-    async def wait_for_any(self, jobs: Jobs, seconds: float) -> None:
-        await asyncio.to_thread(_wait_for_any, jobs, seconds)
+    async def wait_for(self, blocking: Callable[[], Result]) -> Result:
+        return await asyncio.to_thread(blocking)
 
-    async def close(self) -> None:
-        await self.grpc_channel.close()
+    async def close(self, grpc_channel: Any) -> None:
+        await grpc_channel.close()
 
 
 class _AsyncStream:
-    def __init__(self, method: Any, request: Any, two_way: bool, metadata: Metadata) -> None:
+    def __init__(self, stub: Any, request: Any, two_way: bool, metadata: Metadata) -> None:
         self._outbox: asyncio.Queue[Any] = asyncio.Queue()
         self.send(request)
-        self._call = method(self._requests() if two_way else request, metadata=metadata)
+        self._call = stub(self._requests() if two_way else request, metadata=metadata)
 
     def send(self, request: Any) -> None:
         self._outbox.put_nowait(request)
@@ -127,7 +128,3 @@ class _AsyncStream:
     async def _requests(self) -> AsyncIterator[Any]:
         while True:
             yield await self._outbox.get()
-
-
-def _wait_for_any(jobs: Jobs, seconds: float) -> None:
-    concurrent.futures.wait(jobs, seconds, concurrent.futures.FIRST_COMPLETED)

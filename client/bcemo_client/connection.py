@@ -1,25 +1,33 @@
 """Calls with deadlines and retries. Every request that this client sends is safe to repeat."""
 
-import logging
-import os
 import random
+import threading
 import time
-from collections.abc import AsyncGenerator, Awaitable, Callable
-from pathlib import Path
+from collections.abc import AsyncGenerator, Awaitable, Callable, Iterator
+from contextlib import contextmanager
+from types import ModuleType, SimpleNamespace
 from typing import Any
 
 import grpc
-from google.rpc import error_details_pb2, status_pb2
+from google.protobuf.descriptor import MethodDescriptor
 
+from bcemo.v1 import (
+    access_service_pb2,
+    evaluation_service_pb2,
+    landscape_service_pb2,
+    run_service_pb2,
+)
 from bcemo.v1.access_service_pb2_grpc import AccessServiceStub
 from bcemo.v1.evaluation_service_pb2_grpc import EvaluationServiceStub
 from bcemo.v1.landscape_service_pb2_grpc import LandscapeServiceStub
-from bcemo.v1.run_service_pb2 import Rejection
 from bcemo.v1.run_service_pb2_grpc import RunServiceStub
-from bcemo_client import errors
 from bcemo_client.addresses import Address, read_address
-from bcemo_client.channels import Channel, Options, Stream
+from bcemo_client.channels import Channel, Stream
+from bcemo_client.connecting import Destination
+from bcemo_client.errors import BcemoError, UnavailableError
+from bcemo_client.logs import log
 from bcemo_client.private_server import PrivateServer
+from bcemo_client.statuses import call_error
 
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.05, 1.0
 _OPTIONS = (
@@ -31,66 +39,45 @@ _OPTIONS = (
     ("grpc.keepalive_time_ms", 30_000),
     ("grpc.http2.max_pings_without_data", 0),
 )
-_ERRORS: dict[grpc.StatusCode, type[errors.BcemoError]] = {
-    grpc.StatusCode.INVALID_ARGUMENT: errors.InvalidInputError,
-    grpc.StatusCode.NOT_FOUND: errors.NotFoundError,
-    grpc.StatusCode.FAILED_PRECONDITION: errors.StateError,
-    grpc.StatusCode.ABORTED: errors.StateError,
-    grpc.StatusCode.UNAUTHENTICATED: errors.AccessError,
-    grpc.StatusCode.PERMISSION_DENIED: errors.AccessError,
-    grpc.StatusCode.UNAVAILABLE: errors.UnavailableError,
-    grpc.StatusCode.DEADLINE_EXCEEDED: errors.UnavailableError,
-    grpc.StatusCode.CANCELLED: errors.UnavailableError,  # By a server that is stopping.
-}
+_STUBS = AccessServiceStub, EvaluationServiceStub, LandscapeServiceStub, RunServiceStub
 
-log = logging.getLogger("bcemo_client")
+
+def _methods(module: ModuleType) -> SimpleNamespace:
+    [service] = module.DESCRIPTOR.services_by_name.values()
+    return SimpleNamespace(**service.methods_by_name)
 
 
 class Connection:
-    def __init__(
-        self,
-        channel_type: Callable[[Address, Options], Channel],
-        address: str | None,
-        token: str | None,
-        timeout: float,
-        database: str | None,
-        ca_file: str | Path | None,
-        page: bool,
-    ) -> None:
-        self._server = None
-        if address is None:
-            ca_file = None
-            self._server = PrivateServer(database, page)
-            address, token = self._server.address, self._server.token
-        elif database is not None:
-            raise ValueError(
-                "a database can be chosen only for a private server, without an address"
-            )
-        token = token or os.environ.get("BCEMO_TOKEN", "").strip()
-        if not (token.isascii() and token.isprintable()):
-            raise errors.AccessError("a token, such as BCEMO_TOKEN, must be printable ASCII")
-        self.token, self.is_private = token, self._server is not None
-        self._address = address
-        self._timeout = timeout
-        self._metadata = (("authorization", f"Bearer {token}"),) if token else ()
-        self.reached = reached = read_address(address, ca_file)
-        # A proxy that is meant for the internet cannot reach this machine, and must not see tokens.
-        proxy = ("grpc.enable_http_proxy", int(not reached.is_local()))
-        self._channel = channel_type(reached, (*_OPTIONS, proxy))
-        self.access: Any = AccessServiceStub(self._channel.grpc_channel)
-        self.runs: Any = RunServiceStub(self._channel.grpc_channel)
-        self.evaluations: Any = EvaluationServiceStub(self._channel.grpc_channel)
-        self.wait_for_any = self._channel.wait_for_any
-        self.landscapes: Any = LandscapeServiceStub(self._channel.grpc_channel)
+    access = _methods(access_service_pb2)
+    evaluations = _methods(evaluation_service_pb2)
+    landscapes = _methods(landscape_service_pb2)
+    runs = _methods(run_service_pb2)
+    reached: Address  # Of a private server, known after the first call.
+
+    def __init__(self, channel: Channel, destination: Destination, timeout: float) -> None:
+        self._channel, self._timeout = channel, timeout
+        self._server, self.token, self._ca_file = destination
+        self._metadata = (("authorization", f"Bearer {self.token}"),) if self.token else ()
+        self._grpc_channel: Any = None
+        self._stubs: dict[str, Any] = {}
+        self._is_closed = False
+        self._lock = threading.Lock()
+        self.is_private = isinstance(self._server, PrivateServer)
+        self.wait_for = channel.wait_for
+        if isinstance(self._server, str):
+            self._dial(self._server)
 
     async def close(self) -> None:
-        await self._channel.close()
-        if self._server:
-            self._server.close()
+        with self._lock:
+            self._is_closed = True
+        if self._grpc_channel:
+            await self._channel.close(self._grpc_channel)
+        if isinstance(self._server, PrivateServer):
+            await self.wait_for(self._server.close)
 
     async def call(
         self,
-        method: Any,
+        method: MethodDescriptor,
         request: Any,
         *,
         work_seconds: float = 0,
@@ -100,15 +87,15 @@ class Connection:
 
         Each attempt may take `work_seconds` longer, for a call that is known to be large.
         """
+        stub = await self._stub(method)
         deadline, pause = time.monotonic() + self._timeout, _FIRST_PAUSE
         while True:
             try:
                 timeout = max(deadline - time.monotonic(), _FIRST_PAUSE) + work_seconds
-                return await self._channel.call(method, request, timeout, self._metadata)
-            except grpc.RpcError as failure:
-                error = self._error(failure)
-            if not isinstance(error, errors.UnavailableError):
-                raise error
+                with self._own_errors():
+                    return await self._channel.call(stub, request, timeout, self._metadata)
+            except UnavailableError as failure:
+                error = failure
             if time.monotonic() + pause >= deadline:
                 timed_out = error.reason == grpc.StatusCode.DEADLINE_EXCEEDED.name
                 if not (timed_out and is_progressing and await is_progressing()):
@@ -121,7 +108,7 @@ class Connection:
             await self._channel.sleep(pause * random.uniform(0.5, 1))
             pause = min(2 * pause, _LONGEST_PAUSE)
 
-    async def pages(self, method: Any, request: Any) -> AsyncGenerator[Any, None]:
+    async def pages(self, method: MethodDescriptor, request: Any) -> AsyncGenerator[Any, None]:
         """The replies to a paged request, each fetched when it is needed."""
         while True:
             yield (page := await self.call(method, request))
@@ -129,39 +116,53 @@ class Connection:
                 return
             request.page_token = page.next_page_token
 
-    def open(self, method: Any, request: Any, two_way: bool = False) -> Stream:
-        return self._channel.open(method, request, two_way, self._metadata)
+    async def open(self, method: MethodDescriptor, request: Any) -> Stream:
+        stub = await self._stub(method)
+        with self._own_errors():
+            return self._channel.open(stub, request, method.client_streaming, self._metadata)
 
     async def receive(self, stream: Stream) -> Any:
         """The stream's next reply, or None if it has ended or is worth opening again."""
         try:
-            return await stream.receive()
-        except grpc.RpcError as failure:
-            error = self._error(failure)
-        # grpc.aio reports a write to a broken connection as INTERNAL, which our server did not say.
-        if not isinstance(error, errors.UnavailableError) and error.reason != "INTERNAL":
-            raise error
+            with self._own_errors():
+                return await stream.receive()
+        except BcemoError as error:
+            # grpc.aio reports a write to a broken connection as INTERNAL, with no reason of ours.
+            if not isinstance(error, UnavailableError) and error.reason != "INTERNAL":
+                raise
         await self._channel.sleep(_FIRST_PAUSE)
         return None
 
-    def _error(self, failure: Any) -> errors.BcemoError:
-        kind = _ERRORS.get(failure.code(), errors.BcemoError)
-        trailers = dict(iter(failure.trailing_metadata() or ()))
-        if "grpc-status-details-bin" not in trailers:
-            message = f"no reply from the server at {self._address}: {failure.details()}"
-            return kind(message, failure.code().name)
-        status = status_pb2.Status.FromString(trailers["grpc-status-details-bin"])
-        info, bad_request = error_details_pb2.ErrorInfo(), error_details_pb2.BadRequest()
-        for detail in status.details:
-            detail.Unpack(info)
-            detail.Unpack(bad_request)
-        if info.reason == "OVERLOADED":  # Its code alone could also mean too large a message.
-            kind = errors.UnavailableError
-        field = next((violation.field for violation in bad_request.field_violations), "")
-        return kind(status.message, info.reason, field)
+    async def _stub(self, method: MethodDescriptor) -> Any:
+        if not self._stubs and isinstance(self._server, PrivateServer):
+            with self._own_errors():
+                self._dial(await self.wait_for(self._server.address))
+        return self._stubs[method.name]
+
+    def _dial(self, address: str) -> None:
+        with self._lock:
+            if self._is_closed:
+                raise _closed()
+            if self._stubs:  # Several first calls may have waited for the server together.
+                return
+            self._address, self.reached = address, read_address(address, self._ca_file)
+            # A proxy that is meant for the internet cannot reach this machine, or see its tokens.
+            proxy = ("grpc.enable_http_proxy", int(not self.reached.is_local()))
+            self._grpc_channel = self._channel.dial(self.reached, (*_OPTIONS, proxy))
+            services = (vars(stub(self._grpc_channel)) for stub in _STUBS)
+            self._stubs = {name: stub for service in services for name, stub in service.items()}
+
+    @contextmanager
+    def _own_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as failure:
+            if self._is_closed:  # gRPC has several ways to say so.
+                raise _closed() from None
+            if isinstance(failure, grpc.RpcError):
+                raise call_error(failure, self._address) from None
+            raise
 
 
-def rejection_error(rejection: Rejection) -> errors.BcemoError:
-    kinds = {code.value[0]: kind for code, kind in _ERRORS.items()}
-    kind = kinds.get(rejection.code, errors.BcemoError)
-    return kind(rejection.message, rejection.reason, rejection.field)
+def _closed() -> BcemoError:
+    return BcemoError("the client has been closed", "CLIENT_CLOSED")

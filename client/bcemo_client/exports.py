@@ -12,6 +12,7 @@ from pathlib import Path
 
 from bcemo_client.blocking import Run
 from bcemo_client.errors import BcemoError, InvalidInputError
+from bcemo_client.export_paths import SUFFIXES, written_by
 from bcemo_client.history import Preference
 from bcemo_client.sheet_files import Column, write_csv, write_workbook
 from bcemo_client.views import Solution
@@ -19,7 +20,6 @@ from bcemo_client.views import Solution
 # A column is named by its section and its name, since a user's names may repeat across sections.
 Columns = dict[tuple[str, str], Sequence[object]]
 
-SUFFIXES = (".json", ".csv", ".xlsx")
 _BLANK = Solution("", {}, {}, {}, True, 0, None, "", {}, None)
 
 
@@ -34,19 +34,13 @@ def export(run: Run, path: str | PathLike[str]) -> list[Path]:
         elif suffix == ".xlsx":
             write_workbook(path, _sheets(run))
         else:
-            for target, columns in zip(export_paths(path), _sheets(run).values(), strict=True):
+            for target, columns in zip(written_by(path), _sheets(run).values(), strict=True):
                 write_csv(target, columns)
     except OSError as error:
         raise BcemoError(
             f"cannot write {error.filename or path}: {error.strerror}; run {run.id} is kept"
         ) from None
-    return export_paths(path)
-
-
-def export_paths(path: Path) -> list[Path]:
-    """The files that an export to `path` writes."""
-    is_csv = path.suffix.lower() == ".csv"
-    return [path, path.with_stem(f"{path.stem}-answers")] if is_csv else [path]
+    return written_by(path)
 
 
 def as_json(run: Run) -> str:

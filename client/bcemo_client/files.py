@@ -1,14 +1,12 @@
 """Reading a user's file, with its name in whatever is said about it."""
 
-import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from bcemo_client.errors import InvalidInputError
+from bcemo_client.logs import log
 from bcemo_formats.text_files import decode
-
-log = logging.getLogger("bcemo_client")
 
 
 def read_text(path: Path, encoding: str | None = None) -> str:

@@ -2,9 +2,12 @@
 
 import os
 import secrets
+import signal
 import subprocess
 import sys
 import tempfile
+import threading
+from contextlib import suppress
 
 from bcemo_client.errors import UnavailableError
 
@@ -13,12 +16,12 @@ _FOR_SHARED_SERVERS = "BCEMO_TLS_", "BCEMO_METRICS_PORT", "BCEMO_PUBLIC_URL", "B
 
 
 class PrivateServer:
-    """Listens on a free loopback port behind a random token.
+    """Starts in the background, and listens on a free loopback port behind a random token.
 
     It stops when its standard input closes, which happens however this process ends.
     """
 
-    def __init__(self, database: str | None = None, page: bool = False) -> None:
+    def __init__(self, database: str | None, page: bool) -> None:
         self.token = secrets.token_urlsafe(32)
         # -P keeps a numpy.py in the user's folder from standing in for the real one.
         command = [sys.executable, "-P", "-m", "bcemo_server", "--exit-with-stdin"]
@@ -26,24 +29,34 @@ class PrivateServer:
         command += ["--http", "--http-port", "0"] if page else ["--no-http"]
         command += ["--database", database] if database else []
         inherited = {k: v for k, v in os.environ.items() if not k.startswith(_FOR_SHARED_SERVERS)}
-        with tempfile.TemporaryFile("w+") as log:
-            self._process = subprocess.Popen(
-                command,
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=log,
-                text=True,
-                env={**inherited, "BCEMO_TOKEN": self.token},
-                start_new_session=True,  # Ctrl-C is for the client to handle.
-            )
-            greeting = self._process.stdout.readline() if self._process.stdout else ""
-            if not greeting.startswith(_GREETING):
-                self.close()
-                log.seek(0)
-                cause = log.read().strip().removeprefix("Error: ")
+        self._log = tempfile.TemporaryFile("w+")  # noqa: SIM115
+        self._greeting = ""
+        self._reading = threading.Lock()
+        self._process = subprocess.Popen(
+            command,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=self._log,
+            text=True,
+            env={**inherited, "BCEMO_TOKEN": self.token},
+            start_new_session=True,  # Ctrl-C is for the client to handle.
+        )
+
+    def address(self) -> str:
+        """Waits until it listens."""
+        with self._reading:
+            if not self._greeting and self._process.stdout:
+                self._greeting = self._process.stdout.readline()
+            if not self._greeting.startswith(_GREETING):
+                self._log.seek(0)
+                cause = self._log.read().strip().removeprefix("Error: ")
                 raise UnavailableError(f"the private server did not start: {cause}")
-        self.address = greeting.removeprefix(_GREETING).strip()
+        return self._greeting.removeprefix(_GREETING).strip()
 
     def close(self) -> None:
-        with self._process:  # Closes its pipes and waits for it.
-            self._process.terminate()  # A forked child of ours could be holding its input open.
+        with self._log, self._process:  # Closes its pipes and waits for it.
+            if self._greeting:
+                self._process.terminate()  # A forked child of ours could be holding its input open.
+            elif self._process.returncode is None:  # It has had no call, so there is none to end.
+                with suppress(ProcessLookupError):
+                    os.killpg(self._process.pid, signal.SIGKILL)

@@ -1,7 +1,7 @@
 """The `bcemo-server` command."""
 
+import gc
 import os
-from multiprocessing import forkserver
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ from bcemo_server.errors import RefusalError
 from bcemo_server.token_commands import tokens
 from bcemo_server.transport.exposure import check_exposure, web_address, web_origin
 from bcemo_server.transport.options import USUAL_HTTP_PORT, Options
+from bcemo_server.transport.template import start_template
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
@@ -126,24 +127,13 @@ def main(host: str, **flags: Any) -> None:
     if bool(options.tls_certificate) != bool(options.tls_key):
         raise click.ClickException("--tls-certificate and --tls-key must be given together")
     check_exposure(options)
-    _start_worker_template()
+    start_template()
+    gc.disable()  # Imports make little garbage, and what is frozen is not walked again at exit.
     # Imported only now, while the template does its own imports on another core.
     import asyncio
 
     from bcemo_server.transport.lifecycle import serve
 
+    gc.freeze()
+    gc.enable()
     asyncio.run(serve(options))
-
-
-def _start_worker_template() -> None:
-    """Starts the process that workers are forked from, since forking beside gRPC is unsafe."""
-    # Workers already fill the cores, and a sum split over threads could round differently.
-    for name in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"):
-        os.environ[name] = "1"
-    # By default glibc hands freed arrays straight back to the system, and faults them in again.
-    os.environ.setdefault("MALLOC_MMAP_THRESHOLD_", str(16 << 20))
-    os.environ.setdefault("MALLOC_TRIM_THRESHOLD_", str(32 << 20))
-    forkserver.set_forkserver_preload(
-        ["bcemo_server.main", "bcemo_server.transport.worker", "bcemo_server.service.dispatch"]
-    )
-    forkserver.ensure_running()

@@ -48,7 +48,8 @@ def issue(principal: str, days: int | None, database: str) -> None:
         rule = "must be up to 100 lower-case letters, digits and . _ @ + -, as in ada@example.com"
         raise invalid("PRINCIPAL", rule)
     lifetime = days and days * _DAY_SECONDS * 10**6
-    token, secret = _store(database).issue(Grant(principal), time.time_ns() // 1000, lifetime)
+    store = _store(database, may_create=True)
+    token, secret = store.issue(Grant(principal), time.time_ns() // 1000, lifetime)
     click.echo(f"Token {token.grant.token_id} for {principal}. It is shown only now.", err=True)
     click.echo(secret)
 
@@ -75,14 +76,16 @@ def revoke(token_id: str, database: str) -> None:
     click.echo(f"Revoked token {token_id}")
 
 
-def _store(url: str) -> "TokenStore":
+def _store(url: str, may_create: bool = False) -> "TokenStore":
     # Imported only now, since a server's own process must not load SQL.
     from bcemo_server.store.database import Database
     from bcemo_server.store.tokens import TokenStore
 
     database = Database(url)
-    database.migrate()
     click.echo(f"Database: {database.name}", err=True)
+    if may_create:
+        database.migrate()
+    database.check()  # A misspelt URL must not pass for a database without tokens.
     return TokenStore(database)
 
 

@@ -1,12 +1,13 @@
 import itertools
 import socket
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 import bcemo_client
 from bcemo_client import Problem, Settings, SimulatedDecisionMaker, SvmRank, confusion, inattention
 from bcemo_client.query import Query
-from tests.support import QUICK, TRADE_OFF, formula, real, table
+from tests.support import QUICK, TRADE_OFF, eventually, formula, real, table
 
 
 def test_settings_override_only_what_they_set(client):
@@ -90,3 +91,15 @@ def test_confusion_grows_with_the_cosine():
     noise = confusion(0.3)
     assert noise({"a": 1, "b": 0}, {"a": 0, "b": 2}) == 0
     assert noise({"a": 3, "b": 4}, {"a": 4, "b": 3}) == pytest.approx(0.3 * 24 / 25)
+
+
+def test_closing_ends_another_threads_watch_and_any_later_call_with_a_clear_error(server):
+    with ThreadPoolExecutor() as pool, bcemo_client.connect(server.address) as client:
+        run = client.create_run(Problem(TRADE_OFF))
+        changes = run.watch()
+        next(changes)
+        watching = pool.submit(list, changes)
+        eventually(watching.running)
+    for call in (watching.result, run.refresh):
+        with pytest.raises(bcemo_client.BcemoError, match="client has been closed"):
+            call()

@@ -241,6 +241,12 @@ def test_first_token_closes_a_running_server_for_good(own_server):
     assert refusal_of(anyone.ListRuns) == ("UNAUTHENTICATED", "BAD_TOKEN")
 
 
+def test_listing_tokens_creates_no_database(tmp_path):
+    result = command("bcemo-server", "list", BCEMO_DATABASE=f"sqlite:///{tmp_path}/misspelt.db")
+    assert (result.returncode, "unable to open" in result.stderr) == (1, True)
+    assert not list(tmp_path.iterdir())
+
+
 def test_client_and_command_share_a_run(closed):
     secret = TokenStore(Database(closed.url)).issue(Grant("gus"), 0, None)[1]
     with connect(closed.address, token=secret) as client:

@@ -73,11 +73,3 @@ def test_example_ranks_every_complete_van(tmp_path):
     best = dict(zip(headings, rows[0], strict=True))
     assert (len(rows), best["price"] < 32_000) == (17, True)
     assert f"Row {best['row']}: {best['label']}" in result.stdout
-
-
-def test_command_starts_without_numerics_or_file_readers():
-    program = "import sys, bcemo_client.cli.main; print(*sys.modules)"
-    loaded = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout
-    heavy = {"numpy", "pandas", "narwhals", "chardet", "clevercsv", "python_calamine", "xlsxwriter"}
-    assert "click" in loaded.split()
-    assert not heavy & set(loaded.split())

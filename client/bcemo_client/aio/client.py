@@ -1,4 +1,4 @@
-"""The way in: a connection to a server, or to one that it starts."""
+"""The calls that are not about one run."""
 
 from collections.abc import AsyncGenerator, Iterable
 from pathlib import Path
@@ -10,6 +10,7 @@ from bcemo_client.aio import links
 from bcemo_client.aio.handle import Handle, new_request_id
 from bcemo_client.aio.run import AsyncRun
 from bcemo_client.channels import AsyncChannel
+from bcemo_client.connecting import destination
 from bcemo_client.connection import Connection
 from bcemo_client.landscape import Landscape
 from bcemo_client.landscape_views import Analysis, Evaluation, Normalization
@@ -127,8 +128,6 @@ def connect(
     ca_file: str | Path | None = None,
     page: bool = False,
 ) -> AsyncClient:
-    """As `bcemo_client.connect`, from inside the event loop that will use it.
-
-    Starting a private server blocks that loop for about a second.
-    """
-    return AsyncClient(Connection(AsyncChannel, address, token, timeout, database, ca_file, page))
+    """As `bcemo_client.connect`, from inside the event loop that will use it."""
+    chosen = destination(address, token, database, ca_file, page)
+    return AsyncClient(Connection(AsyncChannel(), chosen, timeout))

@@ -20,7 +20,7 @@ Submit = Callable[[pb.SubmitPreferenceRequest], Pending]
 class Handle:
     def __init__(self, connection: Connection, run: run_pb2.Run) -> None:
         self.connection = connection
-        self.stub = connection.runs
+        self.methods = connection.runs
         self.info = RunInfo.from_message(run)
         self.worker: Worker | None = None
 
@@ -35,11 +35,11 @@ class Handle:
         return response
 
     async def refresh(self) -> RunInfo:
-        await self.call(self.stub.GetRun, pb.GetRunRequest(run_id=self.info.id))
+        await self.call(self.methods.GetRun, pb.GetRunRequest(run_id=self.info.id))
         return self.info
 
     async def submit(self, request: pb.SubmitPreferenceRequest) -> str:
-        return str((await self.call(self.stub.SubmitPreference, request)).preference_id)
+        return str((await self.call(self.methods.SubmitPreference, request)).preference_id)
 
     def query(self, message: run_pb2.Query, submit: Submit) -> Query[Pending]:
         answer = functools.partial(self.answer, submit, message.id)

@@ -30,7 +30,7 @@ _READ_ATTEMPTS = 5
 class AsyncRun:
     def __init__(self, handle: Handle) -> None:
         self._handle = handle
-        self._stub = handle.stub
+        self._methods = handle.methods
         self.id = handle.info.id
 
     def __repr__(self) -> str:
@@ -68,7 +68,9 @@ class AsyncRun:
         if on_progress:
             await self._search_in_steps(on_progress)
         while True:
-            response = await self._search(self._stub.GetQuery, pb.GetQueryRequest(run_id=self.id))
+            response = await self._search(
+                self._methods.GetQuery, pb.GetQueryRequest(run_id=self.id)
+            )
             if response.HasField("query"):
                 return self._handle.query(response.query, self._handle.submit)
             if self.info.state == "finished":
@@ -106,7 +108,7 @@ class AsyncRun:
             generations=generations,
             stop_asking=stop_asking,
         )
-        await self._search(self._stub.Step, request)
+        await self._search(self._methods.Step, request)
         return self.info
 
     async def finish(self, on_progress: OnProgress | None = None) -> Solution:
@@ -125,7 +127,7 @@ class AsyncRun:
     async def recommendation(self) -> Recommendation:
         """`best()`, with its runners-up and what the answers say about the person's taste."""
         request = pb.GetRecommendationRequest(run_id=self.id)
-        response = await self._handle.call(self._stub.GetRecommendation, request)
+        response = await self._handle.call(self._methods.GetRecommendation, request)
         if not response.HasField("recommendation"):
             raise _no_solution(self.info)
         return Recommendation.from_message(response.recommendation, self.info)
@@ -142,14 +144,14 @@ class AsyncRun:
         request = pb.ListPreferencesRequest(run_id=self.id, page_size=_PAGE_SIZE)
         return [
             Preference.from_message(message, self.info)
-            async for page in self._handle.connection.pages(self._stub.ListPreferences, request)
+            async for page in self._handle.connection.pages(self._methods.ListPreferences, request)
             for message in page.preferences
         ]
 
     async def retract(self, preference_id: str) -> RunInfo:
         """Takes an answer back and refunds its query."""
         request = pb.RetractPreferenceRequest(run_id=self.id, preference_id=preference_id)
-        await self._handle.call(self._stub.RetractPreference, request)
+        await self._handle.call(self._methods.RetractPreference, request)
         return self.info
 
     async def undo(self) -> Preference | None:
@@ -181,7 +183,7 @@ class AsyncRun:
                 "items": [{"objective": name, **vars(limit)} for name, limit in limits.items()]
             }
         request = pb.UpdateRunRequest(run_id=self.id, request_id=new_request_id())
-        await self._handle.call(self._stub.UpdateRun, read_document(changes, request))
+        await self._handle.call(self._methods.UpdateRun, read_document(changes, request))
         return self.info
 
     async def ask_more(self, count: int) -> RunInfo:
@@ -226,7 +228,7 @@ class AsyncRun:
         """Removes the run and its answers for good. It is no error if they are gone already."""
         with suppress(NotFoundError):
             await self._handle.connection.call(
-                self._stub.DeleteRun, pb.DeleteRunRequest(run_id=self.id)
+                self._methods.DeleteRun, pb.DeleteRunRequest(run_id=self.id)
             )
 
     async def _read_population(self, limit: int | None) -> list[Solution]:
@@ -235,7 +237,7 @@ class AsyncRun:
         )
         solutions: list[Solution] = []
         async with aclosing(
-            self._handle.connection.pages(self._stub.GetPopulation, request)
+            self._handle.connection.pages(self._methods.GetPopulation, request)
         ) as pages:
             async for page in pages:
                 solutions += read_solutions(page.solutions, self.info)

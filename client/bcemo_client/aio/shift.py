@@ -1,8 +1,10 @@
 """A worker's loop: lease, evaluate, renew and report."""
 
+import functools
 import time
 from collections.abc import Awaitable, Callable, Iterable
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent import futures
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor
 from contextlib import suppress
 from typing import TypeVar
 
@@ -10,8 +12,8 @@ from bcemo.v1.evaluation_service_pb2 import EvaluationResult
 from bcemo_client.aio import evaluations
 from bcemo_client.aio.handle import Handle, OnProgress
 from bcemo_client.candidates import Candidate, Outcome, result_message
-from bcemo_client.connection import log
 from bcemo_client.errors import BcemoError, UnavailableError
+from bcemo_client.logs import log
 from bcemo_client.worker import Worker
 
 Reply = TypeVar("Reply")
@@ -77,7 +79,8 @@ class Shift:
         seconds = max(self._renewal_time - time.monotonic(), 0)
         if len(self._jobs) < self._capacity:
             seconds = min(seconds, _SHORT_POLL_SECONDS)
-        await self._handle.connection.wait_for_any(list(self._jobs), seconds)
+        first_to_end = functools.partial(futures.wait, list(self._jobs), seconds, FIRST_COMPLETED)
+        await self._handle.connection.wait_for(first_to_end)
         await self._report([job for job in self._jobs if job.done()])
         if self._jobs and time.monotonic() >= self._renewal_time:
             await self._renew()

@@ -7,9 +7,9 @@ from bcemo.v1 import run_service_pb2 as pb
 from bcemo_client.aio.handle import Handle, Pending
 from bcemo_client.aio.shift import Shift
 from bcemo_client.channels import Stream
-from bcemo_client.connection import rejection_error
 from bcemo_client.errors import StateError
 from bcemo_client.query import Turn
+from bcemo_client.statuses import rejection_error
 from bcemo_client.views import RunInfo, read_solutions
 
 
@@ -17,7 +17,7 @@ async def watch(handle: Handle) -> AsyncGenerator[RunInfo, None]:
     request = pb.WatchRunRequest(run_id=handle.info.id)
     while True:
         await handle.refresh()  # Waits for the server, with the usual retries.
-        stream = handle.connection.open(handle.stub.WatchRun, request)
+        stream = await handle.connection.open(handle.methods.WatchRun, request)
         try:
             while response := await handle.connection.receive(stream):
                 request.after_revision = response.run.revision
@@ -50,7 +50,7 @@ class Conversation:
             if self._stream is None:
                 await handle.refresh()  # Waits for the server, with the usual retries.
                 first = pb.InteractRequest(start=self._start)
-                self._stream = handle.connection.open(handle.stub.Interact, first, two_way=True)
+                self._stream = await handle.connection.open(handle.methods.Interact, first)
             event = await self._receive()
             if event is None or event.run.revision < handle.info.revision:
                 page = None  # What a call outside the stream has outdated is sent again.
@@ -67,7 +67,7 @@ class Conversation:
                     request = pb.GetPopulationRequest(
                         run_id=self._start.run_id, page_size=self._start.page_size
                     )
-                    page = await handle.connection.call(handle.stub.GetPopulation, request)
+                    page = await handle.connection.call(handle.methods.GetPopulation, request)
                 query = handle.query(event.query, self._submit)
                 return Turn(handle.info, read_solutions(page.solutions, handle.info), query)
 

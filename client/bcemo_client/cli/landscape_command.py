@@ -8,8 +8,8 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from bcemo_client.blocking import connect
 from bcemo_client.cli import options, report
+from bcemo_client.connecting import connect
 from bcemo_client.errors import BcemoError
 from bcemo_client.landscape import Landscape, load_landscape
 from bcemo_client.landscape_views import Analysis, Normalization

@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 from collections.abc import Callable, Sequence
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -38,6 +39,11 @@ server = click.option(
     "BCEMO_TOKEN, and a private authority's certificate from BCEMO_CA_FILE. "
     "By default a private server is started.",
 )
+
+
+def together(*options: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    """One decorator for all of them."""
+    return lambda command: reduce(lambda inner, option: option(inner), options[::-1], command)
 
 
 def output(name: str, suffixes: Sequence[str], purpose: str) -> Callable[[Any], Any]:

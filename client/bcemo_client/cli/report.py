@@ -27,8 +27,7 @@ def console() -> Console:
     return Console(highlight=False, markup=False, emoji=False)
 
 
-def introduce(run: Run, out: Console) -> None:
-    info = run.info
+def introduce(info: RunInfo, out: Console) -> None:
     out.print(text(info.display_name, "bold"))
     out.print(f"Run {info.id}, seed {info.settings.seed}")
     if rows := info.skipped_rows:

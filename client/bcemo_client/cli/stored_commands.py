@@ -4,10 +4,10 @@ from pathlib import Path
 
 import click
 
-from bcemo_client import exports
-from bcemo_client.blocking import connect
+from bcemo_client import export_paths, exports
 from bcemo_client.cli import options, report
 from bcemo_client.cli.display import text
+from bcemo_client.connecting import connect
 from bcemo_client.errors import NoSolutionError
 
 
@@ -28,7 +28,7 @@ def show(run_id: str, server: str | None) -> None:
     console = report.console()
     with connect(server) as client:
         run = client.get_run(run_id)
-        report.introduce(run, console)
+        report.introduce(run.info, console)
         console.print(f"State: {report.status(run.info)}, at generation {run.info.generation:,}")
         report.show_answers(run, console)
         try:
@@ -40,7 +40,7 @@ def show(run_id: str, server: str | None) -> None:
 @click.command()
 @click.argument("run_id", metavar="RUN")
 @options.server
-@options.output("--output", exports.SUFFIXES, "The file to write; by default JSON is printed.")
+@options.output("--output", export_paths.SUFFIXES, "The file to write; by default JSON is printed.")
 def export(run_id: str, server: str | None, output: Path | None) -> None:
     """Exports RUN's ranked population and answers.
 

@@ -6,8 +6,9 @@ from typing import Any
 
 import click
 
-from bcemo_client.problem import Problem, load_problem
-from bcemo_client.tables import SUFFIXES, load_table
+import bcemo_client
+from bcemo_client.cli.options import together
+from bcemo_client.tables.suffixes import SUFFIXES
 
 
 def _names(_context: object, _option: object, values: Sequence[str]) -> list[str] | None:
@@ -23,7 +24,7 @@ def _columns(name: str, purpose: str) -> Callable[[Any], Any]:
     return click.option(name, metavar="COLUMN,...", multiple=True, callback=_names, help=purpose)
 
 
-_OPTIONS = (
+table_options = together(
     _columns("--minimize", "A table's columns in which lower is better."),
     _columns("--maximize", "A table's columns in which higher is better."),
     click.option("--label", metavar="COLUMN", help="The column that names the rows."),
@@ -46,20 +47,14 @@ _OPTIONS = (
 )
 
 
-def table_options(command: Callable[..., None]) -> Callable[..., None]:
-    for option in reversed(_OPTIONS):
-        command = option(command)
-    return command
-
-
-def load(file: Path, options: Mapping[str, Any]) -> Problem:
+def load(file: Path, options: Mapping[str, Any]) -> "bcemo_client.Problem":
     given = {name: value for name, value in options.items() if value is not None}
     if file.suffix.lower() in SUFFIXES:
         if not (given.get("minimize") or given.get("maximize")):
             raise click.UsageError("a table needs --minimize or --maximize, to name its objectives")
-        return load_table(file, **given)
+        return bcemo_client.load_table(file, **given)
     if given:
         raise click.UsageError(
             f"--{next(iter(given))} is for a table, whose name ends in one of {', '.join(SUFFIXES)}"
         )
-    return load_problem(file)
+    return bcemo_client.load_problem(file)

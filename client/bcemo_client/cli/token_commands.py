@@ -5,8 +5,8 @@ from typing import cast
 
 import click
 
-from bcemo_client.blocking import connect
 from bcemo_client.cli import options
+from bcemo_client.connecting import connect
 from bcemo_client.tokens import Role
 
 _run_id = click.argument("run_id", metavar="RUN")

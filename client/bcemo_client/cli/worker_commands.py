@@ -1,16 +1,16 @@
 """`bcemo worker`, and `lease` and `report` for evaluating by hand."""
 
 import json
+from typing import Any
 
 import click
 
-from bcemo_client.blocking import connect
 from bcemo_client.candidates import Failure
 from bcemo_client.cli import options
 from bcemo_client.cli.display import text
 from bcemo_client.cli.report import status
-from bcemo_client.cli.worker_options import worker_options
-from bcemo_client.worker import Worker
+from bcemo_client.cli.worker_options import worker_from, worker_options
+from bcemo_client.connecting import connect
 
 _SECONDS_IN_A_DAY = 24 * 3600
 
@@ -19,17 +19,18 @@ _SECONDS_IN_A_DAY = 24 * 3600
 @click.argument("run_id", metavar="RUN")
 @options.server
 @worker_options
-def work(run_id: str, server: str | None, worker: Worker | None) -> None:
+def work(run_id: str, server: str | None, **given: Any) -> None:
     """Evaluates RUN's designs with --command, until the run finishes.
 
     The command gets a design such as {"thickness": 2.5, "metal": "steel"} on its standard input,
     and prints each objective and constraint, such as {"mass": 12.1, "stress": 240}. If it exits
     with any status but 0, the design has failed.
     """
-    if worker is None:
-        raise click.UsageError("a worker needs --command")
-    with connect(server) as client:
-        info = client.get_run(run_id).work(worker)
+    with worker_from(given) as worker:
+        if worker is None:
+            raise click.UsageError("a worker needs --command")
+        with connect(server) as client:
+            info = client.get_run(run_id).work(worker)
     if info.finish_reason == "all_evaluations_failed":
         raise click.ClickException(text(info.total_failure()).plain)
     counts = f"{info.evaluation_count:,} evaluations, of which {info.failure_count:,} failed"

@@ -1,6 +1,5 @@
 """From a sheet and the names of its columns to a problem."""
 
-import logging
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike
@@ -10,6 +9,7 @@ from typing import Any
 from bcemo.v1.problem_pb2 import DIRECTION_MAXIMIZE, DIRECTION_MINIMIZE, Direction
 from bcemo_client.errors import InvalidInputError
 from bcemo_client.files import naming_the_file
+from bcemo_client.logs import log
 from bcemo_client.problem import Problem
 from bcemo_client.tables.amounts import Amounts, read_values
 from bcemo_client.tables.body import Body, Note, read_body
@@ -17,8 +17,6 @@ from bcemo_client.tables.headers import Header, find_header
 from bcemo_client.tables.sheets import Sheet, read_file, read_frame, shown
 from bcemo_client.tables.spelling import THOUSANDS, Mark
 from bcemo_client.tables.summaries import Summaries
-
-log = logging.getLogger("bcemo_client")
 
 Names = str | Iterable[str]
 

@@ -14,12 +14,9 @@ from typing import Any
 
 from bcemo_client.errors import InvalidInputError
 from bcemo_client.files import read_text
+from bcemo_client.tables.suffixes import SUFFIXES, TEXT_SUFFIXES, WORKBOOK_SUFFIXES
 
 Cells = Sequence[object]
-
-_TEXT_SUFFIXES = (".csv", ".tsv", ".txt")
-_WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
-SUFFIXES = _TEXT_SUFFIXES + _WORKBOOK_SUFFIXES
 
 _SEPARATORS = (",", ";", "\t", "|")
 _SAMPLE_CHARACTERS = 20_000
@@ -37,9 +34,9 @@ class Sheet:
 
 
 def read_file(path: Path, encoding: str | None, separator: str | None) -> list[Sheet]:
-    if path.suffix.lower() in _WORKBOOK_SUFFIXES:
+    if path.suffix.lower() in WORKBOOK_SUFFIXES:
         return _workbook(path)
-    if path.suffix.lower() in _TEXT_SUFFIXES:
+    if path.suffix.lower() in TEXT_SUFFIXES:
         return [_delimited(read_text(path, encoding), separator)]
     raise InvalidInputError(f"a table's name must end in one of {', '.join(SUFFIXES)}")
 

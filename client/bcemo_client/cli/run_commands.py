@@ -1,0 +1,105 @@
+"""`bcemo run` and `bcemo resume`. They import little before their private server is starting."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from bcemo_client import export_paths
+from bcemo_client.cli import options
+from bcemo_client.cli.table_options import load, table_options
+from bcemo_client.cli.worker_options import worker_from, worker_options
+from bcemo_client.connecting import connect
+
+if TYPE_CHECKING:
+    from bcemo_client.cli.solving import Solver
+
+_output = options.output("--output", export_paths.SUFFIXES, "Also export the result to this file.")
+_web = click.option("--web", is_flag=True, help="Answer in the browser instead of the terminal.")
+_budget = click.option(
+    "--max-evaluations",
+    type=click.IntRange(1),
+    metavar="N",
+    help="The most evaluations that the whole run may use.",
+)
+
+
+@click.command()
+@click.argument("file", type=options.INPUT_FILE)
+@options.server
+@options.simulate
+@_web
+@click.option(
+    "--seed", type=click.IntRange(0, 2**64 - 1), metavar="N", help="Makes a run repeatable."
+)
+@_budget
+@click.option(
+    "--answers-from",
+    metavar="RUN",
+    default="",
+    help="Start from the answers of this earlier run, which has the same objectives.",
+)
+@_output
+@table_options
+@worker_options
+def run(
+    file: Path, seed: int | None, max_evaluations: int | None, answers_from: str, **others: Any
+) -> None:
+    """Solves the problem in FILE by asking which solutions you prefer.
+
+    FILE is a problem file (TOML or JSON), or a table (CSV, TSV or xlsx) whose rows are ranked by
+    the columns given to --minimize and --maximize.
+    """
+    written = export_paths.written_by(others["output"]) if others["output"] else []
+    if any(path.exists() and path.samefile(file) for path in written):
+        raise click.BadParameter(f"it would overwrite {file}", param_hint="--output")
+    with _solver(others) as solver:
+        solver.start(load(file, others), seed, max_evaluations, answers_from)
+
+
+@click.command()
+@click.argument("run_id", metavar="RUN")
+@options.server
+@click.option("--questions", type=click.IntRange(1), metavar="N", help="Ask this many more.")
+@click.option(
+    "--generations",
+    type=click.IntRange(1),
+    metavar="N",
+    help="Make the final search this much longer.",
+)
+@click.option(
+    "--limit",
+    "typed_limits",
+    multiple=True,
+    metavar="LIMIT",
+    help='Such as "mass <= 1680", or "mass any" to lift one. Repeatable.',
+)
+@click.option(
+    "--retract",
+    multiple=True,
+    metavar="ANSWER",
+    help="Take back an answer, such as p3; `show` lists them. Repeatable.",
+)
+@_budget
+@options.simulate
+@_web
+@_output
+@worker_options
+def resume(run_id: str, **others: Any) -> None:
+    """Goes on with RUN where it was left, or changes a finished one."""
+    with _solver(others) as solver:
+        solver.resume(run_id, **others)
+
+
+@contextmanager
+def _solver(given: dict[str, Any]) -> Iterator["Solver"]:
+    """Takes the options that both commands have out of `given`."""
+    server, weights, web, output = map(given.pop, ("server", "simulate", "web", "output"))
+    if web and weights is not None:
+        raise click.UsageError("--web and --simulate both say who answers; give one")
+    with connect(server, page=web) as client, worker_from(given) as worker:
+        from bcemo_client.cli.solving import Solver
+
+        yield Solver(client, server, weights, web, output, worker)
