@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import queue
+import re
 import subprocess
 import sys
 import threading
@@ -64,11 +65,12 @@ class Server:
             self.http_port = urlsplit(self.page).port
 
     def kill(self, with_workers=False):
-        for pid in descendants(self.process.pid) if with_workers else []:
-            with contextlib.suppress(ProcessLookupError):
-                os.kill(pid, 9)
+        workers = descendants(self.process.pid) if with_workers else []
         with self.process:
-            self.process.kill()
+            self.process.kill()  # First, or it would replace its workers.
+            for pid in workers:
+                with contextlib.suppress(ProcessLookupError):
+                    os.kill(pid, 9)
 
     def log(self):
         *lines, _unfinished = self.log_path.read_text().split("\n")
@@ -76,8 +78,9 @@ class Server:
 
     def fetch(self, path):
         """The status and text of a page on --metrics-port."""
-        [*_, start] = (entry for entry in self.log() if entry["event"] == "listening")
-        with contextlib.closing(HTTPConnection("127.0.0.1", start["metrics_port"])) as connection:
+        # Not from `log()`: a worker that was starting when its server was killed writes plain text.
+        [*_, port] = re.findall(r'"metrics_port": (\d+)', self.log_path.read_text())
+        with contextlib.closing(HTTPConnection("127.0.0.1", int(port))) as connection:
             connection.request("GET", path)
             reply = connection.getresponse()
             return reply.status, reply.read().decode()
@@ -106,14 +109,25 @@ def failure_to_start(*arguments, **environment):
 
 
 def descendants(pid):
-    listing = subprocess.run(["pgrep", "-P", str(pid)], capture_output=True, text=True).stdout
-    children = [int(word) for word in listing.split()]
-    return children + [further for child in children for further in descendants(child)]
+    """Children before their own children, and elder before younger."""
+    parents = [line.split() for line in _ps("-A", "-o", "pid=,ppid=").splitlines()]
+    found = [pid]
+    for ancestor in found:
+        found += [int(child) for child, parent in parents if int(parent) == ancestor]
+    return found[1:]
+
+
+def process_state(pid):
+    """R for running, S for waiting and so on; empty once it has gone."""
+    return _ps("-o", "stat=", "-p", str(pid)).strip()[:1]
 
 
 def is_running(pid):
-    state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True).stdout
-    return bool(state.strip()) and not state.strip().startswith(b"Z")
+    return process_state(pid) not in ("", "Z")
+
+
+def _ps(*arguments):
+    return subprocess.run(["ps", *arguments], capture_output=True, text=True).stdout
 
 
 def eventually(condition, seconds=30):

@@ -20,6 +20,7 @@ from bcemo_server.transport.http.listener import http_listener
 from bcemo_server.transport.monitoring import monitoring
 from bcemo_server.transport.options import Options
 from bcemo_server.transport.pool import Pool
+from bcemo_server.transport.waiting import until_either
 
 log = structlog.get_logger()
 
@@ -28,7 +29,12 @@ async def serve(options: Options) -> None:
     configure_logs()
     stop = _stop_request(options.exit_with_stdin)
     async with aclosing(Pool(options.workers)) as pool, AsyncExitStack() as parts:
-        database = await pool.run(worker.migrate, options.database)
+        migration = asyncio.create_task(pool.run(worker.migrate, options.database))
+        await until_either(migration, stop.wait())  # It may wait long for another's lock.
+        if not migration.done():
+            migration.cancel()
+            return
+        database = migration.result()
         parts.push_async_callback(_checkpoint, pool, options.database)
         listener = parts.enter_context(http_listener(options)) if options.http else None
         http_port = listener.getsockname()[1] if listener else 0

@@ -10,7 +10,8 @@ from typing import TypeVar, TypeVarTuple, cast
 
 from bcemo_server.errors import Code, RefusalError, overloaded
 from bcemo_server.transport import metrics
-from bcemo_server.transport.processes import Processes, WorkerProcess
+from bcemo_server.transport.processes import Processes
+from bcemo_server.transport.waiting import until_either
 from bcemo_server.transport.worker import framed
 
 Result = TypeVar("Result")
@@ -73,7 +74,9 @@ class Pool:
                     place.release()
                     place = self._long
                     if abandoned:
-                        await _stop_when(abandoned, process, reply)
+                        await until_either(reply, abandoned.wait())
+                        if not reply.done():
+                            process.kill()  # Safe at any moment: each change is one transaction.
                 elif not reply.done() and abandoned:
                     process.kill()
                     await asyncio.gather(reply, return_exceptions=True)
@@ -84,14 +87,3 @@ class Pool:
             return RefusalError(Code.UNAVAILABLE, "WORKER_DIED", message)
         finally:
             place.release()
-
-
-async def _stop_when(
-    abandoned: asyncio.Event, process: WorkerProcess, reply: asyncio.Task[object]
-) -> None:
-    """Killing is safe at any moment, since each change is one transaction."""
-    leaving = asyncio.create_task(abandoned.wait())
-    await asyncio.wait([reply, leaving], return_when=asyncio.FIRST_COMPLETED)
-    leaving.cancel()
-    if not reply.done():
-        process.kill()

@@ -1,7 +1,7 @@
 """Interact and WatchRun. They only sequence the unary calls, and hold no state of a run's."""
 
 import asyncio
-from collections.abc import AsyncGenerator, AsyncIterable, Callable, Coroutine
+from collections.abc import AsyncGenerator, AsyncIterable, Callable
 from typing import Any, TypeVar, cast
 
 from google.protobuf.message import Message
@@ -13,6 +13,7 @@ from bcemo_server.service import limits
 from bcemo_server.service.calls import parse_request
 from bcemo_server.transport.call_log import logged
 from bcemo_server.transport.caller import Caller
+from bcemo_server.transport.waiting import until_either
 
 Reply = TypeVar("Reply", bound=Message)
 
@@ -56,7 +57,8 @@ async def interact(caller: Caller, payloads: AsyncIterable[bytes]) -> AsyncGener
                     if reply.HasField("query"):
                         yield pb.InteractResponse(run=run, query=reply.query)
                 is_due, is_first = True, False
-                await _either(reading, caller.wait_for_change(start.run_id, seen))
+                # The read goes on, since a cancelled one loses a message.
+                await until_either(reading, caller.wait_for_change(start.run_id, seen))
                 if reading.done():
                     if (payload := reading.result()) is None:
                         return
@@ -101,15 +103,6 @@ async def _submit(caller: Caller, run_id: str, payload: bytes) -> pb.InteractRes
     reply = pb.SubmitPreferenceResponse.FromString(content)
     receipt = pb.Acknowledgement(preference_id=reply.preference_id, request_id=request_id)
     return pb.InteractResponse(run=reply.run, acknowledged=receipt)
-
-
-async def _either(reading: "asyncio.Future[Any]", change: Coroutine[Any, Any, None]) -> None:
-    """Waits for the first of the two. `reading` goes on, since a cancelled read loses a message."""
-    waiting = asyncio.create_task(change)
-    try:
-        await asyncio.wait([reading, waiting], return_when=asyncio.FIRST_COMPLETED)
-    finally:
-        waiting.cancel()
 
 
 async def _first_page(caller: Caller, start: pb.StartInteraction) -> pb.GetPopulationResponse:
