@@ -2,6 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 STUBS ?= proto
+REFERENCE ?= docs/api.md
 FUZZ_SECONDS ?= 60
 
 .PHONY: install demo test lint stubs image fuzz crash-test load-test benchmarks noise-study landscape-study
@@ -32,13 +33,17 @@ lint: install
 	$(BIN)/buf format --diff --exit-code
 	$(BIN)/lint-imports
 	$(BIN)/uv lock --check
-	fresh=$$(mktemp -d) && trap 'rm -r "$$fresh"' EXIT && $(MAKE) -s stubs STUBS="$$fresh" && \
-		diff -r -x '*.proto' -x '__*' "$$fresh/bcemo/v1" proto/bcemo/v1
+	fresh=$$(mktemp -d) && trap 'rm -r "$$fresh"' EXIT && \
+		$(MAKE) -s stubs STUBS="$$fresh" REFERENCE="$$fresh/api.md" && \
+		diff -r -x '*.proto' -x '__*' "$$fresh/bcemo/v1" proto/bcemo/v1 && \
+		diff "$$fresh/api.md" docs/api.md
 
 stubs: install
 	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/python -m grpc_tools.protoc -I proto \
 		--python_out=$(STUBS) --grpc_python_out=$(STUBS) \
 		--mypy_out=quiet:$(STUBS) --mypy_grpc_out=quiet:$(STUBS) proto/bcemo/v1/*.proto
+	$(BIN)/buf build --exclude-imports --as-file-descriptor-set -o - | \
+		$(BIN)/python proto/reference.py >$(REFERENCE)
 
 image: install
 	deploy/check-image

@@ -36,7 +36,7 @@ class _RunStateEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_RunState.Val
     RUN_STATE_AWAITING_PREFERENCE: _RunState.ValueType  # 2
     """A query is open: call GetQuery and SubmitPreference."""
     RUN_STATE_FINISHED: _RunState.ValueType  # 3
-    """Nothing: the first solution of GetPopulation is the result."""
+    """Nothing: GetRecommendation gives the result, if any solution is feasible."""
     RUN_STATE_AWAITING_EVALUATIONS: _RunState.ValueType  # 4
     """A batch is open: workers call LeaseEvaluations and SubmitEvaluations."""
 
@@ -50,7 +50,7 @@ RUN_STATE_READY: RunState.ValueType  # 1
 RUN_STATE_AWAITING_PREFERENCE: RunState.ValueType  # 2
 """A query is open: call GetQuery and SubmitPreference."""
 RUN_STATE_FINISHED: RunState.ValueType  # 3
-"""Nothing: the first solution of GetPopulation is the result."""
+"""Nothing: GetRecommendation gives the result, if any solution is feasible."""
 RUN_STATE_AWAITING_EVALUATIONS: RunState.ValueType  # 4
 """A batch is open: workers call LeaseEvaluations and SubmitEvaluations."""
 Global___RunState: _TypeAlias = RunState  # noqa: Y015

@@ -40,7 +40,7 @@ class CreateRunRequest(_message.Message):
     first call's run as it is now; the same id with other contents is refused.
     """
     display_name: _builtins.str
-    """Optional; need not be unique."""
+    """Optional: a name for people. It need not be unique."""
     answers_from_run_id: _builtins.str
     """Optional: a run whose answers this one starts from. Their objectives must
     match in name, direction and unit, in any order. The answers in force are
@@ -48,11 +48,11 @@ class CreateRunRequest(_message.Message):
     """
     @_builtins.property
     def problem(self) -> _problem_pb2.Problem:
-        """Required."""
+        """What to optimise; required."""
 
     @_builtins.property
     def settings(self) -> _settings_pb2.Settings:
-        """Optional."""
+        """Optional; the defaults suit most problems."""
 
     @_builtins.property
     def starting_solutions(self) -> _containers.RepeatedCompositeFieldContainer[_problem_pb2.StartingSolution]:
@@ -109,7 +109,9 @@ class ReadProblemFileRequest(_message.Message):
     NAME_FIELD_NUMBER: _builtins.int
     CONTENT_FIELD_NUMBER: _builtins.int
     name: _builtins.str
-    """Ends in .toml or .json, and stands in for a missing display_name."""
+    """The file's name. It ends in .toml or .json, and stands in for a missing
+    display_name.
+    """
     content: _builtins.bytes
     """The file as it was saved."""
     def __init__(
@@ -138,7 +140,7 @@ class ReadProblemFileResponse(_message.Message):
     """For people: any doubt about how the file was read."""
     @_builtins.property
     def request(self) -> Global___CreateRunRequest:
-        """What the file says."""
+        """What the file says. Give it a request_id, and send it to CreateRun."""
 
     def __init__(
         self,
@@ -438,7 +440,9 @@ class GetRecommendationResponse(_message.Message):
     RUN_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def recommendation(self) -> _recommendation_pb2.Recommendation:
-        """Unset while no solution is feasible; the run says why."""
+        """Unset while no solution is feasible: see Run.unmet_constraints,
+        Run.unmet_limits and Run.latest_failure.
+        """
 
     @_builtins.property
     def run(self) -> _run_pb2.Run:
@@ -853,7 +857,7 @@ class StartInteraction(_message.Message):
     run_id: _builtins.str
     """The run to talk to."""
     page_size: _builtins.int
-    """Of each population, as in GetPopulation."""
+    """The most solutions in each `population`; 0 means 1,000."""
     def __init__(
         self,
         *,
@@ -958,11 +962,11 @@ class Rejection(_message.Message):
     code: _builtins.int
     """The gRPC status code, such as 3 for INVALID_ARGUMENT."""
     reason: _builtins.str
-    """Stable, as in google.rpc.ErrorInfo."""
+    """Stable, as in google.rpc.ErrorInfo, such as QUERY_NOT_OPEN."""
     message: _builtins.str
     """For people."""
     field: _builtins.str
-    """The path of any bad input."""
+    """The path of any bad input within `submit`, such as "answer.best_id"."""
     request_id: _builtins.str
     """As it was submitted."""
     def __init__(

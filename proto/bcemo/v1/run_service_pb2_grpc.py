@@ -29,15 +29,19 @@ class RunServiceStub:
     """Finds the solution that a person likes best.
 
     Call CreateRun, then GetQuery and SubmitPreference in turn until GetQuery has
-    no query, then GetPopulation. A change is on disk before its call returns,
-    and a refused call changes nothing.
+    no query, then GetRecommendation or GetPopulation. An external problem also
+    needs workers, and has no query while it awaits them: see Run.state. A change
+    is on disk before its call returns, and a refused call changes nothing.
 
     Every error carries a google.rpc.ErrorInfo with a stable reason, and
     INVALID_ARGUMENT also a google.rpc.BadRequest that names the field. Retry
-    UNAVAILABLE, DEADLINE_EXCEEDED and the reason OVERLOADED with the same
-    request_id. Unless the server is open, send the header
-    "authorization: Bearer <token>". A run belongs to the principal whose token
-    created it; AccessService shares it.
+    UNAVAILABLE, DEADLINE_EXCEEDED, a CANCELLED that you did not ask for, and the
+    reason OVERLOADED, after a pause and with the same request_id. A request_id
+    has at most 200 characters.
+
+    Send the header "authorization: Bearer <token>", unless the server is open:
+    it has no BCEMO_TOKEN and has never issued a token. A run belongs to the
+    principal whose token created it; AccessService shares it.
     """
 
     def __init__(self, channel):
@@ -127,15 +131,19 @@ class RunServiceServicer:
     """Finds the solution that a person likes best.
 
     Call CreateRun, then GetQuery and SubmitPreference in turn until GetQuery has
-    no query, then GetPopulation. A change is on disk before its call returns,
-    and a refused call changes nothing.
+    no query, then GetRecommendation or GetPopulation. An external problem also
+    needs workers, and has no query while it awaits them: see Run.state. A change
+    is on disk before its call returns, and a refused call changes nothing.
 
     Every error carries a google.rpc.ErrorInfo with a stable reason, and
     INVALID_ARGUMENT also a google.rpc.BadRequest that names the field. Retry
-    UNAVAILABLE, DEADLINE_EXCEEDED and the reason OVERLOADED with the same
-    request_id. Unless the server is open, send the header
-    "authorization: Bearer <token>". A run belongs to the principal whose token
-    created it; AccessService shares it.
+    UNAVAILABLE, DEADLINE_EXCEEDED, a CANCELLED that you did not ask for, and the
+    reason OVERLOADED, after a pause and with the same request_id. A request_id
+    has at most 200 characters.
+
+    Send the header "authorization: Bearer <token>", unless the server is open:
+    it has no BCEMO_TOKEN and has never issued a token. A run belongs to the
+    principal whose token created it; AccessService shares it.
     """
 
     def CreateRun(self, request, context):
@@ -148,7 +156,8 @@ class RunServiceServicer:
 
     def ReadProblemFile(self, request, context):
         """Turns a TOML or JSON problem file into the request for CreateRun, which is
-        what checks the problem itself. It stores nothing.
+        what checks the problem itself. It stores nothing. A file that cannot be
+        read gets INVALID_ARGUMENT with the reason INVALID_FILE.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -248,15 +257,22 @@ class RunServiceServicer:
     def Interact(self, request_iterator, context):
         """The whole conversation on one stream. Send `start`, and receive the open
         query. Each `submit` is then followed by `acknowledged`, the ranked population
-        and the next query, or by `rejected` alone. When another call changes the
-        run, the population and the open query are sent again. A finished run sends
-        its population and closes with OK, as does closing the sending side. After
-        UNAVAILABLE, repeat any unacknowledged answer with SubmitPreference, since it
-        may have finished the run, and start a new stream. While workers evaluate,
-        the stream stays open and sends the population after each batch.
+        and the next query, or by `rejected` alone, which leaves the stream open.
+        While workers evaluate, the stream stays open and sends the population after
+        each batch. A finished run sends its population and closes with OK. Closing
+        the sending side also ends the stream with OK. It is not served as JSON.
 
-        On either stream, a client may send keepalive pings every 10 seconds or less
-        often. The server pings each minute, and drops a peer that does not reply.
+        When another call changes the run, the population and any open query are sent
+        again, perhaps while an answer is on its way. So pass over queries between a
+        `submit` and its `acknowledged` or `rejected`. After `rejected`, a new stream
+        is the simplest way to learn which query is open.
+
+        If the stream ends with an answer unacknowledged, repeat that answer with
+        SubmitPreference and the same request_id, since it may have finished the run.
+        Then start a new stream.
+
+        Here and on WatchRun, a client may send keepalive pings every 10 seconds or
+        less often. The server pings each minute, and drops a peer that does not reply.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -361,15 +377,19 @@ class RunService:
     """Finds the solution that a person likes best.
 
     Call CreateRun, then GetQuery and SubmitPreference in turn until GetQuery has
-    no query, then GetPopulation. A change is on disk before its call returns,
-    and a refused call changes nothing.
+    no query, then GetRecommendation or GetPopulation. An external problem also
+    needs workers, and has no query while it awaits them: see Run.state. A change
+    is on disk before its call returns, and a refused call changes nothing.
 
     Every error carries a google.rpc.ErrorInfo with a stable reason, and
     INVALID_ARGUMENT also a google.rpc.BadRequest that names the field. Retry
-    UNAVAILABLE, DEADLINE_EXCEEDED and the reason OVERLOADED with the same
-    request_id. Unless the server is open, send the header
-    "authorization: Bearer <token>". A run belongs to the principal whose token
-    created it; AccessService shares it.
+    UNAVAILABLE, DEADLINE_EXCEEDED, a CANCELLED that you did not ask for, and the
+    reason OVERLOADED, after a pause and with the same request_id. A request_id
+    has at most 200 characters.
+
+    Send the header "authorization: Bearer <token>", unless the server is open:
+    it has no BCEMO_TOKEN and has never issued a token. A run belongs to the
+    principal whose token created it; AccessService shares it.
     """
 
     @staticmethod
