@@ -1,0 +1,159 @@
+// This command finishes a bcemo run over the Interact stream, asking the person at the terminal.
+package main
+
+//go:generate sh -c "protoc -I ../../proto --go_out=module=bcemo:. --go-grpc_out=module=bcemo:. ../../proto/bcemo/v1/*.proto"
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"google.golang.org/grpc/metadata"
+
+	pb "bcemo/gen/bcemo/v1"
+)
+
+func main() {
+	address := flag.String("server", "", "the server's HOST:PORT, or grpcs://HOST:PORT for TLS")
+	runID := flag.String("resume", "", "the id of a run to go on with, in place of a problem file")
+	flag.Parse()
+	if err := solve(*address, *runID, flag.Args()); err != nil {
+		fmt.Fprintln(os.Stderr, "Error:", plain(explain(err)))
+		os.Exit(1)
+	}
+}
+
+func solve(address, runID string, files []string) error {
+	if address == "" || len(files) > 1 || (runID == "") == (len(files) == 0) {
+		return errors.New("usage: go run . --server [grpcs://]HOST:PORT (FILE | --resume RUN)")
+	}
+	conn, err := dial(address, os.Getenv("BCEMO_CA_FILE"))
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	ctx, runs := context.Background(), pb.NewRunServiceClient(conn)
+	if token := strings.TrimSpace(os.Getenv("BCEMO_TOKEN")); token != "" {
+		ctx = metadata.AppendToOutgoingContext(ctx, "authorization", "Bearer "+token)
+	}
+	if runID == "" {
+		if runID, err = createRun(ctx, runs, files[0]); err != nil {
+			return err
+		}
+	}
+	say("Run %s", runID)
+	if err := finish(ctx, runs, runID); err != nil {
+		return err
+	}
+	return report(ctx, runs, runID)
+}
+
+func createRun(ctx context.Context, runs pb.RunServiceClient, path string) (string, error) {
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return "", err
+	}
+	file := &pb.ReadProblemFileRequest{Name: filepath.Base(path), Content: content}
+	read, err := runs.ReadProblemFile(ctx, file)
+	if err != nil {
+		return "", err
+	}
+	if read.Warning != "" {
+		say("Warning: %s", read.Warning)
+	}
+	read.Request.RequestId = newRequestID()
+	created, err := runs.CreateRun(ctx, read.Request)
+	return created.GetRun().GetId(), err
+}
+
+// finish opens one stream after another, until the run has finished.
+func finish(ctx context.Context, runs pb.RunServiceClient, runID string) error {
+	for {
+		// This call also waits for a server that is away.
+		got, err := runs.GetRun(ctx, &pb.GetRunRequest{RunId: runID})
+		if err != nil || got.Run.State == pb.RunState_RUN_STATE_FINISHED {
+			return err
+		}
+		unacknowledged, err := interact(ctx, runs, runID)
+		if mayPass(err) {
+			say("Reconnecting.")
+			time.Sleep(pause)
+		} else if err != nil {
+			return err
+		}
+		if unacknowledged == nil {
+			continue
+		}
+		// It may or may not have arrived; its request id makes it count once.
+		if _, err := runs.SubmitPreference(ctx, unacknowledged); isRejection(err) {
+			say("Rejected: %s", explain(err))
+		} else if err != nil {
+			return err
+		}
+	}
+}
+
+// interact asks until the stream ends or breaks, and returns any answer whose fate is unknown.
+func interact(ctx context.Context, runs pb.RunServiceClient, runID string) (
+	unacknowledged *pb.SubmitPreferenceRequest, err error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	stream, err := runs.Interact(ctx)
+	if err != nil {
+		return nil, err
+	}
+	// When Send fails, it is the next Recv that says why.
+	start := &pb.StartInteraction{RunId: runID, PageSize: 1}
+	_ = stream.Send(&pb.InteractRequest{Kind: &pb.InteractRequest_Start{Start: start}})
+	for {
+		event, err := stream.Recv()
+		if err == io.EOF {
+			return unacknowledged, nil
+		} else if err != nil {
+			return unacknowledged, err
+		}
+		switch query, rejected := event.GetQuery(), event.GetRejected(); {
+		case rejected != nil:
+			say("Rejected: %s (%s)", rejected.Message, rejected.Reason)
+			return nil, nil // A new stream begins with whichever query is open now.
+		case event.GetAcknowledged() != nil:
+			unacknowledged = nil
+		case query != nil && unacknowledged == nil:
+			// Not while an answer is on its way: anyone's change to the run sends the query again.
+			answer, err := ask(event.Run, query)
+			if err != nil {
+				return nil, err
+			}
+			unacknowledged = &pb.SubmitPreferenceRequest{
+				RunId: runID, QueryId: query.Id, RequestId: newRequestID(), Answer: answer,
+			}
+			submit := &pb.InteractRequest_Submit{Submit: unacknowledged}
+			_ = stream.Send(&pb.InteractRequest{Kind: submit})
+		case event.Run.State == pb.RunState_RUN_STATE_AWAITING_EVALUATIONS:
+			say("Waiting for workers, after %d evaluations.", event.Run.EvaluationCount)
+		}
+	}
+}
+
+func report(ctx context.Context, runs pb.RunServiceClient, runID string) error {
+	got, err := runs.GetRecommendation(ctx, &pb.GetRecommendationRequest{RunId: runID})
+	if err != nil {
+		return err
+	}
+	if got.Recommendation != nil {
+		recommend(got.Run, got.Recommendation.Solution)
+		return nil
+	}
+	why := append([]string{got.Run.FinishReason.String()}, got.Run.UnmetConstraints...)
+	why = append(why, got.Run.UnmetLimits...)
+	if got.Run.LatestFailure != "" {
+		why = append(why, got.Run.LatestFailure)
+	}
+	return fmt.Errorf("nothing to recommend: %s", strings.Join(why, ", "))
+}

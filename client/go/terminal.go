@@ -1,0 +1,99 @@
+package main
+
+import (
+	"bufio"
+	"fmt"
+	"math"
+	"os"
+	"strconv"
+	"strings"
+	"unicode"
+
+	pb "bcemo/gen/bcemo/v1"
+)
+
+var input = bufio.NewScanner(os.Stdin)
+
+// plain makes other people's text, such as names and labels, unable to drive the terminal.
+func plain(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.In(r, unicode.Cc, unicode.Bidi_Control) {
+			return ' '
+		}
+		return r
+	}, text)
+}
+
+func say(format string, values ...any) {
+	fmt.Println(plain(fmt.Sprintf(format, values...)))
+}
+
+// ask shows a query and returns the person's answer. The server is what checks it.
+func ask(run *pb.Run, query *pb.Query) (*pb.Answer, error) {
+	say("Question %d of at most %d:", run.SpentQueryCount+1, run.Settings.GetMaxQueries())
+	for i, solution := range query.Solutions {
+		say("  %d) %s", i+1, describe(run, solution))
+	}
+	for {
+		fmt.Print("The best (2), an order (2 1 3), or s to skip: ")
+		if !input.Scan() {
+			return nil, fmt.Errorf("no more input; go on with --resume %s", run.Id)
+		}
+		if answer := parse(input.Text(), query.Solutions); answer != nil {
+			return answer, nil
+		}
+		say("Use the numbers 1 to %d.", len(query.Solutions))
+	}
+}
+
+// parse returns nil for a line that it cannot read.
+func parse(line string, solutions []*pb.Solution) *pb.Answer {
+	if strings.TrimSpace(line) == "s" {
+		return &pb.Answer{Kind: &pb.Answer_Skip{Skip: &pb.Skip{}}}
+	}
+	var tiers []*pb.Tier
+	for _, word := range strings.Fields(line) {
+		number, err := strconv.Atoi(word)
+		if err != nil || number < 1 || number > len(solutions) {
+			return nil
+		}
+		tiers = append(tiers, &pb.Tier{SolutionIds: []string{solutions[number-1].Id}})
+	}
+	switch len(tiers) {
+	case 0:
+		return nil
+	case 1:
+		return &pb.Answer{Kind: &pb.Answer_BestId{BestId: tiers[0].SolutionIds[0]}}
+	}
+	return &pb.Answer{Kind: &pb.Answer_Ranking{Ranking: &pb.Ranking{Tiers: tiers}}}
+}
+
+func recommend(run *pb.Run, solution *pb.Solution) {
+	say("Recommended: %s", describe(run, solution))
+	for i, variable := range run.Variables {
+		if categorical := variable.GetCategorical(); categorical != nil {
+			say("  %s = %s", variable.Name, categorical.Choices[int(solution.Variables[i])])
+		} else {
+			say("  %s", amount(variable.Name, solution.Variables[i], variable.Unit))
+		}
+	}
+}
+
+func describe(run *pb.Run, solution *pb.Solution) string {
+	var parts []string
+	if solution.Label != "" {
+		parts = append(parts, solution.Label)
+	}
+	for i, objective := range run.Objectives {
+		parts = append(parts, amount(objective.Name, solution.Objectives[i], objective.Unit))
+	}
+	return strings.Join(parts, ", ")
+}
+
+func amount(name string, value float64, unit string) string {
+	digits := 6
+	if value == math.Trunc(value) {
+		digits = 16 // Enough for any integer variable.
+	}
+	return strings.TrimSpace(fmt.Sprintf("%s = %.*g %s", name, digits, value, unit))
+}
