@@ -20,7 +20,8 @@ the errors' reasons and the limits, and [Other languages](languages.md) has exam
 _CODE_OR_WORD = re.compile(r"`[^`]*`|\b(?P<name>[A-Z]\w+)(?P<field>\.[a-z_]+)?|[*<\[]")
 
 Place = tuple[int, ...]  # Of a declaration, as in SourceCodeInfo.Location.path.
-_Field, _File = pb.FieldDescriptorProto, pb.FileDescriptorProto
+_Field = pb.FieldDescriptorProto
+_File = pb.FileDescriptorProto
 
 
 class Reference:
