@@ -15,7 +15,7 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 USUAL_ADDRESS = re.compile(r"(?:localhost|127\.0\.0\.1):(50051|8080)\b")
 _OUT_OF_BOUNDS = re.compile(
     r"\b(?:docker|pip|npm|git|sudo) |--host\b|\b(?:https?|grpcs|postgresql)://\S+"
-    r"|(?:localhost|\d+\.\d+\.\d+\.\d+|\]|\.[a-z]+):\d+"
+    r"|\blocalhost\b|\b\d+\.\d+\.\d+\.\d+|(?:\]|\.[a-z]+):\d+"
 )
 _PRELUDE = f"""
 set -euo pipefail
@@ -58,10 +58,15 @@ def shell_script(page, heading=None):
     return "".join(block.code for block in runnable if heading in (None, block.heading))
 
 
+def check_bounds(code):
+    """Stops, before it runs, code that installs things or names a server that is not the test's."""
+    stray = _OUT_OF_BOUNDS.search(code)
+    assert not stray, f'"{stray[0]}" reaches outside the test; mark its block "not-run: <why>"'
+
+
 def run_shell(script, folder, server=None, **environment):
     """What the script prints in `folder`, with `server` standing in for the usual ports."""
-    stray = _OUT_OF_BOUNDS.search(re.sub(rf"(http://)?{USUAL_ADDRESS.pattern}", "", script))
-    assert not stray, f'"{stray[0]}" reaches outside the test; mark its block "not-run: <why>"'
+    check_bounds(re.sub(rf"(http://)?{USUAL_ADDRESS.pattern}", "", script))
     ports = server and {"50051": server.port, "8080": server.http_port}
     script = USUAL_ADDRESS.sub(lambda address: f"127.0.0.1:{ports[address[1]]}", script)
     script = re.sub(r"(--[a-z-]*port[ =])\d+", r"\g<1>0", script)

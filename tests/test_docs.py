@@ -30,9 +30,9 @@ import click
 import pytest
 
 from bcemo_client import Problem
-from bcemo_client.cli.main import main as bcemo
+from bcemo_client.cli.commands import bcemo
 from bcemo_server.main import main as bcemo_server
-from tests.manual import PAGES, USUAL_ADDRESS, blocks, run_shell, shell_script, tokens
+from tests.manual import PAGES, USUAL_ADDRESS, blocks, check_bounds, run_shell, shell_script, tokens
 from tests.support import ROOT, Server
 
 _OWN_TESTS = {"languages.md"}  # In tests/e2e/test_languages.py, which finds its programs.
@@ -111,6 +111,7 @@ def test_problem_can_be_solved(client, code):
 
 @pytest.mark.parametrize("code", snippets("python"))
 def test_program_prints_a_result(code):
+    check_bounds(code)
     result = subprocess.run([sys.executable, "-c", code], cwd=ROOT, capture_output=True, text=True)
     assert (result.returncode, result.stderr) == (0, "")
     assert result.stdout
