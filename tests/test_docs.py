@@ -76,7 +76,7 @@ def unknown_words(code):
                 if word not in command.list_commands(click.Context(command)):
                     yield word
                     break
-                command = command.get_command(click.Context(command), word)
+                _, command, _ = command.resolve_command(click.Context(command), [word])
 
 
 def anchors(page):
