@@ -25,7 +25,11 @@ demo: install
 test: install
 	$(BIN)/pytest -n auto --maxprocesses 4
 
-lint: install
+client/web/node_modules: client/web/package-lock.json
+	cd client/web && npm ci --silent && touch node_modules
+
+lint: install client/web/node_modules
+	cd client/web && ../../$(BIN)/buf generate && npm run --silent check
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy

@@ -3,10 +3,12 @@
 import shutil
 from contextlib import contextmanager
 
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 PHONE = {"viewport": {"width": 375, "height": 740}, "has_touch": True, "is_mobile": True}
 DESKTOP = {"viewport": {"width": 1280, "height": 900}}
+
+expect.set_options(timeout=30_000)
 
 
 def program():
@@ -21,3 +23,17 @@ def chromium():
         )
         yield browser
         browser.close()
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def panel(page, name):
+    return page.get_by_role("region", name=name, exact=True)
+
+
+def at_question(page, number):
+    """Waits until that question can be answered."""
+    expect(panel(page, "Now")).to_contain_text(f"Question {number} of")
+    expect(page.locator("[aria-busy=true]")).to_have_count(0)

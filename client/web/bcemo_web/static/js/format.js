@@ -2,7 +2,7 @@
 
 /** @import { Limit, Objective, Run, Solution } from "./model.js" */
 
-const MOST_EXTRA_DIGITS = 3;
+const NEGLIGIBLE = 1e-5; // Of a range. A search leaves such crumbs where it means zero.
 
 /** @param {number} value */
 const exponent = (value) => Math.floor(Math.log10(Math.abs(value)));
@@ -13,9 +13,10 @@ const formats = new Map();
 /** @param {Intl.NumberFormatOptions} options */
 function formatOf(options) {
   const key = JSON.stringify(options);
-  const known = formats.get(key) ?? new Intl.NumberFormat(undefined, options);
+  const known =
+    formats.get(key) ?? new Intl.NumberFormat(undefined, { signDisplay: "negative", ...options });
   formats.set(key, known);
-  return (/** @type {number} */ value) => known.format(value + 0);
+  return (/** @type {number} */ value) => known.format(value);
 }
 
 /**
@@ -23,29 +24,26 @@ function formatOf(options) {
  * them apart.
  * @param {number[]} values
  * @param {number} [span]
+ * @param {boolean} [keepsZeros] Even if every value is whole.
  */
-export function formatFor(values, span = 0) {
+export function formatFor(values, span = 0, keepsZeros = false) {
   const largest = Math.max(...values.map(Math.abs));
-  if (!(largest > 0 && largest < Infinity)) return exact;
-  const usual = 2 - exponent(Math.min(span || largest, largest));
-  const distinct = new Set(values).size;
-  /** @param {number} decimals */
-  const rounded = (decimals) => values.map((value) => Math.round(value * 10 ** decimals));
-  let decimals = usual;
-  while (new Set(rounded(decimals)).size < distinct && decimals <= usual + MOST_EXTRA_DIGITS) {
-    decimals += 1;
-  }
-  if (decimals > usual + MOST_EXTRA_DIGITS) decimals = usual;
-  decimals = Math.min(decimals, 14 - exponent(largest));
-  if (largest >= 1e13 || largest < 1e-5) {
-    const maximumSignificantDigits = decimals + exponent(largest) + 1;
-    return formatOf({ notation: "scientific", maximumSignificantDigits });
-  }
-  while (decimals > 0 && values.every((value) => value === Number(value.toFixed(decimals - 1)))) {
-    decimals -= 1;
-  }
-  const digits = Math.max(decimals, 0);
-  return formatOf({ minimumFractionDigits: digits, maximumFractionDigits: digits });
+  const size = largest < span * NEGLIGIBLE ? span : largest;
+  if (!(size > 0 && size < Infinity)) return exact;
+  const isExtreme = size >= 1e13 || size < 1e-5;
+  const usual = Math.max(2 - exponent(Math.min(span || size, size)), isExtreme ? -Infinity : 0);
+  const separates = (/** @type {number} */ decimals) =>
+    new Set(values.map((value) => Math.round(value * 10 ** decimals))).size ===
+    new Set(values).size;
+  let decimals = Math.min(
+    [usual, usual + 1, usual + 2].find(separates) ?? usual,
+    14 - exponent(size),
+  );
+  if (isExtreme)
+    return (/** @type {number} */ value) => significant(value, decimals + exponent(size) + 1);
+  const fits = (/** @type {number} */ value) => value === Number(value.toFixed(decimals - 1));
+  while (!keepsZeros && decimals > 0 && values.every(fits)) decimals -= 1;
+  return formatOf({ minimumFractionDigits: decimals, maximumFractionDigits: decimals });
 }
 
 /** @param {number} value @param {number} maximumSignificantDigits */
@@ -64,18 +62,24 @@ export const rough = (value) => significant(value, 2);
 /** A power of ten, so many digits below the first of `span`. @param {number} span @param {number} digits */
 export const stepIn = (span, digits) => Number(`1e${exponent(span) - digits}`);
 
-/** @param {number} share @returns {string} */
-export function percent(share) {
-  if (share < 0.001) return `under ${percent(0.001)}`;
-  return formatOf({ style: "percent", maximumSignificantDigits: share < 0.01 ? 1 : 2 })(share);
+/** To three digits of `span`. @param {number} value @param {number} span */
+export function roundedIn(value, span) {
+  const step = stepIn(span, 2);
+  return Number((Math.round(value / step) * step).toPrecision(15));
 }
 
+/** Out of 100, for a loss from 0 to 1. @param {number} loss */
+export const score = (loss) => significant(100 - 100 * Math.max(loss, 0.001), loss < 0.05 ? 3 : 2);
+
 /** @param {number} share */
-export function chance(share) {
-  if (share < 0.01) return `under ${percent(0.01)}`;
-  if (share > 0.99) return `over ${percent(0.99)}`;
-  return formatOf({ style: "percent" })(share);
+export function percent(share) {
+  const format = formatOf({ style: "percent" });
+  if (share < 0.01) return `under ${format(0.01)}`;
+  return share > 0.99 ? `over ${format(0.99)}` : format(share);
 }
+
+/** @param {{name: string, unit: string}} named */
+export const titleOf = ({ name, unit }) => (unit ? `${name} (${unit})` : name);
 
 /** @param {string} amount @param {{unit: string}} of */
 export const withUnit = (amount, { unit }) => (unit ? `${amount}\u00a0${unit}` : amount);

@@ -62,7 +62,13 @@ export function formDialog(title, content, label, submit, otherActions) {
       send.disabled = false;
     };
     const actions = [otherActions?.(close), button("Cancel", close), send];
-    return h("form", { onsubmit }, content, trouble, h("div", { class: "actions end" }, ...actions));
+    return h(
+      "form",
+      { onsubmit },
+      content,
+      trouble,
+      h("div", { class: "actions end" }, ...actions),
+    );
   });
 }
 

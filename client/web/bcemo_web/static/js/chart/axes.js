@@ -1,11 +1,11 @@
 // An axis' line, ticks and title.
 
 import { svg } from "../dom.js";
-import { direction, exact } from "../format.js";
+import { direction, exact, titleOf } from "../format.js";
+import { CHARACTER_WIDTH } from "./layout.js";
 
 /** @import { Axis, Layout, Point } from "./layout.js" */
 
-const CHARACTER_WIDTH = 7.5;
 const COMPACT = new Intl.NumberFormat(undefined, {
   notation: "compact",
   maximumSignificantDigits: 6,
@@ -53,14 +53,13 @@ export function drawAxis(axis, layout, width) {
 /** @param {Axis} axis @param {Layout} layout @param {number} width */
 function title(axis, { isScatter, axes }, width) {
   const { objective, start, end, isUpright } = axis;
-  const name = objective.unit ? `${objective.name} (${objective.unit})` : objective.name;
+  const name = titleOf(objective);
   /** @param {number} room */
   const fitted = (room) => {
     const [letters, most] = [[...name], Math.floor(room / CHARACTER_WIDTH)];
     return letters.length > most ? `${letters.slice(0, most - 1).join("")}…` : name;
   };
   if (isUpright && !isScatter) {
-    const isOuter = axis === axes[0] || axis === axes.at(-1);
     const gap = axes[1].start[0] - axes[0].start[0];
     const centred = { x: end[0], "text-anchor": "middle" };
     return [
@@ -68,7 +67,7 @@ function title(axis, { isScatter, axes }, width) {
         "text",
         { ...centred, class: "title", y: 16 },
         svg("title", {}, name),
-        fitted(isOuter ? 2 * axes[0].start[0] : gap - 20),
+        fitted(Math.min(2 * axes[0].start[0], gap - 10)),
       ),
       svg("text", { ...centred, y: 33 }, "↑ better"),
     ];

@@ -12,6 +12,7 @@ import { distance, layOut } from "./layout.js";
 /** @import { Point } from "./layout.js" */
 
 const PICKING_DISTANCE = 16;
+const FEW = 40;
 const BADGE_RADIUS = 9;
 const STAR = "M0-11 3.2-3.9 10.9-3.1 5.1 2.1 6.7 9.7 0 5.8-6.7 9.7-5.1 2.1-10.9-3.1-3.2-3.9Z";
 
@@ -82,7 +83,7 @@ export function chart(canvas, signal, actions) {
       grid(layout),
       svg(
         "g",
-        { class: "solutions" },
+        { class: population.length <= FEW && "few" },
         population
           .map((solution, i) =>
             mark(paths[i], solution.feasible ? "solution" : "out", shade(solution)),

@@ -1,8 +1,7 @@
 // A limit on an axis: what it rules out, and the handle that moves it.
 
 import { redraw, svg } from "../dom.js";
-import { limitText } from "../format.js";
-import { roundedIn } from "../views/steering.js";
+import { limitText, roundedIn } from "../format.js";
 
 /** @import { Limit, Objective } from "../model.js" */
 /** @import { Axis, Layout, Point } from "./layout.js" */
@@ -51,7 +50,7 @@ export function limitControl(axis, layout, pointOf, actions) {
         };
         place();
       },
-      async onclick(/** @type {Event} */ event) {
+      onclick(/** @type {Event} */ event) {
         event.stopPropagation();
         if (!pressed) actions.onEditLimit(objective); // As a screen reader clicks.
       },

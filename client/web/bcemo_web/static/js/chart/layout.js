@@ -1,11 +1,15 @@
 // Where the axes go: a scatter plot for two objectives, and parallel coordinates otherwise.
 
+import { titleOf } from "../format.js";
+
 /** @import { Objective } from "../model.js" */
 /** @import { State } from "../session.js" */
 /** @typedef {[x: number, y: number]} Point */
 
 const PADDING = 0.07; // Of an axis' range, at each end. A handle without a limit rests there.
-const NARROWEST_GAP = 150; // Between upright axes. With less room, they lie on their side.
+const LEAST_GAP = 90; // Between upright axes. With less room, they lie on their side.
+const LONGEST_TITLE = 22; // Characters; more are cut.
+export const CHARACTER_WIDTH = 7.5;
 
 export class Axis {
   /**
@@ -47,7 +51,7 @@ export class Axis {
   /** Round values, as many as there is room for. */
   ticks() {
     const length = Math.hypot(this.end[0] - this.start[0], this.end[1] - this.start[1]);
-    const least = ((this.high - this.low) * (this.isUpright ? 44 : 72)) / length;
+    const least = ((this.high - this.low) * (this.isUpright ? 44 : 62)) / length;
     const power = 10 ** Math.floor(Math.log10(least));
     const step = power * ([1, 2, 5].find((factor) => factor * power >= least) ?? 10);
     const first = Math.ceil(this.low / step);
@@ -77,13 +81,17 @@ export function layOut(state, width) {
       path: ([x, y]) => [[axes[0].at(x)[0], axes[1].at(y)[1]]],
     };
   }
-  const areUpright = objectives.length > 1 && width / objectives.length >= NARROWEST_GAP;
+  const letters = Math.min(LONGEST_TITLE, Math.max(...objectives.map((o) => titleOf(o).length)));
+  const gap = Math.max(LEAST_GAP, letters * CHARACTER_WIDTH + 20);
+  const areUpright =
+    objectives.length > 1 && width >= Math.max(gap * objectives.length, 5 * LEAST_GAP);
+  const margin = Math.max(gap, 140) / 2;
   const height = areUpright ? 380 : 96 * objectives.length - 10;
   const axes = objectives.map((objective, i) => {
     const worstFirst = objective.maximize ? extents[i] : extents[i].toReversed();
     if (!areUpright)
       return new Axis(objective, worstFirst, [18, 46 + 96 * i], [width - 18, 46 + 96 * i]);
-    const x = NARROWEST_GAP / 2 + (i * (width - NARROWEST_GAP)) / (objectives.length - 1);
+    const x = margin + (i * (width - 2 * margin)) / (objectives.length - 1);
     return new Axis(objective, worstFirst, [x, height - 18], [x, 50]);
   });
   return {

@@ -99,32 +99,40 @@ function scoreRow(objective, solutions, range) {
   const leader = (objective.maximize ? Math.max : Math.min)(...values);
   const areAlike = new Set(values.map(format)).size === 1;
 
+  const unit = () => objective.unit !== "" && h("span", { class: "unit" }, ` ${objective.unit}`);
+
   /** @param {number} value */
   function verdict(value) {
-    if (areAlike) return values.length > 1 && h("span", { class: "gap" }, "Same");
+    const same = new Set(values).size > 1 ? "About the same" : "Same";
+    if (areAlike) return values.length > 1 && h("span", { class: "gap" }, same);
     if (format(value) === format(leader)) return h("span", { class: "gap leads" }, "✓ Best here");
-    const gap = withUnit(format(Math.abs(value - leader)), objective);
-    return h("span", { class: "gap" }, `${gap} ${objective.maximize ? "lower" : "higher"}`);
+    const side = objective.maximize ? " lower" : " higher";
+    return h("span", { class: "gap" }, format(Math.abs(value - leader)), unit(), side);
   }
 
   const hasChoice = range !== undefined && spanOf(range) > 0;
   const head = [
-    h("strong", {}, objective.name),
+    h(
+      "strong",
+      {},
+      objective.name,
+      objective.unit !== "" && h("span", { class: "soft unit" }, ` (${objective.unit})`),
+    ),
     h("span", { class: "soft" }, direction(objective)),
-    hasChoice && h("span", { class: "soft" }, reach(range, objective)),
+    hasChoice && h("span", { class: "soft" }, reach(range)),
   ];
   const cells = values.map((value) => [
-    h("span", { class: "amount" }, format(value), " ", h("small", {}, objective.unit)),
+    h("span", { class: "amount" }, format(value), unit()),
     hasChoice && bar((value - range[1]) / (range[0] - range[1])),
     verdict(value),
   ]);
   return [head, cells];
 }
 
-/** From worst to best, as the bars run. @param {number[]} range @param {Objective} objective */
-function reach([best, worst], objective) {
+/** From worst to best, as the bars run. @param {number[]} range */
+function reach([best, worst]) {
   const format = formatFor([best, worst], Math.abs(best - worst));
-  return `from ${format(worst)} to ${withUnit(format(best), objective)}`;
+  return `from ${format(worst)} to ${format(best)}`;
 }
 
 /** @param {Solution[]} solutions @param {Run} run @returns {Detail[]} */
@@ -133,7 +141,7 @@ function detailsOf(solutions, run) {
   const variables = (hasDesigns ? run.variables : []).map((variable, i) => {
     const values = solutions.map((solution) => solution.variables[i]);
     const words = variable.isBinary ? ["no", "yes"] : variable.choices;
-    const format = formatFor(values, variable.span);
+    const format = formatFor(values, variable.span, variable.span > 0);
     const cells = values.map((value) => words?.[value] ?? withUnit(format(value), variable));
     return { name: variable.name, cells };
   });

@@ -1,7 +1,7 @@
 // What the answers revealed, in plain words.
 
 import { bar, button, h } from "../dom.js";
-import { chance, rough, spanOf, stepIn, withUnit } from "../format.js";
+import { listed, percent, rough, spanOf, stepIn, withUnit } from "../format.js";
 import { answerDialog } from "./history.js";
 
 /** @import { Recommendation, Run } from "../model.js" */
@@ -24,18 +24,12 @@ export function findingsPanel(state, session) {
   return [
     h("p", { class: "eyebrow" }, "What your answers show"),
     ranked.length > 1 && [
-      h(
-        "h2",
-        {},
-        ranked[0].share > CLEAR_LEAD * ranked[1].share
-          ? `You care most about ${ranked[0].name}`
-          : `You care about ${ranked[0].name} and ${ranked[1].name} alike`,
-      ),
+      h("h2", {}, headline(ranked)),
       h(
         "ul",
         { class: "importances" },
         ranked.map(({ name, share }) =>
-          h("li", {}, h("span", {}, name), h("span", {}, chance(share)), bar(share)),
+          h("li", {}, h("span", {}, name), h("span", {}, percent(share)), bar(share)),
         ),
       ),
     ],
@@ -51,7 +45,7 @@ export function findingsPanel(state, session) {
       h(
         "p",
         { class: "notice" },
-        `Answer ${suspect.number} goes against your others. `,
+        `Answer ${suspect.number} may be a slip: it fits poorly with your others. `,
         button("Look at it", () => answerDialog(suspect, state, session), {
           class: "link",
           "aria-label": `Look at answer ${suspect.number}`,
@@ -59,6 +53,14 @@ export function findingsPanel(state, session) {
       ),
     ),
   ];
+}
+
+/** @param {{name: string, share: number}[]} ranked The most important first. */
+function headline(ranked) {
+  const leaders = ranked.filter(({ share }) => share * CLEAR_LEAD >= ranked[0].share);
+  if (leaders.length === ranked.length) return "No objective stands out";
+  if (leaders.length > 3) return "Several objectives matter about equally";
+  return `You care most about ${listed(leaders.map(({ name }) => name))}`;
 }
 
 /** @param {Recommendation["rates"][number]} rate @param {Run} run @param {number[][]} ranges */

@@ -2,7 +2,7 @@
 
 import { retell } from "../answers.js";
 import { button, h, redraw } from "../dom.js";
-import { chance, optionName, scores } from "../format.js";
+import { optionName, percent, scores } from "../format.js";
 import { dialog, toast, toastError } from "../overlays.js";
 import { caption, comparison } from "./comparison.js";
 
@@ -52,7 +52,7 @@ function entry(preference, state, session) {
       h(
         "span",
         { class: "tag slip" },
-        `⚠ Possible slip${doubt ? `, ${chance(doubt)} likely` : ""}`,
+        `⚠ Possible slip${doubt ? `, ${percent(doubt)} likely` : ""}`,
       ),
     preference.retracted && h("span", { class: "tag" }, "Taken back"),
     !preference.wasAsked &&

@@ -2,7 +2,7 @@
 
 import { chart } from "../chart/chart.js";
 import { button, h, redraw } from "../dom.js";
-import { exact, formatFor, limitText, scores, spanOf } from "../format.js";
+import { exact, formatFor, limitText, scores, spanOf, titleOf } from "../format.js";
 import { toastError } from "../overlays.js";
 import { compareDialog, limitDialog, setLimit, wishDialog } from "./steering.js";
 
@@ -132,7 +132,7 @@ function ranking({ population, run, ranges }, pick) {
       spanOf(ranges[index]),
     ),
   );
-  const headings = run.objectives.map(({ name, unit }) => (unit ? `${name} (${unit})` : name));
+  const headings = run.objectives.map(titleOf);
   const table = h(
     "table",
     {},

@@ -1,7 +1,7 @@
 // How settled the result is, and when to stop.
 
 import { bar, button, h } from "../dom.js";
-import { chance, percent } from "../format.js";
+import { percent, score } from "../format.js";
 import { formDialog, toastError } from "../overlays.js";
 
 /** @import { Session, State } from "../session.js" */
@@ -50,11 +50,11 @@ function assess({ run, recommendation }) {
     const target = Math.min(run.targetLoss || USUAL_TARGET, UNSETTLED_LOSS / 2);
     const share = Math.log(UNSETTLED_LOSS / loss) / Math.log(UNSETTLED_LOSS / target);
     const words = share < 0.4 ? "Still open" : share < 0.75 ? "Taking shape" : "Nearly settled";
-    const amount = loss < 0.001 ? percent(loss) : `about ${percent(loss)}`;
+
     return {
       share,
       word: share >= 1 ? "Settled" : words,
-      text: `Expect the recommendation to fall short of your true favourite by ${amount} of the gap between best and worst.`,
+      text: `If your true favourite scores 100 and the worst trade-off 0, expect the recommendation to score about ${score(loss)}.`,
     };
   }
   if (recommendation?.solutions[0].value === undefined) {
@@ -70,17 +70,15 @@ function assess({ run, recommendation }) {
     : {
         share: accuracy,
         word: accuracy === 1 ? "Settled" : "Learning",
-        text: `Of your latest comparisons, ${accuracy === 1 ? "all" : chance(accuracy)} were foreseen.`,
+        text: `Of your latest comparisons, ${accuracy === 1 ? "all" : percent(accuracy)} were foreseen.`,
       };
 }
 
 /** @param {State} state @param {number | undefined} share */
-function advice({ run }, share) {
-  if (share !== undefined && share >= 1)
-    return "More answers would change little. You can finish now.";
-  if (run.targetLoss)
-    return `The questions end by themselves at about ${percent(run.targetLoss)}, or whenever you finish.`;
-  return "You can finish at any time.";
+function advice({ run }, share = 0) {
+  if (share >= 1) return "More answers would change little. You can finish now.";
+  const end = run.targetLoss ? "The questions end by themselves once it is settled. " : "";
+  return `${end}You can finish at any time.`;
 }
 
 /** @param {State} state @param {Session} session */

@@ -52,8 +52,15 @@ export function questionPanel(stage, session) {
 
   /** @param {Solution["id"][][] | null} tiers */
   function setOrder(tiers, tying = false) {
+    const hadFocus = stage.contains(document.activeElement);
     [order, isTying] = [tiers, tying];
     draw();
+    if (hadFocus && !stage.contains(document.activeElement)) focus(tiers ? "option 0" : "R");
+  }
+
+  /** @param {string} key */
+  function focus(key) {
+    /** @type {HTMLElement | null} */ (stage.querySelector(`[data-key="${key}"]`))?.focus();
   }
 
   /** @param {Query} query @param {Solution} solution @param {number} i */
@@ -99,7 +106,7 @@ export function questionPanel(stage, session) {
           disabled,
           "aria-pressed": String(isTying),
         }),
-        control("Cancel", "Escape", () => setOrder(null), { "data-key": "R" }),
+        control("Cancel", "Escape", () => setOrder(null)),
         control("Send ranking", "Enter", () => send(query, tiers), { class: "primary", disabled }),
       ];
     }
@@ -160,6 +167,7 @@ export function questionPanel(stage, session) {
     if (!action || !isMeant || event.defaultPrevented || document.querySelector("dialog")) return;
     event.preventDefault();
     action();
+    if (order && event.key !== "Enter") focus("Enter"); // Or Enter would press another button.
   }
 
   const announcer = h("p", { class: "unseen", "aria-live": "polite" });

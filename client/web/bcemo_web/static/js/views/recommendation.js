@@ -1,7 +1,7 @@
 // The recommendation beside its runners-up.
 
 import { button, h, redraw } from "../dom.js";
-import { chance, counted } from "../format.js";
+import { counted, percent } from "../format.js";
 import { caption, comparison } from "./comparison.js";
 import { volunteer } from "./steering.js";
 
@@ -15,7 +15,7 @@ export function recommendationPanel(panel, session) {
     const isFinal = run.state === "finished";
     const options = solutions.map((solution, i) => {
       const share = chances[i];
-      const role = i ? `Runner-up ${i}` : "★ Recommended";
+      const role = i ? "Runner-up" : "★ Best fit";
       return {
         solution,
         isMarked: i === 0,
@@ -24,12 +24,12 @@ export function recommendationPanel(panel, session) {
           caption(solution, role),
           share !== undefined &&
             solutions.length > 1 &&
-            h("span", { class: "soft" }, `${chance(share)} likely`),
+            h("span", { class: "soft" }, `${percent(share)} likely`),
         ],
         action:
           i > 0 &&
           button("I prefer this", () => volunteer([[solution], [solutions[0]]], session), {
-            "aria-label": `I prefer ${solution.name || role}`,
+            "aria-label": `I prefer ${solution.name || `runner-up ${i}`}`,
           }),
       };
     });

@@ -2,7 +2,7 @@
 
 import { answerFor } from "../answers.js";
 import { button, h } from "../dom.js";
-import { direction, formatFor, scores, spanOf, stepIn, withUnit } from "../format.js";
+import { direction, formatFor, roundedIn, scores, spanOf, titleOf, withUnit } from "../format.js";
 import { dialog, formDialog, toast, toastError } from "../overlays.js";
 import { caption, comparison } from "./comparison.js";
 
@@ -25,8 +25,8 @@ export function setLimit({ index }, limit, session) {
 export function limitDialog(objective, { ranges }, session) {
   const [lower, upper] = [objective.limit.lower, objective.limit.upper].map(numberInput);
   const fields = [
-    field(withUnitNamed("At most", objective), upper),
-    field(withUnitNamed("At least", objective), lower),
+    field(titleOf({ ...objective, name: "At most" }), upper),
+    field(titleOf({ ...objective, name: "At least" }), lower),
   ];
   const range = ranges[objective.index]?.toSorted((a, b) => a - b);
   const found = range?.map(formatFor(range, spanOf(range))).join(" to ");
@@ -76,7 +76,7 @@ export function wishDialog({ run, population, ranges }, session) {
     h(
       "div",
       { class: "fields" },
-      run.objectives.map((o) => field(withUnitNamed(o.name, o), inputs[o.index])),
+      run.objectives.map((o) => field(titleOf(o), inputs[o.index])),
     ),
   ];
   formDialog("What would be good?", content, "Aim for this", async () => {
@@ -118,12 +118,6 @@ export function compareDialog(picked, { run, population, ranges }, session) {
   );
 }
 
-/** To three digits of `span`. @param {number} value @param {number} span */
-export function roundedIn(value, span) {
-  const step = stepIn(span, 2);
-  return Number((Math.round(value / step) * step).toPrecision(15));
-}
-
 /** @param {number | undefined} value */
 const numberInput = (value) => h("input", { type: "number", step: "any", value });
 
@@ -132,6 +126,3 @@ const numberIn = (input) => (input.value === "" ? undefined : input.valueAsNumbe
 
 /** @param {string} label @param {HTMLInputElement} input */
 const field = (label, input) => h("label", { class: "field" }, label, input);
-
-/** @param {string} label @param {Objective} objective */
-const withUnitNamed = (label, { unit }) => (unit ? `${label} (${unit})` : label);

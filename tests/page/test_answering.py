@@ -1,0 +1,152 @@
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from bcemo_client import Bayesian, Problem, Settings, SvmRank, load_problem
+from tests.page.browser import PHONE, at_question, panel, press
+from tests.support import QUICK, ROOT, TRADE_OFF, table
+
+OFFICES = load_problem(ROOT / "examples" / "offices.toml")
+ENDLESS = Bayesian(target_loss=0)
+
+
+def ids(query, *numbers):
+    return [query.solutions[number - 1].id for number in numbers]
+
+
+def test_question_shows_each_options_values_gaps_place_and_columns(client, visit):
+    run = client.create_run(OFFICES, Settings(seed=1))
+    options, page = run.next_query().solutions, visit(run.link())
+    rows = panel(page, "Now").get_by_role("row")
+    expect(rows.first).to_contain_text(options[2].label)
+    for name, unit, best, worst in (("rent", "EUR/month", 7600, 21500), ("space", "m²", 840, 360)):
+        row = rows.filter(has_text=name)
+        values = [option.objectives[name] for option in options]
+        leader = min(values, key=lambda value: abs(value - best))
+        side = "higher" if best < worst else "lower"
+        expect(row).to_contain_text(f"from {worst:,} to {best:,}")
+        expect(row.get_by_role("cell")).to_have_text(
+            [
+                f"{v:,.0f} {unit}"
+                + ("✓ Best here" if v == leader else f"{abs(v - leader):,.0f} {unit} {side}")
+                for v in values
+            ]
+        )
+        shares = row.locator(".bar").evaluate_all(
+            "bars => bars.map(bar => Number(bar.style.getPropertyValue('--share')))"
+        )
+        assert shares == pytest.approx([(v - worst) / (best - worst) for v in values])
+    expect(rows.filter(has_text="district").get_by_role("cell")).to_have_text(
+        [option.attributes["district"] for option in options]
+    )
+
+
+@pytest.mark.parametrize(
+    ("values", "span", "shown"),
+    [
+        ([1669.8312, 1690.94], 42, ["1,669.8", "1,690.9"]),
+        ([0.0569123, 0.21244], 0.22, ["0.057", "0.212"]),
+        ([18, 24.5], 37.6, ["18.0", "24.5"]),
+        ([8.451, 8.454], 5, ["8.451", "8.454"]),
+        ([1_000_000.01, 1_000_000.02], 5e6, ["1,000,000.01", "1,000,000.02"]),
+        ([-1e-17, 3e-12], 1, ["0.00", "0.00"]),
+        ([1.5e-9, 2.25e-9], 3e-9, ["1.5E-9", "2.25E-9"]),
+        ([1e300, -2e299], 1e300, ["1E300", "-2E299"]),
+        ([0, 0], 0, ["0", "0"]),
+    ],
+)
+def test_numbers_have_sensible_digits(browser, server, values, span, shown):
+    with browser.new_context(locale="en-GB") as context:
+        (page := context.new_page()).goto(f"{server.page}js/format.js")
+        script = "async ([v, span]) => v.map((await import('./format.js')).formatFor(v, span))"
+        assert page.evaluate(script, [values, span]) == shown
+
+
+def test_every_kind_of_answer_by_keyboard_is_recorded_as_meant(client, visit):
+    run = client.create_run(OFFICES, Settings(seed=1, query_size=4, bayesian=ENDLESS))
+    page, queries = visit(run.link()), []
+    typed = ["2", "r 3 = 1 4 Enter", "r 4 2 Enter", "e", "r 1 Escape s"]
+    for number, keys in enumerate(typed, 1):
+        at_question(page, number)
+        queries.append(run.next_query())
+        for key in keys.split():
+            page.keyboard.press(key)
+    at_question(page, 6)
+    chosen, ranked, partial, equal, skipped = run.preferences()
+    assert [chosen.best_id] == ids(queries[0], 2)
+    assert list(map(set, ranked.tiers)) == [
+        set(ids(queries[1], *tier)) for tier in ((3, 1), (4,), (2,))
+    ]
+    assert set(partial.pairs) == {
+        tuple(ids(queries[2], *pair)) for pair in ((4, 2), (4, 1), (4, 3), (2, 1), (2, 3))
+    }
+    assert (partial.ties, len(equal.tiers), skipped.kind) == ([], 1, "skip")
+
+    page.keyboard.press("u")
+    at_question(page, 5)
+    assert run.next_query().solutions == queries[4].solutions
+    page.keyboard.press("f")
+    press(page, "Finish")
+    expect(panel(page, "Now")).to_contain_text("Your recommendation")
+    expect(panel(page, "Now").get_by_role("columnheader").first).to_contain_text(run.best().label)
+    assert run.refresh().finish_reason == "stopped_asking"
+    press(page, "Ask 3 more questions")
+    expect(panel(page, "Now")).to_contain_text("Question 5 of at most 7")
+
+
+def test_double_click_answers_once(client, visit):
+    run = client.create_run(OFFICES, Settings(seed=1))
+    page = visit(run.link())
+    choose = page.get_by_role("button", name="Choose").first
+    choose.click()
+    at_question(page, 2)
+    choose.dispatch_event("click", {"detail": 2})
+    press(page, "Can't say")
+    at_question(page, 3)
+    assert [entry.kind for entry in run.preferences()] == ["best", "skip"]
+
+
+@pytest.mark.parametrize("learner", [{"bayesian": ENDLESS}, {"svm_rank": SvmRank()}], ids=list)
+def test_search_is_finished_by_touch_on_a_phone(client, visit, learner):
+    problem = load_problem(ROOT / "examples" / "footbridge.toml")
+    run = client.create_run(problem, Settings(**QUICK | {"max_queries": 2}, **learner))
+    page = visit(run.link(), PHONE)
+    for number in (1, 2):
+        at_question(page, number)
+        assert page.evaluate("document.documentElement.scrollWidth") == 375
+        page.get_by_role("button", name="Choose").last.tap()
+    expect(panel(page, "Now")).to_contain_text("Your recommendation")
+    assert page.evaluate("document.documentElement.scrollWidth") == 375
+    material = panel(page, "Now").get_by_role("row").filter(has_text="material")
+    expect(material.get_by_role("cell").first).to_have_text(run.best().variables["material"])
+
+
+def test_findings_are_told_and_a_slip_can_be_taken_back(client, visit):
+    rows = [[i, (30 - i) ** 2 / 30] for i in range(31)]
+    run = client.create_run(Problem(table(rows)), Settings(seed=1))
+    row = {solution.row_number: solution for solution in run.population()}
+    for better, worse in [(1, 9), (2, 20), (3, 25), (1, 30), (4, 15), (2, 12), (28, 2), (1, 22)]:
+        run.volunteer.compare([(row[better], row[worse])])
+    found, page = run.recommendation(), visit(run.link())
+    findings = panel(page, "What your answers show")
+    expect(findings).to_contain_text("You care most about f1")
+    expect(findings).to_contain_text(f"f1{found.importances['f1']:.0%}")
+    stated = re.search(r"score about ([\d.]+)\.", panel(page, "How settled").inner_text())
+    assert float(stated[1]) == pytest.approx(100 - 100 * found.expected_loss, abs=0.5)
+    assert list(found.suspected_slips) == ["p7"]
+    expect(panel(page, "Your answers").get_by_text("Possible slip")).to_have_count(1)
+    press(page, "Look at answer 7")
+    expect(page.get_by_role("dialog")).to_contain_text("Row 28 over Row 2")
+    press(page, "Take this answer back")
+    expect(panel(page, "Your answers")).to_contain_text("Taken back")
+    assert [entry.id for entry in run.preferences() if entry.retracted] == ["p7"]
+
+
+def test_answer_given_elsewhere_moves_the_page_on(client, visit):
+    run = client.create_run(Problem(TRADE_OFF), Settings(**QUICK))
+    at_question(page := visit(run.link()), 1)
+    run.next_query().skip()
+    at_question(page, 2)
+    run.delete()
+    expect(page.get_by_role("heading", level=1)).to_have_text("This run is not here")

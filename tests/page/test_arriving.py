@@ -1,0 +1,132 @@
+"""The ways to the page, and back to it."""
+
+import os
+import signal
+import subprocess
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import expect
+
+from bcemo_client import Problem, Settings, connect
+from tests.http_api import Http
+from tests.page.browser import at_question, panel, press
+from tests.support import BIN, QUICK, ROOT, TRADE_OFF, Server, eventually, table
+
+ROWS = Problem(table([[i, (20 - i) ** 2] for i in range(20)]))
+
+
+@pytest.fixture(scope="module")
+def shared(tmp_path_factory):
+    flags = ["--public-url", "https://decide.example"]
+    with Server(tmp_path_factory.mktemp("shared"), *flags, http=True, BCEMO_TOKEN="t") as server:
+        yield server
+
+
+def test_runs_are_started_from_examples_and_files_and_deleted(client, server, visit):
+    page = visit(server.page)
+    for i in range(4):
+        page.locator(".examples button").nth(i).click()
+        at_question(page, 1)
+        page.get_by_role("link", name="All runs").click()
+
+    def upload(name, text):
+        file = {"name": name, "mimeType": "text/plain", "buffer": text.encode("cp1252")}
+        page.get_by_label("Open a problem file").set_input_files(file)
+
+    upload("bad.toml", '[benchmark]\nnme = "zdt1"')
+    expect(page.get_by_role("alert")).to_contain_text("bad.toml: problem.benchmark: unknown key")
+    upload("bad.toml", '[benchmark]\nname = "zdt99"')
+    expect(page.get_by_role("alert")).to_contain_text("zdt99")
+    upload("good.toml", 'Display-Name = "Café"\n[benchmark]\nname = "zdt1"')
+    at_question(page, 1)
+    expect(page.get_by_role("heading", level=1)).to_have_text("Café")
+    page.go_back()
+    press(page, "Delete Café")
+    press(page, "Delete")
+    expect(page.get_by_role("link", name="Café")).to_have_count(0)
+    assert "Café" not in [run.info.display_name for run in client.list_runs()]
+
+
+def test_shared_link_opens_one_run_until_it_is_withdrawn(shared, visit):
+    with connect(shared.address, token="t") as client:
+        run = client.create_run(ROWS, display_name="Shared")
+    owner = visit(shared.page)
+    owner.get_by_label("Token").fill("wrong ✓")
+    press(owner, "Sign in")
+    expect(owner.get_by_role("heading", level=1)).to_contain_text("does not work")
+    owner.get_by_label("Token").fill("t")
+    press(owner, "Sign in")
+    owner.get_by_role("link", name="Shared").click()
+    press(owner, "Share")
+    press(owner, "Create a link")
+    link = urlsplit(owner.get_by_label("Copy it now").input_value())
+    assert (link.netloc, link.path, link.query) == ("decide.example", "/", "")
+
+    at_question(guest := visit(f"{shared.page}#{link.fragment}"), 1)
+    assert guest.url == f"{shared.page}#run={run.id}"
+    expect(guest.get_by_role("button", name="Share")).to_have_count(0)
+    guest.get_by_role("link", name="bcemo").click()
+    guest.reload()
+    at_question(guest, 1)
+    press(owner, "Withdraw")
+    expect(owner.get_by_role("button", name="Withdraw")).to_have_count(0)
+    guest.keyboard.press("1")
+    expect(guest.get_by_role("heading", level=1)).to_contain_text("does not work")
+    assert Http(shared, "t").call("ListPreferences", runId=run.id) == {}
+
+
+def test_answer_given_while_the_server_is_down_counts_once(tmp_path, visit):
+    with Server(tmp_path, http=True) as server, connect(server.address) as client:
+        run = client.create_run(Problem(TRADE_OFF), Settings(**QUICK))
+        at_question(page := visit(run.link()), 1)
+        server.kill()
+        page.keyboard.press("1")
+        expect(banner := page.get_by_text("The server cannot be reached")).to_be_visible()
+        page.keyboard.press("2")
+        server.start()
+        at_question(page, 2)
+        expect(banner).to_be_hidden()
+        [answer] = run.preferences()
+        assert answer.summary() == "1 is best"
+        run.next_query().skip()
+        at_question(page, 3)
+
+
+def test_command_opens_the_page_and_exports_what_is_decided_there(tmp_path, visit):
+    (opener := tmp_path / "browser").write_text(f'#!/bin/sh\necho "$1" > {tmp_path}/opened\n')
+    opener.chmod(0o700)
+    command = [BIN / "bcemo", "run", ROOT / "examples" / "vans.csv", "--web"]
+    command += ["--minimize", "Price (EUR)", "--maximize", "Range (km)", "--label", "Van"]
+    command += ["--output", output := tmp_path / "result.csv"]
+    environment = os.environ | {"BROWSER": str(opener)}
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as process:
+        try:
+            link = next(line for line in process.stdout if line.startswith("Open ")).split()[1]
+            eventually(lambda: (opened := tmp_path / "opened").exists() and opened.read_text())
+            ticket = (tmp_path / "opened").read_text().strip()
+            assert link.partition("token=")[2] not in ticket
+            at_question(page := visit(ticket), 1)
+            assert page.request.get(ticket).status == 410
+            page.keyboard.press("1")
+            at_question(page, 2)
+            press(page, "Finish now")
+            press(page, "Finish")
+            expect(panel(page, "Now")).to_contain_text("Your recommendation")
+            printed = next(line for line in process.stdout if line.startswith("Recommended"))
+            name = panel(page, "Now").locator(".name").first.inner_text()
+            assert name in printed
+            assert name in output.read_text().splitlines()[1]
+        finally:
+            process.send_signal(signal.SIGINT)
+        assert process.wait(30) == 0
+
+
+def test_command_prints_a_link_for_someone_else(shared):
+    with connect(shared.address, token="t") as client:
+        run = client.create_run(ROWS)
+    command = [BIN / "bcemo", "tokens", "link", run.id, "--server", shared.address]
+    link = subprocess.check_output(command, text=True, env=os.environ | {"BCEMO_TOKEN": "t"})
+    page, _, secret = link.strip().partition("&token=")
+    assert page == f"https://decide.example/#run={run.id}"
+    assert Http(shared, secret).call("GetAccess")["role"] == "ROLE_DECISION_MAKER"
