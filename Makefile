@@ -30,6 +30,7 @@ client/web/node_modules: client/web/package-lock.json
 
 lint: install client/web/node_modules
 	cd client/web && ../../$(BIN)/buf generate && npm run --silent check
+	cd client/node && ../web/node_modules/.bin/biome ci
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
