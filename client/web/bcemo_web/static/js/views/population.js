@@ -76,7 +76,7 @@ export function populationPanel(panel, session) {
       h("span", { class: "soft" }, "Limits"),
       chips,
       h("span", { class: "spacer" }),
-      button("Say what would be good", () => wishDialog(state, session), { class: "quiet" }),
+      button("Say what would be good", () => wishDialog(state, session), { class: "chip" }),
     );
   }
 
