@@ -5,7 +5,7 @@ STUBS ?= proto
 REFERENCE ?= docs/api.md
 FUZZ_SECONDS ?= 60
 
-.PHONY: install demo test lint stubs image fuzz crash-test load-test benchmarks noise-study landscape-study
+.PHONY: install demo test lint stubs image fuzz crash-test load-test peers speed benchmarks noise-study landscape-study
 
 install: $(INSTALLED)
 
@@ -64,14 +64,17 @@ crash-test: install
 load-test: install
 	$(BIN)/python -m benchmarks.load
 
-benchmarks: install
+peers: install
 	$(BIN)/uv sync --quiet --frozen --inexact --compile-bytecode --python $(BIN)/python \
 		--group benchmarks
+
+speed: peers
+	$(BIN)/python -m benchmarks.speed
+
+benchmarks: speed
 	$(BIN)/python -m benchmarks.generation_speed
 	$(BIN)/python -m benchmarks.hypervolume
 	$(BIN)/python -m benchmarks.landscape_speed
-	$(BIN)/python -m benchmarks.waiting
-	$(BIN)/python -m benchmarks.table_speed
 	$(BIN)/python -m benchmarks.evaluation_speed
 	$(BIN)/python -m benchmarks.learning report
 
