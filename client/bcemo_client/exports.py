@@ -1,14 +1,15 @@
 """A run's ranked population and answers, as JSON, CSV or a workbook."""
 
-import json
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, replace
-from datetime import datetime
+from dataclasses import replace
 from itertools import chain
 from operator import attrgetter
 from os import PathLike
 from pathlib import Path
+from textwrap import shorten
+
+import msgspec
 
 from bcemo_client.blocking import Run
 from bcemo_client.errors import BcemoError, InvalidInputError
@@ -20,6 +21,7 @@ from bcemo_client.views import Solution
 # A column is named by its section and its name, since a user's names may repeat across sections.
 Columns = dict[tuple[str, str], Sequence[object]]
 
+_LONGEST_CELL = 32_767  # In Excel. Every pair of a hundred solutions takes more.
 _BLANK = Solution("", {}, {}, {}, True, 0, None, "", {}, None)
 
 
@@ -30,7 +32,7 @@ def export(run: Run, path: str | PathLike[str]) -> list[Path]:
         raise InvalidInputError(f"{path}: an export must end in {' or '.join(SUFFIXES)}")
     try:
         if suffix == ".json":
-            path.write_text(as_json(run), encoding="utf-8")
+            path.write_bytes(as_json(run))
         elif suffix == ".xlsx":
             write_workbook(path, _sheets(run))
         else:
@@ -43,19 +45,15 @@ def export(run: Run, path: str | PathLike[str]) -> list[Path]:
     return written_by(path)
 
 
-def as_json(run: Run) -> str:
+def as_json(run: Run) -> bytes:
     population = run.population()
     document = {
-        "run": asdict(run.refresh()),
+        "run": run.refresh(),
         "recommendation": population[0] if population and population[0].feasible else None,
         "population": population,
         "preferences": run.preferences(),
     }
-    return json.dumps(document, indent=2, ensure_ascii=False, default=_plain) + "\n"
-
-
-def _plain(value: object) -> object:
-    return value.isoformat() if isinstance(value, datetime) else vars(value)
+    return msgspec.json.format(msgspec.json.encode(document), indent=2) + b"\n"
 
 
 def _sheets(run: Run) -> dict[str, list[Column]]:
@@ -79,13 +77,14 @@ def _answers(preferences: Sequence[Preference]) -> Columns:
         if entry.aspiration:
             rows.append((entry, None, replace(_BLANK, objectives=entry.aspiration)))
         rows += [(entry, option, shown) for option, shown in enumerate(entry.solutions, 1)]
+    summaries = {e.id: shorten(e.summary(), _LONGEST_CELL) for e in preferences}
     entries = [entry for entry, _, _ in rows]
     columns: Columns = {
         ("", "preference"): [entry.id for entry in entries],
         ("", "query"): [entry.query_id for entry in entries],
         ("", "time"): [entry.create_time.isoformat(timespec="seconds") for entry in entries],
         ("", "retracted"): [entry.retracted for entry in entries],
-        ("", "answer"): [entry.summary() for entry in entries],
+        ("", "answer"): [summaries[entry.id] for entry in entries],
         ("", "option"): [option for _, option, _ in rows],
     }
     return columns | _solution_columns([solution for _, _, solution in rows])
@@ -105,11 +104,10 @@ def _solution_columns(solutions: Sequence[Solution]) -> Columns:
 
 def _headed(columns: Columns) -> list[Column]:
     uses = Counter(name.casefold() for _, name in columns)
-    return [
-        Column(
-            f"{name} ({section})" if section and uses[name.casefold()] > 1 else name,
-            cells,
-            has_numbers_as_text=section == "attribute",
-        )
-        for (section, name), cells in columns.items()
-    ]
+    headed: dict[str, Column] = {}
+    for (section, name), cells in columns.items():
+        heading = f"{name} ({section})" if section and uses[name.casefold()] > 1 else name
+        while heading in headed:  # As when the table was itself an export.
+            heading += f" ({section})"
+        headed[heading] = Column(heading, cells, has_numbers_as_text=section == "attribute")
+    return list(headed.values())

@@ -3,9 +3,11 @@
 import csv
 import io
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+
+from rustpy_xlsxwriter import write_worksheets
 
 _FORMULA_START = re.compile(r"\s*[=+\-@]")
 # Not 007 or a 16-digit code, which would lose digits as numbers.
@@ -31,25 +33,25 @@ def write_csv(path: Path, columns: Sequence[Column]) -> None:
 
 
 def write_workbook(path: Path, sheets: Mapping[str, Sequence[Column]]) -> None:
-    from xlsxwriter import Workbook  # Here, so that the command starts without it.
-
+    """No two columns of a sheet may have one heading. The library writes all text as text."""
     content = io.BytesIO()
-    with Workbook(content, {"constant_memory": True}) as book:
-        bold = book.add_format({"bold": True})
-        for name, columns in sheets.items():
-            sheet = book.add_worksheet(name)
-            # Not `write`, which makes formulas and links of text that looks like them.
-            writers = {str: sheet.write_string, bool: sheet.write_boolean}
-            for i, column in enumerate(columns):
-                sheet.write_string(0, i, column.heading, bold)
-                sheet.set_column(i, i, _width(column))
-            sheet.freeze_panes(1, 0)
-            sheet.autofilter(0, 0, len(columns[0].cells), len(columns) - 1)
-            for row, cells in enumerate(zip(*map(_typed, columns), strict=True), 1):
-                for i, cell in enumerate(cells):
-                    if cell is not None and cell != "":
-                        writers.get(type(cell), sheet.write_number)(row, i, cell)
+    write_worksheets(
+        [(name, _records(columns)) for name, columns in sheets.items()],
+        content,
+        bold_headers=True,
+        freeze_panes={name: {"row": 1} for name in sheets},
+        autofilter=dict.fromkeys(sheets, True),
+        column_widths={name: list(map(_width, columns)) for name, columns in sheets.items()},
+    )
     path.write_bytes(content.getbuffer())
+
+
+def _records(columns: Sequence[Column]) -> Iterator[dict[str, object]]:
+    headings = [column.heading for column in columns]
+    for cells in zip(*map(_typed, columns), strict=True):
+        yield dict(zip(headings, cells, strict=True))
+    if not columns[0].cells:
+        yield dict.fromkeys(headings)  # The headings are taken from the first record.
 
 
 def _inert(cells: Sequence[object]) -> Sequence[object]:
@@ -74,7 +76,7 @@ def _typed(column: Column) -> Sequence[object]:
     return column.cells
 
 
-def _width(column: Column) -> int:
+def _width(column: Column) -> float:
     texts = [cell for cell in column.cells[:_ROWS_MEASURED] if isinstance(cell, str)]
     longest = max(map(len, [column.heading, *texts]))
     return min(max(longest + 3, _NARROWEST), _WIDEST)  # With room for the filter's button.

@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Literal, Self, cast
+from typing import Any, Literal, Self, cast
 
 from bcemo.v1 import problem_pb2, run_pb2, settings_pb2
+from bcemo_client.bulk import collector_paused
 from bcemo_client.settings import Kernel, Settings
 from bcemo_formats.documents import plain, short_name
 
@@ -191,6 +192,7 @@ class Solution:
     row_number: int | None
 
 
+@collector_paused()
 def read_solutions(messages: Iterable[run_pb2.Solution], run: RunInfo) -> list[Solution]:
     variable_names = [variable.name for variable in run.variables]
     objective_names = [objective.name for objective in run.objectives]
@@ -198,17 +200,20 @@ def read_solutions(messages: Iterable[run_pb2.Solution], run: RunInfo) -> list[S
 
     def read(message: run_pb2.Solution) -> Solution:
         # A solution of an earlier run's answer has only its objectives.
-        numbers = dict(zip(variable_names, message.variables[:], strict=False))
+        variables: dict[str, Any] = dict(zip(variable_names, message.variables[:], strict=False))
+        for variable in discrete if variables else ():
+            variables[variable.name] = variable.decode(variables[variable.name])
+        attributes = message.attributes
         return Solution(
             message.id,
-            numbers | {v.name: v.decode(numbers[v.name]) for v in discrete if numbers},
+            variables,
             dict(zip(objective_names, message.objectives[:], strict=True)),
             dict(zip(run.constraints, message.constraints[:], strict=False)),
             message.feasible,
             message.front,
             message.value if message.HasField("value") else None,
             message.label,
-            dict(sorted(message.attributes.items())),
+            {name: attributes[name] for name in sorted(attributes)},
             message.row_number or None,
         )
 

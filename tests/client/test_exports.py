@@ -1,4 +1,5 @@
 import csv
+import itertools
 
 import openpyxl
 import pytest
@@ -57,6 +58,24 @@ def test_workbook_holds_text_as_text_and_numbers_as_numbers(client, tmp_path):
     assert [columns[name][0].value for name in ("f1", "change", "feasible")] == [1, -2.5, True]
     assert book["Answers"]["E2"].value == "f1 about 1, f2 about 1"
     assert read_csv(export(run, tmp_path / "out.csv")[0])[0]["change"] == "-2.5"
+
+
+def test_workbook_keeps_columns_of_one_name_apart_and_heads_an_empty_sheet(client, tmp_path):
+    problem = table([[1, 2]])
+    problem["table"]["rows"][0]["attributes"] = {"rank": "a", "rank (attribute)": "b"}
+    [path] = export(client.create_run(Problem(problem)), tmp_path / "out.xlsx")
+    book = openpyxl.load_workbook(path)
+    ranking = book["Ranking"]
+    assert [cell.value for cell in ranking[2][-2:]] == ["a", "b"]
+    assert (ranking.freeze_panes, ranking.auto_filter.ref) == ("A2", ranking.dimensions)
+    assert book["Answers"]["A1"].value == "preference"
+
+
+def test_answer_too_long_for_a_cell_is_cut_short(client, tmp_path):
+    run = client.create_run(Problem(table([[i, -i] for i in range(100)])))
+    run.volunteer.compare(itertools.combinations(run.population(), 2))
+    [path] = export(run, tmp_path / "out.xlsx")
+    assert openpyxl.load_workbook(path)["Answers"]["E2"].value.endswith("[...]")
 
 
 @pytest.mark.parametrize("name", ["out.csv", "out.xlsx"])

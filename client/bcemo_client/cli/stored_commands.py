@@ -49,7 +49,7 @@ def export(run_id: str, server: str | None, output: Path | None) -> None:
     with connect(server) as client:
         run = client.get_run(run_id)
         if output is None:
-            click.echo(exports.as_json(run).encode(), nl=False)
+            click.echo(exports.as_json(run), nl=False)
         else:
             click.echo(f"Wrote {' and '.join(map(str, exports.export(run, output)))}")
 

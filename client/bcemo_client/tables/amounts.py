@@ -9,8 +9,17 @@ from numbers import Real
 
 from bcemo_client.errors import InvalidInputError
 from bcemo_client.tables.sheets import Cells, shown
-from bcemo_client.tables.spelling import BARE, CURRENCY, NUMBER, THOUSANDS, Mark, digits_and_unit
+from bcemo_client.tables.spelling import (
+    BARE,
+    CURRENCY,
+    NUMBER,
+    THOUSANDS,
+    Mark,
+    Shapes,
+    digits_and_unit,
+)
 
+_PLAIN = {int, float}
 _NUMERIC = (float, Decimal, Real)  # float first, since Real is slow to test.
 _WHOLE_HUNDREDS = re.compile(r"[-+]?\d{3}")
 
@@ -22,13 +31,19 @@ class Amounts:
         self._name, self._cells, self._row_numbers = name, cells, row_numbers
         # A cell that is missing or already a number is in `_known`, and its digits are "0".
         self._known: dict[int, float] = {}
-        self._digits = [cell if isinstance(cell, str) else "" for cell in cells]
-        is_bare = list(map(bool, map(BARE.fullmatch, self._digits)))
-        self._units = {"": is_bare.index(True)} if any(is_bare) else {}  # Each one's first place.
-        for place in filterfalse(is_bare.__getitem__, range(len(cells))):
+        self._digits: list[str] = list(cells)
+        if set(map(type, cells)) != {str}:
+            self._known = {i: float(c) for i, c in enumerate(cells) if type(c) in _PLAIN}
+            self._digits = [c if type(c) is str else "0" * (type(c) in _PLAIN) for c in cells]
+        shapes = Shapes(self._digits)
+        others = dict.fromkeys(shapes.misfits(BARE))
+        first_bare = next(filterfalse(others.__contains__, range(len(cells))), None)
+        self._units = {} if first_bare is None else {"": first_bare}  # Each one's first place.
+        for place in others:
             self._read(place, cells[place])
         self.unit = self._common_unit()
-        self._misfits = {mark: self._first_misfit(mark) for mark in NUMBER}
+        shapes = Shapes(self._digits) if others else shapes
+        self._misfits = {mark: next(shapes.misfits(NUMBER[mark]), None) for mark in NUMBER}
         self.marks = [mark for mark, place in self._misfits.items() if place is None]
 
     def values(self, given: Mark | None, nearby: Mark | None, is_point_usual: bool) -> list[float]:
@@ -70,10 +85,6 @@ class Amounts:
             raise self._error(second, f"is not in the unit of {self._cited(first)}; {rule}")
         return units[0] if units else ""
 
-    def _first_misfit(self, mark: Mark) -> int | None:
-        misfit = next(filterfalse(NUMBER[mark].fullmatch, self._digits), None)
-        return None if misfit is None else self._digits.index(misfit)
-
     def _checked(self, mark: Mark) -> Mark:
         if (place := self._misfits[mark]) is not None:
             raise self._error(place, f'is not a number with --decimal "{mark}"')
@@ -89,9 +100,11 @@ class Amounts:
                     raise self._not_a_number(place)
             rule = "use one throughout the column"
             raise self._error(second, f"and {self._cited(first)} differ in decimal mark; {rule}")
+        if nearby:
+            return nearby
         unclear = {place: d for place, d in enumerate(self._digits) if "." in d or "," in d}
-        if nearby or not unclear:
-            return nearby or "."
+        if not unclear:
+            return "."
         has_comma = any("," in digits for digits in unclear.values())
         # Beside 950, a 1.234 looks like a thousand wherever the file is from.
         has_hundreds = any(map(_WHOLE_HUNDREDS.fullmatch, self._digits))

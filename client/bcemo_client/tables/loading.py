@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from bcemo.v1.problem_pb2 import DIRECTION_MAXIMIZE, DIRECTION_MINIMIZE, Direction
+from bcemo_client.bulk import collector_paused
 from bcemo_client.errors import InvalidInputError
 from bcemo_client.files import naming_the_file
 from bcemo_client.logs import log
@@ -33,6 +34,7 @@ class _Wishes:
     decimal: Mark | None
 
 
+@collector_paused()
 def load_table(
     source: str | PathLike[str] | Any,
     *,
@@ -142,7 +144,7 @@ def _other_columns(header: Header, body: Body, used: set[int | None]) -> dict[in
 def _row_names(labels: Sequence[str], others: Iterable[Sequence[str]]) -> list[str]:
     """Each row's label or else its first cell with a letter, which is where "Total" would be."""
     names = list(labels)
-    for cells in others:
+    for cells in others if not all(names) else ():
         names = [
             name or (cell if any(map(str.isalpha, cell)) else "")
             for name, cell in zip(names, cells, strict=True)

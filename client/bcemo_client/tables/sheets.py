@@ -16,7 +16,7 @@ from bcemo_client.errors import InvalidInputError
 from bcemo_client.files import read_text
 from bcemo_client.tables.suffixes import SUFFIXES, TEXT_SUFFIXES, WORKBOOK_SUFFIXES
 
-Cells = Sequence[object]
+Cells = Sequence[Any]
 
 _SEPARATORS = (",", ";", "\t", "|")
 _SAMPLE_CHARACTERS = 20_000

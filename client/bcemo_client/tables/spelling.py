@@ -1,6 +1,8 @@
 """A number as people write it: 1.234,5 or $1,200 or 12 % or (40) or n/a."""
 
 import re
+from collections.abc import Iterator, Sequence
+from itertools import compress, count
 from typing import Literal
 
 Mark = Literal[".", ","]  # The decimal one.
@@ -25,6 +27,7 @@ _DATE = re.compile(
 )
 _TYPOGRAPHY = str.maketrans("\u2212\u2013\uff0d\uff0e\uff0c\uff05", "---.,%")
 _GROUP_SPACE = re.compile(r"[\s'\u2019]")
+_AS_ZEROS = str.maketrans("123456789", "0" * 9)
 THOUSANDS: dict[Mark, str] = {".": ",", ",": "."}
 
 
@@ -36,6 +39,21 @@ def _number_pattern(mark: Mark) -> re.Pattern[str]:
 
 
 NUMBER = {mark: _number_pattern(mark) for mark in THOUSANDS}
+
+
+class Shapes:
+    """Texts with every digit as 0. A long column has few shapes, so each is matched only once."""
+
+    def __init__(self, texts: Sequence[str]) -> None:
+        shapes = "\0".join(texts).translate(_AS_ZEROS).split("\0")
+        self._texts, self._shapes = texts, shapes if len(shapes) == len(texts) else texts
+        self._distinct = set(self._shapes)
+
+    def misfits(self, pattern: re.Pattern[str]) -> Iterator[int]:
+        """The places of those that do not match. Where `pattern` takes 0, it must take 1 to 9."""
+        doubtful = {shape for shape in self._distinct if not pattern.fullmatch(shape)}
+        places = compress(count(), map(doubtful.__contains__, self._shapes)) if doubtful else ()
+        return (place for place in places if not pattern.fullmatch(self._texts[place]))
 
 
 def is_missing(text: str) -> bool:

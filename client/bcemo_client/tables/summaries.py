@@ -4,7 +4,7 @@ import math
 import re
 import statistics
 from collections.abc import Callable, Sequence
-from itertools import accumulate, takewhile
+from itertools import accumulate, compress, filterfalse, takewhile
 
 from bcemo_client.errors import InvalidInputError
 from bcemo_client.tables.body import Note
@@ -32,6 +32,7 @@ class Summaries:
     ) -> None:
         self._names, self._columns, self._numbers, self._note = names, columns, row_numbers, note
         self._places = range(len(names))
+        self._mentions = list(compress(self._places, map(_MENTIONS_TOTAL.search, names)))
         self.found: set[int] = set()
         self._find_subtotals()
         self._find_statistics()
@@ -39,15 +40,14 @@ class Summaries:
 
     def _find_subtotals(self) -> None:
         """Anywhere in the table: the sum of the rows since the last one."""
-        mentions = (i for i, name in enumerate(self._names) if _MENTIONS_TOTAL.search(name))
-        if not (suspects := list(mentions)):
+        if not self._mentions:
             return
         running = [
             list(accumulate((0 if math.isnan(value) else value for value in column), initial=0))
             for column in self._columns
         ]
         start = 0
-        for place in suspects:
+        for place in self._mentions:
             if self._matches(place, [[sums[place] - sums[start]] for sums in running]):
                 self._leave_out(place)
                 start = place + 1
@@ -59,8 +59,8 @@ class Summaries:
         inner = self._places[len(top) : len(self._places) - len(bottom)]
         options = [place for place in inner if place not in self.found]
         ordinary = {self._names[place] for place in options}
-        for place in options:
-            if _SAYS_SUMMARY.fullmatch(name := self._names[place]) and _MENTIONS_TOTAL.search(name):
+        for place in filterfalse(self.found.__contains__, self._mentions):
+            if place in inner and _SAYS_SUMMARY.fullmatch(self._names[place]):
                 self._note(f"{self._cited(place)} is not the sum of the rows above, so it is kept")
         suspects = [
             place
@@ -101,7 +101,7 @@ class Summaries:
         return not any(math.isnan(column[place]) for column in self._columns)
 
     def _statistics(self, places: Sequence[int], kinds: Sequence[Statistic]) -> list[list[float]]:
-        present = ([c[i] for i in places if not math.isnan(c[i])] for c in self._columns)
+        present = (list(filterfalse(math.isnan, map(c.__getitem__, places))) for c in self._columns)
         return [[kind(values) for kind in kinds if values] for values in present]
 
     def _matches(
