@@ -1,3 +1,4 @@
+import asyncio
 import json
 import signal
 from base64 import b64encode
@@ -8,6 +9,7 @@ from google.protobuf import json_format
 
 from bcemo.v1.run_service_pb2 import GetRunRequest, GetRunResponse, ReadProblemFileResponse
 from bcemo_client import load_problem
+from bcemo_server.transport.http.application import impatient
 from tests.http_api import Http, path_of
 from tests.support import (
     KINDS,
@@ -76,6 +78,13 @@ def test_binary_messages_work_too(http, api):
         ('{"displayName": "\\ud800"}', "displayName: "),
         ('{"\\ud800": 1}', "request: "),
         ('{"problem": ', "line 1 column 12"),
+        ('{"problem": {"benchmark": "zdt1"}}', "problem.benchmark: must be a JSON object"),
+        ('{"problem": {"table": {"rows": 1}}}', "problem.table.rows: must be a list"),
+        ('{"problem": {"table": {}, "knapsack": {}}}', 'should not have multiple "kind"'),
+        (
+            '{"problem": {"table": {"objectives": [{}, {"direction": "min"}]}}}',
+            "problem.table.objectives[1].direction: must be DIRECTION_MINIMIZE or",
+        ),
         ("[]", "must be a JSON object"),
         ('{"problem":' + "[" * 100_000, "request: "),
         (b'{"displayName": "\xe9"}', "must be UTF-8"),
@@ -103,6 +112,18 @@ def test_request_that_is_no_call_is_told_what_to_send(http):
 def test_oversized_request_is_refused_before_it_is_read(http):
     status, error = http.post("CreateRun", None, content_length=str(2**30))
     assert (status, error["details"][0]["debug"]["reason"]) == (400, "LIMIT_EXCEEDED")
+
+
+def test_upload_may_not_stall_but_a_call_may_last():
+    async def received(first):
+        (sent := asyncio.Queue()).put_nowait(first)
+        receive = impatient(sent.get, 0.01)
+        await receive()
+        asyncio.get_running_loop().call_later(0.1, sent.put_nowait, {"type": "later"})
+        return (await receive())["type"]
+
+    assert asyncio.run(received({"more_body": True})) == "http.disconnect"
+    assert asyncio.run(received({"more_body": False})) == "later"
 
 
 def test_watch_follows_a_run_until_it_is_deleted(http, api):

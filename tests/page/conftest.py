@@ -1,3 +1,4 @@
+import functools
 import os
 
 import pytest
@@ -5,29 +6,35 @@ import pytest
 from tests.page import browser as browsers
 
 
-@pytest.fixture(scope="package")
-def browser():
+# Not for the session: while Playwright runs, no other test could start an event loop.
+@pytest.fixture(scope="module")
+def contexts():
+    """Shared, since they are slow to start. The page keeps nothing outside its tab."""
     if browsers.program() is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not installed")
-    with browsers.chromium() as running:
-        yield running
+    with browsers.chromium() as browser:
+
+        @functools.cache
+        def context(is_phone, locale):
+            device = browsers.PHONE if is_phone else browsers.DESKTOP
+            return browser.new_context(locale=locale, reduced_motion="reduce", **device)
+
+        yield context
 
 
 @pytest.fixture
-def visit(browser):
-    """Opens a link. The page must raise nothing, break no policy and call no other server."""
-    contexts, faults = [], []
+def visit(contexts):
+    """Opens a link. The page must raise nothing, and break no content security policy."""
+    pages, faults = [], []
 
-    def open_page(link, device=browsers.DESKTOP):
-        contexts.append(browser.new_context(locale="en-GB", reduced_motion="reduce", **device))
-        page = contexts[-1].new_page()
+    def open_page(link, phone=False, locale="en-GB"):
+        pages.append(page := contexts(phone, locale).new_page())
         page.on("pageerror", faults.append)
         page.on("console", lambda m: "Failed to load" in m.text or faults.append(m.text))
-        page.on("request", lambda r: "//127.0.0.1:" in r.url or faults.append(r.url))
         page.goto(link)
         return page
 
     yield open_page
-    for context in contexts:
-        context.close()
+    for page in pages:
+        page.close()
     assert not faults

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from bcemo_client import Bayesian, Problem, Settings, SvmRank, load_problem
-from tests.page.browser import PHONE, at_question, panel, press
+from tests.page.browser import at_question, panel, press
 from tests.support import QUICK, ROOT, TRADE_OFF, table
 
 OFFICES = load_problem(ROOT / "examples" / "offices.toml")
@@ -42,9 +42,10 @@ def test_question_shows_each_options_values_gaps_place_and_columns(client, visit
     )
 
 
-@pytest.mark.parametrize(
-    ("values", "span", "shown"),
-    [
+def test_numbers_have_sensible_digits(server, visit):
+    page = visit(server.page)
+    script = "async ([v, span]) => v.map((await import('./js/format.js')).formatFor(v, span))"
+    for values, span, shown in [
         ([1669.8312, 1690.94], 42, ["1,669.8", "1,690.9"]),
         ([0.0569123, 0.21244], 0.22, ["0.057", "0.212"]),
         ([18, 24.5], 37.6, ["18.0", "24.5"]),
@@ -53,13 +54,9 @@ def test_question_shows_each_options_values_gaps_place_and_columns(client, visit
         ([-1e-17, 3e-12], 1, ["0.00", "0.00"]),
         ([1.5e-9, 2.25e-9], 3e-9, ["1.5E-9", "2.25E-9"]),
         ([1e300, -2e299], 1e300, ["1E300", "-2E299"]),
+        ([1_489_480_967_978, 2.5e11], 2e12, ["1.49tn", "250bn"]),
         ([0, 0], 0, ["0", "0"]),
-    ],
-)
-def test_numbers_have_sensible_digits(browser, server, values, span, shown):
-    with browser.new_context(locale="en-GB") as context:
-        (page := context.new_page()).goto(f"{server.page}js/format.js")
-        script = "async ([v, span]) => v.map((await import('./format.js')).formatFor(v, span))"
+    ]:
         assert page.evaluate(script, [values, span]) == shown
 
 
@@ -111,7 +108,7 @@ def test_double_click_answers_once(client, visit):
 def test_search_is_finished_by_touch_on_a_phone(client, visit, learner):
     problem = load_problem(ROOT / "examples" / "footbridge.toml")
     run = client.create_run(problem, Settings(**QUICK | {"max_queries": 2}, **learner))
-    page = visit(run.link(), PHONE)
+    page = visit(run.link(), phone=True)
     for number in (1, 2):
         at_question(page, number)
         assert page.evaluate("document.documentElement.scrollWidth") == 375

@@ -82,7 +82,7 @@ def test_answer_given_while_the_server_is_down_counts_once(tmp_path, visit):
         at_question(page := visit(run.link()), 1)
         server.kill()
         page.keyboard.press("1")
-        expect(banner := page.get_by_text("The server cannot be reached")).to_be_visible()
+        expect(banner := page.get_by_text("The server is away")).to_be_visible()
         page.keyboard.press("2")
         server.start()
         at_question(page, 2)

@@ -72,6 +72,41 @@ def test_limit_that_nothing_meets_holds_the_search_until_it_is_lifted(client, vi
     assert not run.refresh().limits
 
 
+def test_each_handle_is_dragged_by_touch_and_a_tight_limit_can_be_lifted(client, visit):
+    problem = table(ROWS)
+    for objective in problem["table"]["objectives"]:
+        objective["direction"] = "DIRECTION_MAXIMIZE"
+    run = client.create_run(Problem(problem))
+    at_question(page := visit(run.link(), phone=True), 1)
+    page.locator(".chart").scroll_into_view_if_needed()
+    x, y = centre(page.get_by_role("button", name="Limit f1").locator("rect"))
+    *_, (before, _), (last, _) = sorted(map(centre, page.locator("circle.solution").all()))
+    touch = page.context.new_cdp_session(page)
+    for kind, at in (("Start", x), ("Move", x + 40), ("Move", (before + last) / 2), ("End", None)):
+        points = [{"x": at, "y": y}] if at else []
+        touch.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": points})
+    expect(panel(page, "Now")).to_contain_text("Your limits leave nothing to compare")
+    assert run.refresh().limits == {"f1": Limit(lower=95)}
+    press(page, "Lift this limit")
+    at_question(page, 1)
+
+
+@pytest.mark.parametrize(
+    ("locale", "typed", "meant", "unclear"),
+    [("de-DE", "4.500,5", 4500.5, "4.5"), ("en-GB", "4,500", 4500, "4,5")],
+)
+def test_typed_number_is_read_as_the_page_writes_them(client, visit, locale, typed, meant, unclear):
+    run = client.create_run(Problem(table(ROWS)))
+    press(page := visit(run.link(), locale=locale), "f1: any")
+    page.get_by_label("At most").fill(unclear)
+    press(page, "Apply")
+    expect(page.get_by_role("dialog")).to_contain_text("At most must be a number such as 12")
+    page.get_by_label("At most").fill(typed)
+    press(page, "Apply")
+    expect(page.get_by_role("button", name=f"f1: at most {typed}")).to_be_visible()
+    assert run.refresh().limits == {"f1": Limit(upper=meant)}
+
+
 def test_population_is_followed_while_workers_evaluate(client, visit):
     run = client.create_run(Problem(external()), Settings(max_evaluations=60, seed=1))
     page = visit(run.link())

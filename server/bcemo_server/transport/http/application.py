@@ -1,5 +1,7 @@
 """Leads an HTTP request to a method or to one of the page's files."""
 
+import asyncio
+
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.middleware.cors import CORSMiddleware
 from starlette.middleware.exceptions import ExceptionMiddleware
@@ -14,6 +16,7 @@ from bcemo_server.transport.http.connect import Method
 from bcemo_server.transport.http.sites import Sites
 from bcemo_server.transport.pool import Pool
 
+_SILENT_SECONDS = 10
 _POLICY = "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'self'"
 
 
@@ -50,7 +53,7 @@ class Application:
         await handler(scope, receive, send_guarded)
 
     async def _route(self, scope: Scope, receive: Receive, send: Send) -> None:
-        await self._handler(scope)(scope, receive, send)
+        await self._handler(scope)(scope, impatient(receive, _SILENT_SECONDS), send)
 
     def _handler(self, scope: Scope) -> ASGIApp:
         path, is_post = scope["path"], scope["method"] == "POST"
@@ -67,10 +70,28 @@ class Application:
         kind = Headers(scope=scope).get("content-type", "").partition(";")[0].strip().lower()
         if not is_post or kind not in (f"{stem}json", f"{stem}proto"):
             message = f'send a POST with the header "Content-Type: {stem}json"'
+            message += ", and a zero byte and the length before the JSON" * method.server_streaming
             return _refusal(415 if is_post else 405, Code.INVALID_ARGUMENT, message)
         # It fails on a header that is not UTF-8, such as another local program's cookie.
         scope["headers"] = [header for header in scope["headers"] if header[1].isascii()]
         return self._methods[path]
+
+
+def impatient(receive: Receive, seconds: float) -> Receive:
+    """Gives up on an upload that stalls, since room is held for all of it."""
+    limit: float | None = seconds
+
+    async def receive_in_time() -> Message:
+        nonlocal limit
+        try:
+            async with asyncio.timeout(limit):
+                message = await receive()
+        except TimeoutError:
+            return {"type": "http.disconnect"}
+        limit = seconds if message.get("more_body") else None
+        return message
+
+    return receive_in_time
 
 
 def _refusal(status: int, code: Code, message: str) -> ASGIApp:

@@ -19,7 +19,7 @@ from bcemo_server.transport import streams
 from bcemo_server.transport.call_log import logged_if_failing
 from bcemo_server.transport.caller import Caller
 from bcemo_server.transport.gate import Gate
-from bcemo_server.transport.http import json_messages
+from bcemo_server.transport.http import json_replies, json_requests
 from bcemo_server.transport.pool import Pool
 
 # Either takes the event loop about a millisecond. More goes to a worker.
@@ -99,13 +99,13 @@ class Method(ConnectASGIApplication[None]):
     async def _payload(self, body: Body) -> bytes:
         if not body.is_json:
             return body.content
-        read = json_messages.request_from_json
+        read = json_requests.request_from_json
         return await self._converted(read, body.content, _SMALL_REQUEST_BYTES)
 
     async def _written(self, reply: bytes, request: Body) -> bytes:
         if not request.is_json:
             return reply
-        return await self._converted(json_messages.reply_to_json, reply, _SMALL_REPLY_BYTES)
+        return await self._converted(json_replies.reply_to_json, reply, _SMALL_REPLY_BYTES)
 
     async def _converted(
         self, convert: Callable[[str, bytes], bytes], content: bytes, small: int
@@ -144,7 +144,7 @@ def _refusals_for_connect() -> Iterator[None]:
         yield
     except RefusalError as refusal:
         details = (
-            json_messages.rebuilt(detail.DESCRIPTOR.full_name, detail.SerializeToString())
+            json_replies.rebuilt(detail.DESCRIPTOR.full_name, detail.SerializeToString())
             for detail in calls.details(refusal)
         )
         raise ConnectError(Code[refusal.code.name], str(refusal), details) from None

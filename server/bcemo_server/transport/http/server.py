@@ -66,4 +66,6 @@ class _Server(uvicorn.Server):
 
 class _Faults(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
+        if record.exc_info and isinstance(record.exc_info[1], asyncio.CancelledError):
+            return  # A call that outlasted the stop; one entry has counted them all.
         log.error("http fault", cause=record.getMessage().strip(), exc_info=record.exc_info)

@@ -30,7 +30,7 @@ export function formatFor(values, span = 0, keepsZeros = false) {
   const largest = Math.max(...values.map(Math.abs));
   const size = largest < span * NEGLIGIBLE ? span : largest;
   if (!(size > 0 && size < Infinity)) return exact;
-  const isExtreme = size >= 1e13 || size < 1e-5;
+  const isExtreme = size >= 1e9 || size < 1e-5;
   const usual = Math.max(2 - exponent(Math.min(span || size, size)), isExtreme ? -Infinity : 0);
   const separates = (/** @type {number} */ decimals) =>
     new Set(values.map((value) => Math.round(value * 10 ** decimals))).size ===
@@ -40,18 +40,22 @@ export function formatFor(values, span = 0, keepsZeros = false) {
     14 - exponent(size),
   );
   if (isExtreme)
-    return (/** @type {number} */ value) => significant(value, decimals + exponent(size) + 1);
+    return (/** @type {number} */ value) =>
+      significant(value, decimals + exponent(size) + 1, size >= 1e9);
   const fits = (/** @type {number} */ value) => value === Number(value.toFixed(decimals - 1));
   while (!keepsZeros && decimals > 0 && values.every(fits)) decimals -= 1;
   return formatOf({ minimumFractionDigits: decimals, maximumFractionDigits: decimals });
 }
 
-/** @param {number} value @param {number} maximumSignificantDigits */
-function significant(value, maximumSignificantDigits) {
-  const isExtreme = value !== 0 && (Math.abs(value) >= 1e13 || Math.abs(value) < 1e-6);
-  const notation = isExtreme ? "scientific" : "standard";
+/** @param {number} value @param {number} maximumSignificantDigits @param {boolean} [isCompact] */
+function significant(value, maximumSignificantDigits, isCompact = false) {
+  const isExtreme = value !== 0 && (Math.abs(value) >= 1e15 || Math.abs(value) < 1e-6);
+  const notation = isExtreme ? "scientific" : isCompact ? "compact" : "standard";
   return formatOf({ notation, maximumSignificantDigits })(value);
 }
+
+/** @param {number} value */
+export const short = (value) => significant(value, 12, Math.abs(value) >= 1e6);
 
 /** @param {number} value */
 export const exact = (value) => significant(value, 12);

@@ -116,3 +116,6 @@ export function readPreference(preference, index) {
 export function attributeNames(solutions) {
   return [...new Set(solutions.flatMap((solution) => [...solution.attributes.keys()]))].sort();
 }
+
+/** @param {{limit: Limit}} objective */
+export const hasLimit = ({ limit }) => limit.lower !== undefined || limit.upper !== undefined;

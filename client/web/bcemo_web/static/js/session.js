@@ -1,7 +1,7 @@
 // One open run: it follows the server, drives the search, and sends what the person does.
 
 import { call, Refusal, requestId, sleep, watch } from "./api.js";
-import { readPreference, readRecommendation, readRun, readSolution } from "./model.js";
+import { hasLimit, readPreference, readRecommendation, readRun, readSolution } from "./model.js";
 
 /** @import { Limit, Objective, Preference, Query, Recommendation, Run, Solution } from "./model.js" */
 
@@ -14,7 +14,7 @@ import { readPreference, readRecommendation, readRun, readSolution } from "./mod
  * @property {Recommendation | null} recommendation
  * @property {number[][]} ranges The best and the worst of each objective, if any is feasible.
  * @property {Preference[]} preferences
- * @property {boolean} isHeld The search waits, since limits that nothing meets would end it.
+ * @property {boolean} isHeld The search waits, since its limits leave nothing to ask.
  */
 
 const MOST_SHOWN = 1000;
@@ -151,8 +151,10 @@ export class Session {
   }
 
   get #isHeld() {
-    const { state, unmetLimits } = this.#run;
-    return state === "searching" && unmetLimits.length > 0 && !this.#searchesAnyway;
+    const { state, unmetLimits, isTable, objectives } = this.#run;
+    // A table has nothing to search, and pauses only when its limits leave nothing to ask.
+    const isStarved = unmetLimits.length > 0 || (isTable && objectives.some(hasLimit));
+    return state === "searching" && isStarved && !this.#searchesAnyway;
   }
 
   /** The server searches only while someone asks it to. */

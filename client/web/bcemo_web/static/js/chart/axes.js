@@ -1,15 +1,10 @@
 // An axis' line, ticks and title.
 
 import { svg } from "../dom.js";
-import { direction, exact, titleOf } from "../format.js";
+import { direction, short, titleOf } from "../format.js";
 import { CHARACTER_WIDTH } from "./layout.js";
 
 /** @import { Axis, Layout, Point } from "./layout.js" */
-
-const COMPACT = new Intl.NumberFormat(undefined, {
-  notation: "compact",
-  maximumSignificantDigits: 6,
-});
 
 /** @param {Point} from @param {Point} to @param {string} kind */
 export function line([x1, y1], [x2, y2], kind) {
@@ -29,8 +24,7 @@ export function grid({ axes: [across, up], isScatter }) {
 export function drawAxis(axis, layout, width) {
   const ticks = axis.ticks().map((value) => {
     const [x, y] = axis.at(value);
-    const text =
-      Math.abs(value) >= 1e6 && Math.abs(value) < 1e13 ? COMPACT.format(value) : exact(value);
+    const text = short(value);
     return axis.isUpright
       ? [
           line([x - 4, y], [x, y], "axis"),
@@ -56,8 +50,12 @@ function title(axis, { isScatter, axes }, width) {
   const name = titleOf(objective);
   /** @param {number} room */
   const fitted = (room) => {
-    const [letters, most] = [[...name], Math.floor(room / CHARACTER_WIDTH)];
-    return letters.length > most ? `${letters.slice(0, most - 1).join("")}…` : name;
+    const most = Math.floor(room / CHARACTER_WIDTH);
+    const letters = [...(name.length > most ? objective.name : name)];
+    const half = Math.floor((most - 1) / 2); // Long names often differ only at one end.
+    return letters.length > most
+      ? [...letters.slice(0, half), "…", ...letters.slice(-half)].join("")
+      : letters.join("");
   };
   if (isUpright && !isScatter) {
     const gap = axes[1].start[0] - axes[0].start[0];

@@ -12,7 +12,7 @@ import { distance, layOut } from "./layout.js";
 /** @import { Point } from "./layout.js" */
 
 const PICKING_DISTANCE = 16;
-const FEW = 40;
+const [FEW, MANY] = [40, 300];
 const BADGE_RADIUS = 9;
 const STAR = "M0-11 3.2-3.9 10.9-3.1 5.1 2.1 6.7 9.7 0 5.8-6.7 9.7-5.1 2.1-10.9-3.1-3.2-3.9Z";
 
@@ -83,7 +83,7 @@ export function chart(canvas, signal, actions) {
       grid(layout),
       svg(
         "g",
-        { class: population.length <= FEW && "few" },
+        { class: population.length <= FEW ? "few" : population.length > MANY && "many" },
         population
           .map((solution, i) =>
             mark(paths[i], solution.feasible ? "solution" : "out", shade(solution)),
@@ -105,6 +105,11 @@ export function chart(canvas, signal, actions) {
     );
     redraw(canvas, picture);
   }
+
+  // Browsers ignore `touch-action` inside an SVG, and would scroll in place of the drag.
+  canvas.addEventListener("touchmove", (event) => isDragging && event.preventDefault(), {
+    passive: false,
+  });
 
   const resizing = new ResizeObserver(
     () => canvas.clientWidth !== drawnWidth && requestAnimationFrame(draw),
@@ -150,7 +155,8 @@ function badges(paths) {
     const others = [...paths.filter((other) => other !== path), ...taken.map((point) => [point])];
     const room = (/** @type {Point} */ point) =>
       Math.min(...others.map((other) => distance(point, other)));
-    const [x, y] = places.sort((a, b) => room(b) - room(a))[0] ?? path[0];
+    let [x, y] = places.sort((a, b) => room(b) - room(a))[0] ?? path[0];
+    while (taken.some((point) => distance([x, y], [point]) < 1.6 * BADGE_RADIUS)) x += BADGE_RADIUS;
     taken.push([x, y]);
     return svg(
       "g",

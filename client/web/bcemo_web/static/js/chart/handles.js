@@ -78,7 +78,10 @@ export function limitControl(axis, layout, pointOf, actions) {
   );
 
   function place() {
-    const [x, y] = axis.at(limit[side] ?? axis.worst);
+    const [x, onAxis] = axis.at(limit[side] ?? axis.worst);
+    // Both of a scatter plot's handles would rest on its origin.
+    const isCrowded = layout.isScatter && layout.axes.every((one) => one.objective.maximize);
+    const y = isCrowded && !axis.isUpright ? layout.axes[1].end[1] : onAxis;
     const middle = axis.isUpright ? layout.axes.at(-1)?.end[0] : axis.end[0];
     const isLeftward = x > (middle ?? 0) / 2 && !(layout.isScatter && axis.isUpright);
     handle.setAttribute("transform", `translate(${x} ${y})`);

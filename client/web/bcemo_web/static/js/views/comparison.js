@@ -1,7 +1,7 @@
 // Solutions side by side.
 
 import { bar, button, h } from "../dom.js";
-import { direction, formatFor, spanOf, withUnit } from "../format.js";
+import { direction, formatFor, optionName, spanOf, withUnit } from "../format.js";
 import { attributeNames } from "../model.js";
 
 /** @import { Child } from "../dom.js" */
@@ -10,6 +10,8 @@ import { attributeNames } from "../model.js";
 /** @typedef {{name: string, cells: string[]}} Detail */
 
 const DETAILS_AT_FIRST = 6;
+const OBJECTIVES_IN_VIEW = 8; // Below more, the options are named again.
+const LONGEST_REPEATED_UNIT = 10;
 let showsAllDetails = false;
 
 /**
@@ -51,7 +53,7 @@ export function comparison(options, run, ranges) {
 
   const table = h(
     "table",
-    { style: { "--options": options.length } },
+    { style: { "--options": options.length, "--digits": widest(solutions, run, ranges) } },
     h(
       "thead",
       {},
@@ -72,6 +74,11 @@ export function comparison(options, run, ranges) {
       h(
         "tbody",
         { class: "choices" },
+        run.objectives.length > OBJECTIVES_IN_VIEW &&
+          row(
+            null,
+            options.map(({ solution }, i) => optionName(solution, i)),
+          ),
         row(
           null,
           options.map(({ action }) => action),
@@ -99,7 +106,9 @@ function scoreRow(objective, solutions, range) {
   const leader = (objective.maximize ? Math.max : Math.min)(...values);
   const areAlike = new Set(values.map(format)).size === 1;
 
-  const unit = () => objective.unit !== "" && h("span", { class: "unit" }, ` ${objective.unit}`);
+  const isLong = objective.unit.length > LONGEST_REPEATED_UNIT;
+  const unit = () =>
+    objective.unit !== "" && !isLong && h("span", { class: "unit" }, ` ${objective.unit}`);
 
   /** @param {number} value */
   function verdict(value) {
@@ -116,7 +125,8 @@ function scoreRow(objective, solutions, range) {
       "strong",
       {},
       objective.name,
-      objective.unit !== "" && h("span", { class: "soft unit" }, ` (${objective.unit})`),
+      objective.unit !== "" &&
+        h("span", { class: isLong ? "soft" : "soft unit" }, ` (${objective.unit})`),
     ),
     h("span", { class: "soft" }, direction(objective)),
     hasChoice && h("span", { class: "soft" }, reach(range)),
@@ -127,6 +137,16 @@ function scoreRow(objective, solutions, range) {
     verdict(value),
   ]);
   return [head, cells];
+}
+
+/** The characters of the longest value, which must not wrap.
+ * @param {Solution[]} solutions @param {Run} run @param {number[][]} ranges */
+function widest(solutions, run, ranges) {
+  const texts = run.objectives.flatMap(({ index }) => {
+    const values = solutions.map((solution) => solution.objectives[index]);
+    return values.map(formatFor(values, spanOf(ranges[index])));
+  });
+  return Math.max(...texts.map(({ length }) => length));
 }
 
 /** From worst to best, as the bars run. @param {number[]} range */

@@ -91,7 +91,7 @@ export function populationPanel(panel, session) {
     const which = hasMore ? `one of the best ${exact(population.length)}` : "one of the";
     redraw(
       head,
-      h("h2", {}, "The trade-offs"),
+      h("h2", {}, run.objectives.length > 1 ? "The trade-offs" : "All solutions"),
       h(
         "p",
         { class: "soft" },

@@ -1,7 +1,7 @@
 // How settled the result is, and when to stop.
 
 import { bar, button, h } from "../dom.js";
-import { percent, score } from "../format.js";
+import { percent, score, spanOf } from "../format.js";
 import { formDialog, toastError } from "../overlays.js";
 
 /** @import { Session, State } from "../session.js" */
@@ -24,18 +24,20 @@ export function progressPanel(state, session, isOwner) {
   if (!recommendation || run.objectives.length < 2) return null;
   const { share, word, text } = assess(state);
   const isOver = run.phase === "RUN_PHASE_FINAL_SEARCH";
-  const hasChoice = run.answerCount > 0 ? recommendation.solutions.length > 1 : true;
+  const hasChoice = recommendation.ranges.some(spanOf);
+  // Lifting a limit refunds the questions that it left with nothing to ask.
+  const isRefunded =
+    run.finishReason === "FINISH_REASON_QUERIES_SPENT" && run.spentQueryCount < run.maxQueries;
+  const ending = isRefunded
+    ? "An earlier limit or answer ended the questions."
+    : run.finishReason && ENDINGS[run.finishReason];
   const askMore = () => session.askMore(MORE_QUESTIONS).catch(toastError);
   return [
     h("p", { class: "eyebrow" }, "How settled"),
     h("h2", {}, word),
     share !== undefined && bar(share),
     h("p", {}, text),
-    h(
-      "p",
-      { class: "soft" },
-      isOver ? run.finishReason && ENDINGS[run.finishReason] : advice(state, share),
-    ),
+    h("p", { class: "soft" }, isOver ? ending : advice(state, share)),
     run.state === "finished" &&
       isOwner &&
       hasChoice &&

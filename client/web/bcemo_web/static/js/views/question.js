@@ -11,6 +11,7 @@ import { confirmFinish } from "./progress.js";
 /** @import { Query, Solution } from "../model.js" */
 /** @import { Session, State } from "../session.js" */
 
+const BOUNCE_MS = 400;
 const ORDINALS = new Intl.PluralRules("en", { type: "ordinal" });
 /** @type {Record<string, string>} */
 const ENDINGS = { one: "st", two: "nd", few: "rd", other: "th" };
@@ -27,6 +28,7 @@ export function questionPanel(stage, session) {
   /** @type {Solution["id"][][] | null} While the person ranks: the order so far. */
   let order = null;
   let isTying = false;
+  let last = { key: "", timeStamp: 0 };
   /** @type {Map<string, () => unknown>} */
   const keys = new Map();
 
@@ -166,6 +168,9 @@ export function questionPanel(stage, session) {
     const action = keys.get(event.key.toLowerCase());
     if (!action || !isMeant || event.defaultPrevented || document.querySelector("dialog")) return;
     event.preventDefault();
+    // A key that bounces would answer the next question unseen.
+    if (!order && event.key === last.key && event.timeStamp - last.timeStamp < BOUNCE_MS) return;
+    last = order ? { key: "", timeStamp: 0 } : event;
     action();
     if (order && event.key !== "Enter") focus("Enter"); // Or Enter would press another button.
   }

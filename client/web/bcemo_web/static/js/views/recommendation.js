@@ -34,9 +34,13 @@ export function recommendationPanel(panel, session) {
       };
     });
     const work = counted(run.evaluationCount, run.isTable ? "row" : "solution");
+    const untaught =
+      run.objectives.length > 1
+        ? "Nothing is known of your taste, so this is the most balanced"
+        : "The best";
     const basis =
-      solutions[0].value === undefined && run.objectives.length > 1
-        ? `Nothing is known of your taste, so this is the most balanced of ${work}.`
+      solutions[0].value === undefined
+        ? `${untaught} of ${work}.`
         : `From ${counted(run.answerCount, "answer")} and ${work}.`;
     const hasChances = solutions.length > 1 && chances[0] !== undefined;
     redraw(
@@ -48,6 +52,8 @@ export function recommendationPanel(panel, session) {
         { class: "soft" },
         basis,
         hasChances && " Each shows how likely it is to be your favourite of these.",
+        chances.some((share = 0) => share > (chances[0] ?? 1)) &&
+          " The best fit is not the likeliest, but it is the safest: it does best on average.",
         run.failureCount > 0 && ` ${counted(run.failureCount, "evaluation")} failed.`,
       ),
       comparison(options, run, ranges),

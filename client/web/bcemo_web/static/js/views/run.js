@@ -30,6 +30,7 @@ export function runView(runId, access, signal, onEnd) {
     h("section", { class: `card ${name}`, "aria-label": label });
   const heading = h("div", { class: "heading" });
   const stage = card("stage", "Now");
+  stage.tabIndex = -1;
   const best = card("best", "Best so far");
   const population = card("population", "All solutions");
   const progress = card("progress", "How settled");
@@ -51,9 +52,11 @@ export function runView(runId, access, signal, onEnd) {
       const isResult = run.state === "finished" && state.recommendation !== null;
       document.title = `${run.name} · bcemo`;
       redraw(heading, title(run), tools(run));
+      const hadFocus = stage.contains(document.activeElement);
       showQuestion(state);
       if (isResult) showResult(state);
       else if (!query) redraw(stage, waitingPanel(state, session));
+      if (hadFocus && !stage.contains(document.activeElement)) stage.focus({ preventScroll: true });
       if (isResult || !run.answerCount) redraw(best);
       else showBest(state);
       showPopulation(state);

@@ -3,7 +3,9 @@
 import { answerFor } from "../answers.js";
 import { button, h } from "../dom.js";
 import { direction, formatFor, roundedIn, scores, spanOf, titleOf, withUnit } from "../format.js";
+import { hasLimit } from "../model.js";
 import { dialog, formDialog, toast, toastError } from "../overlays.js";
+import { numberField } from "../typing.js";
 import { caption, comparison } from "./comparison.js";
 
 /** @import { Limit, Objective, Solution } from "../model.js" */
@@ -23,11 +25,9 @@ export function setLimit({ index }, limit, session) {
 
 /** @param {Objective} objective @param {State} state @param {Session} session */
 export function limitDialog(objective, { ranges }, session) {
-  const [lower, upper] = [objective.limit.lower, objective.limit.upper].map(numberInput);
-  const fields = [
-    field(titleOf({ ...objective, name: "At most" }), upper),
-    field(titleOf({ ...objective, name: "At least" }), lower),
-  ];
+  const lower = numberField(titleOf({ ...objective, name: "At least" }), objective.limit.lower);
+  const upper = numberField(titleOf({ ...objective, name: "At most" }), objective.limit.upper);
+  const fields = [upper.element, lower.element];
   const range = ranges[objective.index]?.toSorted((a, b) => a - b);
   const found = range?.map(formatFor(range, spanOf(range))).join(" to ");
   const content = [
@@ -40,20 +40,19 @@ export function limitDialog(objective, { ranges }, session) {
     h("div", { class: "fields" }, objective.maximize ? fields.toReversed() : fields),
   ];
   const apply = () => {
-    const limit = { lower: numberIn(lower), upper: numberIn(upper) };
+    const limit = { lower: lower.read(), upper: upper.read() };
     if ((limit.lower ?? -Infinity) > (limit.upper ?? Infinity)) {
       throw new Error("“at least” cannot be above “at most”");
     }
     return setLimit(objective, limit, session);
   };
-  const hasLimit = lower.value !== "" || upper.value !== "";
   formDialog(
     `Limit ${objective.name}`,
     content,
     "Apply",
     apply,
     (close) =>
-      hasLimit &&
+      hasLimit(objective) &&
       button("Lift the limit", () => setLimit(objective, {}, session).then(close, toastError), {
         class: "quiet",
       }),
@@ -63,10 +62,9 @@ export function limitDialog(objective, { ranges }, session) {
 /** @param {State} state @param {Session} session */
 export function wishDialog({ run, population, ranges }, session) {
   const now = population[0].objectives;
-  const inputs = now.map((value, i) =>
-    numberInput(roundedIn(value, spanOf(ranges[i]) || Math.abs(value) || 1)),
+  const fields = run.objectives.map((objective, i) =>
+    numberField(titleOf(objective), roundedIn(now[i], spanOf(ranges[i]) || Math.abs(now[i]) || 1)),
   );
-  for (const input of inputs) input.required = true;
   const content = [
     h(
       "p",
@@ -76,13 +74,13 @@ export function wishDialog({ run, population, ranges }, session) {
     h(
       "div",
       { class: "fields" },
-      run.objectives.map((o) => field(titleOf(o), inputs[o.index])),
+      fields.map(({ element }) => element),
     ),
   ];
   formDialog("What would be good?", content, "Aim for this", async () => {
-    await session.answer({
-      aspiration: { objectives: inputs.map((input) => input.valueAsNumber) },
-    });
+    const objectives = fields.flatMap(({ read }) => read() ?? []);
+    if (objectives.length < fields.length) throw new Error("give a value for each objective");
+    await session.answer({ aspiration: { objectives } });
     toast(NOTED);
   });
 }
@@ -117,12 +115,3 @@ export function compareDialog(picked, { run, population, ranges }, session) {
     "wide",
   );
 }
-
-/** @param {number | undefined} value */
-const numberInput = (value) => h("input", { type: "number", step: "any", value });
-
-/** @param {HTMLInputElement} input */
-const numberIn = (input) => (input.value === "" ? undefined : input.valueAsNumber);
-
-/** @param {string} label @param {HTMLInputElement} input */
-const field = (label, input) => h("label", { class: "field" }, label, input);

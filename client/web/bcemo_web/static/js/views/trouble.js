@@ -38,7 +38,7 @@ function signIn(retry) {
       {},
       token()
         ? "It may have expired or been withdrawn. Ask whoever sent it for a new one."
-        : "If someone sent you a link, open it again. Otherwise, enter your token.",
+        : "Open the whole link that you were sent, or that the bcemo command printed. Or enter your token.",
     ),
     h("label", { class: "field" }, "Token", input),
     h("button", { class: "primary" }, "Sign in"),

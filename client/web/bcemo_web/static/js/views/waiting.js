@@ -2,7 +2,10 @@
 
 import { bar, button, h } from "../dom.js";
 import { counted, exact, limitText, listed, scores } from "../format.js";
+import { hasLimit } from "../model.js";
 import { toastError } from "../overlays.js";
+import { latestAnswer, takeBack } from "./history.js";
+import { confirmFinish } from "./progress.js";
 
 /** @import { Run } from "../model.js" */
 /** @import { Session, State } from "../session.js" */
@@ -11,11 +14,22 @@ import { toastError } from "../overlays.js";
 export function waitingPanel(state, session) {
   const { run } = state;
   if (state.isHeld || (run.state === "finished" && run.unmetLimits.length)) {
-    return unmetLimits(state, session);
+    return tightLimits(state, session);
   }
   if (run.state === "finished")
     return [h("h2", {}, "No solution was found"), h("p", {}, obstacle(run))];
-  if (run.state === "evaluating") return evaluating(run);
+  const latest = latestAnswer(state);
+  const actions = [
+    latest && button("Undo", () => takeBack(latest, session)),
+    run.phase !== "RUN_PHASE_FINAL_SEARCH" &&
+      button("Finish now", () => confirmFinish(state, session)),
+  ];
+  const news = run.state === "evaluating" ? evaluating(run) : searching(run);
+  return [...news, h("div", { class: "actions" }, actions)];
+}
+
+/** @param {Run} run */
+function searching(run) {
   const title = {
     RUN_PHASE_UNSPECIFIED: "Searching",
     RUN_PHASE_INITIAL_SEARCH: "Exploring the trade-offs",
@@ -53,24 +67,36 @@ function evaluating(run) {
 }
 
 /** @param {State} state @param {Session} session */
-function unmetLimits({ run, population, isHeld }, session) {
-  const unmet = run.objectives.filter(({ name }) => run.unmetLimits.includes(name));
-  const wanted = unmet.map(
+function tightLimits({ run, population, isHeld }, session) {
+  const isMet = !run.unmetLimits.length;
+  const tight = run.objectives.filter((o) =>
+    isMet ? hasLimit(o) : run.unmetLimits.includes(o.name),
+  );
+  const wanted = tight.map(
     (objective) => `${objective.name} ${limitText(objective.limit, objective)}`,
   );
   const lift = () =>
     session
-      .setLimits(({ name, limit }) => (run.unmetLimits.includes(name) ? {} : limit))
+      .setLimits(({ name, limit }) => (tight.some((o) => o.name === name) ? {} : limit))
       .catch(toastError);
+  const [first] = population;
   return [
-    h("h2", {}, "Nothing found so far meets your limits"),
+    h(
+      "h2",
+      {},
+      isMet ? "Your limits leave nothing to compare" : "Nothing found so far meets your limits",
+    ),
     h("p", {}, `You asked for ${listed(wanted)}.`),
-    population.length > 0 &&
-      h("p", {}, `The nearest has ${scores(population[0].objectives, run, [])}.`),
+    first &&
+      h(
+        "p",
+        {},
+        `The ${isMet ? "best" : "nearest"}${first.name && `, ${first.name},`} has ${scores(first.objectives, run, [])}.`,
+      ),
     h(
       "div",
       { class: "actions" },
-      button(unmet.length > 1 ? "Lift these limits" : "Lift this limit", lift, {
+      button(tight.length > 1 ? "Lift these limits" : "Lift this limit", lift, {
         class: "primary",
       }),
       isHeld &&

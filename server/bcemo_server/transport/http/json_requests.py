@@ -1,0 +1,75 @@
+"""Requests from protobuf's JSON, with errors that name the place."""
+
+import json
+from contextlib import suppress
+from typing import Any
+
+from google.protobuf import json_format
+from google.protobuf.descriptor import Descriptor
+from google.protobuf.message_factory import GetMessageClass
+
+from bcemo_server.errors import RefusalError, invalid, quoted, suggestion
+from bcemo_server.service.calls import METHODS
+
+_LONGEST_MESSAGE = 300
+
+
+def request_from_json(method: str, body: bytes) -> bytes:
+    request = GetMessageClass(METHODS[method].input_type)()
+    try:
+        if not (text := body.decode("utf-8-sig").strip() or "{}").startswith("{"):
+            raise invalid("request", "must be a JSON object", "MALFORMED_REQUEST")
+        return json_format.Parse(text, request).SerializeToString()
+    except UnicodeDecodeError:
+        raise invalid("request", "must be UTF-8", "MALFORMED_REQUEST") from None
+    except json_format.ParseError as error:
+        raise _explained(text, METHODS[method].input_type, error) from None
+
+
+def _explained(text: str, request: Descriptor, error: Exception) -> RefusalError:
+    with suppress(ValueError, RecursionError):  # Then the parser's own words are the best.
+        if fault := _fault(json.loads(text), request, ""):
+            return fault
+    return invalid("request", _printable(str(error)), "MALFORMED_REQUEST")
+
+
+def _fault(document: object, message: Descriptor, path: str) -> RefusalError | None:
+    """The innermost place that the parser rejects."""
+    if not isinstance(document, dict):
+        return invalid(path, "must be a JSON object")
+    fields = {name: field for field in message.fields for name in (field.name, field.json_name)}
+    for key, value in document.items():
+        if (field := fields.get(key)) is None:
+            known = [field.json_name for field in message.fields]
+            advice = suggestion(key, known) or f"; it has {', '.join(known) or 'none'}"
+            return invalid(path or "request", f"has no field {quoted(_printable(key))}{advice}")
+        if rejection := _rejection({key: value}, message):
+            return _field_fault(value, field, f"{path}.{key}".lstrip("."), rejection)
+    rejection = _rejection(document, message) if path else ""
+    return invalid(path, rejection) if rejection else None
+
+
+def _field_fault(value: object, field: Any, path: str, rejection: str) -> RefusalError:
+    inner = field.message_type
+    if inner and inner.file.package == field.file.package and not inner.GetOptions().map_entry:
+        if field.is_repeated and not isinstance(value, list):
+            return invalid(path, "must be a list")
+        items = enumerate(value) if field.is_repeated and isinstance(value, list) else [("", value)]
+        for place, item in items:
+            if fault := _fault(item, inner, f"{path}[{place}]".removesuffix("[]")):
+                return fault
+    if field.enum_type and not field.is_repeated:
+        return invalid(path, f"must be {' or '.join(v.name for v in field.enum_type.values[1:])}")
+    return invalid(path, rejection.rpartition(" field: ")[2])
+
+
+def _rejection(document: dict[str, object], message: Descriptor) -> str:
+    try:
+        json_format.ParseDict(document, GetMessageClass(message)())
+    except json_format.ParseError as error:
+        return _printable(str(error))
+    return ""
+
+
+def _printable(text: str) -> str:
+    return text[:_LONGEST_MESSAGE].encode(errors="replace").decode().rstrip(".")
