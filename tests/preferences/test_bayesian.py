@@ -9,7 +9,8 @@ from bcemo_server.engine.randomness import for_learning
 from bcemo_server.preferences.answers import Best, Comparisons, Feedback, Pair, Ranking, Skip
 from bcemo_server.preferences.bayesian import Bayesian, BayesianSettings
 from bcemo_server.preferences.bayesian.evidence import Evidence
-from bcemo_server.preferences.bayesian.tastes import Points, Tastes, latent_count
+from bcemo_server.preferences.bayesian.points import Points
+from bcemo_server.preferences.bayesian.tastes import Tastes, latent_count
 from bcemo_server.store.encoding import decode, encode
 
 RANDOMNESS = for_learning(1)

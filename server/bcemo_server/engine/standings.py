@@ -9,6 +9,7 @@ from bcemo_server.arrays import Floats, Indices, Mask, unit_scaled
 from bcemo_server.preferences.learner import Learner
 from bcemo_server.problems.captions import Notes
 from bcemo_server.problems.problem import Problem
+from bcemo_server.search.duplicates import canonical_order
 from bcemo_server.search.population import Population, Solutions
 from bcemo_server.search.selection import best_first
 
@@ -84,7 +85,7 @@ class Standings:
     def _rank(self, part: slice) -> None:
         population, learner = self._population, self._learner
         # Near-twins tie or differ by rounding, which must not depend on their order in the search.
-        rows = part.start + np.lexsort(population.solutions.objectives[part].T)
+        rows = part.start + canonical_order(population.solutions.objectives[part])
         fronts, objectives = population.fronts[rows], population.solutions.objectives[rows]
         scores = learner.values(objectives) if learner.taught else _balance(objectives, fronts == 0)
         self._scores[rows] = scores

@@ -10,7 +10,7 @@ from bcemo_server.engine.state import Phase, RunState, Status
 from bcemo_server.search.directions import niching
 from bcemo_server.search.feasibility import Feasibility
 from bcemo_server.search.population import Population, Solutions
-from bcemo_server.search.selection import Scorer, crowding, select
+from bcemo_server.search.selection import Scorer, crowding, feasible_front, select
 from bcemo_server.search.strays import without_strays
 
 ARCHIVE_SIZE = 200
@@ -148,7 +148,7 @@ def _pool(state: RunState) -> Solutions:
 
 
 def _front_of(solutions: Solutions, feasibility: Feasibility) -> Solutions:
-    return _without_strays(select(solutions, len(solutions), feasibility, crowding).best_front())
+    return _without_strays(feasible_front(solutions, feasibility))
 
 
 def _without_strays(front: Solutions) -> Solutions:

@@ -14,25 +14,34 @@ _PENALTY = 5  # For straying from a direction, against distance along it.
 def niching(objectives: Floats) -> Floats:
     """Scores that take the best solution of every direction, then the second best, and so on."""
     columns = np.multiply(objectives.T, 0.5, order="C")
-    columns -= columns.min(axis=1, keepdims=True)
-    columns /= np.maximum(columns.max(axis=1, keepdims=True), 1e-300)
+    ascending = columns.copy()
+    ascending.sort()
+    lowest = ascending[:, :1]
+    columns -= lowest
+    spans = np.maximum(ascending[:, -min(_OUTLIERS + 1, len(objectives)) :] - lowest, 1e-300)
+    columns /= spans[:, -1:]
     # Each objective's corner is best at all the others. Without it the front folds flat.
-    corners = (columns.sum(axis=0) - 0.95 * columns).argmin(axis=1)
-    rank = -min(_OUTLIERS + 1, len(objectives))
-    columns /= np.maximum(np.partition(columns, rank, axis=1)[:, rank, None], 1e-3)
+    corners = _corner_weights(len(columns)).dot(columns).argmin(axis=1)
+    columns /= np.maximum(spans[:, :1] / spans[:, -1:], 1e-3)
     points = columns.astype(np.float32).T
-    reaches = points @ _directions(len(columns))
-    niches = reaches.argmax(axis=1)
-    along = reaches[np.arange(len(points)), niches]
-    across = np.sqrt(np.maximum(np.einsum("ij,ij->i", points, points) - along * along, 0))
+    reaches = points.dot(_directions(len(columns)))
+    niches, rows = reaches.argmax(axis=1), np.arange(len(points))
+    along = reaches[rows, niches]
+    across = np.sqrt(np.abs(np.add.reduce(np.square(points.T)) - along * along))
     penalties = along + _PENALTY * across
-    order = np.lexsort((penalties, niches))
+    penalties /= 1 + penalties  # Below 1, so that it only breaks ties between whole numbers.
+    order = (niches + penalties).argsort()
     ordered = niches.take(order)
-    places = np.empty(len(order))
-    places[order] = np.arange(len(order)) - ordered.searchsorted(ordered)
-    places += penalties / (1 + penalties)
-    places[corners] = -1
-    return -places
+    scores = np.empty(len(order))
+    scores[order] = ordered.searchsorted(ordered) - rows
+    scores -= penalties
+    scores[corners] = 1
+    return scores
+
+
+@functools.cache
+def _corner_weights(objective_count: int) -> Floats:
+    return 1 - 0.95 * np.eye(objective_count)
 
 
 @functools.cache

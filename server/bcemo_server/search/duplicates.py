@@ -14,9 +14,7 @@ def novel(candidates: Floats, known: Floats) -> Indices | None:
     Rows are compared by a multilinear hash of their bits. Equal rows always match. A false match
     is likely only between rows that differ in their last few bits, and costs the search one child.
     """
-    # Products lose their high bits, and those are all that a small whole number has set.
-    words = np.concatenate((known, candidates)).view(np.uint64).byteswap(inplace=True)
-    hashes = words.dot(_multipliers(words.shape[1]))
+    hashes = _hashes(np.concatenate((known, candidates)))
     ascending = hashes.copy()
     ascending.sort()
     if not np.count_nonzero(ascending[1:] == ascending[:-1]):
@@ -28,6 +26,18 @@ def novel(candidates: Floats, known: Floats) -> Indices | None:
 def without_repeats(candidates: Floats, known: Floats) -> Floats:
     rows = novel(candidates, known)
     return candidates if rows is None else candidates.take(rows, axis=0)
+
+
+def canonical_order(rows: Floats) -> Indices:
+    """An order that depends only on what the rows hold. Equal ones come together, first first."""
+    return _hashes(rows + 0.0).argsort(kind="stable")  # Adding 0.0 makes 0.0 of -0.0.
+
+
+def _hashes(spare_rows: Floats) -> NDArray[np.uint64]:
+    # Products lose their high bits, and those are all that a small whole number has set.
+    words = spare_rows.view(np.uint64).byteswap(inplace=True)
+    hashes: NDArray[np.uint64] = words.dot(_multipliers(words.shape[1]))
+    return hashes
 
 
 @functools.lru_cache(maxsize=16)

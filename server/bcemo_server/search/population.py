@@ -4,7 +4,7 @@ import numpy as np
 from msgspec import Struct
 
 from bcemo_server.arrays import Floats, Indices
-from bcemo_server.search.duplicates import novel
+from bcemo_server.search.duplicates import canonical_order, novel
 
 
 class Solutions(Struct, frozen=True):
@@ -35,7 +35,7 @@ class Solutions(Struct, frozen=True):
 
     def distinct(self) -> "Solutions":
         """The first of each group of solutions with equal objectives."""
-        order = np.lexsort(self.objectives.T)
+        order = canonical_order(self.objectives)
         ordered, is_first = self.objectives.take(order, axis=0), np.ones(len(order), np.bool_)
         is_first[1:] = (ordered[1:] != ordered[:-1]).any(axis=1)
         return self.take(np.sort(order[is_first]))

@@ -36,6 +36,12 @@ def select(solutions: Solutions, size: int, feasibility: Feasibility, score: Sco
     return Population(solutions.take(kept), fronts[kept], min(feasible_count, size))
 
 
+def feasible_front(solutions: Solutions, feasibility: Feasibility) -> Solutions:
+    """The feasible solutions that no other feasible one dominates."""
+    rows = np.flatnonzero(feasibility.met_by(solutions))
+    return solutions.take(rows[_non_dominated(solutions.objectives.take(rows, axis=0))])
+
+
 def _select_from_one_front(solutions: Solutions, size: int, score: Scorer) -> Population | None:
     """What `select` gives if the best front alone fills `size`, without finding the others."""
     objectives = solutions.objectives
@@ -43,7 +49,7 @@ def _select_from_one_front(solutions: Solutions, size: int, score: Scorer) -> Po
         leaders = _staircase(objectives)
         score = _crowding_of_staircase if score is crowding else score
     else:
-        leaders = moocore.is_nondominated(objectives, keep_weakly=True).nonzero()[0]
+        leaders = _non_dominated(objectives)
     if len(leaders) < size:
         return None
     kept = leaders.take((-score(objectives.take(leaders, axis=0))).argsort()[:size])
@@ -125,6 +131,11 @@ def _fronts(solutions: Solutions, feasibility: Feasibility) -> tuple[Indices, in
             levels = _dense_ranks(levels * len(levels) + _pareto_fronts(objectives[infeasible]))
         fronts[infeasible] = first_free + levels
     return fronts, len(feasible)
+
+
+def _non_dominated(objectives: Floats) -> Indices:
+    rows: Indices = moocore.is_nondominated(objectives, keep_weakly=True).nonzero()[0]
+    return rows
 
 
 def _pareto_fronts(objectives: Floats) -> Indices:

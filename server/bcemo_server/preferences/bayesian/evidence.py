@@ -9,7 +9,8 @@ from bcemo_server.arrays import Singles
 from bcemo_server.preferences.answers import Feedback
 from bcemo_server.preferences.bayesian.choices import all_choices
 from bcemo_server.preferences.bayesian.frame import Frame
-from bcemo_server.preferences.bayesian.tastes import Points, Tastes
+from bcemo_server.preferences.bayesian.points import Points
+from bcemo_server.preferences.bayesian.tastes import Tastes
 
 _CLEAR_GAP = 0.005  # Going against a smaller cost than this is no slip.
 

@@ -26,9 +26,13 @@ class Frame(Struct, frozen=True):
         return cls(low, np.where(high - low > ROUNDING * np.abs(high), high - low, sizes))
 
     def scaled(self, objectives: Floats) -> Singles:
+        # Column by column, since broadcasting along short rows is several times slower.
+        points = np.multiply(objectives, 0.5, order="F")
         with np.errstate(over="ignore"):
-            points = (objectives / 2 - self.half_lows) / self.half_spans
-        return points.clip(-_FARTHEST, _FARTHEST).astype(np.float32)
+            points -= self.half_lows
+            points /= self.half_spans
+        np.maximum(points, -_FARTHEST, out=points)
+        return np.minimum(points, _FARTHEST, out=points).astype(np.float32)
 
     def is_dwarfed_by(self, other: Self) -> bool:
         return bool((other.half_spans / _DWARFING > self.half_spans).any())

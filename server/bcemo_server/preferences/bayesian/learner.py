@@ -14,15 +14,19 @@ from bcemo_server.preferences.answers import Feedback
 from bcemo_server.preferences.bayesian.choices import teaches
 from bcemo_server.preferences.bayesian.evidence import Evidence
 from bcemo_server.preferences.bayesian.frame import Frame
+from bcemo_server.preferences.bayesian.points import Points
 from bcemo_server.preferences.bayesian.posterior import Posterior, posterior_after, prior_latents
 from bcemo_server.preferences.bayesian.prospects import Prospects
 from bcemo_server.preferences.bayesian.questions import choose_question
 from bcemo_server.preferences.bayesian.repeats import stale_groups
-from bcemo_server.preferences.bayesian.tastes import Points, Tastes
+from bcemo_server.preferences.bayesian.tastes import Tastes
+from bcemo_server.preferences.bayesian.turns import first_turns
 from bcemo_server.preferences.learner import Outlook, Randomness
 
 _REPLAYED = 40  # A rebuild takes any answers before these in one batch, to bound its time.
 _GUIDES = 64  # The particles that steer the search.
+_EXPLORERS_PER_DIMENSION = 16
+_EQUALLY = np.ones(_GUIDES, np.float32)
 _HOPEFULS = 50
 # The first answers cannot show how reliable the person is, so the loss must be this far below its
 # target. The margin halves with each answer.
@@ -73,7 +77,8 @@ class Bayesian(Struct, frozen=True, tag="bayesian", dict=True):
 
     def values(self, objectives: Floats) -> Floats:
         known = self._known()
-        return -Tastes(known.latents).mean_costs(known.frame.scaled(objectives)).astype(np.float64)
+        costs = Tastes.grouped(known.latents).mean_costs(known.frame.scaled(objectives))
+        return -costs.astype(np.float64)
 
     def value_draws(self, objectives: Floats) -> Floats:
         known = self._known()
@@ -81,20 +86,13 @@ class Bayesian(Struct, frozen=True, tag="bayesian", dict=True):
         return -costs.astype(np.float64)
 
     def training_scores(self, objectives: Floats) -> Floats:
-        """The first choice of each of some particles, then the second choice of each, and so on."""
-        costs = self._guides.costs(Points.of(self._known().frame.scaled(objectives))).T.copy()
-        costs[0] = costs.mean(axis=0)  # The safest choice goes first.
-        turns = costs.argsort(axis=1).T.ravel()
-        firsts = np.full(len(objectives), len(turns))
-        np.minimum.at(firsts, turns, np.arange(len(turns)))
-        return -firsts.astype(np.float64)
+        return -first_turns(self._explorers.costs(self._points(objectives))).astype(np.float64)
 
     def final_scores(self, objectives: Floats) -> Floats:
-        costs = self._guides.costs(Points.of(self._known().frame.scaled(objectives)))
-        return np.asarray(-costs.sum(axis=1), np.float64)
+        return np.asarray(-self._guides.costs(self._points(objectives)).dot(_EQUALLY), np.float64)
 
     def hopefuls(self, front: Floats) -> Indices:
-        return (-self.training_scores(front)).argsort()[:_HOPEFULS]
+        return first_turns(self._guides.costs(self._points(front))).argsort()[:_HOPEFULS]
 
     def outlook(self, front: Floats) -> Outlook:
         known = self._known()
@@ -117,7 +115,17 @@ class Bayesian(Struct, frozen=True, tag="bayesian", dict=True):
 
     @functools.cached_property
     def _guides(self) -> Tastes:
-        return Tastes(self._known().latents[:, :_GUIDES])
+        return Tastes.grouped(self._known().latents[:, :_GUIDES])
+
+    @functools.cached_property
+    def _explorers(self) -> Tastes:
+        """The guides between queries. Fewer can cover a front of few dimensions."""
+        known = self._known()
+        count = min(_EXPLORERS_PER_DIMENSION * max(len(known.frame.half_lows) - 1, 1), _GUIDES)
+        return Tastes.grouped(known.latents[:, :count])
+
+    def _points(self, objectives: Floats) -> Points:
+        return Points.of(self._known().frame.scaled(objectives))
 
     def _known(self) -> Posterior:
         if self.posterior is None:

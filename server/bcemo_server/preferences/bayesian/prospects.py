@@ -3,7 +3,8 @@
 import numpy as np
 
 from bcemo_server.arrays import Indices, Singles
-from bcemo_server.preferences.bayesian.tastes import Points, Tastes
+from bcemo_server.preferences.bayesian.points import Points
+from bcemo_server.preferences.bayesian.tastes import Tastes
 
 _SHORTLIST = 300
 _SCOUTS = 64

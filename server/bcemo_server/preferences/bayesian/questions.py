@@ -4,13 +4,15 @@ Information about the taste as a whole wastes answers on solutions that nobody w
 gain in the very next recommendation is zero whenever one answer cannot change it.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 from numpy.random import Generator
 
-from bcemo_server.arrays import Floats, Indices, Mask, Singles
+from bcemo_server.arrays import Floats, Indices, Mask, Singles, farthest_first
 from bcemo_server.preferences.bayesian.prospects import Prospects
 
-NOTICEABLE = 0.02  # Shown solutions differ by this share of its range on some objective.
+_NOTICEABLE = 0.02  # Shown solutions differ by this share of its range on some objective.
 _FAVOURITES, _SAFEST, _OUTSIDERS = 40, 8, 12  # The candidates for a query.
 _SCREENING_PARTICLES, _FINALISTS = 200, 100
 _OPTIMISED_SIZE = 8  # Further solutions add little, and only spread the query out.
@@ -21,12 +23,14 @@ def choose_question(
 ) -> Indices:
     """Up to `size` rows of `points`, the scaled front. Two of them share no `stale` group."""
     contenders, stakes = _stakes(prospects)
-    others = rng.permutation(len(prospects.rows))[:_OUTSIDERS]
-    places = np.union1d(contenders, others)
-    rows = prospects.rows[places]
-    apart = _distances(points[rows], points[rows]) >= NOTICEABLE
-    fresh = np.triu(apart & ~(stale[:, places].T @ stale[:, places]))
-    if not fresh.any():
+    for outsiders in _outsiders(points[prospects.rows], rng):
+        places = np.union1d(contenders, outsiders)
+        rows = prospects.rows[places]
+        apart = _distances(points[rows], points[rows]) >= _NOTICEABLE
+        fresh = np.triu(apart & ~(stale[:, places].T @ stale[:, places]))
+        if fresh.any():
+            break
+    else:
         return np.empty(0, np.intp)
     tastes = prospects.tastes
     appeals = -prospects.costs[places] / tastes.blur
@@ -38,6 +42,12 @@ def choose_question(
         queries = np.array([[*chosen, place] for place in open_places])
         chosen = queries[_worth(appeals[queries], tastes.lapse, stakes).argmax()].tolist()
     return _spread_out(rows[chosen].tolist(), points, size)
+
+
+def _outsiders(points: Floats, rng: Generator) -> Iterator[Indices]:
+    """Random ones and, should those all be twins of the contenders, a spread."""
+    yield rng.permutation(len(points))[:_OUTSIDERS]
+    yield farthest_first(points, _OUTSIDERS)
 
 
 def _stakes(prospects: Prospects) -> tuple[Indices, Singles]:
@@ -79,7 +89,7 @@ def _worth(appeals: Singles, lapses: Singles, stakes: Singles) -> Singles:
 def _spread_out(chosen: list[int], points: Floats, size: int) -> Indices:
     if len(chosen) < size:
         distances = _distances(points, points[chosen]).min(axis=1)
-        while len(chosen) < size and distances.max() >= NOTICEABLE:
+        while len(chosen) < size and distances.max() >= _NOTICEABLE:
             chosen.append(int(distances.argmax()))
             np.minimum(distances, _distances(points, points[chosen[-1:]])[:, 0], out=distances)
     return np.array(chosen, np.intp)

@@ -13,22 +13,18 @@ from collections.abc import Iterator
 from typing import NamedTuple, Self
 
 import numpy as np
-from msgspec import Struct
 
 from bcemo_server.arrays import Singles
+from bcemo_server.preferences.bayesian.points import KNOTS, Points
 
 _BLOCK_NUMBERS = 50_000
 _RIDGES = 2
+_WORRIED, _ROUGH = 0.2, 0.5  # The latents above which a taste has misses, and steps.
 _OWN = 4 + _RIDGES  # Latents for each objective.
 
-# A curve's slope is linear between these, and constant outside. They crowd at the ends, where
-# logarithmic tastes and heavy-tailed objectives bend.
-_KNOTS = np.array([0, 0.04, 0.12, 0.25, 0.4, 0.55, 0.7, 0.85, 1], np.float32)
-_GAPS = np.diff(_KNOTS)[:, None]
 # The logarithm of the slope is a combination of these.
-_PROFILES = np.stack(
-    [np.log(_KNOTS + 0.04), -np.log(1.15 - _KNOTS), _KNOTS, np.square(_KNOTS)], axis=1
-)
+_PROFILES = np.stack([np.log(KNOTS + 0.04), -np.log(1.15 - KNOTS), KNOTS, np.square(KNOTS)], axis=1)
+_WHOLE_AREAS = Points.of(np.ones((1, 1), np.float32)).areas
 
 
 class _Shared(NamedTuple):
@@ -50,34 +46,6 @@ def latent_count(objective_count: int) -> int:
     return len(_Shared._fields) + 2 * _RIDGES + _OWN * objective_count
 
 
-class Points(Struct, frozen=True):
-    """Scaled objectives, with what every taste needs of them."""
-
-    # A 1 follows the objectives, since a matrix product is quicker than scaling and then shifting.
-    each: Singles  # (objectives, points, 2)
-    together: Singles  # (points, objectives + 1)
-    areas: Singles  # (points, knots * objectives): each knot's share of the slope, integrated
-
-    @classmethod
-    def of(cls, scaled: Singles) -> Self:
-        count, objective_count = scaled.shape
-        columns = scaled.T.ravel()
-        across = columns - _KNOTS[:-1, None]
-        np.minimum(np.maximum(across, 0, out=across), _GAPS, out=across)
-        areas = np.zeros((len(_KNOTS), len(columns)), np.float32)
-        np.multiply(np.square(across), 0.5 / _GAPS, out=areas[1:])
-        areas[:-1] += across - areas[1:]
-        areas[0] += np.minimum(columns, 0)
-        areas[-1] += np.maximum(columns - 1, 0)
-        each = np.ones((objective_count, count, 2), np.float32)
-        together = np.ones((count, objective_count + 1), np.float32)
-        each[..., 0], together[:, :-1] = scaled.T, scaled
-        return cls(each, together, areas.reshape(len(_KNOTS) * objective_count, count).T)
-
-
-_WHOLE_AREAS = Points.of(np.ones((1, 1), np.float32)).areas
-
-
 class Tastes:
     def __init__(self, latents: Singles) -> None:
         shared = _Shared(*latents[: len(_Shared._fields)])
@@ -92,37 +60,68 @@ class Tastes:
         log_weights = np.log(np.log(1.00001 + np.exp(1.7 * weight)))
         log_weights *= np.exp(0.35 * shared.unevenness - 0.3)
         log_weights -= log_weights.max(axis=0)
-        miss_share = ((shared.worry - 0.2) / 0.6).clip(0, 0.995)
-        ridge_share = (0.6 * (shared.roughness - 0.5)).clip(0, 0.8) * (1 - miss_share)
+        miss_share = ((shared.worry - _WORRIED) / 0.6).clip(0, 0.995)
+        ridge_share = (0.6 * (shared.roughness - _ROUGH)).clip(0, 0.8) * (1 - miss_share)
 
         self._slopes = _slopes(shared, log_weights, bend, middle, 1 - miss_share - ridge_share)
-        self._miss_lines = _miss_lines(shared, log_weights, reference, miss_share)
-        self._ridge_lines, rises = _ridges(ridge_latents, own[-_RIDGES:], log_weights)
-        self._heights = ridge_share / (_RIDGES * rises)
+        self._worried, self._rough = worried, rough = _span(miss_share), _span(ridge_share)
+        self._miss_lines = _miss_lines(shared, log_weights, reference, miss_share)[..., worried]
+        self._ridge_lines, rises = _ridges(
+            ridge_latents[:, rough], own[-_RIDGES:, :, rough], log_weights[:, rough]
+        )
+        self._heights = ridge_share[rough] / (_RIDGES * rises)
+
+    @classmethod
+    def grouped(cls, latents: Singles) -> Self:
+        """In an order that lets `costs` pass over the tastes that lack a complication."""
+        shared = _Shared(*latents[: len(_Shared._fields)])
+        is_worried, is_rough = shared.worry > _WORRIED, shared.roughness > _ROUGH
+        groups = np.where(is_worried, is_rough, 3 - is_rough)
+        return cls(latents.take(groups.argsort(kind="stable"), axis=1))
 
     def costs(self, points: Points) -> Singles:
         """(points, particles)"""
-        costs: Singles = points.each[0] @ self._miss_lines[0]
-        part = np.empty_like(costs)
-        for column, line in zip(points.each[1:], self._miss_lines[1:], strict=True):
-            np.maximum(costs, np.matmul(column, line, out=part), out=costs)
-        for line, height in zip(self._ridge_lines, self._heights, strict=True):
-            costs += np.multiply(
-                _step(np.matmul(points.together, line, out=part)), height, out=part
-            )
-        costs += np.matmul(points.areas, self._slopes, out=part)
+        costs: Singles = points.areas.dot(self._slopes)
+        costs[:, self._worried] += self._misses(points)
+        steps = self._steps(points)
+        steps *= self._heights[:, None]
+        costs[:, self._rough] += np.add.reduce(steps)
         return costs
 
     def costs_in_blocks(self, scaled: Singles) -> Singles:
         return np.concatenate([self.costs(block) for block in self._blocks(scaled)])
 
     def mean_costs(self, scaled: Singles) -> Singles:
-        return np.concatenate([self.costs(block).mean(axis=1) for block in self._blocks(scaled)])
+        """The mean of each row of `costs`, for a fraction of the work."""
+        slopes, ones = self._slopes.sum(axis=1), np.ones_like(self.blur)[self._worried]
+        totals = [
+            block.areas.dot(slopes)
+            + self._misses(block).dot(ones)
+            + np.matvec(self._steps(block), self._heights).sum(axis=0)
+            for block in self._blocks(scaled)
+        ]
+        means: Singles = np.concatenate(totals) / len(self.blur)
+        return means
+
+    def _misses(self, points: Points) -> Singles:
+        worst: Singles = points.column(0) @ self._miss_lines[0]
+        for objective in range(1, len(self._miss_lines)):
+            np.maximum(worst, points.column(objective) @ self._miss_lines[objective], out=worst)
+        return worst
+
+    def _steps(self, points: Points) -> Singles:
+        return _step(points.together @ self._ridge_lines)
 
     def _blocks(self, scaled: Singles) -> Iterator[Points]:
         """Few enough points at a time for their costs to stay in cache."""
         count = 1 + len(scaled) * len(self.blur) // _BLOCK_NUMBERS
         return map(Points.of, np.array_split(scaled, count))
+
+
+def _span(shares: Singles) -> slice:
+    """The particles from the first that has any share to the last."""
+    places = shares.nonzero()[0]
+    return slice(places[0], places[-1] + 1) if len(places) else slice(0)
 
 
 def _slopes(
@@ -161,7 +160,7 @@ def _miss_lines(
 
 def _ridges(latents: Singles, mixture: Singles, log_weights: Singles) -> tuple[Singles, Singles]:
     """(ridges, objectives + 1, particles): each step's argument; and its rise across the frame."""
-    centres, sharpness = latents.reshape(2, _RIDGES, -1)
+    centres, sharpness = latents.reshape(2, _RIDGES, latents.shape[1])
     sharpness = np.exp(1.3 + 0.4 * sharpness)
     centres = sharpness * (0.5 + 0.35 * centres).clip(-0.2, 1.2)
     mixtures = np.exp(1.2 * mixture + 0.5 * log_weights)
