@@ -11,15 +11,18 @@ Indices = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 
 # A range this small beside the values themselves is rounding noise, as in sin(x)^2 + cos(x)^2.
-ROUNDING = 1e-13
+_ROUNDING = 1e-13
+
+
+def varies(low: Floats, high: Floats) -> Mask:
+    return high - low > _ROUNDING * np.abs(high)
 
 
 def unit_scaled(points: Floats) -> Floats:
     """`points` (count, columns) with each column spanning [0, 1], or 0 if it is constant."""
     halves = points / 2  # The range of finite values can overflow; half of it cannot.
     low, high = halves.min(axis=0), halves.max(axis=0)
-    varies = high - low > ROUNDING * np.abs(high)
-    scaled: Floats = (halves - low) / np.where(varies, high - low, np.inf)
+    scaled: Floats = (halves - low) / np.where(varies(low, high), high - low, np.inf)
     return scaled
 
 

@@ -11,6 +11,7 @@ from bcemo_server.preferences.bayesian import Bayesian, BayesianSettings
 from bcemo_server.preferences.bayesian.evidence import Evidence
 from bcemo_server.preferences.bayesian.points import Points
 from bcemo_server.preferences.bayesian.tastes import Tastes, latent_count
+from bcemo_server.preferences.bayesian.turns import first_turns
 from bcemo_server.store.encoding import decode, encode
 
 RANDOMNESS = for_learning(1)
@@ -72,6 +73,26 @@ def test_no_taste_likes_an_objective_to_worsen(objective_count):
     rises = tastes.costs(Points.of(worse)) - tastes.costs(Points.of(points))
     assert rises.min() > -1e-5
     assert rises.mean() > 0.1 / objective_count
+
+
+@pytest.mark.parametrize("objective_count", [1, 2, 7])
+def test_grouping_tastes_changes_no_cost(objective_count):
+    rng = np.random.default_rng(0)
+    latents = rng.standard_normal((latent_count(objective_count), 40), np.float32)
+    scaled = rng.uniform(-1, 2, (3000, objective_count)).astype(np.float32)
+    alone = np.hstack([Tastes(one).costs(Points.of(scaled)) for one in np.hsplit(latents, 40)])
+    grouped = Tastes.grouped(latents)
+    np.testing.assert_allclose(np.sort(grouped.costs_in_blocks(scaled)), np.sort(alone), atol=1e-4)
+    np.testing.assert_allclose(grouped.mean_costs(scaled), alone.mean(axis=1), atol=1e-4)
+
+
+@pytest.mark.parametrize("count", [1, 7, 256])
+def test_tastes_take_turns_to_pick_their_next_favourite(count):
+    costs = np.random.default_rng(0).integers(-50, 50, (count, 5)).astype(np.float32)
+    tastes = [costs.sum(axis=1), *costs.T[1:]]
+    orders = [sorted(range(count), key=taste.__getitem__) for taste in tastes]
+    picks = list(itertools.chain(*zip(*orders, strict=True)))
+    assert first_turns(costs).tolist() == [picks.index(point) for point in range(count)]
 
 
 def test_particles_agree_with_brute_force_weighting_of_the_prior():
@@ -153,6 +174,16 @@ def test_query_has_its_size_and_no_near_twins(size, objective_count):
     shown = unit_scaled(front)[learner.ask(front, history, size, np.random.default_rng(0))]
     assert len(shown) == size
     assert min(np.abs(a - b).max() for a, b in itertools.combinations(shown, 2)) >= 0.02
+
+
+def test_sure_learner_still_finds_a_query_among_twins_of_its_favourite():
+    first = np.concatenate((np.linspace(0, 1e-4, 280), np.linspace(0.1, 1, 10)))
+    front = np.column_stack((first, -first))
+    ranking = Ranking(tuple((place,) for place in range(11)))
+    history = [Feedback(ranking, front[-11:], column_bounds(front))] * 3
+    learner = taught(history)
+    for seed in range(10):
+        assert len(learner.ask(front, history, 2, np.random.default_rng(seed))) == 2
 
 
 def test_skipped_query_does_not_come_back():

@@ -1,6 +1,7 @@
+import numpy as np
 import pytest
 
-from tests.support import Api, RefusedError, formula, real
+from tests.support import Api, RefusedError, formula, real, table
 
 
 def pages(method, **request):
@@ -24,6 +25,29 @@ def test_pages_join_up_to_the_whole_ranking(api):
     found = pages(api.GetPopulation, run_id=run_id, page_size=25)
     assert [len(page.solutions) for page in found] == [25] * 4
     assert [solution for page in found for solution in page.solutions] == api.population(run_id)
+
+
+@pytest.mark.parametrize("label_length", [1, 2000])
+def test_stored_first_page_and_later_ones_are_one_ranking(api, label_length):
+    problem = table(np.random.default_rng(0).integers(30, size=(2300, 3)).tolist())
+    for number, row in enumerate(problem["table"]["rows"], 1):
+        row["label"] = f"{number:0{label_length}}"
+    run_id = api.create(problem)
+    query = api.GetQuery(run_id=run_id).query
+    api.answer(run_id, query, best_id=query.solutions[0].id)
+    ranking, other = (
+        [
+            s
+            for page in pages(api.GetPopulation, run_id=run_id, page_size=size)
+            for s in page.solutions
+        ]
+        for size in (300, 5000)
+    )
+    assert ranking == other
+    assert sorted(solution.row_number for solution in ranking) == list(range(1, 2301))
+    assert all(int(solution.label) == solution.row_number for solution in ranking)
+    keys = [(solution.front, -solution.value) for solution in ranking]
+    assert keys == sorted(keys)
 
 
 def test_page_token_is_good_for_one_ranking_of_one_run(api):

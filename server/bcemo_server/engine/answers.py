@@ -4,7 +4,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from bcemo_server.arrays import column_bounds
-from bcemo_server.engine import schedule, steering
+from bcemo_server.engine import archive, schedule, steering
 from bcemo_server.engine.log import Preference, Query, Retraction, in_force, preferences
 from bcemo_server.engine.randomness import for_learning
 from bcemo_server.engine.state import RunState, Status
@@ -28,29 +28,23 @@ def answer_query(state: RunState, query: Query, answer: Answer) -> RunState:
 def volunteer(state: RunState, solutions: Solutions, answer: Answer) -> RunState:
     """The run after an `answer` about `solutions` that no query asked for."""
     infeasible = np.flatnonzero(~state.feasibility.met_by(solutions))
-    bounds = column_bounds(steering.on_offer(state).objectives)
+    bounds = column_bounds(archive.on_offer(state).objectives)
     preference = Preference(
         next_preference_id(state), "", answer, solutions, bounds, tuple(infeasible.tolist())
     )
-    return schedule.revised(steering.steered(_learn(steering.archived(state), preference)))
+    return schedule.revised(steering.steered(_learn(archive.updated(state), preference)))
 
 
 def retract(state: RunState, preference: Preference) -> RunState:
     """The run without `preference`, which is in force."""
-    was_latest = [entry.id for entry in in_force(state.log) if entry.query_id][-1:] == [
-        preference.id
-    ]
-    state = replace(state, log=(*state.log, Retraction(preference.id)))
-    state = replace(
-        state, learner=state.learner.rebuilt(state.history(), for_learning(state.settings.seed))
-    )
+    asked_ids = [entry.id for entry in in_force(state.log) if entry.query_id]
+    was_latest = preference.id in asked_ids[-1:]
+    state = state.logged(Retraction(preference.id)).relearned()
     if preference.query_id:
         state = state.with_progress(spent_query_count=state.progress.spent_query_count - 1)
-    progress = state.progress
-    has_room = progress.spent_query_count < state.settings.max_queries
-    if progress.status is Status.FINISHED:
+    if state.progress.status is Status.FINISHED:
         return schedule.revised(state)
-    if was_latest and has_room and state.feasibility.met_by(preference.solutions).all():
+    if was_latest and state.queries_left() and state.feasibility.met_by(preference.solutions).all():
         state = schedule.ask(state, preference.solutions, preference.front_bounds)
     elif state.query is not None:
         state = schedule.train_on(state, 0)
@@ -62,11 +56,10 @@ def retract(state: RunState, preference: Preference) -> RunState:
 def _learn(state: RunState, preference: Preference) -> RunState:
     if isinstance(preference.answer, Aspiration):
         sample = preference.answer.sample(
-            steering.on_offer(state).objectives, preference.front_bounds
+            archive.on_offer(state).objectives, preference.front_bounds
         )
         preference = replace(preference, front_sample=sample)
-    preference = replace(preference, limited=bool(state.settings.limits))
-    state = replace(state, log=(*state.log, preference))
+    state = state.logged(replace(preference, limited=bool(state.settings.limits)))
     return replace(
         state, learner=state.learner.updated(state.history(), for_learning(state.settings.seed))
     )

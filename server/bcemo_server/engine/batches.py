@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from bcemo_server.arrays import Floats
-from bcemo_server.engine import evolution, schedule, starting, steering
+from bcemo_server.engine import archive, evolution, schedule, starting
 from bcemo_server.engine.state import Proposal, RunState
 from bcemo_server.problems.outline import Outline
 from bcemo_server.search.population import Solutions
@@ -27,7 +27,7 @@ def complete(state: RunState, outline: Outline, batch: Solutions, failure: str) 
     state = state.with_progress(latest_failure=failure or progress.latest_failure)
     if progress.is_populated and (len(children) or len(state.population)):
         # These evaluations were dear, and a small population drops good ones.
-        return evolution.absorb(steering.remembering(state, children), len(batch), children)
+        return evolution.absorb(archive.remembering(state, children), len(batch), children)
     state = starting.populated(state, outline, children).with_progress(
         evaluation_count=progress.evaluation_count + len(batch),
         failure_count=progress.failure_count + len(batch) - len(children),

@@ -5,7 +5,6 @@ from msgspec.structs import replace
 from bcemo_server.arrays import Floats
 from bcemo_server.engine.log import Log
 from bcemo_server.engine.proposing import Proposer
-from bcemo_server.engine.randomness import for_learning
 from bcemo_server.engine.schedule import settle
 from bcemo_server.engine.settings import Settings
 from bcemo_server.engine.starting import Known, calibrated
@@ -47,8 +46,7 @@ def start(
     state = RunState(settings, progress, nobody, nobody.solutions, feasibility, learner, log=log)
     state = settle(seeded(state, first))
     if log and state.learner is learner:  # A turn would have learned the answers already.
-        learner = learner.rebuilt(state.history(), for_learning(settings.seed))
-        state = replace(state, learner=learner)
+        state = state.relearned()
     return (
         replace(state, proposal=Proposal(designs, known.solutions)) if outline.external else state
     )

@@ -4,7 +4,7 @@ import numpy as np
 from msgspec import Struct
 
 from bcemo_server.arrays import Floats, Indices, column_bounds, row_keys, unit_scaled
-from bcemo_server.engine import steering
+from bcemo_server.engine import archive
 from bcemo_server.engine.log import in_force
 from bcemo_server.engine.state import RunState
 from bcemo_server.preferences.learner import Learner
@@ -42,7 +42,7 @@ class Advice(Struct, frozen=True):
 
 def advice(state: RunState, leader: int) -> Advice:
     """For a run whose first solution, at row `leader` of its population, is feasible."""
-    front = steering.best_front(state).distinct().objectives
+    front = archive.best_front(state).distinct().objectives
     best = state.population.solutions.objectives[leader]
     bounds = column_bounds(np.concatenate((best[None], front)))
     return Advice(bounds, _insight(state, leader, front, bounds) if state.learner.taught else None)

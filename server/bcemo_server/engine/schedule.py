@@ -3,9 +3,9 @@
 from msgspec.structs import replace
 
 from bcemo_server.arrays import Floats, column_bounds
-from bcemo_server.engine import steering
+from bcemo_server.engine import archive, steering
 from bcemo_server.engine.log import Query, Survey, Withdrawal, in_force
-from bcemo_server.engine.randomness import Use, for_learning, generator
+from bcemo_server.engine.randomness import Use, generator
 from bcemo_server.engine.state import FinishReason, Phase, RunState, Status, open_batch
 from bcemo_server.search.population import Solutions
 
@@ -58,7 +58,7 @@ def train_on(state: RunState, generations: int) -> RunState:
     """Heads for another query after `generations`, or for the final search if none is due."""
     if is_settled(state):
         return _begin_final_search(state, FinishReason.LEARNER_SETTLED)
-    if state.progress.spent_query_count >= state.settings.max_queries:
+    if not state.queries_left():
         return _begin_final_search(state, FinishReason.QUERIES_SPENT)
     return _search_on(state, Phase.TRAINING, generations)
 
@@ -67,7 +67,7 @@ def is_settled(state: RunState) -> bool:
     return (
         state.learner.taught
         and not state.progress.wants_every_query
-        and state.learner.is_settled(steering.best_front(state).distinct().objectives)
+        and state.learner.is_settled(archive.best_front(state).distinct().objectives)
     )
 
 
@@ -97,10 +97,9 @@ def _take_turn(state: RunState) -> RunState:
     if progress.phase is Phase.FINAL_SEARCH:
         return steering.rounded_off(state).with_progress(status=Status.FINISHED)
     state = _taking_stock(state)
-    remaining = settings.max_queries - progress.spent_query_count
-    if remaining <= 0:
+    if not (remaining := state.queries_left()):
         return _begin_final_search(state, FinishReason.QUERIES_SPENT)
-    front = steering.best_front(state).distinct()
+    front = archive.best_front(state).distinct()
     if len(front) >= 2:
         rng = generator(settings.seed, Use.ASKING, progress.revision)
         shown = state.learner.ask(front.objectives, state.history(), settings.query_size, rng)
@@ -116,15 +115,12 @@ def _take_turn(state: RunState) -> RunState:
 
 def _taking_stock(state: RunState) -> RunState:
     """The state with a current archive, as a search ends."""
-    state = steering.archived(state)
+    state = archive.updated(state)
     is_first = state.progress.phase is Phase.INITIAL_SEARCH
     if not (is_first and in_force(state.log) and len(state.population)):
         return state
-    front = steering.spread(steering.on_offer(state), steering.ARCHIVE_SIZE)
-    state = replace(state, log=(*state.log, Survey(front.objectives)))
-    return replace(
-        state, learner=state.learner.rebuilt(state.history(), for_learning(state.settings.seed))
-    )
+    front = archive.on_offer(state).spread(archive.SIZE)
+    return state.logged(Survey(front.objectives)).relearned()
 
 
 def _begin_final_search(state: RunState, reason: FinishReason) -> RunState:
@@ -136,7 +132,7 @@ def _begin_final_search(state: RunState, reason: FinishReason) -> RunState:
 
 def _search_on(state: RunState, phase: Phase, generations: int) -> RunState:
     if state.query is not None:
-        state = replace(state, query=None, log=(*state.log, Withdrawal(state.query.solutions)))
+        state = replace(state, query=None).logged(Withdrawal(state.query.solutions))
     return state.with_progress(
         status=Status.READY,
         phase=phase,

@@ -26,6 +26,10 @@ class Settings(Struct, frozen=True):
     learner: LearnerSettings = BayesianSettings()
     limits: tuple[Limit, ...] = ()
 
+    def searches_on(self) -> bool:
+        """Whether any search follows the initial one."""
+        return bool(self.generations_per_query or self.final_generations)
+
 
 # Support vector ranking needs many pairs from each query.
 SVM_RANK_DEFAULTS = {"generations_per_query": 20, "max_queries": 6, "query_size": 5}

@@ -6,7 +6,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from bcemo_server.arrays import Floats
-from bcemo_server.engine.log import Log, Query, feedback, in_force
+from bcemo_server.engine.log import Entry, Log, Query, feedback, in_force
+from bcemo_server.engine.randomness import for_learning
 from bcemo_server.engine.settings import Settings
 from bcemo_server.preferences.answers import Feedback
 from bcemo_server.preferences.kinds import LearnerReport, StoredLearner
@@ -100,8 +101,19 @@ class RunState(Struct, frozen=True):
         budget = self.settings.max_evaluations
         return None if budget is None else max(budget - self.progress.evaluation_count, 0)
 
+    def queries_left(self) -> int:
+        return max(self.settings.max_queries - self.progress.spent_query_count, 0)
+
     def history(self) -> list[Feedback]:
         return feedback(self.log)
+
+    def logged(self, entry: Entry) -> "RunState":
+        return replace(self, log=(*self.log, entry))
+
+    def relearned(self) -> "RunState":
+        """With a learner that has seen just the answers in force."""
+        learner = self.learner.rebuilt(self.history(), for_learning(self.settings.seed))
+        return replace(self, learner=learner)
 
     def with_progress(self, **changes: object) -> "RunState":
         return replace(self, progress=replace(self.progress, **changes))

@@ -4,7 +4,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from bcemo_server.arrays import Floats
-from bcemo_server.engine import budget, schedule, steering
+from bcemo_server.engine import archive, budget, schedule, steering
 from bcemo_server.engine.settings import Limit, Settings
 from bcemo_server.engine.state import FinishReason, Phase, RunState, Status
 from bcemo_server.preferences.bayesian import BayesianSettings
@@ -21,7 +21,7 @@ def update(state: RunState, settings: Settings, problem: Problem) -> RunState:
     if settings == old:
         return state
     # Archived before limits act on the population, so that lifting them brings the rest back.
-    state = steering.archived(replace(state, settings=settings))
+    state = archive.updated(replace(state, settings=settings))
     if settings.learner != old.learner:
         state = replace(state, learner=replace(state.learner, settings=settings.learner))
         state = state.with_progress(wants_every_query=False)
@@ -66,7 +66,7 @@ def _explored_again(state: RunState) -> RunState:
 
 def _rescheduled(state: RunState, old: Settings) -> RunState:
     progress, settings = state.progress, state.settings
-    has_room = progress.spent_query_count < settings.max_queries
+    has_room = state.queries_left() > 0
     if progress.why_asking_ended is FinishReason.ALL_EVALUATIONS_FAILED:
         is_raised = (settings.max_evaluations or 0) > (old.max_evaluations or 0)
         return schedule.explore(state, 1 + settings.initial_generations) if is_raised else state

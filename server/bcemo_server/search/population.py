@@ -3,7 +3,7 @@
 import numpy as np
 from msgspec import Struct
 
-from bcemo_server.arrays import Floats, Indices
+from bcemo_server.arrays import Floats, Indices, farthest_first
 from bcemo_server.search.duplicates import canonical_order, novel
 
 
@@ -45,6 +45,9 @@ class Solutions(Struct, frozen=True):
 
     def head(self, count: int) -> "Solutions":
         return self.take(np.arange(min(len(self), count)))
+
+    def spread(self, count: int) -> "Solutions":
+        return self.take(farthest_first(self.objectives, count))
 
     def finite(self) -> "Solutions":
         """The solutions whose evaluation did not fail."""

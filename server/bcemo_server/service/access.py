@@ -6,8 +6,8 @@ from google.protobuf.message import Message
 
 from bcemo_server.errors import Code, RefusalError
 from bcemo_server.service import checks, permissions
+from bcemo_server.service.clock import now
 from bcemo_server.service.permissions import Credential
-from bcemo_server.service.repository import now
 from bcemo_server.store.grants import OPERATOR, Grant
 from bcemo_server.store.runs import RunStore, not_found
 

@@ -14,7 +14,8 @@ from bcemo_server.problems.problem import Problem
 from bcemo_server.search.population import Solutions
 from bcemo_server.service import checks, limits, paging, replies
 from bcemo_server.service.answer_messages import named_ids, read_answer
-from bcemo_server.service.repository import Repository, receipt_for
+from bcemo_server.service.receipts import receipt_for
+from bcemo_server.service.repository import Repository
 
 
 def submit_preference(

@@ -8,7 +8,8 @@ from bcemo_server.engine.log import preferences, retracted_ids
 from bcemo_server.errors import Code, RefusalError, quoted
 from bcemo_server.service import checks, replies
 from bcemo_server.service.read_outline import read_limits
-from bcemo_server.service.repository import Repository, receipt_for
+from bcemo_server.service.receipts import receipt_for
+from bcemo_server.service.repository import Repository
 from bcemo_server.service.settings_messages import read_budgets
 
 

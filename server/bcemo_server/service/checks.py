@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence, Sized
 from typing import Any, TypeVar
 
+from google.protobuf.duration_pb2 import Duration
+
 from bcemo_server.errors import RefusalError, invalid, over_limit, quoted, within
 from bcemo_server.service import limits
 
@@ -26,6 +28,10 @@ def between(field: str, value: Number, lowest: float, highest: float) -> Number:
         reason = "LIMIT_EXCEEDED" if value > highest else "INVALID_FIELD"
         raise invalid(field, f"must be from {lowest:,} to {highest:,}, not {value:,}", reason)
     return value + 0  # -0.0 becomes 0.0, since NumPy takes the former for a negative scale.
+
+
+def seconds(duration: Duration) -> float:
+    return duration.seconds + duration.nanos / 1e9
 
 
 def present(message: Any, ranges: Mapping[str, tuple[float, float]]) -> dict[str, Any]:

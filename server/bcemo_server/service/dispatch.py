@@ -11,6 +11,7 @@ from bcemo_server.service import (
     changing,
     evaluating,
     landscapes,
+    population,
     problem_files,
     recommending,
     runs,
@@ -19,8 +20,9 @@ from bcemo_server.service import (
 )
 from bcemo_server.service.access import Guard
 from bcemo_server.service.calls import Unfinished
+from bcemo_server.service.clock import now
 from bcemo_server.service.permissions import Credential
-from bcemo_server.service.repository import Repository, now
+from bcemo_server.service.repository import Repository
 from bcemo_server.store.database import Database
 from bcemo_server.store.records import ConflictError
 from bcemo_server.store.runs import RunStore
@@ -29,7 +31,7 @@ _USE_CASES: dict[str, Callable[..., Any]] = {
     "GetQuery": searching.get_query,
     "SubmitPreference": answering.submit_preference,
     "Step": searching.step,
-    "GetPopulation": runs.get_population,
+    "GetPopulation": population.get_population,
     "GetRecommendation": recommending.get_recommendation,
     "GetRun": runs.get_run,
     "DeleteRun": runs.delete_run,

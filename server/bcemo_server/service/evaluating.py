@@ -5,11 +5,12 @@ import re
 from contextlib import suppress
 
 from bcemo.v1 import evaluation_service_pb2 as pb
-from bcemo_server.engine.state import Status, open_batch
+from bcemo_server.engine.state import open_batch
 from bcemo_server.errors import Code, RefusalError, invalid, quoted
 from bcemo_server.service import checks, lease_terms, limits, replies, searching
 from bcemo_server.service.calls import Unfinished
-from bcemo_server.service.repository import Repository, now
+from bcemo_server.service.clock import now
+from bcemo_server.service.repository import Repository
 from bcemo_server.store.candidates import Lease, Result
 from bcemo_server.store.records import ConflictError, RunRecord
 
@@ -32,7 +33,7 @@ def lease_evaluations(
         time = now()
         count = min(wanted, most)
         leased = runs.store.candidates.lease(record.id, batch, count, time, time + duration)
-    if not leased and _can_advance(runs, record):
+    if not leased and searching.can_advance(runs, record):
         searching.advance(runs, record.id)
         return Unfinished()
     candidates = (
@@ -72,7 +73,7 @@ def submit_evaluations(
             ignored.append(message.candidate_id)
         recorded.discard(number)
     # A conflict must not redo the whole call, which would find its own results and ignore them.
-    while _can_advance(runs, record):
+    while searching.can_advance(runs, record):
         with suppress(ConflictError):
             record, _ = searching.advance(runs, record.id)
             break
@@ -88,14 +89,6 @@ def _external(runs: Repository, run_id: str) -> RunRecord:
         message = f"run {quoted(run_id)} needs no workers; only an external problem does"
         raise RefusalError(Code.FAILED_PRECONDITION, "NOT_EXTERNAL", message)
     return record
-
-
-def _can_advance(runs: Repository, record: RunRecord) -> bool:
-    progress = record.summary.progress
-    batch = open_batch(record.summary.settings, progress)
-    return progress.status is Status.READY and not (
-        batch and runs.store.candidates.is_awaited(record.id, batch, now())
-    )
 
 
 def _number(candidate_id: str, record: RunRecord) -> int:

@@ -25,4 +25,4 @@ def wait_seconds(request: pb.LeaseEvaluationsRequest) -> float:
 
 
 def _seconds(field: str, duration: Duration, most: int) -> float:
-    return checks.between(f"{field}.seconds", duration.seconds + duration.nanos / 1e9, 0, most)
+    return checks.between(f"{field}.seconds", checks.seconds(duration), 0, most)

@@ -1,18 +1,16 @@
 """Runs as the use cases see them: the store, with small caches of what is slow to rebuild."""
 
 import functools
-import hashlib
-import time
 
 from cachetools import LRUCache
-from google.protobuf.message import Message
 
 from bcemo_server.engine.standings import Standings
 from bcemo_server.engine.state import RunState
-from bcemo_server.errors import invalid, quoted
 from bcemo_server.problems.kinds import ProblemSpec
 from bcemo_server.problems.problem import Problem
 from bcemo_server.service import checks
+from bcemo_server.service.clock import now
+from bcemo_server.service.receipts import check_repeat
 from bcemo_server.store.records import ConflictError, Loaded, Receipt, RunRecord
 from bcemo_server.store.runs import RunStore
 
@@ -74,22 +72,5 @@ def _rough_bytes(state: RunState) -> int:
     return min(200_000 + 8 * state.population.solutions.width() * solution_count, _STATE_BYTES)
 
 
-def now() -> int:
-    return time.time_ns() // 1000
-
-
 def checked_run_id(run_id: str) -> str:
     return checks.text("run_id", run_id, required=True)
-
-
-def receipt_for(request_id: str, request: Message) -> Receipt | None:
-    if not checks.text("request_id", request_id):
-        return None
-    content = request.DESCRIPTOR.name.encode() + request.SerializeToString(deterministic=True)
-    return Receipt(request_id, hashlib.sha256(content).digest())
-
-
-def check_repeat(receipt: Receipt, stored: Receipt) -> None:
-    if receipt.digest != stored.digest:
-        message = f"{quoted(receipt.request_id)} was used for a different request; use a new one"
-        raise invalid("request_id", message, "REQUEST_ID_REUSED")

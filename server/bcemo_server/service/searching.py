@@ -8,11 +8,13 @@ from msgspec.structs import replace
 from bcemo.v1 import run_service_pb2 as pb
 from bcemo_server.engine import schedule
 from bcemo_server.engine.evolution import LocalSearch
-from bcemo_server.engine.state import Progress, RunState, Status
+from bcemo_server.engine.state import Progress, RunState, Status, open_batch
 from bcemo_server.service import checks, replies
 from bcemo_server.service.calls import Unfinished
+from bcemo_server.service.clock import now
 from bcemo_server.service.external_search import ExternalSearch
-from bcemo_server.service.repository import Repository, receipt_for
+from bcemo_server.service.receipts import receipt_for
+from bcemo_server.service.repository import Repository
 from bcemo_server.store.records import RunRecord
 
 # The clock decides only where a search is cut, which never changes its result.
@@ -54,11 +56,20 @@ def get_query(
     runs: Repository, request: pb.GetQueryRequest, resumed: Unfinished | None = None
 ) -> pb.GetQueryResponse | Unfinished:
     record = runs.record(request.run_id)
-    if record.summary.progress.status is Status.READY:
+    if can_advance(runs, record):
         record, done = advance(runs, record.id)
         if not done:
             return Unfinished()
     return pb.GetQueryResponse(query=replies.query_message(record), run=replies.run_message(record))
+
+
+def can_advance(runs: Repository, record: RunRecord) -> bool:
+    """Whether the run waits for neither a person nor a worker."""
+    progress = record.summary.progress
+    batch = open_batch(record.summary.settings, progress)
+    return progress.status is Status.READY and not (
+        batch and runs.store.candidates.is_awaited(record.id, batch, now())
+    )
 
 
 def advance(runs: Repository, run_id: str) -> tuple[RunRecord, bool]:

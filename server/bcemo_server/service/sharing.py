@@ -3,7 +3,8 @@
 from bcemo.v1 import access_service_pb2 as pb
 from bcemo_server.errors import Code, RefusalError, invalid, over_limit, quoted
 from bcemo_server.service import checks, limits, paging
-from bcemo_server.service.repository import Repository, now
+from bcemo_server.service.clock import now
+from bcemo_server.service.repository import Repository
 from bcemo_server.store.grants import Grant, Role
 from bcemo_server.store.tokens import Token
 
@@ -25,7 +26,7 @@ def create_run_token(
         raise invalid("role", f"must be {' or '.join(map(pb.Role.Name, _ROLES))}")
     lifetime = None
     if request.HasField("lifetime"):
-        seconds = request.lifetime.seconds + request.lifetime.nanos / 1e9
+        seconds = checks.seconds(request.lifetime)
         lifetime = round(1e6 * checks.between("lifetime", seconds, 1e-6, limits.TOKEN_SECONDS))
     if grant.is_anonymous:
         message = "the first token would lock you out; give the server a BCEMO_TOKEN, and use it"

@@ -4,32 +4,26 @@ from collections.abc import Generator, Sequence
 from typing import Any
 
 import sqlalchemy as sa
-from msgspec.structs import fields
 
 from bcemo_server.engine.log import Entry, Query
-from bcemo_server.engine.standings import Page, Standings
+from bcemo_server.engine.standings import Page
 from bcemo_server.engine.state import RunState, Summary
 from bcemo_server.errors import Code, RefusalError, quoted
 from bcemo_server.problems.captions import Notes
 from bcemo_server.problems.kinds import ProblemSpec
 from bcemo_server.problems.outline import Outline
 from bcemo_server.problems.problem import Problem
-from bcemo_server.store.candidates import CandidateStore, add_candidates
+from bcemo_server.store import states
+from bcemo_server.store.candidates import CandidateStore
 from bcemo_server.store.database import Database
 from bcemo_server.store.encoding import decode, encode
 from bcemo_server.store.grants import Grant
 from bcemo_server.store.records import ConflictError, Loaded, Receipt, RunRecord
-from bcemo_server.store.schema import parts, preferences, problems, receipts, runs
+from bcemo_server.store.schema import parts, problems, receipts, runs
 from bcemo_server.store.tokens import TokenStore
 
 _IDS_AT_ONCE = 1000
 _RECORDS_AT_ONCE = 50
-_FIRST_PAGE = "first_page"
-_PART_TYPES = {
-    field.name: field.type
-    for field in fields(RunState)
-    if field.name in ("population", "archive", "feasibility", "learner")
-}
 
 # Built once, since building a statement costs more than running it.
 _RUN, _KEY = sa.bindparam("run", type_=sa.Text), sa.bindparam("key", type_=sa.Text)
@@ -41,26 +35,17 @@ _CREATED_BY = _RECORDS.where(
 _OWNER = sa.select(runs.c.owner).where(runs.c.id == _RUN)
 _SPEC = sa.select(problems.c.spec).where(problems.c.run_id == _RUN)
 _WITH_FIRST_PAGE = (
-    _RECORD.add_columns(parts.c.content).join_from(runs, parts).where(parts.c.name == _FIRST_PAGE)
+    _RECORD.add_columns(parts.c.content)
+    .join_from(runs, parts)
+    .where(parts.c.name == states.FIRST_PAGE_PART)
 )
-_NEWER_PARTS = sa.select(parts.c.name, parts.c.content).where(
-    parts.c.run_id == _RUN, parts.c.name != _FIRST_PAGE, parts.c.revision > sa.bindparam("known")
-)
-_LOG = (
-    sa.select(preferences.c.content, preferences.c.create_time)
-    .where(preferences.c.run_id == _RUN)
-    .order_by(preferences.c.position)
-)
-_LATER_LOG = _LOG.where(preferences.c.position >= sa.bindparam("logged"))
 _IS_RECEIPT = (receipts.c.run_id == _RUN, receipts.c.request_id == _KEY)
 _RECEIPT = sa.select(receipts.c.content).where(*_IS_RECEIPT)
 _SWAP_RUN = runs.update().where(runs.c.id == _RUN, runs.c.revision == sa.bindparam("expected"))
 _SWAP_UNCLAIMED = _SWAP_RUN.where(runs.c.claim_expiry <= sa.bindparam("now"))
 _CLAIM = runs.update().where(runs.c.id == _RUN)
-_SWAP_PART = parts.update().where(parts.c.run_id == _RUN, parts.c.name == _KEY)
 _SWAP_RECEIPT = receipts.update().where(*_IS_RECEIPT)
 _ADD_RECEIPT = receipts.insert()
-_ADD_PREFERENCE = preferences.insert()
 
 
 class RunStore:
@@ -88,16 +73,13 @@ class RunStore:
             **_changing_columns(record),
         }
         stated = {"run_id": record.id, "outline": encode(record.outline), "spec": encode(spec)}
-        state_parts = [
-            {"run_id": record.id, "name": name, **columns}
-            for name, columns in _changed_parts(None, state, problem)
-        ]
+        state_parts = states.changed_parts(record.id, None, state, problem)
         try:
             with self._database.writing() as connection:
                 connection.execute(runs.insert(), run)
                 connection.execute(problems.insert(), stated)
-                connection.execute(parts.insert(), state_parts)
-                _append(connection, record.id, state, 0, record.create_time)
+                states.add_parts(connection, state_parts)
+                states.append(connection, record.id, state, 0, record.create_time)
         except sa.exc.IntegrityError:
             raise ConflictError from None
 
@@ -142,8 +124,7 @@ class RunStore:
     def log(self, run_id: str) -> list[tuple[Entry, int]]:
         """Each entry with the time at which it was written."""
         with self._database.reading() as connection:
-            rows = connection.execute(_LOG, {"run": run_id}).all()
-        return [(decode(content, Entry), time) for content, time in rows]
+            return states.timed_log(connection, run_id, 0)
 
     def revisions(self, run_ids: Sequence[str]) -> dict[str, int]:
         """The revision of each of these runs that exists."""
@@ -159,19 +140,9 @@ class RunStore:
         """Given the state of an `earlier` load, it reads only what has changed since."""
         with self._database.reading() as connection:
             record = _record(_row(connection, _RECORD, run_id))
-            settings, progress = record.summary.settings, record.summary.progress
-            known, log, state_parts = 0, list[Entry](), {}
-            # A database that was restored from a copy may be behind.
-            if earlier is not None and earlier.progress.revision <= progress.revision:
-                known, log = earlier.progress.revision, list(earlier.log)
-                state_parts = {name: getattr(earlier, name) for name in _PART_TYPES}
-            key = {"run": run_id, "key": request_id, "known": known, "logged": len(log)}
-            newer_parts = connection.execute(_NEWER_PARTS, key).all()
-            later_log = connection.scalars(_LATER_LOG, key).all()
+            state = states.read(connection, record, earlier)
+            key = {"run": run_id, "key": request_id}
             receipt = connection.scalar(_RECEIPT, key) if request_id else None
-        state_parts |= {name: decode(content, _PART_TYPES[name]) for name, content in newer_parts}
-        log += (decode(entry, Entry) for entry in later_log)
-        state = RunState(settings, progress, query=record.query, log=tuple(log), **state_parts)
         return Loaded(record, state, receipt and decode(receipt, Receipt))
 
     def commit(
@@ -192,17 +163,13 @@ class RunStore:
         record = old.record if state is old.state else old.record.updated(now, problem, state)
         run = {"run": record.id, "expected": old.state.progress.revision}
         swap, run = (_SWAP_UNCLAIMED, run | {"now": now}) if yields else (_SWAP_RUN, run)
-        changed_parts = [
-            {"run": record.id, "key": name, **columns}
-            for name, columns in _changed_parts(old.state, state, problem)
-        ]
+        changed_parts = states.changed_parts(record.id, old.state, state, problem)
         try:
             with self._database.writing() as connection:
                 if not connection.execute(swap, run | _changing_columns(record)).rowcount:
                     raise ConflictError
-                if changed_parts:
-                    connection.execute(_SWAP_PART, changed_parts)
-                _append(connection, record.id, state, len(old.state.log), now)
+                states.swap_parts(connection, changed_parts)
+                states.append(connection, record.id, state, len(old.state.log), now)
                 if receipt is not None and receipt != old.receipt:
                     _put_receipt(connection, record.id, receipt, old.receipt)
         except sa.exc.IntegrityError:
@@ -218,34 +185,6 @@ class RunStore:
         with self._database.writing() as connection:
             if not connection.execute(runs.delete().where(runs.c.id == run_id)).rowcount:
                 raise not_found(run_id)
-
-
-def _changed_parts(
-    old: RunState | None, state: RunState, problem: Problem
-) -> list[tuple[str, dict[str, object]]]:
-    changed = {
-        name: getattr(state, name)
-        for name in _PART_TYPES
-        if old is None or getattr(state, name) is not getattr(old, name)
-    }
-    if "population" in changed or "learner" in changed:
-        changed[_FIRST_PAGE] = Standings(state.population, state.learner).first_page(problem)
-    revision = state.progress.revision
-    return [
-        (name, {"revision": revision, "content": encode(part)}) for name, part in changed.items()
-    ]
-
-
-def _append(connection: sa.Connection, run_id: str, state: RunState, logged: int, now: int) -> None:
-    """Adds the log entries after the first `logged`, and any new candidates."""
-    entries = [
-        {"run_id": run_id, "position": i, "create_time": now, "content": encode(entry)}
-        for i, entry in enumerate(state.log[logged:], logged)
-    ]
-    if entries:
-        connection.execute(_ADD_PREFERENCE, entries)
-    if state.proposal:
-        add_candidates(connection, run_id, state.proposal, state.progress.proposed_count)
 
 
 def _put_receipt(connection: sa.Connection, run_id: str, new: Receipt, old: Receipt | None) -> None:

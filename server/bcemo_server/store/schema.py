@@ -57,8 +57,8 @@ parts = sa.Table(
 )
 
 # Append-only.
-preferences = sa.Table(
-    "preferences",
+log = sa.Table(
+    "log",
     metadata,
     _run_id(),
     sa.Column("position", sa.Integer, primary_key=True),

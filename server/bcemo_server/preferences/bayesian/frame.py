@@ -5,7 +5,7 @@ from typing import Self
 import numpy as np
 from msgspec import Struct
 
-from bcemo_server.arrays import ROUNDING, Floats, Singles
+from bcemo_server.arrays import Floats, Singles, varies
 
 _FARTHEST = 1e4  # In spans. Keeps single precision finite.
 _DWARFING = 2.5
@@ -23,7 +23,7 @@ class Frame(Struct, frozen=True):
         low, high = bounds / 2
         # What is constant on the front may still vary behind it, and is judged by its own size.
         sizes = np.where(high == 0, 1.0, np.abs(high))
-        return cls(low, np.where(high - low > ROUNDING * np.abs(high), high - low, sizes))
+        return cls(low, np.where(varies(low, high), high - low, sizes))
 
     def scaled(self, objectives: Floats) -> Singles:
         # Column by column, since broadcasting along short rows is several times slower.

@@ -17,7 +17,7 @@ from bcemo_server.preferences.bayesian.frame import Frame
 from bcemo_server.preferences.bayesian.points import Points
 from bcemo_server.preferences.bayesian.posterior import Posterior, posterior_after, prior_latents
 from bcemo_server.preferences.bayesian.prospects import Prospects
-from bcemo_server.preferences.bayesian.questions import choose_question
+from bcemo_server.preferences.bayesian.queries import choose_query
 from bcemo_server.preferences.bayesian.repeats import stale_groups
 from bcemo_server.preferences.bayesian.tastes import Tastes
 from bcemo_server.preferences.bayesian.turns import first_turns
@@ -111,7 +111,7 @@ class Bayesian(Struct, frozen=True, tag="bayesian", dict=True):
         doubts = Evidence(history, frame).slip_chances(self._guides) if self.taught else {}
         prospects = Prospects(frame.scaled(front), latents)
         stale = stale_groups(front[prospects.rows], frame, history, doubts)
-        return choose_question(unit_scaled(front), prospects, stale, size, rng)
+        return choose_query(unit_scaled(front), prospects, stale, size, rng)
 
     @functools.cached_property
     def _guides(self) -> Tastes:

@@ -12,7 +12,7 @@ from bcemo_server.arrays import Floats, Indices, unit_scaled
 from bcemo_server.preferences.answers import Feedback, Pair
 from bcemo_server.preferences.learner import Outlook, Randomness
 from bcemo_server.preferences.svm_rank.model import Kernel, KernelName, Model
-from bcemo_server.preferences.svm_rank.questions import choose_question, question_key
+from bcemo_server.preferences.svm_rank.queries import choose_query, query_key
 from bcemo_server.preferences.svm_rank.training import train
 
 FEWEST_PAIRS_TO_JUDGE = 10
@@ -99,15 +99,15 @@ class SvmRank(Struct, frozen=True, tag="svm_rank"):
         return {place: float(right < count) for place, (right, count) in agreements if count}
 
     def ask(self, front: Floats, history: Sequence[Feedback], size: int, rng: Generator) -> Indices:
-        # A question comes up again only while the model disagrees with its answer.
+        # A query comes up again only while the model disagrees with its answer.
         agreements = map(self._agreement, history)
         answered = {
-            question_key(feedback.objectives)
+            query_key(feedback.objectives)
             for feedback, (right, count) in zip(history, agreements, strict=True)
             if right == count
         }
         values = self.values(front) if self.taught else None
-        return choose_question(front, values, size, answered, rng)
+        return choose_query(front, values, size, answered, rng)
 
     def _trained(self, history: Sequence[Feedback], randomness: Randomness) -> Model | None:
         if not any(map(_strict_pairs, history)):

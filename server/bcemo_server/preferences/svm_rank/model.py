@@ -5,7 +5,7 @@ from typing import Literal
 import numpy as np
 from msgspec import Struct
 
-from bcemo_server.arrays import ROUNDING, Floats
+from bcemo_server.arrays import Floats, varies
 
 KernelName = Literal["linear", "polynomial", "gaussian"]
 
@@ -27,10 +27,10 @@ class Scale(Struct, frozen=True):
         population would change what earlier answers mean.
         """
         low, high = bounds[:, 0] / 2, bounds[:, 1] / 2
-        varies = high - low > ROUNDING * np.abs(high)
-        first = varies.argmax(axis=0), np.arange(bounds.shape[2])
+        varied = varies(low, high)
+        first = varied.argmax(axis=0), np.arange(bounds.shape[2])
         uniform_deviations = (high - low)[first] / np.sqrt(3)
-        return cls((low + high)[first], np.where(varies[first], uniform_deviations, np.inf))
+        return cls((low + high)[first], np.where(varied[first], uniform_deviations, np.inf))
 
     def standardised(self, objectives: Floats) -> Floats:
         with np.errstate(over="ignore"):

@@ -1,4 +1,4 @@
-"""Runs, with their problems, state, answers, candidates and request receipts; and tokens."""
+"""Runs, with their problems, state, log, candidates and request receipts; and tokens."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -42,7 +42,7 @@ def upgrade() -> None:
     request_id = sa.Column("request_id", sa.Text, primary_key=True)
     op.create_table("receipts", _run_id(), request_id, _blob("content"))
     position = sa.Column("position", sa.Integer, primary_key=True)
-    op.create_table("preferences", _run_id(), position, _integer("create_time"), _blob("content"))
+    op.create_table("log", _run_id(), position, _integer("create_time"), _blob("content"))
     op.create_table(
         "candidates",
         _run_id(),

@@ -18,7 +18,7 @@ _SCREENING_PARTICLES, _FINALISTS = 200, 100
 _OPTIMISED_SIZE = 8  # Further solutions add little, and only spread the query out.
 
 
-def choose_question(
+def choose_query(
     points: Floats, prospects: Prospects, stale: Mask, size: int, rng: Generator
 ) -> Indices:
     """Up to `size` rows of `points`, the scaled front. Two of them share no `stale` group."""
@@ -56,7 +56,7 @@ def _stakes(prospects: Prospects) -> tuple[Indices, Singles]:
     safest = prospects.losses.argsort(kind="stable")[:_SAFEST]
     contenders = np.union1d(list(dict.fromkeys(favourites.tolist()))[:_FAVOURITES], safest)
     votes = np.bincount(favourites, minlength=len(prospects.rows))[contenders] + 1
-    # The root keeps the few particles with huge losses from deciding every question.
+    # The root keeps the few particles with huge losses from deciding every query.
     losses = np.sqrt(prospects.regrets[contenders].T)
     return contenders, (losses - losses.mean(axis=0)) * np.sqrt(votes, dtype=np.float32)
 

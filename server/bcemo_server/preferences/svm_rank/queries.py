@@ -13,25 +13,25 @@ _SPACINGS = (0.15, 0.05, 0.01, 0.0)
 _ATTEMPTS = 20
 
 
-def question_key(objectives: Floats) -> frozenset[bytes]:
+def query_key(objectives: Floats) -> frozenset[bytes]:
     return frozenset(row_keys(objectives))
 
 
-def choose_question(
+def choose_query(
     front: Floats,
     values: Floats | None,
     size: int,
     answered: Collection[frozenset[bytes]],
     rng: Generator,
 ) -> Indices:
-    """Up to `size` rows of `front` that are not an `answered` question, or none."""
+    """Up to `size` rows of `front` that are not an `answered` query, or none."""
     points = unit_scaled(front)
     order = rng.permutation(len(front)) if values is None else np.argsort(-values, kind="stable")
     for attempt in range(_ATTEMPTS):
         chosen = _leading_spaced(points, order, size)
-        if question_key(front[chosen]) not in answered:
+        if query_key(front[chosen]) not in answered:
             return chosen
-        # The favourite meets random challengers first; then any new question will do.
+        # The favourite meets random challengers first; then any new query will do.
         keep = int(values is not None and attempt < _ATTEMPTS // 2)
         order = np.concatenate((order[:keep], rng.permutation(order[keep:])))
     return np.empty(0, np.intp)

@@ -1,0 +1,76 @@
+"""The best front that a run has found, which its archive keeps while steering narrows the rest."""
+
+import numpy as np
+from msgspec.structs import replace
+
+from bcemo_server.engine.state import RunState
+from bcemo_server.search.feasibility import Feasibility
+from bcemo_server.search.population import Population, Solutions
+from bcemo_server.search.selection import feasible_front
+from bcemo_server.search.strays import without_strays
+
+SIZE = 200
+_LARGEST_FRONT = 3000
+
+
+def updated(state: RunState) -> RunState:
+    """The state with its archive brought up to date."""
+    if not state.settings.searches_on():
+        return state
+    solutions = pool(state)
+    # Limits can be loosened again, so what they exclude is kept too.
+    front = front_of(solutions, replace(state.feasibility, limits=None))
+    archive = front.spread(SIZE)
+    if state.feasibility.limits is not None:
+        front = front_of(solutions, state.feasibility)
+        archive = archive.union(front.spread(SIZE))
+    return replace(state, archive=archive.union(hopefuls(state, front)))
+
+
+def remembering(state: RunState, solutions: Solutions) -> RunState:
+    """The state with `solutions` considered for the archive."""
+    return updated(replace(state, archive=state.archive.union(solutions)))
+
+
+def best_front(state: RunState) -> Solutions:
+    """The feasible, non-dominated solutions of the population and the archive together.
+
+    Of a huge table's, it is a sample, so that a query takes no longer than in a search.
+    """
+    if len(state.archive):
+        return front_of(pool(state), state.feasibility)
+    return _without_strays(_sampled_front(state.population))
+
+
+def on_offer(state: RunState) -> Solutions:
+    """The best front or, if that leaves no choice, the whole population."""
+    front = best_front(state).distinct()
+    return front if len(front) > 1 else state.population.solutions.distinct()
+
+
+def hopefuls(state: RunState, front: Solutions) -> Solutions:
+    if not state.learner.taught or not len(front):
+        return front.head(0)
+    return front.take(state.learner.hopefuls(front.objectives))
+
+
+def pool(state: RunState) -> Solutions:
+    solutions = state.population.solutions
+    return solutions.union(state.archive) if len(state.archive) else solutions
+
+
+def front_of(solutions: Solutions, feasibility: Feasibility) -> Solutions:
+    return _without_strays(feasible_front(solutions, feasibility))
+
+
+def _sampled_front(population: Population) -> Solutions:
+    size = min(int(population.fronts.searchsorted(1)), population.feasible_count)
+    if size <= _LARGEST_FRONT:
+        return population.best_front()
+    sample = np.linspace(0, size - 1, _LARGEST_FRONT, dtype=np.intp)
+    extremes = population.solutions.objectives[:size].argmin(axis=0)
+    return population.solutions.take(np.union1d(extremes, sample))
+
+
+def _without_strays(front: Solutions) -> Solutions:
+    return front.take(without_strays(front.objectives))
