@@ -22,8 +22,9 @@ demo: install
 	$(BIN)/bcemo run examples/crashworthiness.toml --seed 1 \
 		--simulate mass=5,deceleration=3,intrusion=2
 
+# With a thread for each core in every process, BLAS makes some tests twenty times slower.
 test: install
-	$(BIN)/pytest -n auto --maxprocesses 4
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 4
 
 client/web/node_modules: client/web/package-lock.json
 	cd client/web && npm ci --silent && touch node_modules
