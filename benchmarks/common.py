@@ -21,12 +21,20 @@ Item = TypeVar("Item")
 
 
 @contextmanager
+def scratch_folder() -> Iterator[Path]:
+    """Under the working directory, as /tmp may be in memory."""
+    with tempfile.TemporaryDirectory(prefix=".scratch-", dir=".") as folder:
+        yield Path(folder).absolute()
+
+
+@contextmanager
 def scratch_client() -> Iterator[Client]:
-    """A real server. The database is under the working directory, as /tmp may be in memory."""
+    """Of a real server, which has started already."""
     with (
-        tempfile.TemporaryDirectory(prefix=".scratch-", dir=".") as folder,
+        scratch_folder() as folder,
         connect(database=f"sqlite:///{folder}/runs.db", timeout=120) as client,
     ):
+        list(client.list_runs())
         yield client
 
 
@@ -53,6 +61,11 @@ def seconds(work: Callable[[], object]) -> float:
 
 def progress(items: Iterable[Item], count: int) -> Iterable[Item]:
     return track(items, "Running", total=count, console=Console(stderr=True))
+
+
+def side_by_side(figures: Sequence[float | None]) -> str:
+    """The figures for the usual size and for ten times that, in one cell."""
+    return " / ".join(f"{x:,.{1 if x < 10 else 0}f}" for x in figures if x is not None)
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

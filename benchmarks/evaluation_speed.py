@@ -6,7 +6,6 @@ Optuna slows as a study grows, so a longer run gives higher ratios.
 """
 
 import sqlite3
-import tempfile
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager
@@ -16,7 +15,7 @@ import optuna
 import psutil
 
 from bcemo_client import Problem
-from benchmarks.common import print_table, scratch_client, seconds, unsteered
+from benchmarks.common import print_table, scratch_client, scratch_folder, seconds, unsteered
 
 NAMES = [f"x{i}" for i in range(1, 6)]
 POPULATION = 50
@@ -52,7 +51,7 @@ def ours() -> Iterator[Exchange]:
 def theirs() -> Iterator[Exchange]:
     optuna.logging.set_verbosity(optuna.logging.ERROR)
     space = dict.fromkeys(NAMES, optuna.distributions.FloatDistribution(0, 1))
-    with tempfile.TemporaryDirectory(prefix=".scratch-", dir=".") as folder:
+    with scratch_folder() as folder:
         with closing(sqlite3.connect(f"{folder}/study.db")) as database:
             database.execute("PRAGMA journal_mode=WAL")
         storage = optuna.storages.RDBStorage(f"sqlite:///{folder}/study.db")

@@ -7,7 +7,6 @@ row plays the same runs with the same answers, on the crashworthiness problem.
 import asyncio
 import random
 import re
-import tempfile
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from contextlib import ExitStack, aclosing, asynccontextmanager
@@ -23,7 +22,7 @@ from bcemo_client.aio import AsyncClient, AsyncRun
 from bcemo_server.store.database import Database
 from bcemo_server.store.grants import Grant
 from bcemo_server.store.tokens import TokenStore
-from benchmarks.common import print_table
+from benchmarks.common import print_table, scratch_folder
 from tests.postgresql import Cluster
 from tests.support import CRASHWORTHINESS, Server, descendants
 
@@ -139,7 +138,7 @@ async def measure(
 @click.option("--postgresql", is_flag=True, help="Use PostgreSQL instead of SQLite.")
 def main(postgresql: bool, **sizes: Any) -> None:
     with ExitStack() as stack:
-        folder = stack.enter_context(tempfile.TemporaryDirectory(prefix=".scratch-", dir="."))
+        folder = stack.enter_context(scratch_folder())
         url = stack.enter_context(Cluster(fsync=True)).new_database() if postgresql else None
         server = stack.enter_context(Server(folder, "--metrics-port=0", url=url))
         _, token = TokenStore(Database(server.url)).issue(Grant("benchmark"), 0, None)

@@ -10,7 +10,7 @@ import numbers
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import partial
+from functools import cache, partial
 from typing import Any, TypeVar
 
 from google.protobuf.descriptor import FieldDescriptor
@@ -35,11 +35,11 @@ def read_document(document: object, message: Target, path: str = "") -> Target:
     if not isinstance(document, Mapping):
         raise _invalid(path, f"must be a table of keys and values, not {_shown(document)}")
     message.SetInParent()
-    fields = {plain(field.name): field for field in message.DESCRIPTOR.fields}
+    fields = _fields_by_key(message.DESCRIPTOR)
     given: dict[str, str] = {}
     for key, value in document.items():
-        if (field := fields.get(plain(str(key)))) is None:
-            names = [field.name for field in fields.values()]
+        if (field := fields.get(key) or fields.get(plain(str(key)))) is None:
+            names = [field.name for field in message.DESCRIPTOR.fields]
             raise _invalid(path, f"unknown key {_shown(key)}{hint(str(key), names)}")
         if value is not None:
             slot = field.containing_oneof.name if field.containing_oneof else field.name
@@ -81,6 +81,12 @@ def short_name(enum: Any, number: int) -> str:
     """ "ready" for RUN_STATE_READY."""
     prefix = enum.Name(0).removesuffix("UNSPECIFIED")
     return str(enum.Name(number).removeprefix(prefix).lower())
+
+
+@cache
+def _fields_by_key(descriptor: Any) -> dict[str, Any]:
+    """The usual spellings are there too, since `plain` is slow beside the rest."""
+    return {key: f for f in descriptor.fields for key in (plain(f.name), f.name, f.json_name)}
 
 
 def _fill(message: Message, field: Any, value: Any, path: str) -> None:
@@ -125,6 +131,8 @@ def _scalar(field: Any, value: Any, path: str) -> Any:
 
 
 def read_number(value: Any, whole: bool, path: str) -> float | int:
+    if type(value) is float and not whole:
+        return value
     if value is None and not whole:
         return math.nan  # JSON's way to say that a cell is missing.
     try:
