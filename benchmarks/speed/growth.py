@@ -1,4 +1,7 @@
-"""What ten times the population, rows, variables or answers costs in time and in memory."""
+"""What ten times the population, rows, variables or answers costs in time and in memory.
+
+A run goes from creation to the recommendation. The peak is that of the server's largest process.
+"""
 
 import functools
 import re
@@ -11,7 +14,7 @@ from bcemo_client import Client, Problem, Settings, Worker
 from benchmarks.common import benchmark, print_table, scratch_client, seconds
 from benchmarks.speed import sized
 
-REPEATS = 3
+REPEATS = 2
 # Given a size, it prepares the work to time.
 Job = Callable[[Client, int], Callable[[], object]]
 
@@ -33,21 +36,21 @@ def _cases() -> Iterator[tuple[str, str, int, Job]]:
         "Landscape": sized.landscape(50),
     }
     for name, problem in searches.items():
-        yield name, "population", 200, _by_population(problem)
-    yield "Formula, SVM", "population", 200, _by_population(searches["Formula"], "SVM")
-    yield "External", "population", 20, _by_population(sized.external(5))
+        yield name, "population", 1000, _by_population(problem)
+    yield "Formula, SVM", "population", 1000, _by_population(searches["Formula"], "SVM")
+    yield "External", "population", 100, _by_population(sized.external(5))
     for kind in ("real", "integer", "binary", "categorical"):
-        yield f"Formula, {kind}", "variables", 30, _by_size(functools.partial(sized.formula, kind))
-    yield "DTLZ1", "variables", 100, _by_size(lambda count: benchmark("dtlz1", count, 3))
-    yield "Knapsack", "variables", 100, _by_size(sized.knapsack)
-    yield "Landscape", "variables", 100, _by_size(sized.landscape)
-    yield "External", "variables", 10, _by_size(sized.external, population_size=20)
+        yield f"Formula, {kind}", "variables", 300, _by_size(functools.partial(sized.formula, kind))
+    yield "DTLZ1", "variables", 500, _by_size(lambda count: benchmark("dtlz1", count, 3))
+    yield "Knapsack", "variables", 500, _by_size(sized.knapsack)
+    yield "Landscape", "variables", 500, _by_size(sized.landscape)
+    yield "External", "variables", 100, _by_size(sized.external, population_size=20)
     all_optimal = functools.partial(sized.table, all_optimal=True)
     for learner in sized.LEARNERS:
         yield f"Table, {learner}", "rows", 10_000, _by_size(sized.table, learner)
         yield f"Table of optima, {learner}", "rows", 10_000, _by_size(all_optimal, learner)
-        yield f"One more answer, {learner}", "answers", 15, _by_answers(learner, undoing=False)
-        yield f"Undo, {learner}", "answers", 15, _by_answers(learner, undoing=True)
+        yield f"One more answer, {learner}", "answers", 6, _by_answers(learner, undoing=False)
+        yield f"Undo, {learner}", "answers", 6, _by_answers(learner, undoing=True)
 
 
 def _row(name: str, what: str, size: int, job: Job) -> list[object]:
@@ -82,13 +85,13 @@ def _by_size(
 
 
 def _whole_run(client: Client, problem: Problem, learner: str, population_size: int) -> None:
-    """From creation, through two answers and 50 generations, to the recommendation."""
+    """With two answers and 20 generations."""
     settings = Settings(
         seed=1,
         population_size=population_size,
-        initial_generations=30,
-        generations_per_query=5,
-        final_generations=10,
+        initial_generations=10,
+        generations_per_query=2,
+        final_generations=8,
         **sized.LEARNERS[learner],
     )
     run = client.create_run(problem, settings)

@@ -58,8 +58,7 @@ def external(variable_count: int) -> Problem:
 
 def simulate(design: dict[str, float]) -> tuple[float, float]:
     """Evaluates `external`."""
-    first, *others = design.values()
-    return first + sum(others), 1 - first + sum(others)
+    return sum(design.values()), sum((1 - x) ** 2 for x in design.values())
 
 
 def knapsack(item_count: int) -> Problem:

@@ -39,7 +39,7 @@ def select(solutions: Solutions, size: int, feasibility: Feasibility, score: Sco
 def feasible_front(solutions: Solutions, feasibility: Feasibility) -> Solutions:
     """The feasible solutions that no other feasible one dominates."""
     rows = np.flatnonzero(feasibility.met_by(solutions))
-    return solutions.take(rows[_non_dominated(solutions.objectives.take(rows, axis=0))])
+    return solutions.take(np.sort(rows[_non_dominated(solutions.objectives.take(rows, axis=0))]))
 
 
 def _select_from_one_front(solutions: Solutions, size: int, score: Scorer) -> Population | None:
@@ -134,8 +134,10 @@ def _fronts(solutions: Solutions, feasibility: Feasibility) -> tuple[Indices, in
 
 
 def _non_dominated(objectives: Floats) -> Indices:
-    rows: Indices = moocore.is_nondominated(objectives, keep_weakly=True).nonzero()[0]
-    return rows
+    # NumPy sorts faster than moocore, which gains more than that costs from rows in this order.
+    rows = objectives[:, -1 if objectives.shape[1] <= 3 else 0].argsort()
+    leaders: Indices = rows[moocore.is_nondominated(objectives.take(rows, 0), keep_weakly=True)]
+    return leaders
 
 
 def _pareto_fronts(objectives: Floats) -> Indices:
