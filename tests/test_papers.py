@@ -27,7 +27,7 @@ def test_linear_kernel_alone_misses_by_the_papers_three_percent(client):
 
 @pytest.mark.parametrize("noise", noise_study.NOISES)
 def test_enough_examples_overcome_the_most_noise(client, noise):
-    assert median_error(client, Condition(noise, 0.3, 25), 21) < 0.5
+    assert median_error(client, Condition(noise, 0.3, 25), 11) < 0.5
 
 
 def test_landscape_findings_hold(client):

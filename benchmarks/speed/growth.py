@@ -4,15 +4,12 @@ A run goes from creation to the recommendation. The peak is that of the server's
 """
 
 import functools
-import re
+import os
 from collections.abc import Callable, Iterator
-from pathlib import Path
-
-import psutil
 
 from bcemo_client import Client, Problem, Settings, Worker
 from benchmarks.common import benchmark, print_table, scratch_client, seconds
-from benchmarks.speed import sized
+from benchmarks.speed import memory, sized
 
 REPEATS = 2
 # Given a size, it prepares the work to time.
@@ -58,18 +55,12 @@ def _row(name: str, what: str, size: int, job: Job) -> list[object]:
     measured = []
     with scratch_client() as client:
         for work in (job(client, amount) for amount in (size, 10 * size)):
-            measured.append((1000 * min(seconds(work) for _ in range(REPEATS)), _peak_megabytes()))
+            time = 1000 * min(seconds(work) for _ in range(REPEATS))
+            measured.append((time, memory.peak_megabytes(memory.family(os.getpid())[1:])))
     row = [name, what, f"{size:,}"]
     for small, large in zip(*measured, strict=True):
         row += [f"{small:,.0f}", f"{large:,.0f}", f"{large / small:.1f}"]
     return row
-
-
-def _peak_megabytes() -> float:
-    """Of the server's largest process."""
-    children = psutil.Process().children(recursive=True)
-    statuses = "".join(Path(f"/proc/{child.pid}/status").read_text() for child in children)
-    return max(map(int, re.findall(r"VmHWM:\s*(\d+) kB", statuses))) / 1024
 
 
 def _by_population(problem: Problem, learner: str = "Bayesian") -> Job:
