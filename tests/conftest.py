@@ -46,6 +46,20 @@ def own_server(tmp_path):
 
 
 @pytest.fixture(scope="session")
+def _spare_server(tmp_path_factory):
+    with Server(tmp_path_factory.mktemp("spare")) as running:
+        yield running
+
+
+@pytest.fixture
+def killable_server(_spare_server):
+    """Unlike `own_server`, it keeps what earlier tests have stored and logged."""
+    if _spare_server.process.poll() is not None:
+        _spare_server.start()
+    return _spare_server
+
+
+@pytest.fixture(scope="session")
 def postgresql():
     if programs() is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("PostgreSQL is not installed")

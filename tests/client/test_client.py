@@ -41,8 +41,8 @@ def test_silent_server_ends_in_an_error_at_the_deadline():
             client.get_run("any")
 
 
-def test_search_may_outlast_the_timeout_while_it_progresses(own_server):
-    with bcemo_client.connect(own_server.address, timeout=1) as client:
+def test_search_may_outlast_the_timeout_while_it_progresses(server):
+    with bcemo_client.connect(server.address, timeout=1) as client:
         run = client.create_run(Problem(TRADE_OFF), Settings(initial_generations=100_000))
         assert run.step(15_000).generation == 15_000
 

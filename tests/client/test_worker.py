@@ -103,16 +103,19 @@ def test_lease_is_renewed_while_the_simulation_runs(client, run):
     assert stolen == [[]]
 
 
-def test_result_waits_for_a_server_that_is_down_past_the_timeout(own_server, expected):
-    restart = threading.Timer(0.6, own_server.start)
+def test_result_waits_for_a_server_that_is_down_past_the_timeout(killable_server, expected):
+    restart = threading.Timer(0.6, killable_server.start)
 
     def simulate_through_an_outage(design):
         if restart.ident is None:
-            own_server.kill(with_workers=True)
+            killable_server.kill(with_workers=True)
             restart.start()
         return simulate(design)
 
-    with connect(own_server.address) as patient, connect(own_server.address, timeout=0.5) as hasty:
+    with (
+        connect(killable_server.address) as patient,
+        connect(killable_server.address, timeout=0.5) as hasty,
+    ):
         run = patient.create_run(Problem(external()), UNASKED)
         hasty.get_run(run.id).work(Worker(simulate_through_an_outage, lease_seconds=3))
         assert run.population() == expected

@@ -1,45 +1,21 @@
 import json
 import os
 import re
-import subprocess
+import signal
 
 import pexpect
 import pytest
 
-from tests.support import BIN, CRASHWORTHINESS, ROOT, descendants, eventually, is_running, table
-
-
-def bcemo(*arguments, typed="", **options):
-    command = [BIN / "bcemo", *map(str, arguments)]
-    result = subprocess.run(
-        command, input=typed, capture_output=True, text=True, timeout=120, **options
-    )
-    assert "Traceback" not in result.stderr
-    return result
-
-
-def terminal(*arguments):
-    environment = os.environ | {"TERM": "xterm", "NO_COLOR": "1"}
-    return pexpect.spawn(
-        str(BIN / "bcemo"), list(map(str, arguments)), encoding="utf-8", env=environment, timeout=60
-    )
+from tests.e2e.commands import bcemo, program, signal_at_prompt, terminal
+from tests.support import CRASHWORTHINESS, ROOT, descendants, eventually, is_running, table
 
 
 def test_simulated_run_on_a_private_server_finds_the_lightest_car(tmp_path):
     output = tmp_path / "result.json"
     environment = {name: value for name, value in os.environ.items() if name != "BCEMO_DATABASE"}
     environment |= {"HOME": str(tmp_path), "XDG_DATA_HOME": str(tmp_path)}
-    result = bcemo(
-        "run",
-        CRASHWORTHINESS,
-        "--simulate",
-        "Mass=1",
-        "--seed",
-        3,
-        "--output",
-        output,
-        env=environment,
-    )
+    options = ["--simulate", "Mass=1", "--seed", 3, "--output", output]
+    result = program("run", CRASHWORTHINESS, *options, env=environment)
     assert re.search(r"Recommended solution.*mass +1,661.71 +kg", result.stdout, re.DOTALL)
     written = json.loads(output.read_text())
     assert written["recommendation"] == written["population"][0]
@@ -70,13 +46,13 @@ def test_person_answers_in_a_terminal(server, client):
     assert (info.answer_count, info.finish_reason) == (4, "stopped_asking")
 
 
-@pytest.mark.parametrize("signal_number", [2, 9])
+@pytest.mark.parametrize("signal_number", [signal.SIGINT, signal.SIGKILL])
 def test_private_server_never_outlives_the_command(signal_number):
     with terminal("run", CRASHWORTHINESS) as session:
         session.expect("Your answer")
         children = descendants(session.pid)
         assert children
-        session.kill(signal_number)
+        signal_at_prompt(session, signal_number)
         session.expect(pexpect.EOF)
         assert "Traceback" not in session.before
     eventually(lambda: not any(map(is_running, children)))
@@ -109,9 +85,10 @@ def test_users_text_is_shown_as_text(server, tmp_path):
         ),
     ],
 )
-def test_failure_names_its_cause(server, tmp_path, old, new, options, cause):
+def test_failure_names_its_cause(server, tmp_path, monkeypatch, old, new, options, cause):
+    monkeypatch.chdir(tmp_path)
     (path := tmp_path / "car.toml").write_text(CRASHWORTHINESS.read_text().replace(old, new, 1))
-    result = bcemo("run", path, "--server", server.address, *options, cwd=tmp_path)
+    result = bcemo("run", path, "--server", server.address, *options)
     assert result.returncode != 0
     assert cause in result.stderr
 
@@ -134,8 +111,9 @@ def converse(session, *exchanges):
         session.expect(reply)
 
 
-def test_person_undoes_sets_limits_leaves_and_resumes(tmp_path):
-    with terminal("run", CRASHWORTHINESS, "--seed", 1) as session:
+def test_person_undoes_sets_limits_leaves_and_resumes(server):
+    at = ["--server", server.address]
+    with terminal("run", CRASHWORTHINESS, "--seed", 1, *at) as session:
         converse(
             session,
             ("u", "no answer to undo"),
@@ -153,29 +131,26 @@ def test_person_undoes_sets_limits_leaves_and_resumes(tmp_path):
         )
         session.expect("Your answer")
         session.sendline("deceleration <= 0.7")
-        session.expect("Keep the limit")
-        session.sendintr()
+        session.expect(r"Keep the limit.*: ")
+        signal_at_prompt(session, signal.SIGINT)
         session.expect(r"To go on: bcemo resume (\w+)")
         run_id = session.match[1]
         session.expect(pexpect.EOF)
     assert session.exitstatus == 130
 
-    assert re.search(rf"{run_id} +Vehicle crashworthiness +searching +1 ", bcemo("list").stdout)
-    with terminal("resume", run_id) as session:
-        session.expect(r"Limits: mass at least 1670\r\n(?s:.*)Question 2")
-        converse(session, ("f", r"Recommended solution(?s:.*)mass +1,6[7-9]"))
-        session.expect(pexpect.EOF)
-    with terminal("resume", run_id, "--questions", 1, "--limit", "mass any") as session:
-        session.expect("Question 2 of at most 2")
-        converse(session, ("1", "From 2 answers"))
-        session.expect(pexpect.EOF)
-    assert "Answer p1 (retracted): 2 is best" in bcemo("show", run_id).stdout
+    listed = bcemo("list", *at).stdout
+    assert re.search(rf"{run_id} +Vehicle crashworthiness +searching +1 ", listed)
+    resumed = bcemo("resume", run_id, *at, typed="f\n").stdout
+    assert re.search(r"at least 1670\n.*Question 2.*Recommended.*mass +1,6[7-9]", resumed, re.S)
+    reopened = bcemo("resume", run_id, "--questions", 1, "--limit", "mass any", *at, typed="1\n")
+    assert re.search("Question 2 of at most 2.*From 2 answers", reopened.stdout, re.S)
+    assert "Answer p1 (retracted): 2 is best" in bcemo("show", run_id, *at).stdout
 
-    exported = json.loads(bcemo("export", run_id).stdout)
+    exported = json.loads(bcemo("export", run_id, *at).stdout)
     assert [entry["retracted"] for entry in exported["preferences"]] == [True, False, False]
-    assert bcemo("delete", run_id, typed="n\n").returncode == 1
-    assert bcemo("delete", run_id, typed="y\n").returncode == 0
-    assert "there is no run" in bcemo("show", run_id).stderr
+    assert bcemo("delete", run_id, *at, typed="n\n").returncode == 1
+    assert bcemo("delete", run_id, *at, typed="y\n").returncode == 0
+    assert "there is no run" in bcemo("show", run_id, *at).stderr
 
 
 def test_interrupt_during_a_search_says_how_to_resume(server, client, tmp_path):
@@ -188,10 +163,9 @@ def test_interrupt_during_a_search_says_how_to_resume(server, client, tmp_path):
         assert client.get_run(session.match[1]).info.generation > 0
 
 
-def test_resume_shows_the_question_that_was_left_open(server):
-    left = bcemo("run", CRASHWORTHINESS, "--server", server.address, typed="1\nq\n")
-    run_id = re.search(r"resume (\w+)", left.stderr)[1]
-    resumed = bcemo("resume", run_id, "--server", server.address, typed="q\n")
+def test_resume_on_another_private_server_shows_the_question_that_was_left_open():
+    left = bcemo("run", CRASHWORTHINESS, typed="1\nq\n")
+    resumed = bcemo("resume", re.search(r"resume (\w+)", left.stderr)[1], typed="q\n")
     assert re.search(r"Question 2.*?(?=Your answer)", left.stdout, re.DOTALL)[0] in resumed.stdout
 
 

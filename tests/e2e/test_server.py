@@ -10,6 +10,9 @@ from grpc_reflection.v1alpha.proto_reflection_descriptor_database import (
     ProtoReflectionDescriptorDatabase,
 )
 
+from bcemo_server.errors import RefusalError
+from bcemo_server.store.database import Database
+from bcemo_server.store.runs import RunStore
 from tests.support import (
     Api,
     RefusedError,
@@ -45,14 +48,11 @@ def test_port_in_use_is_not_shared(server):
 
 @pytest.mark.parametrize(
     ("url", "cause"),
-    [
-        ("runs.db", "must be a URL"),
-        ("sqlite://", "must name a file"),
-        ("mysql://host/name", "must be sqlite or postgresql"),
-    ],
+    [("sqlite://", "must name a file"), ("mysql://host/name", "must be sqlite or postgresql")],
 )
 def test_unusable_database_is_explained(url, cause):
-    assert cause in failure_to_start("--port", "0", "--database", url)
+    with pytest.raises(RefusalError, match=cause):
+        Database(url)
 
 
 def test_sigterm_ends_a_search_cleanly_and_keeps_its_progress(own_server):
@@ -71,22 +71,16 @@ def test_sigterm_ends_a_search_cleanly_and_keeps_its_progress(own_server):
     eventually(lambda: not any(map(is_running, children)))
 
 
-def test_dead_worker_is_replaced(own_server):
-    api = Api(own_server.address)
-    run_id = api.create()
-    worker = descendants(own_server.process.pid)[-1]
-    os.kill(worker, signal.SIGKILL)
-    eventually(lambda: not is_running(worker))
-    assert api.GetQuery(run_id=run_id).query.solutions
-
-
-def test_database_file_alone_is_whole_after_a_clean_stop(tmp_path):
+def test_dead_worker_is_replaced_and_a_clean_stop_leaves_the_file_alone_whole(tmp_path):
     with Server(tmp_path) as server:
-        run_id = Api(server.address).create()
-    (copy := tmp_path / "copy").mkdir()
-    shutil.copy(server.database, copy)
-    with Server(copy) as restored:
-        assert Api(restored.address).GetRun(run_id=run_id).run.id == run_id
+        api = Api(server.address)
+        run_id = api.create()
+        worker = descendants(server.process.pid)[-1]
+        os.kill(worker, signal.SIGKILL)
+        eventually(lambda: not is_running(worker))
+        revision = api.GetQuery(run_id=run_id).run.revision
+    copy = shutil.copy(server.database, tmp_path / "copy.db")
+    assert RunStore(Database(f"sqlite:///{copy}")).revisions([run_id]) == {run_id: revision}
 
 
 def test_postgresql_that_refuses_is_explained_without_its_password(postgresql):

@@ -11,6 +11,7 @@ import pytest
 
 from bcemo_client import Problem, Settings, Worker
 from bcemo_client.programs import Program
+from tests.e2e import commands
 from tests.external import SHORT, external
 from tests.support import BIN, ROOT, eventually, is_running
 
@@ -21,8 +22,9 @@ MIRROR = "sed -e s/x/cost/ -e s/y/gain/"
 @pytest.fixture
 def bcemo(server):
     def command(*arguments):
-        words = [BIN / "bcemo", *arguments, "--server", server.address]
-        return subprocess.run(words, capture_output=True, text=True, timeout=120)
+        # With --command, it sets signal handlers.
+        way = commands.program if "--command" in arguments else commands.bcemo
+        return way(*arguments, "--server", server.address)
 
     return command
 

@@ -8,7 +8,7 @@ import sys
 import openpyxl
 import pytest
 
-from tests.e2e.test_command import bcemo
+from tests.e2e.commands import bcemo, program
 from tests.support import ROOT
 
 VANS = ROOT / "examples" / "vans.csv"
@@ -46,7 +46,7 @@ def test_command_says_what_it_made_of_a_messy_file(server, tmp_path):
     command = ["run", path, "--minimize", "rent", "--label", "flat", "--server", server.address]
     unclear = bcemo(*command)
     assert (unclear.returncode, '--decimal "," if it is 1200' in unclear.stderr) == (1, True)
-    settled = bcemo(*command, "--decimal", ",", "--separator", "tab")
+    settled = program(*command, "--decimal", ",", "--separator", "tab")
     assert "Recommended solution: B (row 3)" in settled.stdout
     assert 'row 5 ("Total") sums up other rows' in settled.stderr
 
@@ -59,9 +59,10 @@ def test_command_says_what_it_made_of_a_messy_file(server, tmp_path):
         (["out-answers.csv", *COLUMNS, "--output", "out.csv"], "would overwrite out-answers.csv"),
     ],
 )
-def test_options_that_do_not_fit_the_file_are_refused(tmp_path, arguments, cause):
+def test_options_that_do_not_fit_the_file_are_refused(tmp_path, monkeypatch, arguments, cause):
+    monkeypatch.chdir(tmp_path)
     shutil.copy(VANS, tmp_path / "out-answers.csv")
-    result = bcemo("run", *arguments, cwd=tmp_path)
+    result = bcemo("run", *arguments)
     assert (result.returncode, cause in result.stderr) == (2, True)
 
 
@@ -72,4 +73,4 @@ def test_example_ranks_every_complete_van(tmp_path):
     headings, *rows = openpyxl.load_workbook(tmp_path / "vans.xlsx")["Ranking"].values
     best = dict(zip(headings, rows[0], strict=True))
     assert (len(rows), best["price"] < 32_000) == (17, True)
-    assert f"Row {best['row']}: {best['label']}" in result.stdout
+    assert f"Row {best['row']:.0f}: {best['label']}" in result.stdout

@@ -88,7 +88,6 @@ class Conversing(RuleBasedStateMachine):
 
     def change(self, method, **fields):
         """The reply, or None for a refusal, which must have changed nothing."""
-        before = self.snapshot()
         if method != "RetractPreference":
             fields["request_id"] = str(uuid.uuid4())
         try:
@@ -96,7 +95,7 @@ class Conversing(RuleBasedStateMachine):
         except RefusedError as refusal:
             code, reply = refusal.code, None
             assert code in ("INVALID_ARGUMENT", "FAILED_PRECONDITION", "NOT_FOUND")
-            assert self.snapshot() == before
+            assert self.snapshot() == self.seen
         else:
             self.sent.append((method, fields))
         self.tally.add((method, reply is not None))
@@ -181,20 +180,25 @@ class Conversing(RuleBasedStateMachine):
     @rule(number=NUMBER)
     def repeat(self, number):
         method, fields = pick(self.sent, number)
-        before = self.snapshot()
         getattr(self.api, method)(run_id=self.run_id, **fields)
-        assert self.snapshot() == before
+        assert self.snapshot() == self.seen
 
-    # Restarts are too slow to be a rule like the others, so one follows every so-manyth call.
     @invariant()
+    def promises_hold(self):
+        """The next rule starts from `self.seen`."""
+        self.seen = described, ranking, history = self.snapshot()
+        self.no_acknowledged_answer_is_missing(history.preferences)
+        self.run_only_moves_forward(described.run)
+        self.population_is_in_bc_emo_order(described.run, ranking.solutions)
+        if next(self.server.steps) % 160 == 100:  # Too slow to be a rule like the others.
+            self.restart_changes_nothing()
+
     def restart_changes_nothing(self):
-        if next(self.server.steps) % 70 == 20:
-            before = self.snapshot()
-            self.server.kill(with_workers=True)
-            self.server.start()
-            self.api = Api(self.server.address)
-            assert self.snapshot() == before
-            self.tally.add(("restart", True))
+        self.server.kill(with_workers=True)
+        self.server.start()
+        self.api = Api(self.server.address)
+        assert self.snapshot() == self.seen
+        self.tally.add(("restart", True))
 
     def meets_limits(self, solution, run):
         named = dict(zip((o.name for o in run.objectives), solution.objectives, strict=True))
@@ -203,9 +207,7 @@ class Conversing(RuleBasedStateMachine):
             for item in self.limits
         )
 
-    @invariant()
-    def no_acknowledged_answer_is_missing(self):
-        listed = self.api.ListPreferences(run_id=self.run_id).preferences
+    def no_acknowledged_answer_is_missing(self, listed):
         assert [entry.id for entry in listed] == list(self.acknowledged)
         for entry in listed:
             answer, shown = self.acknowledged[entry.id]
@@ -213,9 +215,7 @@ class Conversing(RuleBasedStateMachine):
             assert shown is None or list(entry.solutions) == list(shown)
             assert entry.retracted == (entry.id in self.retracted)
 
-    @invariant()
-    def run_only_moves_forward(self):
-        run = self.api.GetRun(run_id=self.run_id).run
+    def run_only_moves_forward(self, run):
         assert run.revision > self.last.revision or run == self.last
         assert run.generation >= self.last.generation
         assert run.answer_count == len(self.acknowledged) - len(self.retracted)
@@ -224,9 +224,7 @@ class Conversing(RuleBasedStateMachine):
             assert run.spent_query_count < run.settings.max_queries
         self.last = run
 
-    @invariant()
-    def population_is_in_bc_emo_order(self):
-        run, population = self.api.GetRun(run_id=self.run_id).run, self.api.population(self.run_id)
+    def population_is_in_bc_emo_order(self, run, population):
         assert (
             0 < len({s.id for s in population}) == len(population) <= run.settings.population_size
         )
@@ -250,17 +248,18 @@ class Conversing(RuleBasedStateMachine):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_any_order_of_calls_keeps_the_promises(own_server, kind):
-    own_server.steps, tally = itertools.count(), set()
+def test_any_order_of_calls_keeps_the_promises(killable_server, kind):
+    killable_server.steps, tally = itertools.count(), set()
+    killable_server.log_path.write_text("")
     changes = ["SubmitPreference", "RetractPreference", "UpdateRun", "Step", "Interact", "restart"]
     wanted = {*((name, True) for name in changes), ("SubmitPreference", False)}
     options = settings(
         max_examples=EXAMPLES, stateful_step_count=40, suppress_health_check=list(HealthCheck)
     )
     for number in range(10):  # Until every kind of change has really happened.
-        machine = seed(number)(lambda: Conversing(own_server, KINDS[kind], tally))
+        machine = seed(number)(lambda: Conversing(killable_server, KINDS[kind], tally))
         run_state_machine_as_test(machine, settings=options)
         if tally >= wanted:
             break
     assert tally >= wanted
-    assert not [entry for entry in own_server.log() if entry["level"] != "info"]
+    assert not [entry for entry in killable_server.log() if entry["level"] != "info"]

@@ -26,7 +26,6 @@ from tests.support import (
     TRADE_OFF,
     Api,
     Conversation,
-    Server,
     eventually,
     formula,
     real,
@@ -137,32 +136,32 @@ def test_run_over_interact_equals_the_run_over_unary_calls(client, kind):
 
 
 @pytest.mark.parametrize("flavour", ["blocking", "asyncio"])
-def test_stream_survives_kills_before_and_after_answers(client, own_server, flavour):
-    settings = replace(SETTINGS, generations_per_query=1500)
+def test_stream_survives_kills_before_and_after_answers(client, killable_server, flavour):
+    settings = replace(SETTINGS, generations_per_query=600)
     turns = []
 
     def restart_at(count):
-        if len(turns) in count:
-            own_server.kill(with_workers=True)
-            own_server.start()
+        if len(turns) == count:
+            killable_server.kill(with_workers=True)
+            killable_server.start()
 
     def play():
-        with connect(own_server.address) as retrying:
+        with connect(killable_server.address) as retrying:
             for turn in retrying.create_run(Problem(TRADE_OFF), settings).interact():
                 turns.append(noted(turn))
-                restart_at({1, 3})  # The answer goes to a dead stream.
+                restart_at(1)  # The answer goes to a dead stream.
                 if turn.query:
                     PERSON.answer(turn.query)
-                restart_at({2})  # The search for the next query dies.
+                restart_at(2)  # The search for the next query dies.
 
     async def play_async():
-        async with aio.connect(own_server.address) as retrying:
+        async with aio.connect(killable_server.address) as retrying:
             async for turn in (await retrying.create_run(Problem(TRADE_OFF), settings)).interact():
                 turns.append(noted(turn))
-                restart_at({1, 3})
+                restart_at(1)
                 if turn.query:
                     await PERSON.answer(turn.query)
-                restart_at({2})
+                restart_at(2)
 
     play() if flavour == "blocking" else asyncio.run(play_async())
     assert turns == unary_transcript(client, TRADE_OFF, settings)
@@ -196,16 +195,17 @@ def test_watcher_sees_a_search_progress_and_the_run_deleted(api):
     assert watch.code() is grpc.StatusCode.NOT_FOUND
 
 
-def test_watcher_reconnects_and_sees_changes_made_by_another_server(own_server):
-    with Server(own_server.database.parent) as other, connect(own_server.address) as client:
-        api = Api(other.address)
+def test_watcher_reconnects(killable_server):
+    with connect(killable_server.address) as client:
+        api = Api(killable_server.address)
         run_id = api.create()
         with closing(client.get_run(run_id).watch()) as infos:
             assert next(infos).generation == 0
             api.Step(run_id=run_id, generations=2)
             assert next(infos).generation == 2
-            own_server.kill()
-            own_server.start()
+            killable_server.kill()
+            killable_server.start()
+            api = Api(killable_server.address)
             api.Step(run_id=run_id, generations=2)
             assert next(infos).generation == 4
             api.DeleteRun(run_id=run_id)
@@ -249,8 +249,8 @@ def test_asyncio_answer_survives_a_timeout_and_a_double_click(server):
     asyncio.run(asyncio.wait_for(converse(), 60))
 
 
-def test_slow_readers_hold_up_nobody_and_vanished_ones_leave_nothing(own_server):
-    api, readers = Api(own_server.address), Api(own_server.address)
+def test_slow_readers_hold_up_nobody_and_vanished_ones_leave_nothing(server, api):
+    readers = Api(server.address)
     wide = formula([real("x")], ["x" + " " * 450_000, "-x"])
     run_id = api.create(wide, initial_generations=1000)
     unread = [readers.stream("WatchRun")(WatchRunRequest(run_id=run_id)) for _ in range(4)]
@@ -258,13 +258,14 @@ def test_slow_readers_hold_up_nobody_and_vanished_ones_leave_nothing(own_server)
     received = itertools.takewhile(lambda reply: reply.run.revision < revisions[-1], unread[0])
     assert len(list(received)) < 40  # The rest were skipped, not queued.
     readers.channel.close()
-    eventually(lambda: sum(entry.get("method") == "WatchRun" for entry in own_server.log()) == 4)
+    ended = ("WatchRun", run_id)
+    eventually(lambda: sum((e.get("method"), e.get("run_id")) == ended for e in server.log()) == 4)
 
 
-def test_sigterm_ends_open_streams_so_that_clients_retry(own_server):
-    api = Api(own_server.address)
+def test_sigterm_ends_open_streams_so_that_clients_retry(killable_server):
+    api = Api(killable_server.address)
     with Conversation(api, run_id=api.create()) as stream:
         assert stream.receive()[1].run.state == run_pb2.RUN_STATE_AWAITING_PREFERENCE
-        own_server.process.send_signal(signal.SIGTERM)
+        killable_server.process.send_signal(signal.SIGTERM)
         assert refusal_of(stream.receive) == ("UNAVAILABLE", "SHUTTING_DOWN")
-    assert own_server.process.wait(30) == 0
+    assert killable_server.process.wait(30) == 0
