@@ -5,6 +5,8 @@ import uuid
 from collections.abc import Callable, Coroutine
 from typing import Any
 
+from google.protobuf.descriptor import MethodDescriptor
+
 from bcemo.v1 import preference_pb2, run_pb2
 from bcemo.v1 import run_service_pb2 as pb
 from bcemo_client.connection import Connection
@@ -29,7 +31,7 @@ class Handle:
         if run.revision > self.info.revision:
             self.info = RunInfo.from_message(run)
 
-    async def call(self, method: Any, request: Any, **options: Any) -> Any:
+    async def call(self, method: MethodDescriptor, request: Any, **options: Any) -> Any:
         response = await self.connection.call(method, request, **options)
         self.note(response.run)
         return response

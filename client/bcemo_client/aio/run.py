@@ -1,15 +1,12 @@
-"""A handle on one run."""
+"""One run, as users see it."""
 
 import functools
-import time
 from collections.abc import AsyncGenerator, Mapping
-from contextlib import aclosing, suppress
+from contextlib import suppress
 from datetime import timedelta
-from typing import Any
 
-from bcemo.v1 import access_service_pb2 as access_pb
 from bcemo.v1 import run_service_pb2 as pb
-from bcemo_client.aio import evaluations, links, streams
+from bcemo_client.aio import evaluations, links, lists, searching, sharing, streams
 from bcemo_client.aio.handle import Handle, OnProgress, Pending, new_request_id
 from bcemo_client.aio.shift import Shift
 from bcemo_client.candidates import Candidate, Outcome, result_message
@@ -18,13 +15,9 @@ from bcemo_client.history import Preference
 from bcemo_client.query import Opinions, Query, Turn
 from bcemo_client.recommendation import Recommendation
 from bcemo_client.tokens import Role, RunToken
-from bcemo_client.views import Limit, RunInfo, Solution, read_solutions
+from bcemo_client.views import Limit, RunInfo, Solution
 from bcemo_client.worker import Worker
 from bcemo_formats.documents import read_document
-
-_SECONDS_BETWEEN_REPORTS = 0.2
-_PAGE_SIZE = 20_000
-_READ_ATTEMPTS = 5
 
 
 class AsyncRun:
@@ -65,17 +58,7 @@ class AsyncRun:
 
     async def next_query(self, on_progress: OnProgress | None = None) -> Query[Pending] | None:
         """Searches, or waits for workers, until the run needs an answer. None means finished."""
-        if on_progress:
-            await self._search_in_steps(on_progress)
-        while True:
-            response = await self._search(
-                self._methods.GetQuery, pb.GetQueryRequest(run_id=self.id)
-            )
-            if response.HasField("query"):
-                return self._handle.query(response.query, self._handle.submit)
-            if self.info.state == "finished":
-                return None
-            await self._await_evaluations(on_progress)
+        return await searching.next_query(self._handle, on_progress)
 
     def use(self, worker: Worker | None) -> None:
         """From now on, whenever this object would wait for evaluations, `worker` does them."""
@@ -102,13 +85,7 @@ class AsyncRun:
 
     async def step(self, generations: int | None = None, *, stop_asking: bool = False) -> RunInfo:
         """Searches until the run has to wait or ends, or for at most `generations`."""
-        request = pb.StepRequest(
-            run_id=self.id,
-            request_id=new_request_id(),
-            generations=generations,
-            stop_asking=stop_asking,
-        )
-        await self._search(self._methods.Step, request)
+        await searching.step(self._handle, generations, stop_asking)
         return self.info
 
     async def finish(self, on_progress: OnProgress | None = None) -> Solution:
@@ -134,19 +111,11 @@ class AsyncRun:
 
     async def population(self, limit: int | None = None) -> list[Solution]:
         """The solutions of one revision, best first."""
-        for _ in range(_READ_ATTEMPTS - 1):
-            with suppress(StateError):  # The ranking changed between two pages.
-                return await self._read_population(limit)
-        return await self._read_population(limit)
+        return await lists.population(self._handle, limit)
 
     async def preferences(self) -> list[Preference]:
         """Every answer, oldest first, retracted ones included."""
-        request = pb.ListPreferencesRequest(run_id=self.id, page_size=_PAGE_SIZE)
-        return [
-            Preference.from_message(message, self.info)
-            async for page in self._handle.connection.pages(self._methods.ListPreferences, request)
-            for message in page.preferences
-        ]
+        return await lists.preferences(self._handle)
 
     async def retract(self, preference_id: str) -> RunInfo:
         """Takes an answer back and refunds its query."""
@@ -199,27 +168,14 @@ class AsyncRun:
 
     async def create_token(self, role: Role, lifetime: timedelta | None = None) -> RunToken:
         """A token whose `secret` lets someone else take that part in this run, and in no other."""
-        request = access_pb.CreateRunTokenRequest(run_id=self.id)
-        if lifetime is not None:
-            request.lifetime.FromTimedelta(lifetime)
-        connection = self._handle.connection
-        response = await connection.call(
-            connection.access.CreateRunToken, read_document({"role": role}, request)
-        )
-        return RunToken.from_message(response.token, response.secret)
+        return await sharing.create_token(self._handle.connection, self.id, role, lifetime)
 
     async def tokens(self) -> list[RunToken]:
         """Oldest first, without their secrets."""
-        connection, request = (
-            self._handle.connection,
-            access_pb.ListRunTokensRequest(run_id=self.id),
-        )
-        pages = connection.pages(connection.access.ListRunTokens, request)
-        return [RunToken.from_message(token) async for page in pages for token in page.tokens]
+        return await sharing.tokens(self._handle.connection, self.id)
 
     async def revoke_token(self, token_id: str) -> None:
-        request = access_pb.RevokeRunTokenRequest(run_id=self.id, token_id=token_id)
-        await self._handle.connection.call(self._handle.connection.access.RevokeRunToken, request)
+        await sharing.revoke_token(self._handle.connection, self.id, token_id)
 
     async def refresh(self) -> RunInfo:
         return await self._handle.refresh()
@@ -230,48 +186,6 @@ class AsyncRun:
             await self._handle.connection.call(
                 self._methods.DeleteRun, pb.DeleteRunRequest(run_id=self.id)
             )
-
-    async def _read_population(self, limit: int | None) -> list[Solution]:
-        request = pb.GetPopulationRequest(
-            run_id=self.id, page_size=min(limit or _PAGE_SIZE, _PAGE_SIZE)
-        )
-        solutions: list[Solution] = []
-        async with aclosing(
-            self._handle.connection.pages(self._methods.GetPopulation, request)
-        ) as pages:
-            async for page in pages:
-                solutions += read_solutions(page.solutions, self.info)
-                if limit is not None and len(solutions) >= limit:
-                    break
-        return solutions[:limit]
-
-    async def _await_evaluations(self, on_progress: OnProgress | None) -> None:
-        if worker := self._handle.worker:
-            await Shift(self._handle, worker, until_query=True).work(on_progress)
-            return
-        async with aclosing(self.watch()) as changes:
-            async for info in changes:
-                if info.state != "awaiting_evaluations":
-                    return
-                if on_progress:
-                    on_progress(info)
-
-    async def _search_in_steps(self, on_progress: OnProgress) -> None:
-        generations = 20
-        while self.info.state == "ready":
-            on_progress(self.info)
-            started = time.perf_counter()
-            await self.step(generations)
-            speed_up = _SECONDS_BETWEEN_REPORTS / (time.perf_counter() - started)
-            generations = max(1, round(generations * min(speed_up, 10)))
-
-    async def _search(self, method: Any, request: Any) -> Any:
-        """A search may take longer than the timeout, as long as it keeps moving."""
-
-        async def is_progressing() -> bool:
-            return self.info.revision < (await self.refresh()).revision
-
-        return await self._handle.call(method, request, is_progressing=is_progressing)
 
 
 def _no_solution(info: RunInfo) -> NoSolutionError:

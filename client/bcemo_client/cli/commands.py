@@ -9,6 +9,7 @@ import click
 
 from bcemo_client.cli.main import INTERRUPTED
 from bcemo_client.errors import BcemoError
+from bcemo_client.printing import printable
 
 _COMMANDS = {
     "run": ("run_commands:run", "Solves a problem by asking which solutions you prefer."),
@@ -43,9 +44,7 @@ class _Commands(click.Group):
         except KeyboardInterrupt:
             ctx.exit(INTERRUPTED)
         except BcemoError as error:
-            from bcemo_client.cli.display import text
-
-            raise click.ClickException(text(str(error)).plain) from None
+            raise click.ClickException(printable(str(error))) from None
 
 
 @click.group(

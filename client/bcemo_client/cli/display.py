@@ -9,27 +9,18 @@ from rich.table import Table
 from rich.text import Text
 
 from bcemo_client.cli.numbers import distinguishable, single
-from bcemo_client.views import Objective, RunInfo, Solution, Variable, VariableValue
+from bcemo_client.printing import printable
+from bcemo_client.views import Objective, RunInfo, Solution, Variable
 
 _MOST_VARIABLES_LISTED = 30
 _MOST_OTHER_COLUMNS = 12
 _LONGEST_EXCERPT = 60
 _WIDEST_NAME = 30
 _BEST = "*"
-_JOINERS = "\N{ZERO WIDTH JOINER}\N{ZERO WIDTH NON-JOINER}"
 
 
 def text(content: str, style: str = "") -> Text:
-    """`content` without the control characters that could drive the terminal."""
-    safe = (
-        c
-        if c.isprintable() or c in _JOINERS
-        else " "
-        if c.isspace()
-        else "\N{REPLACEMENT CHARACTER}"
-        for c in content
-    )
-    return Text("".join(safe), style)
+    return Text(printable(content), style)
 
 
 def options_table(solutions: Sequence[Solution], run: RunInfo, width: int) -> Group:
@@ -94,15 +85,16 @@ def solution_table(solution: Solution, run: RunInfo) -> Table:
     table = Table(box=None, show_header=False, padding=(0, 0, 0, 2))
     for justify in ("left", "right", "left"):
         table.add_column(justify=justify, overflow="fold")
-    sections: dict[str, list[tuple[str, VariableValue, str]]] = {
-        "Objectives": [(o.name, solution.objectives[o.name], o.unit) for o in run.objectives],
+    sections = {
+        "Objectives": [
+            (o.name, single(solution.objectives[o.name]), o.unit) for o in run.objectives
+        ],
         "Variables": [(v.name, _setting(solution, v), v.unit) for v in run.variables],
-        "Constraints": [(name, value, "") for name, value in solution.constraints.items()],
+        "Constraints": [(name, single(value), "") for name, value in solution.constraints.items()],
         "Other columns": [(name, value, "") for name, value in solution.attributes.items()],
     }
-    if len(run.variables) > _MOST_VARIABLES_LISTED and {v.kind for v in run.variables} == {
-        "binary"
-    }:
+    is_binary = all(variable.kind == "binary" for variable in run.variables)
+    if is_binary and len(run.variables) > _MOST_VARIABLES_LISTED:
         del sections["Variables"]
         chosen = ", ".join(name for name, value in solution.variables.items() if value)
         table.caption, table.caption_justify = text(f"\nSet to 1: {chosen or 'none'}"), "left"
@@ -112,7 +104,7 @@ def solution_table(solution: Solution, run: RunInfo) -> Table:
             table.add_row()
             table.add_row(Text(title, "bold"))
         for name, value, unit in entries:
-            table.add_row(text(name), text(_shown(value)), text(unit))
+            table.add_row(text(name), text(value), text(unit))
     return table
 
 
@@ -127,10 +119,6 @@ def row_name(solution: Solution) -> str:
 def _setting(solution: Solution, variable: Variable) -> str:
     value, bounds = solution.variables[variable.name], variable.bounds or (0, 0)
     return value if isinstance(value, str) else single(value, bounds[1] - bounds[0])
-
-
-def _shown(value: VariableValue) -> str:
-    return value if isinstance(value, str) else single(value)
 
 
 def _heading(objective: Objective) -> Text:

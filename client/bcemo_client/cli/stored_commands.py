@@ -9,6 +9,7 @@ from bcemo_client.cli import options, report
 from bcemo_client.cli.display import text
 from bcemo_client.connecting import connect
 from bcemo_client.errors import NoSolutionError
+from bcemo_client.printing import printable
 
 
 @click.command("list")
@@ -62,7 +63,7 @@ def delete(run_id: str, server: str | None, yes: bool) -> None:
     """Removes RUN and its answers for good."""
     with connect(server) as client:
         run = client.get_run(run_id)
-        name = text(run.info.display_name or run.id).plain
+        name = printable(run.info.display_name or run.id)
         if not yes:
             click.confirm(f'Delete "{name}" and its {run.info.answer_count} answer(s)?', abort=True)
         run.delete()

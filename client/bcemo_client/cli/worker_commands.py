@@ -7,10 +7,10 @@ import click
 
 from bcemo_client.candidates import Failure
 from bcemo_client.cli import options
-from bcemo_client.cli.display import text
 from bcemo_client.cli.report import status
 from bcemo_client.cli.worker_options import worker_from, worker_options
 from bcemo_client.connecting import connect
+from bcemo_client.printing import printable
 
 _SECONDS_IN_A_DAY = 24 * 3600
 
@@ -32,7 +32,7 @@ def work(run_id: str, server: str | None, **given: Any) -> None:
         with connect(server) as client:
             info = client.get_run(run_id).work(worker)
     if info.finish_reason == "all_evaluations_failed":
-        raise click.ClickException(text(info.total_failure()).plain)
+        raise click.ClickException(printable(info.total_failure()))
     counts = f"{info.evaluation_count:,} evaluations, of which {info.failure_count:,} failed"
     click.echo(f"Run {info.id} has finished after {counts}.")
 

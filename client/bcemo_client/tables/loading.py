@@ -11,6 +11,7 @@ from bcemo_client.bulk import collector_paused
 from bcemo_client.errors import InvalidInputError
 from bcemo_client.files import naming_the_file
 from bcemo_client.logs import log
+from bcemo_client.printing import printable
 from bcemo_client.problem import Problem
 from bcemo_client.tables.amounts import Amounts, read_values
 from bcemo_client.tables.body import Body, Note, read_body
@@ -89,7 +90,7 @@ def _problem(sheets: Sequence[Sheet], wishes: _Wishes, origin: str) -> Problem:
             "name fewer other columns with --keep"
         )
     for note in notes[:_MOST_NOTES]:
-        log.warning("%s: %s.", origin, "".join(filter(str.isprintable, note)))
+        log.warning("%s: %s.", origin, printable(note))
     if len(notes) > _MOST_NOTES:
         log.warning("%s: and %d more such notes.", origin, len(notes) - _MOST_NOTES)
     return problem

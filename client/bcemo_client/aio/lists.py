@@ -1,0 +1,40 @@
+"""A run's population and answers, read page by page."""
+
+from contextlib import aclosing, suppress
+
+from bcemo.v1 import run_service_pb2 as pb
+from bcemo_client.aio.handle import Handle
+from bcemo_client.errors import StateError
+from bcemo_client.history import Preference
+from bcemo_client.views import Solution, read_solutions
+
+_PAGE_SIZE = 20_000
+_READ_ATTEMPTS = 5
+
+
+async def population(handle: Handle, limit: int | None) -> list[Solution]:
+    for _ in range(_READ_ATTEMPTS - 1):
+        with suppress(StateError):  # The ranking changed between two pages.
+            return await _read_population(handle, limit)
+    return await _read_population(handle, limit)
+
+
+async def preferences(handle: Handle) -> list[Preference]:
+    request = pb.ListPreferencesRequest(run_id=handle.info.id, page_size=_PAGE_SIZE)
+    return [
+        Preference.from_message(message, handle.info)
+        async for page in handle.connection.pages(handle.methods.ListPreferences, request)
+        for message in page.preferences
+    ]
+
+
+async def _read_population(handle: Handle, limit: int | None) -> list[Solution]:
+    page_size = min(limit or _PAGE_SIZE, _PAGE_SIZE)
+    request = pb.GetPopulationRequest(run_id=handle.info.id, page_size=page_size)
+    solutions: list[Solution] = []
+    async with aclosing(handle.connection.pages(handle.methods.GetPopulation, request)) as pages:
+        async for page in pages:
+            solutions += read_solutions(page.solutions, handle.info)
+            if limit is not None and len(solutions) >= limit:
+                break
+    return solutions[:limit]

@@ -1,0 +1,69 @@
+"""Moves a run on until it needs an answer: by searching, evaluating or waiting for workers."""
+
+import time
+from contextlib import aclosing
+from typing import Any
+
+from google.protobuf.descriptor import MethodDescriptor
+
+from bcemo.v1 import run_service_pb2 as pb
+from bcemo_client.aio import streams
+from bcemo_client.aio.handle import Handle, OnProgress, Pending, new_request_id
+from bcemo_client.aio.shift import Shift
+from bcemo_client.query import Query
+
+_SECONDS_BETWEEN_REPORTS = 0.2
+
+
+async def next_query(handle: Handle, on_progress: OnProgress | None) -> Query[Pending] | None:
+    if on_progress:
+        await _search_in_steps(handle, on_progress)
+    request = pb.GetQueryRequest(run_id=handle.info.id)
+    while True:
+        response = await _search(handle, handle.methods.GetQuery, request)
+        if response.HasField("query"):
+            return handle.query(response.query, handle.submit)
+        if handle.info.state == "finished":
+            return None
+        await _await_evaluations(handle, on_progress)
+
+
+async def step(handle: Handle, generations: int | None, stop_asking: bool = False) -> None:
+    request = pb.StepRequest(
+        run_id=handle.info.id,
+        request_id=new_request_id(),
+        generations=generations,
+        stop_asking=stop_asking,
+    )
+    await _search(handle, handle.methods.Step, request)
+
+
+async def _await_evaluations(handle: Handle, on_progress: OnProgress | None) -> None:
+    if handle.worker:
+        await Shift(handle, handle.worker, until_query=True).work(on_progress)
+        return
+    async with aclosing(streams.watch(handle)) as changes:
+        async for info in changes:
+            if info.state != "awaiting_evaluations":
+                return
+            if on_progress:
+                on_progress(info)
+
+
+async def _search_in_steps(handle: Handle, on_progress: OnProgress) -> None:
+    generations = 20
+    while handle.info.state == "ready":
+        on_progress(handle.info)
+        started = time.perf_counter()
+        await step(handle, generations)
+        speed_up = _SECONDS_BETWEEN_REPORTS / (time.perf_counter() - started)
+        generations = max(1, round(generations * min(speed_up, 10)))
+
+
+async def _search(handle: Handle, method: MethodDescriptor, request: Any) -> Any:
+    """A search may take longer than the timeout, as long as it keeps moving."""
+
+    async def is_progressing() -> bool:
+        return handle.info.revision < (await handle.refresh()).revision
+
+    return await handle.call(method, request, is_progressing=is_progressing)
