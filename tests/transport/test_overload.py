@@ -25,6 +25,14 @@ def test_job_waits_only_so_long_and_only_behind_its_own_kind(continued):
     asyncio.run(scenario())
 
 
+def test_only_a_lasting_job_has_a_lower_priority():
+    async def scenario():
+        async with aclosing(Pool(1)) as pool:
+            return [await pool.run(os.nice, 0, lasting=lasting) for lasting in (True, False)]
+
+    assert asyncio.run(scenario()) == [min(os.nice(0) + 10, 19), os.nice(0)]
+
+
 def test_large_requests_are_bounded_and_leave_room_for_small_ones():
     def hold(*sizes):
         with ExitStack() as held:

@@ -4,6 +4,7 @@ import asyncio
 import copy
 import functools
 import random
+import time
 from collections.abc import Awaitable
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, nullcontext, suppress
 from typing import Self, TypeVar
@@ -27,6 +28,7 @@ from bcemo_server.transport.pool import Pool
 Result = TypeVar("Result")
 
 _RECHECK_SECONDS = 5, 60
+_LASTING_SECONDS = 2  # Longer than a person's turn takes, even on a large problem.
 _CHANGING = frozenset(
     {"GetQuery", "SubmitPreference", "Step", "UpdateRun", "RetractPreference", "DeleteRun"}
     | {"LeaseEvaluations", "SubmitEvaluations"}
@@ -98,14 +100,16 @@ class Caller:
 
     async def _slices(self, method: str, payload: bytes, run_id: str) -> worker.Reply:
         resumed: Unfinished | None = None
+        started = time.monotonic()
         while True:
-            outcome = await self._slice(method, payload, run_id, resumed)
+            lasting = resumed is not None and time.monotonic() - started > _LASTING_SECONDS
+            outcome = await self._slice(method, payload, run_id, resumed, lasting)
             if isinstance(outcome, worker.Reply):
                 return outcome
             resumed = outcome
 
     async def _slice(
-        self, method: str, payload: bytes, run_id: str, resumed: Unfinished | None
+        self, method: str, payload: bytes, run_id: str, resumed: Unfinished | None, lasting: bool
     ) -> worker.Reply | Unfinished | None:
         changes_run = method in _CHANGING
         async with AsyncExitStack() as turn:
@@ -118,6 +122,7 @@ class Caller:
                 worker.call,
                 *(self._database_url, self._credential, method, payload, resumed),
                 continued=resumed is not None,
+                lasting=lasting,
                 stoppable=method in _UNSLICED,
             )
             if not changes_run:

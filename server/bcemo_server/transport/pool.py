@@ -1,7 +1,8 @@
 """Shares the worker processes out, so that no kind of work can hold up a person's turn.
 
 Three kinds each have `size` places: new jobs, the later slices of long searches, and jobs that
-have turned out to be long. The system divides the cores among those that are taken.
+have turned out to be long. The system divides the cores among those that are taken, and gives less
+to a search that has gone on for long.
 """
 
 import asyncio
@@ -17,12 +18,15 @@ from bcemo_server.transport.worker import framed
 Result = TypeVar("Result")
 Arguments = TypeVarTuple("Arguments")
 
+_LASTING_NICENESS = 10
+
 
 class Pool:
     def __init__(self, size: int, longest_wait: float = 5, long_job: float = 1) -> None:
         self._longest_wait, self._long_job = longest_wait, long_job  # Seconds.
         self._new, self._continued, self._long = (asyncio.Semaphore(size) for _ in range(3))
-        self._processes = Processes()
+        # A process that has lowered its priority cannot raise it again, so these are kept apart.
+        self._processes, self._yielding = Processes(), Processes(_LASTING_NICENESS)
         self._running: set[asyncio.Task[object]] = set()
 
     async def run(
@@ -30,16 +34,22 @@ class Pool:
         job: Callable[[*Arguments], Result],
         *arguments: *Arguments,
         continued: bool = False,
+        lasting: bool = False,
         stoppable: bool = False,
     ) -> Result:
         """A job goes on if its caller leaves, so that its work is kept, unless it is `stoppable`.
 
         A stoppable job is also refused if it proves long while the places for those are taken.
+        A `lasting` one belongs to a long search, and yields its core to the others.
         """
         place = self._continued if continued else self._new
         await self._wait_for(place)
         abandoned = asyncio.Event() if stoppable else None
-        task = asyncio.create_task(self._supervise(framed((job, arguments)), place, abandoned))
+        processes, framed_job = (
+            self._yielding if lasting else self._processes,
+            framed((job, arguments)),
+        )
+        task = asyncio.create_task(self._supervise(framed_job, processes, place, abandoned))
         self._running.add(task)
         task.add_done_callback(self._running.discard)
         try:
@@ -53,6 +63,7 @@ class Pool:
 
     async def aclose(self) -> None:
         await self._processes.aclose()
+        await self._yielding.aclose()
 
     async def _wait_for(self, place: asyncio.Semaphore) -> None:
         try:
@@ -63,10 +74,14 @@ class Pool:
             raise overloaded(f"no worker came free in {self._longest_wait:g} s") from None
 
     async def _supervise(
-        self, job: bytes, place: asyncio.Semaphore, abandoned: asyncio.Event | None
+        self,
+        job: bytes,
+        processes: Processes,
+        place: asyncio.Semaphore,
+        abandoned: asyncio.Event | None,
     ) -> object:
         try:
-            async with self._processes.one() as process:
+            async with processes.one() as process:
                 reply = asyncio.create_task(process.exchange(job))
                 await asyncio.wait([reply], timeout=self._long_job)
                 if not reply.done() and not self._long.locked():

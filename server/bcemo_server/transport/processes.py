@@ -41,14 +41,15 @@ class WorkerProcess:
 class Processes:
     """Each is started when it is first needed."""
 
-    def __init__(self) -> None:
+    def __init__(self, niceness: int = 0) -> None:
+        self._niceness = niceness
         # The latest to finish works next: its caches are warm, and a quiet server needs only one.
         self._idle: list[WorkerProcess] = []
         self._busy: set[BaseProcess] = set()
 
     @asynccontextmanager
     async def one(self) -> AsyncIterator[WorkerProcess]:
-        process = self._usable_idle() or await _start()
+        process = self._usable_idle() or await _start(self._niceness)
         self._busy.add(process.process)
         try:
             with metrics.BUSY_WORKERS.track_inprogress():
@@ -77,9 +78,10 @@ class Processes:
         return None
 
 
-async def _start() -> WorkerProcess:
+async def _start(niceness: int) -> WorkerProcess:
     ours, theirs = socket.socketpair()
     with theirs:
-        process = multiprocessing.get_context("forkserver").Process(target=work, args=(theirs,))
+        context = multiprocessing.get_context("forkserver")
+        process = context.Process(target=work, args=(theirs, niceness))
         process.start()
     return WorkerProcess(process, *await asyncio.open_connection(sock=ours, limit=1 << 22))

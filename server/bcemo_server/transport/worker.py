@@ -1,6 +1,7 @@
 """What runs inside a worker process: all of the server's computing and SQL."""
 
 import functools
+import os
 import pickle
 import signal
 import socket
@@ -37,8 +38,9 @@ def framed(value: object) -> bytes:
     return FRAME_HEADER.pack(len(content)) + content
 
 
-def work(channel: socket.socket) -> None:
+def work(channel: socket.socket, niceness: int) -> None:
     """Does the server's jobs until it closes the channel, or dies."""
+    os.nice(niceness)
     for number in (signal.SIGINT, signal.SIGTERM):  # When all are signalled, the server drains.
         signal.signal(number, signal.SIG_IGN)
     with channel, channel.makefile("rb") as jobs, suppress(ConnectionError):
