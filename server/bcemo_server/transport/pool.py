@@ -45,11 +45,9 @@ class Pool:
         place = self._continued if continued else self._new
         await self._wait_for(place)
         abandoned = asyncio.Event() if stoppable else None
-        processes, framed_job = (
-            self._yielding if lasting else self._processes,
-            framed((job, arguments)),
-        )
-        task = asyncio.create_task(self._supervise(framed_job, processes, place, abandoned))
+        processes = self._yielding if lasting else self._processes
+        supervision = self._supervise(framed((job, arguments)), processes, place, abandoned)
+        task = asyncio.create_task(supervision)
         self._running.add(task)
         task.add_done_callback(self._running.discard)
         try:
