@@ -5,6 +5,7 @@ recommendation, which must be the same through every interface. The command's ti
 starting Python and, for an external problem, a program for each of 100 evaluations.
 """
 
+import inspect
 import json
 import re
 import shlex
@@ -22,11 +23,10 @@ from benchmarks.speed import sized
 from benchmarks.speed.interfaces import Interfaces, Json, Timed, as_json, interfaces
 
 ANSWERS = 3
-# sized.simulate as a program. Importing it would take far longer than the run.
-_SIMULATOR = """
-import json
-first, *others = json.loads(input()).values()
-print(json.dumps({"f0": first + sum(others), "f1": 1 - first + sum(others)}))
+# Importing its module would take far longer than the run.
+_SIMULATOR = f"""import json
+{inspect.getsource(sized.simulate)}
+print(json.dumps(dict(zip(["f0", "f1"], simulate(json.loads(input()))))))
 """
 Maker = Callable[[int], Problem]
 Played = tuple[float, str]  # Seconds, and the run's id.
