@@ -76,8 +76,7 @@ class Bayesian(Struct, frozen=True, tag="bayesian", dict=True):
         return replace(self, posterior=posterior)
 
     def values(self, objectives: Floats) -> Floats:
-        known = self._known()
-        costs = Tastes.grouped(known.latents).mean_costs(known.frame.scaled(objectives))
+        costs = self._particles.mean_costs(self._known().frame.scaled(objectives))
         return -costs.astype(np.float64)
 
     def value_draws(self, objectives: Floats) -> Floats:
@@ -100,8 +99,7 @@ class Bayesian(Struct, frozen=True, tag="bayesian", dict=True):
         return Outlook(prospects.rows, prospects.regrets)
 
     def slip_chances(self, history: Sequence[Feedback]) -> dict[int, float]:
-        known = self._known()
-        return Evidence(history, known.frame).slip_chances(Tastes(known.latents))
+        return Evidence(history, self._known().frame).slip_chances(self._particles)
 
     def ask(self, front: Floats, history: Sequence[Feedback], size: int, rng: Generator) -> Indices:
         if self.posterior is None:
@@ -112,6 +110,10 @@ class Bayesian(Struct, frozen=True, tag="bayesian", dict=True):
         prospects = Prospects(frame.scaled(front), latents)
         stale = stale_groups(front[prospects.rows], frame, history, doubts)
         return choose_query(unit_scaled(front), prospects, stale, size, rng)
+
+    @functools.cached_property
+    def _particles(self) -> Tastes:
+        return Tastes.grouped(self._known().latents)
 
     @functools.cached_property
     def _guides(self) -> Tastes:
