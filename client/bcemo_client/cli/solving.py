@@ -10,7 +10,7 @@ from pathlib import Path
 import click
 from rich.console import Console
 
-from bcemo_client import exports
+import bcemo_client
 from bcemo_client.blocking import Client, Run
 from bcemo_client.cli import report
 from bcemo_client.cli.limits import with_limit
@@ -116,7 +116,7 @@ class Solver:
 
     def _conclude(self, run: Run) -> None:
         if self.output is not None:
-            exports.export(run, self.output)
+            bcemo_client.export(run, self.output)  # Its writers are imported only now.
         try:
             report.show_result(run, self.console)
         except NoSolutionError:

@@ -7,7 +7,7 @@ from multiprocessing import forkserver
 
 
 def start_template() -> None:
-    """Returns at once, while the template does its imports."""
+    """Returns at once, while the template does its imports. A second call starts no other."""
     # Workers already fill the cores, and a sum split over threads could round differently.
     for name in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"):
         os.environ[name] = "1"
