@@ -15,7 +15,6 @@ from contextlib import ExitStack, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import click
 
@@ -27,7 +26,7 @@ from tests.support import Server, at_once, descendants
 ANSWERS = 6
 
 
-def transcript(client: Client, seed: int, **changes: Any) -> list[object]:
+def transcript(client: Client, seed: int) -> list[object]:
     """All that a run shows its client, but for its id and times. Odd seeds use the stream."""
     settings = Settings(
         seed=seed,
@@ -37,7 +36,7 @@ def transcript(client: Client, seed: int, **changes: Any) -> list[object]:
         max_queries=ANSWERS,
         bayesian=Bayesian(target_loss=0),
     )
-    run = client.create_run(benchmark("dtlz7", None, None), replace(settings, **changes))
+    run = client.create_run(benchmark("dtlz7", None, None), settings)
     person = SimulatedDecisionMaker(lambda z: -sum(z.values()), inattention(0.2), seed=seed)
     generation = run.step(300).generation
     queries = filter(None, (turn.query for turn in run.interact())) if seed % 2 else run.queries()

@@ -3,19 +3,15 @@ import random
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 
 import pytest
 
-from bcemo_client import SvmRank, connect
+from bcemo_client import connect
 from benchmarks import crashes
 from tests.support import TRADE_OFF, Api, RefusedError, descendants, eventually, is_running
 
 KILLS = int(os.environ.get("KILLS", 4))
 DTLZ7 = {"benchmark": {"name": "dtlz7"}}
-
-
-transcript = partial(crashes.transcript, svm_rank=SvmRank(target_accuracy=0), bayesian=None)
 
 
 def test_runs_killed_at_random_points_equal_their_unbroken_twins(client, own_server):
@@ -24,7 +20,7 @@ def test_runs_killed_at_random_points_equal_their_unbroken_twins(client, own_ser
     def play():
         with connect(own_server.address, timeout=120) as retrying:
             while not done.is_set():
-                broken.append(transcript(retrying, seed=len(broken)))
+                broken.append(crashes.transcript(retrying, seed=len(broken)))
             return len(list(retrying.list_runs()))
 
     def logged():
@@ -42,7 +38,7 @@ def test_runs_killed_at_random_points_equal_their_unbroken_twins(client, own_ser
         finally:
             done.set()
         assert playing.result() == len(broken) > 0
-    assert broken == [transcript(client, seed) for seed in range(len(broken))]
+    assert broken == [crashes.transcript(client, seed) for seed in range(len(broken))]
 
 
 def test_runs_survive_killed_replicas_and_a_crash_of_their_database(postgresql, client):
@@ -52,7 +48,7 @@ def test_runs_survive_killed_replicas_and_a_crash_of_their_database(postgresql, 
 
 def test_acknowledged_calls_survive_a_kill_and_slicing_changes_nothing(api, killable_server):
     def play(caller, slices, between):
-        run_id = caller.create(DTLZ7)
+        run_id = caller.create(DTLZ7, svm_rank={})  # The other tests have the other learner.
         for generations in slices:
             caller.Step(run_id=run_id, generations=generations)
             caller = between()

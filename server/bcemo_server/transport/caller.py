@@ -4,7 +4,6 @@ import asyncio
 import copy
 import functools
 import random
-import time
 from collections.abc import Awaitable
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, nullcontext, suppress
 from typing import Self, TypeVar
@@ -28,7 +27,7 @@ from bcemo_server.transport.pool import Pool
 Result = TypeVar("Result")
 
 _RECHECK_SECONDS = 5, 60
-_LASTING_SECONDS = 2  # Longer than a person's turn takes, even on a large problem.
+_LASTING_SLICES = 20  # About two seconds: more than a person's turn takes.
 _CHANGING = frozenset(
     {"GetQuery", "SubmitPreference", "Step", "UpdateRun", "RetractPreference", "DeleteRun"}
     | {"LeaseEvaluations", "SubmitEvaluations"}
@@ -100,13 +99,13 @@ class Caller:
 
     async def _slices(self, method: str, payload: bytes, run_id: str) -> worker.Reply:
         resumed: Unfinished | None = None
-        started = time.monotonic()
+        continuations = 0
         while True:
-            lasting = resumed is not None and time.monotonic() - started > _LASTING_SECONDS
+            lasting = continuations >= _LASTING_SLICES
             outcome = await self._slice(method, payload, run_id, resumed, lasting)
             if isinstance(outcome, worker.Reply):
                 return outcome
-            resumed = outcome
+            resumed, continuations = outcome, continuations + (outcome is not None)
 
     async def _slice(
         self, method: str, payload: bytes, run_id: str, resumed: Unfinished | None, lasting: bool
