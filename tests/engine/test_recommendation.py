@@ -84,6 +84,21 @@ def test_slip_is_pointed_out_until_it_is_retracted(start, learner):
     assert not run.recommendation().suspected_slips
 
 
+def test_lone_answer_is_no_slip(start):
+    run = start()
+    rows = sorted(run.population(), key=lambda solution: solution.row_number)
+    run.volunteer.compare([(rows[0], rows[30]), (rows[30], rows[59]), (rows[59], rows[0])])
+    assert not run.recommendation().suspected_slips
+
+
+def test_ranges_are_the_fronts_ends_within_the_limits(start):
+    run = start()
+    assert run.recommendation().ranges == {"price": (2e4, 5e4), "range": (600, 200)}
+    run.update(limits={"range": Limit(lower=400)})
+    kept = [s.objectives["range"] for s in run.population() if s.feasible]
+    assert run.recommendation().ranges["range"] == (600, min(kept))
+
+
 def test_svm_rank_states_no_doubt(start):
     run = start(svm_rank=SvmRank(kernels=["linear"]))
     best = BUYER.solve(run)

@@ -71,7 +71,9 @@ def _insight(state: RunState, leader: int, front: Floats, bounds: Floats) -> Ins
     is_readable = learner.knows_trade_offs and is_sound and importances.any()
     yardstick = int(importances.argmax())
     ids = [preference.id for preference in in_force(state.log)]
-    slips = sorted(learner.slip_chances(state.history()).items(), key=lambda slip: -slip[1])
+    # Only the prior could speak against a lone answer.
+    doubts = learner.slip_chances(state.history()) if len(ids) > 1 else {}
+    slips = sorted(doubts.items(), key=lambda slip: -slip[1])
     return Insight(
         rows[listed[order]].tolist(),
         (wins[order] / wins.sum()).tolist() if has_doubt else [None] * len(listed),
