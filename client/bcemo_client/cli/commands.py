@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from bcemo_client.cli.main import INTERRUPTED
+from bcemo_client.cli.interrupts import INTERRUPTED, interrupt_deferred
 from bcemo_client.errors import BcemoError
 from bcemo_client.printing import printable
 
@@ -35,7 +35,8 @@ class _Commands(click.Group):
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
         name, _stand_in, rest = super().resolve_command(ctx, args)
-        command = pkgutil.resolve_name(f"{__package__}.{_COMMANDS[name][0]}") if name else None
+        with interrupt_deferred():
+            command = pkgutil.resolve_name(f"{__package__}.{_COMMANDS[name][0]}") if name else None
         return name, command, rest
 
     def invoke(self, ctx: click.Context) -> Any:

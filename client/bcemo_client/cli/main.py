@@ -2,13 +2,13 @@
 
 import sys
 
-INTERRUPTED = 130
+from bcemo_client.cli.interrupts import INTERRUPTED, interrupt_deferred
 
 
 def main() -> None:
     try:
-        from bcemo_client.cli.commands import bcemo  # Here, so that Ctrl-C is quiet from the start.
-
+        with interrupt_deferred():
+            from bcemo_client.cli.commands import bcemo
         bcemo()
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)

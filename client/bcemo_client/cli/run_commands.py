@@ -1,7 +1,7 @@
 """`bcemo run` and `bcemo resume`. They import little before their private server is starting."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,6 +9,7 @@ import click
 
 from bcemo_client import export_paths
 from bcemo_client.cli import options
+from bcemo_client.cli.interrupts import interrupt_deferred
 from bcemo_client.cli.table_options import load, table_options
 from bcemo_client.cli.worker_options import worker_from, worker_options
 from bcemo_client.connecting import connect
@@ -99,7 +100,9 @@ def _solver(given: dict[str, Any]) -> Iterator["Solver"]:
     server, weights, web, output = map(given.pop, ("server", "simulate", "web", "output"))
     if web and weights is not None:
         raise click.UsageError("--web and --simulate both say who answers; give one")
-    with connect(server, page=web) as client, worker_from(given) as worker:
-        from bcemo_client.cli.solving import Solver
+    with ExitStack() as stack:
+        with interrupt_deferred():
+            client = stack.enter_context(connect(server, page=web))
+            from bcemo_client.cli.solving import Solver
 
-        yield Solver(client, server, weights, web, output, worker)
+        yield Solver(client, server, weights, web, output, stack.enter_context(worker_from(given)))
