@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
-    """The objects form no cycles, and looking for some would take as long as making them."""
+    """They are no garbage, and looking for some would take as long as making them."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

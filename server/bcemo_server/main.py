@@ -2,6 +2,7 @@
 
 import gc
 import os
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -129,6 +130,8 @@ def main(host: str, **flags: Any) -> None:
     check_exposure(options)
     start_template()
     gc.disable()  # Imports make little garbage, and what is frozen is not walked again at exit.
+    # structlog imports rich if it can, which is slow, for tracebacks that these logs do not use.
+    sys.modules["rich"] = None  # type: ignore[assignment]
     # Imported only now, while the template does its own imports on another core.
     import asyncio
 

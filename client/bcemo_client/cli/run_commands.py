@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from bcemo_client import export_paths
+from bcemo_client.bulk import collector_paused
 from bcemo_client.cli import options
 from bcemo_client.cli.interrupts import interrupt_deferred
 from bcemo_client.cli.table_options import load, table_options
@@ -101,7 +102,7 @@ def _solver(given: dict[str, Any]) -> Iterator["Solver"]:
     if web and weights is not None:
         raise click.UsageError("--web and --simulate both say who answers; give one")
     with ExitStack() as stack:
-        with interrupt_deferred():
+        with interrupt_deferred(), collector_paused():
             client = stack.enter_context(connect(server, page=web))
             from bcemo_client.cli.solving import Solver
 
