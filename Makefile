@@ -7,7 +7,9 @@ FUZZ_SECONDS ?= 60
 
 .PHONY: install demo test lint stubs image fuzz crash-test load-test peers speed benchmarks noise-study landscape-study
 
+# uv compiles only the libraries. Where Python may not cache bytecode, each start would compile ours.
 install: $(INSTALLED)
+	@$(BIN)/python -m compileall -q proto formats server client/bcemo_client
 
 $(BIN)/uv:
 	$(PYTHON) -m venv .venv
@@ -24,7 +26,7 @@ demo: install
 
 # With a thread for each core in every process, BLAS makes some tests twenty times slower.
 test: install
-	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 4
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
 
 client/web/node_modules: client/web/package-lock.json
 	cd client/web && npm ci --silent && touch node_modules

@@ -7,7 +7,6 @@ from bcemo_client.aio.handle import Pending
 from bcemo_client.aio.run import AsyncRun
 from bcemo_client.channels import BlockingChannel
 from bcemo_client.connecting import Destination
-from bcemo_client.connecting import connect as connect
 from bcemo_client.connection import Connection
 from bcemo_client.driving import blocking, converted, drive, iterate
 from bcemo_client.query import Opinions, Query, Turn

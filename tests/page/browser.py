@@ -12,7 +12,9 @@ expect.set_options(timeout=30_000)
 
 
 def program():
-    return next(filter(None, map(shutil.which, ("chromium", "chromium-browser"))), None)
+    """The build without a window comes first, since it is much lighter."""
+    names = "chromium-headless-shell", "chromium", "chromium-browser"
+    return next(filter(None, map(shutil.which, names)), None)
 
 
 @contextmanager

@@ -112,7 +112,7 @@ def test_search_is_finished_by_touch_on_a_phone(client, visit, learner):
     for number in (1, 2):
         at_question(page, number)
         assert page.evaluate("document.documentElement.scrollWidth") == 375
-        page.get_by_role("button", name="Choose").last.tap()
+        page.get_by_role("button", name="Choose").nth(number).tap()
     expect(panel(page, "Now")).to_contain_text("Your recommendation")
     assert page.evaluate("document.documentElement.scrollWidth") == 375
     material = panel(page, "Now").get_by_role("row").filter(has_text="material")

@@ -8,8 +8,9 @@ from threading import Event
 
 import click
 
-from bcemo_client.blocking import Run, connect
+from bcemo_client.blocking import Run
 from bcemo_client.cli import options
+from bcemo_client.connecting import connect
 from bcemo_client.errors import NoSolutionError, NotFoundError
 from bcemo_client.worker import Worker
 
