@@ -1,5 +1,6 @@
 """Calls with deadlines and retries. Every request that this client sends is safe to repeat."""
 
+import functools
 import random
 import threading
 import time
@@ -30,6 +31,7 @@ from bcemo_client.private_server import PrivateServer
 from bcemo_client.statuses import call_error
 
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.05, 1.0
+_LEAST_START_SECONDS = 5
 _OPTIONS = (
     # By default gRPC waits ever longer to reconnect, which would outlast a server's restart.
     ("grpc.initial_reconnect_backoff_ms", 100),
@@ -136,7 +138,8 @@ class Connection:
     async def _stub(self, method: MethodDescriptor) -> Any:
         if not self._stubs and isinstance(self._server, PrivateServer):
             with self._own_errors():
-                self._dial(await self.wait_for(self._server.address))
+                timeout = max(self._timeout, _LEAST_START_SECONDS)
+                self._dial(await self.wait_for(functools.partial(self._server.address, timeout)))
         return self._stubs[method.name]
 
     def _dial(self, address: str) -> None:

@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import select
 import signal
 import subprocess
 import sys
@@ -30,7 +31,7 @@ class PrivateServer:
         command += ["--database", database] if database else []
         inherited = {k: v for k, v in os.environ.items() if not k.startswith(_FOR_SHARED_SERVERS)}
         self._log = tempfile.TemporaryFile("w+")  # noqa: SIM115
-        self._greeting = ""
+        self._greeting, self._owner = "", os.getpid()
         self._reading = threading.Lock()
         self._process = subprocess.Popen(
             command,
@@ -42,11 +43,15 @@ class PrivateServer:
             start_new_session=True,  # Ctrl-C is for the client to handle.
         )
 
-    def address(self) -> str:
+    def address(self, timeout: float) -> str:
         """Waits until it listens."""
         with self._reading:
-            if not self._greeting and self._process.stdout:
-                self._greeting = self._process.stdout.readline()
+            if not self._greeting and (output := self._process.stdout):
+                (waiting := select.poll()).register(output, select.POLLIN)
+                if not waiting.poll(1000 * timeout):
+                    late = f"the private server has not started in {timeout:g} s"
+                    raise UnavailableError(f"{late}; is its database locked?")
+                self._greeting = output.readline()
             if not self._greeting.startswith(_GREETING):
                 self._log.seek(0)
                 cause = self._log.read().strip().removeprefix("Error: ")
@@ -54,6 +59,8 @@ class PrivateServer:
         return self._greeting.removeprefix(_GREETING).strip()
 
     def close(self) -> None:
+        if os.getpid() != self._owner:  # A forked child must leave it to its parent.
+            return
         with self._log, self._process:  # Closes its pipes and waits for it.
             if self._greeting:
                 self._process.terminate()  # A forked child of ours could be holding its input open.

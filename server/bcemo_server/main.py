@@ -106,7 +106,7 @@ class _Commands(click.Group):
     default=lambda: max(2, _core_count()),
     show_default="one for each core",
     show_envvar=True,
-    help="How many calls to compute at once. Long work has twice as many processes more.",
+    help="How many calls to compute at once. Long work has further processes.",
 )
 @click.option(
     "--exit-with-stdin",

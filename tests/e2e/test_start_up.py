@@ -10,6 +10,7 @@ from contextlib import closing
 import pytest
 
 from bcemo_client import UnavailableError, aio, connect
+from bcemo_client.private_server import PrivateServer
 from tests.support import BIN, CRASHWORTHINESS, descendants, eventually, is_running
 
 
@@ -52,6 +53,14 @@ def test_event_loop_runs_while_its_private_server_starts(locked):
             return await first_calls
 
     assert asyncio.run(scenario()) == [None] * 3
+
+
+def test_wait_for_a_private_server_ends_and_can_be_repeated(locked):
+    with closing(PrivateServer(locked[1], page=False)) as server:
+        with pytest.raises(UnavailableError, match="has not started in"):
+            server.address(timeout=0.01)
+        locked[0].rollback()
+        assert server.address(timeout=60).startswith("127.0.0.1:")
 
 
 def test_private_server_that_cannot_start_says_why_at_each_call():

@@ -19,13 +19,15 @@ SPEC = BenchmarkSpec("tnk")
 PROBLEM = SPEC.build()
 
 
+def create(store):
+    state = evolution.start(PROBLEM, Settings(seed=1, initial_generations=0))
+    store.create(RunRecord.new("r", "ada", "", 1, PROBLEM, state), SPEC, PROBLEM, state, None)
+
+
 @pytest.fixture
 def store(database):
     """Holds the run "r", which has a query open."""
-    state = evolution.start(PROBLEM, Settings(seed=1, initial_generations=0))
-    record = RunRecord.new("r", "ada", "", 1, PROBLEM, state)
-    runs = RunStore(database)
-    runs.create(record, SPEC, PROBLEM, state, None)
+    create(runs := RunStore(database))
     return runs
 
 
@@ -45,12 +47,27 @@ def test_state_comes_back_as_it_was_committed(store):
 def test_load_after_an_earlier_one_gives_the_same_and_rereads_only_what_changed(store):
     first = store.load("r")
     store.commit(first, answered(first), PROBLEM, None, now=2)
-    second = store.load("r", earlier=first.state).state
-    assert encode(second) == encode(store.load("r").state)
-    assert second.feasibility is first.state.feasibility
-    third = store.load("r", earlier=second).state
-    assert encode(third) == encode(second)
-    assert third.population is second.population
+    second = store.load("r", earlier=first)
+    assert encode(second.state) == encode(store.load("r").state)
+    assert second.state.feasibility is first.state.feasibility
+    assert store.load("r", earlier=second).state is second.state
+
+
+@pytest.mark.parametrize("more", [0, 1])
+def test_load_forgets_what_a_restored_database_never_held(store, more):
+    def answer(place, now):
+        loaded = store.load("r")
+        state = answered(loaded, place)
+        store.commit(loaded, replace(state, query=loaded.state.query), PROBLEM, None, now)
+
+    answer(0, now=2)
+    answer(0, now=3)
+    lost = store.load("r")
+    store.delete("r")
+    create(store)
+    for i in range(2 + more):
+        answer(1, now=4 + i)
+    assert encode(store.load("r", earlier=lost).state) == encode(store.load("r").state)
 
 
 def test_stale_writer_changes_nothing(store):

@@ -15,7 +15,7 @@ def get_population(runs: Repository, request: pb.GetPopulationRequest) -> pb.Get
     if min(start + size, first.population_size) <= len(first):
         page = first.part(start, start + size)
     else:
-        standings = runs.standings(record.id, revision)
+        standings = runs.standings(record)
         page = standings.page(standings.rows(start, start + size), runs.problem(record.id))
     ranked = replies.ranked_solutions(page, record.outline)
     solutions = paging.fitting(ranked, limits.SOLUTIONS_BYTES)  # Interact sends the run with them.

@@ -17,7 +17,7 @@ def get_recommendation(
     state, record = loaded.state, loaded.record
     response = GetRecommendationResponse(run=replies.run_message(record))
     if state.population.feasible_count:
-        standings = runs.standings(record.id, state.progress.revision)
+        standings = runs.standings(record, loaded)
         leader = int(standings.rows(0, 1)[0])
         advised = advice(state, leader)
         known = advised.insight

@@ -1,7 +1,5 @@
 """Runs as the use cases see them: the store, with small caches of what is slow to rebuild."""
 
-import functools
-
 from cachetools import LRUCache
 
 from bcemo_server.engine.standings import Standings
@@ -18,13 +16,13 @@ _STATE_BYTES = 64_000_000
 
 
 class Repository:
-    """A problem never changes and a revision never repeats, so no cached entry goes stale."""
+    """A problem never changes and a version never repeats, so no cached entry goes stale."""
 
     def __init__(self, store: RunStore) -> None:
         self.store = store
         self._problems: LRUCache[str, Problem] = LRUCache(maxsize=16)
-        self._states: LRUCache[str, RunState] = LRUCache(_STATE_BYTES, _rough_bytes)
-        self.standings = functools.lru_cache(maxsize=4)(self._standings)
+        self._states: LRUCache[str, Loaded] = LRUCache(_STATE_BYTES, _rough_bytes)
+        self._standings: LRUCache[tuple[str, int, int], Standings] = LRUCache(maxsize=4)
 
     def create(
         self,
@@ -44,7 +42,7 @@ class Repository:
         """The run, with the stored receipt if `receipt`'s request has been here before."""
         request_id = receipt.request_id if receipt else ""
         loaded = self.store.load(checked_run_id(run_id), request_id, self._states.get(run_id))
-        self._states[run_id] = loaded.state
+        self._states[run_id] = loaded
         if receipt and loaded.receipt:
             check_repeat(receipt, loaded.receipt)
         return loaded
@@ -59,15 +57,20 @@ class Repository:
             self._problems[run_id] = self.store.spec(run_id).build()
         return self._problems[run_id]
 
-    def _standings(self, run_id: str, revision: int) -> Standings:
-        state = self.load(run_id).state
-        if state.progress.revision != revision:
-            raise ConflictError
-        return Standings(state.population, state.learner)
+    def standings(self, record: RunRecord, loaded: Loaded | None = None) -> Standings:
+        """Of the run as `record` has it. Raises ConflictError if it has changed since."""
+        if record.version not in self._standings:
+            loaded = loaded or self.load(record.id)
+            if loaded.record.version != record.version:
+                raise ConflictError
+            state = loaded.state
+            self._standings[record.version] = Standings(state.population, state.learner)
+        return self._standings[record.version]
 
 
-def _rough_bytes(state: RunState) -> int:
+def _rough_bytes(loaded: Loaded) -> int:
     """No more than the cache holds, so that even the largest run stays while it is in use."""
+    state = loaded.state
     solution_count = len(state.population) + len(state.archive) + 10 * len(state.log)
     return min(200_000 + 8 * state.population.solutions.width() * solution_count, _STATE_BYTES)
 

@@ -37,6 +37,11 @@ class RunRecord(Struct, frozen=True):
         notes = problem.notes(query.solutions.variables) if query else ()
         return cls(run_id, owner, display_name, time, time, outline, state.summary(), query, notes)
 
+    @property
+    def version(self) -> tuple[str, int, int]:
+        """Names one state of one run, even in a database that has been restored from a copy."""
+        return self.id, self.summary.progress.revision, self.update_time
+
     def updated(self, time: int, problem: Problem, state: RunState) -> "RunRecord":
         record = self.new(self.id, self.owner, self.display_name, time, problem, state)
         return replace(record, create_time=self.create_time)
@@ -58,7 +63,8 @@ class Loaded(Struct, frozen=True):
 
     record: RunRecord
     state: RunState
-    receipt: Receipt | None
+    stamps: dict[str, int]  # Of the state's parts, to tell a later load which have changed.
+    receipt: Receipt | None = None
 
 
 class ConflictError(Exception):

@@ -4,6 +4,7 @@ from collections.abc import Generator, Sequence
 from typing import Any
 
 import sqlalchemy as sa
+from msgspec.structs import replace
 
 from bcemo_server.engine.log import Entry, Query
 from bcemo_server.engine.standings import Page
@@ -136,14 +137,14 @@ class RunStore:
                 found.update((run_id, revision) for run_id, revision in rows)
         return found
 
-    def load(self, run_id: str, request_id: str = "", earlier: RunState | None = None) -> Loaded:
-        """Given the state of an `earlier` load, it reads only what has changed since."""
+    def load(self, run_id: str, request_id: str = "", earlier: Loaded | None = None) -> Loaded:
+        """Given an `earlier` load, it reads only what has changed since."""
         with self._database.reading() as connection:
             record = _record(_row(connection, _RECORD, run_id))
-            state = states.read(connection, record, earlier)
+            loaded = states.read(connection, record, earlier)
             key = {"run": run_id, "key": request_id}
             receipt = connection.scalar(_RECEIPT, key) if request_id else None
-        return Loaded(record, state, receipt and decode(receipt, Receipt))
+        return replace(loaded, receipt=receipt and decode(receipt, Receipt))
 
     def commit(
         self,

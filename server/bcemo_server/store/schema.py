@@ -52,7 +52,7 @@ parts = sa.Table(
     metadata,
     _run_id(),
     sa.Column("name", sa.Text, primary_key=True),
-    sa.Column("revision", sa.BigInteger, nullable=False),  # Of the run, when this last changed.
+    sa.Column("stamp", sa.BigInteger, nullable=False),  # Random, and new with each content.
     sa.Column("content", sa.LargeBinary, nullable=False),
 )
 

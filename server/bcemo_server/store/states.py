@@ -1,5 +1,7 @@
 """A run's state as rows: its large parts, its log, and the candidates that it proposes."""
 
+import secrets
+
 import sqlalchemy as sa
 from msgspec.structs import fields
 
@@ -9,12 +11,13 @@ from bcemo_server.engine.state import RunState
 from bcemo_server.problems.problem import Problem
 from bcemo_server.store.candidates import add_candidates
 from bcemo_server.store.encoding import decode, encode
-from bcemo_server.store.records import RunRecord
+from bcemo_server.store.records import Loaded, RunRecord
 from bcemo_server.store.schema import log, parts
 
 PartRows = list[dict[str, object]]
 
 FIRST_PAGE_PART = "first_page"
+_LOG_END = "log"
 _PART_TYPES = {
     field.name: field.type
     for field in fields(RunState)
@@ -24,10 +27,9 @@ _PART_TYPES = {
 _RUN, _PART = sa.bindparam("run", type_=sa.Text), sa.bindparam("part", type_=sa.Text)
 _ADD_PART = parts.insert().values(run_id=_RUN, name=_PART)
 _SWAP_PART = parts.update().where(parts.c.run_id == _RUN, parts.c.name == _PART)
-_NEWER_PARTS = sa.select(parts.c.name, parts.c.content).where(
-    parts.c.run_id == _RUN,
-    parts.c.name != FIRST_PAGE_PART,
-    parts.c.revision > sa.bindparam("known"),
+_STAMPS = sa.select(parts.c.name, parts.c.stamp).where(parts.c.run_id == _RUN)
+_CONTENTS = sa.select(parts.c.name, parts.c.content).where(
+    parts.c.run_id == _RUN, parts.c.name.in_(sa.bindparam("names", expanding=True))
 )
 _ADD_ENTRY = log.insert()
 _LOG = (
@@ -37,19 +39,37 @@ _LOG = (
 )
 
 
-def read(connection: sa.Connection, record: RunRecord, earlier: RunState | None) -> RunState:
-    """Takes from an `earlier` state of the run whatever has not changed since."""
+def read(connection: sa.Connection, record: RunRecord, earlier: Loaded | None) -> Loaded:
+    """Takes from an `earlier` load whatever is still the same.
+
+    Revisions alone cannot tell, since they repeat once a database is restored from a copy.
+    """
+    if earlier and earlier.record.version == record.version:
+        return earlier
+    stamps = {row.name: row.stamp for row in connection.execute(_STAMPS, {"run": record.id})}
+    found = {
+        name: getattr(earlier.state, name)
+        for name in _PART_TYPES
+        if earlier and earlier.stamps[name] == stamps[name]
+    }
+    if names := [name for name in _PART_TYPES if name not in found]:
+        contents = connection.execute(_CONTENTS, {"run": record.id, "names": names})
+        found |= {name: decode(content, _PART_TYPES[name]) for name, content in contents}
+    entries, stamps[_LOG_END] = _read_log(connection, record.id, earlier)
     settings, progress = record.summary.settings, record.summary.progress
-    known, entries, found = 0, list[Entry](), {}
-    # A database that was restored from a copy may be behind.
-    if earlier is not None and earlier.progress.revision <= progress.revision:
-        known, entries = earlier.progress.revision, list(earlier.log)
-        found = {name: getattr(earlier, name) for name in _PART_TYPES}
-    if known < progress.revision:
-        newer = connection.execute(_NEWER_PARTS, {"run": record.id, "known": known})
-        found |= {name: decode(content, _PART_TYPES[name]) for name, content in newer}
-        entries += [entry for entry, _ in timed_log(connection, record.id, len(entries))]
-    return RunState(settings, progress, query=record.query, log=tuple(entries), **found)
+    state = RunState(settings, progress, query=record.query, log=entries, **found)
+    return Loaded(record, state, stamps)
+
+
+def _read_log(
+    connection: sa.Connection, run_id: str, earlier: Loaded | None
+) -> tuple[tuple[Entry, ...], int]:
+    """With the time of its last entry, by which the next load knows that entry again."""
+    kept = earlier.state.log[:-1] if earlier else ()
+    timed = timed_log(connection, run_id, len(kept))
+    if earlier and kept and not (timed and timed[0][1] == earlier.stamps[_LOG_END]):
+        return _read_log(connection, run_id, None)
+    return (*kept, *(entry for entry, _ in timed)), timed[-1][1] if timed else 0
 
 
 def timed_log(connection: sa.Connection, run_id: str, start: int) -> list[tuple[Entry, int]]:
@@ -67,7 +87,7 @@ def changed_parts(run_id: str, old: RunState | None, state: RunState, problem: P
     if "population" in changed or "learner" in changed:
         changed[FIRST_PAGE_PART] = Standings(state.population, state.learner).first_page(problem)
     return [
-        {"run": run_id, "part": name, "revision": state.progress.revision, "content": encode(part)}
+        {"run": run_id, "part": name, "stamp": secrets.randbits(63), "content": encode(part)}
         for name, part in changed.items()
     ]
 

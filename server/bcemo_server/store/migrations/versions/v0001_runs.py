@@ -38,7 +38,7 @@ def upgrade() -> None:
     op.create_index("runs_by_create_time", "runs", ["owner", "create_time", "id"])
     op.create_table("problems", _run_id(), _blob("outline"), _blob("spec"))
     name = sa.Column("name", sa.Text, primary_key=True)
-    op.create_table("parts", _run_id(), name, _integer("revision"), _blob("content"))
+    op.create_table("parts", _run_id(), name, _integer("stamp"), _blob("content"))
     request_id = sa.Column("request_id", sa.Text, primary_key=True)
     op.create_table("receipts", _run_id(), request_id, _blob("content"))
     position = sa.Column("position", sa.Integer, primary_key=True)
