@@ -2,6 +2,7 @@
 
 import statistics
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import click
 import numpy as np
@@ -56,19 +57,19 @@ def measure(
     objectives = client.expand_landscape(landscape).objectives
     if count is None:
         bits = (np.arange(1 << size)[:, None] >> np.arange(size)) & 1 > 0
-        ours = median_seconds(lambda: client.analyze_landscape(landscape), 9)
+        call = partial(client.analyze_landscape, landscape)
     else:
         bits = np.random.default_rng(0).random((count, size)) < 0.5
         texts = ["".join(row) for row in np.where(bits, "1", "0")]
-        ours = median_seconds(lambda: client.evaluate_landscape(landscape, texts), 21)
-        found = client.evaluate_landscape(landscape, texts).values[0]
-        np.testing.assert_allclose(found, tuned(objectives[0], bits), atol=1e-8)
-    baselines = [
-        median_seconds(
-            lambda method=method: [method(o, bits) for o in objectives], 3 if count else 1
-        )
-        for method in (plain, tuned)
-    ]
+        call = partial(client.evaluate_landscape, landscape, texts)
+        np.testing.assert_allclose(call().values[0], tuned(objectives[0], bits), atol=1e-8)
+
+    def one_round() -> list[float]:
+        peers = (seconds(lambda m=m: [m(o, bits) for o in objectives]) for m in (plain, tuned))
+        return [median_seconds(call, 9), *peers]
+
+    # In turns, so that a slow spell of the machine falls on all three.
+    ours, *baselines = np.median([one_round() for _ in range(9 if count else 1)], axis=0)
     job = f"Evaluate {count:,}" if count else "Analyse all"
     terms = f"{sum(len(objective.terms) for objective in objectives):,}"
     times = (f"{1000 * value:,.1f}" for value in (ours, *baselines))
