@@ -4,8 +4,12 @@ INSTALLED := .venv/.installed
 STUBS ?= proto
 REFERENCE ?= docs/api.md
 FUZZ_SECONDS ?= 60
+# With a thread for each core in every process, BLAS makes some tests twenty times slower.
+PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
+# The docs' commands and snippets, and the example clients that they describe.
+MANUAL := tests/test_docs.py tests/e2e/test_languages.py
 
-.PHONY: install demo test lint stubs image fuzz crash-test load-test peers speed benchmarks noise-study landscape-study
+.PHONY: install demo test test-manual lint stubs image fuzz crash-test load-test peers speed benchmarks noise-study landscape-study
 
 # uv compiles only the libraries. Where Python may not cache bytecode, each start would compile ours.
 install: $(INSTALLED)
@@ -24,9 +28,11 @@ demo: install
 	$(BIN)/bcemo run examples/crashworthiness.toml --seed 1 \
 		--simulate mass=5,deceleration=3,intrusion=2
 
-# With a thread for each core in every process, BLAS makes some tests twenty times slower.
 test: install
-	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
+	$(PYTEST) $(addprefix --ignore ,$(MANUAL))
+
+test-manual: install
+	$(PYTEST) $(MANUAL)
 
 client/web/node_modules: client/web/package-lock.json
 	cd client/web && npm ci --silent && touch node_modules
