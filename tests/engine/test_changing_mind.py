@@ -94,7 +94,7 @@ def test_retracting_during_the_final_search_asks_one_more(start, which):
 
 def test_finished_run_is_only_re_ranked(start):
     run = start()
-    assert LOWEST_F1.solve(run).variables["x"] < 1e-6
+    assert LOWEST_F1.solve(run).variables["x"] == 0
     before, population = run.info, run.population()
     for preference in run.preferences():
         run.retract(preference.id)
