@@ -71,6 +71,11 @@ def quoted(text: str) -> str:
     return f'"{text}"' if len(text) <= _QUOTED_LENGTH else f'"{text[:_QUOTED_LENGTH]}..."'
 
 
+def excerpt(text: str, length: int) -> str:
+    """The start of a parser's words, which may quote half a character that JSON has spelt."""
+    return text[:length].encode(errors="replace").decode()
+
+
 def suggestion(name: str, known: Iterable[str]) -> str:
     """The end of a message that offers the nearest known name, or nothing if none is near."""
     by_lower_case = {candidate.lower(): candidate for candidate in known}

@@ -4,6 +4,7 @@ from datetime import timedelta
 from urllib.parse import urlencode
 
 from bcemo.v1 import access_service_pb2 as pb
+from bcemo_client.aio.sharing import create_token
 from bcemo_client.connection import Connection
 from bcemo_client.errors import StateError
 
@@ -16,10 +17,7 @@ async def link(connection: Connection, run_id: str = "", lifetime: timedelta | N
         raise StateError(f"the server has no page; {advice}", "NO_PAGE")
     token = connection.token if connection.is_private or access.run_id else ""
     if run_id and not (token or access.open):
-        request = pb.CreateRunTokenRequest(run_id=run_id, role=pb.ROLE_DECISION_MAKER)
-        if lifetime is not None:
-            request.lifetime.FromTimedelta(lifetime)
-        token = (await connection.call(connection.access.CreateRunToken, request)).secret
+        token = (await create_token(connection, run_id, "decision_maker", lifetime)).secret or ""
     fragment = urlencode([item for item in (("run", run_id), ("token", token)) if item[1]])
     page = access.public_url or connection.reached.page(access.http_port)
     return f"{page}#{fragment}" if fragment else page

@@ -8,7 +8,7 @@ from google.protobuf import json_format
 from google.protobuf.descriptor import Descriptor
 from google.protobuf.message_factory import GetMessageClass
 
-from bcemo_server.errors import RefusalError, invalid, quoted, suggestion
+from bcemo_server.errors import RefusalError, excerpt, invalid, quoted, suggestion
 from bcemo_server.service.calls import METHODS
 
 _LONGEST_MESSAGE = 300
@@ -72,4 +72,4 @@ def _rejection(document: dict[str, object], message: Descriptor) -> str:
 
 
 def _printable(text: str) -> str:
-    return text[:_LONGEST_MESSAGE].encode(errors="replace").decode().rstrip(".")
+    return excerpt(text, _LONGEST_MESSAGE).rstrip(".")

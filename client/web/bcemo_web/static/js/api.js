@@ -46,6 +46,21 @@ export function call(method, request, signal) {
 }
 
 /**
+ * Every page of a list.
+ * @template {"GetPopulation" | "ListPreferences"} M
+ * @param {M} method
+ * @param {Api.Request<M>} request
+ * @param {AbortSignal} signal
+ */
+export async function allPages(method, request, signal) {
+  const pages = [await call(method, request, signal)];
+  for (let pageToken = pages[0].nextPageToken; pageToken; pageToken = pages.at(-1)?.nextPageToken) {
+    pages.push(await call(method, { ...request, pageToken }, signal));
+  }
+  return pages;
+}
+
+/**
  * Reports each newer state of a run, across restarts of the server, until it is aborted or refused.
  * @param {string} runId
  * @param {(run: Api.Run) => void} onRun

@@ -1,6 +1,6 @@
 // The whole ranking as a file, in the columns that `bcemo export` writes.
 
-import { call, Refusal } from "./api.js";
+import { allPages, Refusal } from "./api.js";
 import { h } from "./dom.js";
 import { attributeNames, readSolution } from "./model.js";
 
@@ -24,19 +24,13 @@ export async function downloadRanking(run, signal) {
 
 /** @param {string} runId @param {AbortSignal} signal */
 async function ranking(runId, signal) {
-  const pages = [];
-  const request = { runId, pageSize: 20_000, pageToken: "" };
   try {
-    do {
-      const page = await call("GetPopulation", request, signal);
-      pages.push(page.solutions ?? []);
-      request.pageToken = page.nextPageToken ?? "";
-    } while (request.pageToken);
+    const pages = await allPages("GetPopulation", { runId, pageSize: 20_000 }, signal);
+    return pages.flatMap((page) => page.solutions ?? []).map(readSolution);
   } catch (error) {
     if (!(error instanceof Refusal && error.code === "aborted")) throw error;
     throw new Error("the ranking changed meanwhile; download it when the search pauses");
   }
-  return pages.flat().map(readSolution);
 }
 
 /** @param {Run} run @param {Solution[]} solutions */

@@ -4,6 +4,8 @@
 
 const NEGLIGIBLE = 1e-5; // Of a range. A search leaves such crumbs where it means zero.
 
+export const TIME = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+
 /** @param {number} value */
 const exponent = (value) => Math.floor(Math.log10(Math.abs(value)));
 

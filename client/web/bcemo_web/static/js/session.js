@@ -1,6 +1,6 @@
 // One open run: it follows the server, drives the search, and sends what the person does.
 
-import { call, Refusal, requestId, sleep, watch } from "./api.js";
+import { allPages, call, Refusal, requestId, sleep, watch } from "./api.js";
 import { hasLimit, readPreference, readRecommendation, readRun, readSolution } from "./model.js";
 
 /** @import { Limit, Objective, Preference, Query, Recommendation, Run, Solution } from "./model.js" */
@@ -69,7 +69,7 @@ export class Session {
   setLimits(limitOf) {
     const items = this.#run.objectives
       .map((objective) => ({ objective: objective.name, ...limitOf(objective) }))
-      .filter(({ lower, upper }) => lower !== undefined || upper !== undefined);
+      .filter((limit) => hasLimit({ limit }));
     this.#searchesAnyway = false;
     return this.#act(() => this.#update({ limits: { items } }));
   }
@@ -233,13 +233,8 @@ export class Session {
   async #readPreferences() {
     if (!this.#answersMayHaveChanged) return;
     this.#answersMayHaveChanged = false;
-    const all = [];
-    const request = { runId: this.runId, pageSize: 1000, pageToken: "" };
-    do {
-      const page = await call("ListPreferences", request, this.signal);
-      all.push(...(page.preferences ?? []));
-      request.pageToken = page.nextPageToken ?? "";
-    } while (request.pageToken);
-    this.#preferences = all.map(readPreference);
+    const request = { runId: this.runId, pageSize: 1000 };
+    const pages = await allPages("ListPreferences", request, this.signal);
+    this.#preferences = pages.flatMap((page) => page.preferences ?? []).map(readPreference);
   }
 }

@@ -3,7 +3,7 @@
 import { addressOf } from "../address.js";
 import { call } from "../api.js";
 import { button, h, redraw } from "../dom.js";
-import { counted } from "../format.js";
+import { counted, TIME } from "../format.js";
 import { readRun } from "../model.js";
 import { formDialog, toastError } from "../overlays.js";
 import { startView } from "./start.js";
@@ -16,7 +16,6 @@ const STATES = {
   evaluating: "Evaluating",
   finished: "Finished",
 };
-const TIME = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 
 /** @param {AbortSignal} signal */
 export async function homeView(signal) {

@@ -3,12 +3,12 @@
 import { addressOf } from "../address.js";
 import { call } from "../api.js";
 import { button, h, redraw } from "../dom.js";
+import { TIME } from "../format.js";
 import { dialog, toastError } from "../overlays.js";
 
 /** @import { Run } from "../model.js" */
 
 const DAYS = 30;
-const DATE = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 
 /** A link to this machine would work for nobody else. @param {Api.Reply<"GetAccess">} access */
 export function canShare({ role, open, publicUrl }) {
@@ -55,7 +55,7 @@ export function shareDialog({ id: runId }, { publicUrl }, signal) {
         h(
           "li",
           {},
-          `Link of ${DATE.format(new Date(createTime))}`,
+          `Link of ${TIME.format(new Date(createTime))}`,
           button("Withdraw", () => revoke(id).catch(toastError), {
             class: "quiet",
             "data-key": id,
