@@ -29,6 +29,7 @@ class Candidate(_message.Message):
     ID_FIELD_NUMBER: _builtins.int
     VARIABLES_FIELD_NUMBER: _builtins.int
     LEASE_ID_FIELD_NUMBER: _builtins.int
+    INACTIVE_VARIABLES_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Unique within the run."""
     lease_id: _builtins.str
@@ -37,16 +38,21 @@ class Candidate(_message.Message):
     def variables(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
         """In the order of Run.variables. A categorical is the index of its choice."""
 
+    @_builtins.property
+    def inactive_variables(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The places in `variables` of those whose active_if is false."""
+
     def __init__(
         self,
         *,
         id: _builtins.str = ...,
         variables: _abc.Iterable[_builtins.float] | None = ...,
         lease_id: _builtins.str = ...,
+        inactive_variables: _abc.Iterable[_builtins.int] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "lease_id", b"lease_id", "variables", b"variables"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "inactive_variables", b"inactive_variables", "lease_id", b"lease_id", "variables", b"variables"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -107,8 +107,10 @@ class FormulaProblem(_message.Message):
     A formula may use numbers, names, + - * / %, ^ or ** for powers, comparisons,
     `and`, `or`, `not`, `if(test, then, otherwise)`, functions such as sqrt, exp,
     log, sin, abs, min and max, and tests on a categorical variable such as
-    `material == "steel"`. A solution for which any objective or constraint is
-    NaN or infinite counts as failed and is never shown.
+    `material == "steel"`. Arrays follow NumPy: indices from 0, slices,
+    broadcasting, `@`, and functions such as sum, mean and roll. A solution for
+    which any objective or constraint is NaN or infinite counts as failed and is
+    never shown.
     """
 
     DESCRIPTOR: _descriptor.Descriptor
@@ -117,6 +119,7 @@ class FormulaProblem(_message.Message):
     DEFINITIONS_FIELD_NUMBER: _builtins.int
     OBJECTIVES_FIELD_NUMBER: _builtins.int
     CONSTRAINTS_FIELD_NUMBER: _builtins.int
+    DATA_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def variables(self) -> _containers.RepeatedCompositeFieldContainer[Global___Variable]:
         """What the search may change; at least one."""
@@ -133,6 +136,10 @@ class FormulaProblem(_message.Message):
     def constraints(self) -> _containers.RepeatedCompositeFieldContainer[Global___Constraint]:
         """What a solution must satisfy to be feasible."""
 
+    @_builtins.property
+    def data(self) -> _containers.RepeatedCompositeFieldContainer[Global___Data]:
+        """Named numbers, lists and tables that formulas may use."""
+
     def __init__(
         self,
         *,
@@ -140,14 +147,51 @@ class FormulaProblem(_message.Message):
         definitions: _abc.Iterable[Global___Definition] | None = ...,
         objectives: _abc.Iterable[Global___Objective] | None = ...,
         constraints: _abc.Iterable[Global___Constraint] | None = ...,
+        data: _abc.Iterable[Global___Data] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["constraints", b"constraints", "definitions", b"definitions", "objectives", b"objectives", "variables", b"variables"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["constraints", b"constraints", "data", b"data", "definitions", b"definitions", "objectives", b"objectives", "variables", b"variables"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___FormulaProblem: _TypeAlias = FormulaProblem  # noqa: Y015
+
+@_typing.final
+class Data(_message.Message):
+    """A constant array."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    SHAPE_FIELD_NUMBER: _builtins.int
+    VALUES_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """Follows the rules for a variable's name."""
+    @_builtins.property
+    def shape(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The length of each axis. If it is empty, one value is a single number and
+        several are a list.
+        """
+
+    @_builtins.property
+    def values(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """Finite, in row-major order."""
+
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        shape: _abc.Iterable[_builtins.int] | None = ...,
+        values: _abc.Iterable[_builtins.float] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "shape", b"shape", "values", b"values"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Data: _TypeAlias = Data  # noqa: Y015
 
 @_typing.final
 class ExternalProblem(_message.Message):
@@ -201,8 +245,8 @@ class StartingSolution(_message.Message):
     """Optional; names it in an error."""
     @_builtins.property
     def variables(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
-        """One for each variable, within its bounds. A categorical is the index of its
-        choice.
+        """One for each of Run.variables, within its domain. A categorical is the index
+        of its choice.
         """
 
     @_builtins.property
@@ -234,7 +278,7 @@ Global___StartingSolution: _TypeAlias = StartingSolution  # noqa: Y015
 
 @_typing.final
 class Variable(_message.Message):
-    """One quantity that the search may change."""
+    """One quantity that the search may change, or an array of them."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -244,12 +288,24 @@ class Variable(_message.Message):
     INTEGER_FIELD_NUMBER: _builtins.int
     BINARY_FIELD_NUMBER: _builtins.int
     CATEGORICAL_FIELD_NUMBER: _builtins.int
+    ORDINAL_FIELD_NUMBER: _builtins.int
+    PERMUTATION_FIELD_NUMBER: _builtins.int
+    COUNT_FIELD_NUMBER: _builtins.int
+    ACTIVE_IF_FIELD_NUMBER: _builtins.int
+    LABELS_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """Unique among variables and definitions. In a formula problem: letters,
     digits and underscores, not starting with a digit.
     """
     unit: _builtins.str
     """Shown beside values, such as "mm". Never converted."""
+    count: _builtins.int
+    """Makes an array of this many like variables. Not for a permutation."""
+    active_if: _builtins.str
+    """A test on other variables, such as `cooling == "fan"`. While it is false the
+    variable is inactive, and rests at its value nearest to 0, or its first choice.
+    For an array it is one test, or one for each element. Not for a permutation.
+    """
     @_builtins.property
     def real(self) -> Global___RealDomain:
         """Any number between two bounds."""
@@ -266,6 +322,20 @@ class Variable(_message.Message):
     def categorical(self) -> Global___CategoricalDomain:
         """One of several unordered choices, reported as the index of the choice."""
 
+    @_builtins.property
+    def ordinal(self) -> Global___OrdinalDomain:
+        """One of several numbers, such as catalogue sizes; reported as the number."""
+
+    @_builtins.property
+    def permutation(self) -> Global___PermutationDomain:
+        """An order of some items, reported as `size` numbers: the items, from 0, in
+        that order.
+        """
+
+    @_builtins.property
+    def labels(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Optional: a name for each element of an array, or each item of a permutation."""
+
     def __init__(
         self,
         *,
@@ -275,13 +345,23 @@ class Variable(_message.Message):
         integer: Global___IntegerDomain | None = ...,
         binary: Global___BinaryDomain | None = ...,
         categorical: Global___CategoricalDomain | None = ...,
+        ordinal: Global___OrdinalDomain | None = ...,
+        permutation: Global___PermutationDomain | None = ...,
+        count: _builtins.int | None = ...,
+        active_if: _builtins.str = ...,
+        labels: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["binary", b"binary", "categorical", b"categorical", "domain", b"domain", "integer", b"integer", "real", b"real"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_count", b"_count", "binary", b"binary", "categorical", b"categorical", "count", b"count", "domain", b"domain", "integer", b"integer", "ordinal", b"ordinal", "permutation", b"permutation", "real", b"real"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["binary", b"binary", "categorical", b"categorical", "domain", b"domain", "integer", b"integer", "name", b"name", "real", b"real", "unit", b"unit"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_count", b"_count", "active_if", b"active_if", "binary", b"binary", "categorical", b"categorical", "count", b"count", "domain", b"domain", "integer", b"integer", "labels", b"labels", "name", b"name", "ordinal", b"ordinal", "permutation", b"permutation", "real", b"real", "unit", b"unit"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_domain: _TypeAlias = _typing.Literal["real", "integer", "binary", "categorical"]  # noqa: Y015
+    _WhichOneofReturnType__count: _TypeAlias = _typing.Literal["count"]  # noqa: Y015
+    _WhichOneofArgType__count: _TypeAlias = _typing.Literal["_count", b"_count"]  # noqa: Y015
+    _WhichOneofReturnType_domain: _TypeAlias = _typing.Literal["real", "integer", "binary", "categorical", "ordinal", "permutation"]  # noqa: Y015
     _WhichOneofArgType_domain: _TypeAlias = _typing.Literal["domain", b"domain"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__count) -> _WhichOneofReturnType__count | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType_domain) -> _WhichOneofReturnType_domain | None: ...
 
 Global___Variable: _TypeAlias = Variable  # noqa: Y015
@@ -294,26 +374,40 @@ class RealDomain(_message.Message):
 
     LOWER_FIELD_NUMBER: _builtins.int
     UPPER_FIELD_NUMBER: _builtins.int
+    LOG_FIELD_NUMBER: _builtins.int
+    STEP_FIELD_NUMBER: _builtins.int
     lower: _builtins.float
     """The smallest value; required."""
     upper: _builtins.float
     """The largest value; required."""
+    log: _builtins.bool
+    """Whether to search by ratios, which suits a range of several decades. `lower`
+    must then be above 0.
+    """
+    step: _builtins.float
+    """Allows only `lower`, and whole steps of this size from there."""
     def __init__(
         self,
         *,
         lower: _builtins.float | None = ...,
         upper: _builtins.float | None = ...,
+        log: _builtins.bool = ...,
+        step: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_lower", b"_lower", "_upper", b"_upper", "lower", b"lower", "upper", b"upper"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_lower", b"_lower", "_step", b"_step", "_upper", b"_upper", "lower", b"lower", "step", b"step", "upper", b"upper"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_lower", b"_lower", "_upper", b"_upper", "lower", b"lower", "upper", b"upper"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_lower", b"_lower", "_step", b"_step", "_upper", b"_upper", "log", b"log", "lower", b"lower", "step", b"step", "upper", b"upper"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__lower: _TypeAlias = _typing.Literal["lower"]  # noqa: Y015
     _WhichOneofArgType__lower: _TypeAlias = _typing.Literal["_lower", b"_lower"]  # noqa: Y015
+    _WhichOneofReturnType__step: _TypeAlias = _typing.Literal["step"]  # noqa: Y015
+    _WhichOneofArgType__step: _TypeAlias = _typing.Literal["_step", b"_step"]  # noqa: Y015
     _WhichOneofReturnType__upper: _TypeAlias = _typing.Literal["upper"]  # noqa: Y015
     _WhichOneofArgType__upper: _TypeAlias = _typing.Literal["_upper", b"_upper"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__lower) -> _WhichOneofReturnType__lower | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__step) -> _WhichOneofReturnType__step | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__upper) -> _WhichOneofReturnType__upper | None: ...
 
@@ -327,30 +421,88 @@ class IntegerDomain(_message.Message):
 
     LOWER_FIELD_NUMBER: _builtins.int
     UPPER_FIELD_NUMBER: _builtins.int
+    LOG_FIELD_NUMBER: _builtins.int
+    STEP_FIELD_NUMBER: _builtins.int
     lower: _builtins.int
     """The smallest value; required."""
     upper: _builtins.int
     """The largest value; required."""
+    log: _builtins.bool
+    """As in RealDomain."""
+    step: _builtins.int
+    """As in RealDomain."""
     def __init__(
         self,
         *,
         lower: _builtins.int | None = ...,
         upper: _builtins.int | None = ...,
+        log: _builtins.bool = ...,
+        step: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_lower", b"_lower", "_upper", b"_upper", "lower", b"lower", "upper", b"upper"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_lower", b"_lower", "_step", b"_step", "_upper", b"_upper", "lower", b"lower", "step", b"step", "upper", b"upper"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_lower", b"_lower", "_upper", b"_upper", "lower", b"lower", "upper", b"upper"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_lower", b"_lower", "_step", b"_step", "_upper", b"_upper", "log", b"log", "lower", b"lower", "step", b"step", "upper", b"upper"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__lower: _TypeAlias = _typing.Literal["lower"]  # noqa: Y015
     _WhichOneofArgType__lower: _TypeAlias = _typing.Literal["_lower", b"_lower"]  # noqa: Y015
+    _WhichOneofReturnType__step: _TypeAlias = _typing.Literal["step"]  # noqa: Y015
+    _WhichOneofArgType__step: _TypeAlias = _typing.Literal["_step", b"_step"]  # noqa: Y015
     _WhichOneofReturnType__upper: _TypeAlias = _typing.Literal["upper"]  # noqa: Y015
     _WhichOneofArgType__upper: _TypeAlias = _typing.Literal["_upper", b"_upper"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__lower) -> _WhichOneofReturnType__lower | None: ...
     @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__step) -> _WhichOneofReturnType__step | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__upper) -> _WhichOneofReturnType__upper | None: ...
 
 Global___IntegerDomain: _TypeAlias = IntegerDomain  # noqa: Y015
+
+@_typing.final
+class OrdinalDomain(_message.Message):
+    """A set of numbers."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    VALUES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def values(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """At least one, all different, in any order."""
+
+    def __init__(
+        self,
+        *,
+        values: _abc.Iterable[_builtins.float] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["values", b"values"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___OrdinalDomain: _TypeAlias = OrdinalDomain  # noqa: Y015
+
+@_typing.final
+class PermutationDomain(_message.Message):
+    """Every order of the items 0, 1, 2..."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SIZE_FIELD_NUMBER: _builtins.int
+    size: _builtins.int
+    """The number of items; at least 1."""
+    def __init__(
+        self,
+        *,
+        size: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["size", b"size"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PermutationDomain: _TypeAlias = PermutationDomain  # noqa: Y015
 
 @_typing.final
 class BinaryDomain(_message.Message):
@@ -401,19 +553,33 @@ class Definition(_message.Message):
 
     NAME_FIELD_NUMBER: _builtins.int
     FORMULA_FIELD_NUMBER: _builtins.int
+    SHOW_FIELD_NUMBER: _builtins.int
+    UNIT_FIELD_NUMBER: _builtins.int
+    LABELS_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """Follows the rules for a variable's name."""
     formula: _builtins.str
     """May use variables, other definitions and objectives, but not circularly."""
+    show: _builtins.bool
+    """Whether to report its value with each solution, in Solution.definitions."""
+    unit: _builtins.str
+    """Shown beside values. Never converted."""
+    @_builtins.property
+    def labels(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Optional: a name for each element, if it is an array that is shown."""
+
     def __init__(
         self,
         *,
         name: _builtins.str = ...,
         formula: _builtins.str = ...,
+        show: _builtins.bool = ...,
+        unit: _builtins.str = ...,
+        labels: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["formula", b"formula", "name", b"name"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["formula", b"formula", "labels", b"labels", "name", b"name", "show", b"show", "unit", b"unit"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -457,7 +623,10 @@ Global___Objective: _TypeAlias = Objective  # noqa: Y015
 
 @_typing.final
 class Constraint(_message.Message):
-    """A value that must lie between bounds, of which at least one is required."""
+    """A value that must lie between bounds. In a formula problem it may have no bounds
+    and be a comparison instead, such as `sum(w) == 1`, and one whose formula is an
+    array holds for each element.
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 

@@ -23,6 +23,56 @@ else:
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
+class _SearchStatus:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _SearchStatusEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_SearchStatus.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    SEARCH_STATUS_UNSPECIFIED: _SearchStatus.ValueType  # 0
+    """The run has not finished, or has no solution."""
+    SEARCH_STATUS_PROVEN_BEST: _SearchStatus.ValueType  # 1
+    """No feasible solution is better for the learned taste, by more than 0.1% of its
+    range over the front. For tables and linear models.
+    """
+    SEARCH_STATUS_STOPPED_IMPROVING: _SearchStatus.ValueType  # 2
+    """The search went on for some time without finding better. That is no proof."""
+    SEARCH_STATUS_STILL_IMPROVING: _SearchStatus.ValueType  # 3
+    """The search reached its length or budget while it was still improving, or too
+    soon to tell. UpdateRun's search_more goes on.
+    """
+    SEARCH_STATUS_OUTDATED: _SearchStatus.ValueType  # 4
+    """Answers or limits have changed since the search ended, and have only ranked its
+    solutions anew. UpdateRun's search_more searches under them.
+    """
+    SEARCH_STATUS_PROVEN_IMPOSSIBLE: _SearchStatus.ValueType  # 5
+    """The constraints clash: see Run.unmet_constraints."""
+
+class SearchStatus(_SearchStatus, metaclass=_SearchStatusEnumTypeWrapper):
+    """What is known about solutions that the search has not found.
+    Recommendation.expected_loss counts only those that it has.
+    """
+
+SEARCH_STATUS_UNSPECIFIED: SearchStatus.ValueType  # 0
+"""The run has not finished, or has no solution."""
+SEARCH_STATUS_PROVEN_BEST: SearchStatus.ValueType  # 1
+"""No feasible solution is better for the learned taste, by more than 0.1% of its
+range over the front. For tables and linear models.
+"""
+SEARCH_STATUS_STOPPED_IMPROVING: SearchStatus.ValueType  # 2
+"""The search went on for some time without finding better. That is no proof."""
+SEARCH_STATUS_STILL_IMPROVING: SearchStatus.ValueType  # 3
+"""The search reached its length or budget while it was still improving, or too
+soon to tell. UpdateRun's search_more goes on.
+"""
+SEARCH_STATUS_OUTDATED: SearchStatus.ValueType  # 4
+"""Answers or limits have changed since the search ended, and have only ranked its
+solutions anew. UpdateRun's search_more searches under them.
+"""
+SEARCH_STATUS_PROVEN_IMPOSSIBLE: SearchStatus.ValueType  # 5
+"""The constraints clash: see Run.unmet_constraints."""
+Global___SearchStatus: _TypeAlias = SearchStatus  # noqa: Y015
+
 class _RunState:
     ValueType = _typing.NewType("ValueType", _builtins.int)
     V: _TypeAlias = ValueType  # noqa: Y015
@@ -163,6 +213,10 @@ class Run(_message.Message):
     EXTERNAL_FIELD_NUMBER: _builtins.int
     BATCH_SIZE_FIELD_NUMBER: _builtins.int
     LATEST_FAILURE_FIELD_NUMBER: _builtins.int
+    SEARCH_STATUS_FIELD_NUMBER: _builtins.int
+    DEFINITIONS_FIELD_NUMBER: _builtins.int
+    VARIABLE_ARRAYS_FIELD_NUMBER: _builtins.int
+    DEFINITION_ARRAYS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Chosen by the server."""
     display_name: _builtins.str
@@ -200,13 +254,19 @@ class Run(_message.Message):
     """The reason for the latest failed evaluation, among the batches that are
     complete.
     """
+    search_status: Global___SearchStatus.ValueType
+    """How far the search can be trusted to have found the best; set once the run has
+    finished with any solution.
+    """
     @_builtins.property
     def settings(self) -> _settings_pb2.Settings:
         """The settings in force, with every default and the seed filled in."""
 
     @_builtins.property
     def variables(self) -> _containers.RepeatedCompositeFieldContainer[_problem_pb2.Variable]:
-        """The meaning and order of Solution.variables."""
+        """The meaning and order of Solution.variables. Arrays and permutations are
+        listed element by element, named as in `w[0]`; a permutation's are integers.
+        """
 
     @_builtins.property
     def objectives(self) -> _containers.RepeatedCompositeFieldContainer[_problem_pb2.Objective]:
@@ -214,7 +274,9 @@ class Run(_message.Message):
 
     @_builtins.property
     def constraints(self) -> _containers.RepeatedCompositeFieldContainer[_problem_pb2.Constraint]:
-        """The meaning and order of Solution.constraints."""
+        """The meaning and order of Solution.constraints. An array is listed element by
+        element, and a comparison with the bounds that it sets.
+        """
 
     @_builtins.property
     def create_time(self) -> _timestamp_pb2.Timestamp:
@@ -233,7 +295,8 @@ class Run(_message.Message):
     @_builtins.property
     def unmet_constraints(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """While no solution is feasible, the names of the constraints that the
-        least-violating solution breaks.
+        least-violating solution breaks. With SEARCH_STATUS_PROVEN_IMPOSSIBLE they are
+        constraints that clash: no design within the variables' domains meets them all.
         """
 
     @_builtins.property
@@ -251,6 +314,20 @@ class Run(_message.Message):
         """While no solution is feasible, the objectives whose limits the least-violating
         solution breaks. That solution comes first in GetPopulation.
         """
+
+    @_builtins.property
+    def definitions(self) -> _containers.RepeatedCompositeFieldContainer[_problem_pb2.Definition]:
+        """The meaning and order of Solution.definitions: those that are marked `show`,
+        element by element, without their formulas.
+        """
+
+    @_builtins.property
+    def variable_arrays(self) -> _containers.RepeatedCompositeFieldContainer[Global___Array]:
+        """Which of `variables` make up arrays and permutations."""
+
+    @_builtins.property
+    def definition_arrays(self) -> _containers.RepeatedCompositeFieldContainer[Global___Array]:
+        """Which of `definitions` make up arrays."""
 
     def __init__(
         self,
@@ -281,14 +358,58 @@ class Run(_message.Message):
         external: _builtins.bool = ...,
         batch_size: _builtins.int = ...,
         latest_failure: _builtins.str = ...,
+        search_status: Global___SearchStatus.ValueType = ...,
+        definitions: _abc.Iterable[_problem_pb2.Definition] | None = ...,
+        variable_arrays: _abc.Iterable[Global___Array] | None = ...,
+        definition_arrays: _abc.Iterable[Global___Array] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "limits", b"limits", "settings", b"settings", "svm_rank_model", b"svm_rank_model", "update_time", b"update_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer_count", b"answer_count", "batch_size", b"batch_size", "constraints", b"constraints", "create_time", b"create_time", "display_name", b"display_name", "evaluation_count", b"evaluation_count", "external", b"external", "failure_count", b"failure_count", "finish_reason", b"finish_reason", "generation", b"generation", "id", b"id", "latest_failure", b"latest_failure", "limits", b"limits", "objectives", b"objectives", "pause_generation", b"pause_generation", "phase", b"phase", "revision", b"revision", "settings", b"settings", "skipped_rows", b"skipped_rows", "spent_query_count", b"spent_query_count", "state", b"state", "svm_rank_model", b"svm_rank_model", "unmet_constraints", b"unmet_constraints", "unmet_limits", b"unmet_limits", "update_time", b"update_time", "variables", b"variables"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer_count", b"answer_count", "batch_size", b"batch_size", "constraints", b"constraints", "create_time", b"create_time", "definition_arrays", b"definition_arrays", "definitions", b"definitions", "display_name", b"display_name", "evaluation_count", b"evaluation_count", "external", b"external", "failure_count", b"failure_count", "finish_reason", b"finish_reason", "generation", b"generation", "id", b"id", "latest_failure", b"latest_failure", "limits", b"limits", "objectives", b"objectives", "pause_generation", b"pause_generation", "phase", b"phase", "revision", b"revision", "search_status", b"search_status", "settings", b"settings", "skipped_rows", b"skipped_rows", "spent_query_count", b"spent_query_count", "state", b"state", "svm_rank_model", b"svm_rank_model", "unmet_constraints", b"unmet_constraints", "unmet_limits", b"unmet_limits", "update_time", b"update_time", "variable_arrays", b"variable_arrays", "variables", b"variables"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Run: _TypeAlias = Run  # noqa: Y015
+
+@_typing.final
+class Array(_message.Message):
+    """Consecutive variables, or definitions, that were declared as one."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    START_FIELD_NUMBER: _builtins.int
+    COUNT_FIELD_NUMBER: _builtins.int
+    LABELS_FIELD_NUMBER: _builtins.int
+    PERMUTATION_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """As it was declared."""
+    start: _builtins.int
+    """The place of its first element, from 0."""
+    count: _builtins.int
+    """The number of its elements."""
+    permutation: _builtins.bool
+    """Whether it is a permutation."""
+    @_builtins.property
+    def labels(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Empty, or a name for each element. A permutation's name its items instead."""
+
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        start: _builtins.int = ...,
+        count: _builtins.int = ...,
+        labels: _abc.Iterable[_builtins.str] | None = ...,
+        permutation: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["count", b"count", "labels", b"labels", "name", b"name", "permutation", b"permutation", "start", b"start"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Array: _TypeAlias = Array  # noqa: Y015
 
 @_typing.final
 class Limits(_message.Message):
@@ -431,6 +552,8 @@ class Solution(_message.Message):
     FRONT_FIELD_NUMBER: _builtins.int
     VALUE_FIELD_NUMBER: _builtins.int
     ROW_NUMBER_FIELD_NUMBER: _builtins.int
+    DEFINITIONS_FIELD_NUMBER: _builtins.int
+    INACTIVE_VARIABLES_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Names this solution for the life of the run."""
     label: _builtins.str
@@ -464,6 +587,14 @@ class Solution(_message.Message):
     def constraints(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
         """The value of each of Run.constraints, not its distance from the bounds."""
 
+    @_builtins.property
+    def definitions(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """In the order of Run.definitions. NaN where a formula is undefined."""
+
+    @_builtins.property
+    def inactive_variables(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The places in `variables` of those whose active_if is false."""
+
     def __init__(
         self,
         *,
@@ -477,10 +608,12 @@ class Solution(_message.Message):
         front: _builtins.int = ...,
         value: _builtins.float | None = ...,
         row_number: _builtins.int = ...,
+        definitions: _abc.Iterable[_builtins.float] | None = ...,
+        inactive_variables: _abc.Iterable[_builtins.int] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_value", b"_value", "value", b"value"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_value", b"_value", "attributes", b"attributes", "constraints", b"constraints", "feasible", b"feasible", "front", b"front", "id", b"id", "label", b"label", "objectives", b"objectives", "row_number", b"row_number", "value", b"value", "variables", b"variables"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_value", b"_value", "attributes", b"attributes", "constraints", b"constraints", "definitions", b"definitions", "feasible", b"feasible", "front", b"front", "id", b"id", "inactive_variables", b"inactive_variables", "label", b"label", "objectives", b"objectives", "row_number", b"row_number", "value", b"value", "variables", b"variables"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__value: _TypeAlias = _typing.Literal["value"]  # noqa: Y015
     _WhichOneofArgType__value: _TypeAlias = _typing.Literal["_value", b"_value"]  # noqa: Y015

@@ -676,6 +676,7 @@ class UpdateRunRequest(_message.Message):
     TARGET_LOSS_FIELD_NUMBER: _builtins.int
     MAX_EVALUATIONS_FIELD_NUMBER: _builtins.int
     MORE_QUERIES_FIELD_NUMBER: _builtins.int
+    SEARCH_MORE_FIELD_NUMBER: _builtins.int
     run_id: _builtins.str
     """The run to change."""
     request_id: _builtins.str
@@ -703,6 +704,11 @@ class UpdateRunRequest(_message.Message):
     """Sets max_queries to allow exactly this many more queries from now, and starts
     the queries again if they have ended. It cannot be combined with max_queries.
     """
+    search_more: _builtins.bool
+    """Gives a finished run another final search, which Step or GetQuery then does. It
+    is refused if max_evaluations is spent and not raised, and changes nothing in a
+    run that has not finished, a table, or a problem that is proven impossible.
+    """
     @_builtins.property
     def limits(self) -> _run_pb2.Limits:
         """Replaces all earlier limits; with no items, it lifts them. An open query that
@@ -721,10 +727,11 @@ class UpdateRunRequest(_message.Message):
         target_loss: _builtins.float | None = ...,
         max_evaluations: _builtins.int | None = ...,
         more_queries: _builtins.int | None = ...,
+        search_more: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_final_generations", b"_final_generations", "_max_evaluations", b"_max_evaluations", "_max_queries", b"_max_queries", "_more_queries", b"_more_queries", "_target_loss", b"_target_loss", "final_generations", b"final_generations", "limits", b"limits", "max_evaluations", b"max_evaluations", "max_queries", b"max_queries", "more_queries", b"more_queries", "target_loss", b"target_loss"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_final_generations", b"_final_generations", "_max_evaluations", b"_max_evaluations", "_max_queries", b"_max_queries", "_more_queries", b"_more_queries", "_target_loss", b"_target_loss", "final_generations", b"final_generations", "limits", b"limits", "max_evaluations", b"max_evaluations", "max_queries", b"max_queries", "more_queries", b"more_queries", "request_id", b"request_id", "run_id", b"run_id", "target_loss", b"target_loss"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_final_generations", b"_final_generations", "_max_evaluations", b"_max_evaluations", "_max_queries", b"_max_queries", "_more_queries", b"_more_queries", "_target_loss", b"_target_loss", "final_generations", b"final_generations", "limits", b"limits", "max_evaluations", b"max_evaluations", "max_queries", b"max_queries", "more_queries", b"more_queries", "request_id", b"request_id", "run_id", b"run_id", "search_more", b"search_more", "target_loss", b"target_loss"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__final_generations: _TypeAlias = _typing.Literal["final_generations"]  # noqa: Y015
     _WhichOneofArgType__final_generations: _TypeAlias = _typing.Literal["_final_generations", b"_final_generations"]  # noqa: Y015

@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17\x62\x63\x65mo/v1/settings.proto\x12\x08\x62\x63\x65mo.v1\"\xf4\x03\n\x08Settings\x12\x11\n\x04seed\x18\x01 \x01(\x04H\x01\x88\x01\x01\x12\x1c\n\x0fpopulation_size\x18\x02 \x01(\x05H\x02\x88\x01\x01\x12 \n\x13initial_generations\x18\x03 \x01(\x05H\x03\x88\x01\x01\x12\"\n\x15generations_per_query\x18\x04 \x01(\x05H\x04\x88\x01\x01\x12\x1e\n\x11\x66inal_generations\x18\x05 \x01(\x05H\x05\x88\x01\x01\x12\x18\n\x0bmax_queries\x18\x06 \x01(\x05H\x06\x88\x01\x01\x12\x17\n\nquery_size\x18\x07 \x01(\x05H\x07\x88\x01\x01\x12\x1c\n\x0fmax_evaluations\x18\n \x01(\x03H\x08\x88\x01\x01\x12-\n\x08svm_rank\x18\x08 \x01(\x0b\x32\x19.bcemo.v1.SvmRankSettingsH\x00\x12.\n\x08\x62\x61yesian\x18\t \x01(\x0b\x32\x1a.bcemo.v1.BayesianSettingsH\x00\x42\t\n\x07learnerB\x07\n\x05_seedB\x12\n\x10_population_sizeB\x16\n\x14_initial_generationsB\x18\n\x16_generations_per_queryB\x14\n\x12_final_generationsB\x0e\n\x0c_max_queriesB\r\n\x0b_query_sizeB\x12\n\x10_max_evaluations\"<\n\x10\x42\x61yesianSettings\x12\x18\n\x0btarget_loss\x18\x01 \x01(\x01H\x00\x88\x01\x01\x42\x0e\n\x0c_target_loss\"\x9a\x01\n\x0fSvmRankSettings\x12\x0e\n\x01\x63\x18\x01 \x01(\x01H\x00\x88\x01\x01\x12!\n\x07kernels\x18\x02 \x03(\x0e\x32\x10.bcemo.v1.Kernel\x12\x12\n\x05\x66olds\x18\x03 \x01(\x05H\x01\x88\x01\x01\x12\x1c\n\x0ftarget_accuracy\x18\x04 \x01(\x01H\x02\x88\x01\x01\x42\x04\n\x02_cB\x08\n\x06_foldsB\x12\n\x10_target_accuracy*_\n\x06Kernel\x12\x16\n\x12KERNEL_UNSPECIFIED\x10\x00\x12\x11\n\rKERNEL_LINEAR\x10\x01\x12\x15\n\x11KERNEL_POLYNOMIAL\x10\x02\x12\x13\n\x0fKERNEL_GAUSSIAN\x10\x03\x42;\n\x0c\x63om.bcemo.v1B\rSettingsProtoP\x01Z\x1a\x62\x63\x65mo/gen/bcemo/v1;bcemov1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17\x62\x63\x65mo/v1/settings.proto\x12\x08\x62\x63\x65mo.v1\"\xa6\x04\n\x08Settings\x12\x11\n\x04seed\x18\x01 \x01(\x04H\x01\x88\x01\x01\x12\x1c\n\x0fpopulation_size\x18\x02 \x01(\x05H\x02\x88\x01\x01\x12 \n\x13initial_generations\x18\x03 \x01(\x05H\x03\x88\x01\x01\x12\"\n\x15generations_per_query\x18\x04 \x01(\x05H\x04\x88\x01\x01\x12\x1e\n\x11\x66inal_generations\x18\x05 \x01(\x05H\x05\x88\x01\x01\x12\x18\n\x0bmax_queries\x18\x06 \x01(\x05H\x06\x88\x01\x01\x12\x17\n\nquery_size\x18\x07 \x01(\x05H\x07\x88\x01\x01\x12\x1c\n\x0fmax_evaluations\x18\n \x01(\x03H\x08\x88\x01\x01\x12\x1c\n\x0f\x61\x64\x61ptive_effort\x18\x0b \x01(\x08H\t\x88\x01\x01\x12-\n\x08svm_rank\x18\x08 \x01(\x0b\x32\x19.bcemo.v1.SvmRankSettingsH\x00\x12.\n\x08\x62\x61yesian\x18\t \x01(\x0b\x32\x1a.bcemo.v1.BayesianSettingsH\x00\x42\t\n\x07learnerB\x07\n\x05_seedB\x12\n\x10_population_sizeB\x16\n\x14_initial_generationsB\x18\n\x16_generations_per_queryB\x14\n\x12_final_generationsB\x0e\n\x0c_max_queriesB\r\n\x0b_query_sizeB\x12\n\x10_max_evaluationsB\x12\n\x10_adaptive_effort\"<\n\x10\x42\x61yesianSettings\x12\x18\n\x0btarget_loss\x18\x01 \x01(\x01H\x00\x88\x01\x01\x42\x0e\n\x0c_target_loss\"\x9a\x01\n\x0fSvmRankSettings\x12\x0e\n\x01\x63\x18\x01 \x01(\x01H\x00\x88\x01\x01\x12!\n\x07kernels\x18\x02 \x03(\x0e\x32\x10.bcemo.v1.Kernel\x12\x12\n\x05\x66olds\x18\x03 \x01(\x05H\x01\x88\x01\x01\x12\x1c\n\x0ftarget_accuracy\x18\x04 \x01(\x01H\x02\x88\x01\x01\x42\x04\n\x02_cB\x08\n\x06_foldsB\x12\n\x10_target_accuracy*_\n\x06Kernel\x12\x16\n\x12KERNEL_UNSPECIFIED\x10\x00\x12\x11\n\rKERNEL_LINEAR\x10\x01\x12\x15\n\x11KERNEL_POLYNOMIAL\x10\x02\x12\x13\n\x0fKERNEL_GAUSSIAN\x10\x03\x42;\n\x0c\x63om.bcemo.v1B\rSettingsProtoP\x01Z\x1a\x62\x63\x65mo/gen/bcemo/v1;bcemov1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -32,12 +32,12 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'bcemo.v1.settings_pb2', _gl
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\014com.bcemo.v1B\rSettingsProtoP\001Z\032bcemo/gen/bcemo/v1;bcemov1'
-  _globals['_KERNEL']._serialized_start=759
-  _globals['_KERNEL']._serialized_end=854
+  _globals['_KERNEL']._serialized_start=809
+  _globals['_KERNEL']._serialized_end=904
   _globals['_SETTINGS']._serialized_start=38
-  _globals['_SETTINGS']._serialized_end=538
-  _globals['_BAYESIANSETTINGS']._serialized_start=540
-  _globals['_BAYESIANSETTINGS']._serialized_end=600
-  _globals['_SVMRANKSETTINGS']._serialized_start=603
-  _globals['_SVMRANKSETTINGS']._serialized_end=757
+  _globals['_SETTINGS']._serialized_end=588
+  _globals['_BAYESIANSETTINGS']._serialized_start=590
+  _globals['_BAYESIANSETTINGS']._serialized_end=650
+  _globals['_SVMRANKSETTINGS']._serialized_start=653
+  _globals['_SVMRANKSETTINGS']._serialized_end=807
 # @@protoc_insertion_point(module_scope)

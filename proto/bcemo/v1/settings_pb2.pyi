@@ -67,6 +67,7 @@ class Settings(_message.Message):
     MAX_QUERIES_FIELD_NUMBER: _builtins.int
     QUERY_SIZE_FIELD_NUMBER: _builtins.int
     MAX_EVALUATIONS_FIELD_NUMBER: _builtins.int
+    ADAPTIVE_EFFORT_FIELD_NUMBER: _builtins.int
     SVM_RANK_FIELD_NUMBER: _builtins.int
     BAYESIAN_FIELD_NUMBER: _builtins.int
     seed: _builtins.int
@@ -95,6 +96,12 @@ class Settings(_message.Message):
     external problem that sets no generations: 1,000, or 25 populations if that
     is more. A table has none.
     """
+    adaptive_effort: _builtins.bool
+    """Whether the initial and the final search follow the problem: each may end early
+    once it has nothing to gain, and goes on while it improves, for up to ten times
+    its generations. Default true, unless either length is set, max_evaluations
+    shrinks them, or the problem is external.
+    """
     @_builtins.property
     def svm_rank(self) -> Global___SvmRankSettings:
         """Support vector ranking, as published with BC-EMO."""
@@ -114,13 +121,16 @@ class Settings(_message.Message):
         max_queries: _builtins.int | None = ...,
         query_size: _builtins.int | None = ...,
         max_evaluations: _builtins.int | None = ...,
+        adaptive_effort: _builtins.bool | None = ...,
         svm_rank: Global___SvmRankSettings | None = ...,
         bayesian: Global___BayesianSettings | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_final_generations", b"_final_generations", "_generations_per_query", b"_generations_per_query", "_initial_generations", b"_initial_generations", "_max_evaluations", b"_max_evaluations", "_max_queries", b"_max_queries", "_population_size", b"_population_size", "_query_size", b"_query_size", "_seed", b"_seed", "bayesian", b"bayesian", "final_generations", b"final_generations", "generations_per_query", b"generations_per_query", "initial_generations", b"initial_generations", "learner", b"learner", "max_evaluations", b"max_evaluations", "max_queries", b"max_queries", "population_size", b"population_size", "query_size", b"query_size", "seed", b"seed", "svm_rank", b"svm_rank"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_adaptive_effort", b"_adaptive_effort", "_final_generations", b"_final_generations", "_generations_per_query", b"_generations_per_query", "_initial_generations", b"_initial_generations", "_max_evaluations", b"_max_evaluations", "_max_queries", b"_max_queries", "_population_size", b"_population_size", "_query_size", b"_query_size", "_seed", b"_seed", "adaptive_effort", b"adaptive_effort", "bayesian", b"bayesian", "final_generations", b"final_generations", "generations_per_query", b"generations_per_query", "initial_generations", b"initial_generations", "learner", b"learner", "max_evaluations", b"max_evaluations", "max_queries", b"max_queries", "population_size", b"population_size", "query_size", b"query_size", "seed", b"seed", "svm_rank", b"svm_rank"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_final_generations", b"_final_generations", "_generations_per_query", b"_generations_per_query", "_initial_generations", b"_initial_generations", "_max_evaluations", b"_max_evaluations", "_max_queries", b"_max_queries", "_population_size", b"_population_size", "_query_size", b"_query_size", "_seed", b"_seed", "bayesian", b"bayesian", "final_generations", b"final_generations", "generations_per_query", b"generations_per_query", "initial_generations", b"initial_generations", "learner", b"learner", "max_evaluations", b"max_evaluations", "max_queries", b"max_queries", "population_size", b"population_size", "query_size", b"query_size", "seed", b"seed", "svm_rank", b"svm_rank"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_adaptive_effort", b"_adaptive_effort", "_final_generations", b"_final_generations", "_generations_per_query", b"_generations_per_query", "_initial_generations", b"_initial_generations", "_max_evaluations", b"_max_evaluations", "_max_queries", b"_max_queries", "_population_size", b"_population_size", "_query_size", b"_query_size", "_seed", b"_seed", "adaptive_effort", b"adaptive_effort", "bayesian", b"bayesian", "final_generations", b"final_generations", "generations_per_query", b"generations_per_query", "initial_generations", b"initial_generations", "learner", b"learner", "max_evaluations", b"max_evaluations", "max_queries", b"max_queries", "population_size", b"population_size", "query_size", b"query_size", "seed", b"seed", "svm_rank", b"svm_rank"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__adaptive_effort: _TypeAlias = _typing.Literal["adaptive_effort"]  # noqa: Y015
+    _WhichOneofArgType__adaptive_effort: _TypeAlias = _typing.Literal["_adaptive_effort", b"_adaptive_effort"]  # noqa: Y015
     _WhichOneofReturnType__final_generations: _TypeAlias = _typing.Literal["final_generations"]  # noqa: Y015
     _WhichOneofArgType__final_generations: _TypeAlias = _typing.Literal["_final_generations", b"_final_generations"]  # noqa: Y015
     _WhichOneofReturnType__generations_per_query: _TypeAlias = _typing.Literal["generations_per_query"]  # noqa: Y015
@@ -139,6 +149,8 @@ class Settings(_message.Message):
     _WhichOneofArgType__seed: _TypeAlias = _typing.Literal["_seed", b"_seed"]  # noqa: Y015
     _WhichOneofReturnType_learner: _TypeAlias = _typing.Literal["svm_rank", "bayesian"]  # noqa: Y015
     _WhichOneofArgType_learner: _TypeAlias = _typing.Literal["learner", b"learner"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__adaptive_effort) -> _WhichOneofReturnType__adaptive_effort | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__final_generations) -> _WhichOneofReturnType__final_generations | None: ...
     @_typing.overload

@@ -5,7 +5,8 @@ from collections.abc import Callable
 
 from numpy.random import Generator
 
-from bcemo_server.arrays import Floats
+from bcemo_server.arrays import Floats, Mask
+from bcemo_server.problems.algebra import Algebra
 from bcemo_server.problems.captions import PackedCaptions, design_ids
 from bcemo_server.problems.schema import ProblemSchema
 
@@ -16,6 +17,7 @@ class Problem(ABC):
     schema: ProblemSchema
     # One design's extra cost in memory or time, counted in numbers. It caps the population's size.
     scratch_width = 0
+    algebra: Algebra | None = None  # Only formulas have one.
 
     @abstractmethod
     def evaluate(self, designs: Floats) -> tuple[Floats, Floats]:
@@ -30,6 +32,14 @@ class Problem(ABC):
 
         Call `randomness` only if needed: making a generator takes a tenth of a generation's time.
         """
+        return designs
+
+    def inactive(self, designs: Floats) -> Mask | None:
+        """(count, variables): whose condition is false. None if no variable has a condition."""
+        return None
+
+    def rested(self, designs: Floats) -> Floats:
+        """The designs with their inactive variables at rest, so that those make no difference."""
         return designs
 
     def ids(self, designs: Floats) -> list[str]:

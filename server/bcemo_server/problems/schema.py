@@ -1,19 +1,41 @@
-"""The names, units and bounds of a problem: all that is needed to present its solutions."""
+"""The names, units and bounds of a problem: all that is needed to present its solutions.
+
+Arrays are listed element by element, so that a design is one number for each `Variable`.
+"""
 
 from typing import Literal
 
 from msgspec import Struct
 
-VariableKind = Literal["real", "integer", "binary", "categorical"]
+VariableKind = Literal["real", "integer", "binary", "categorical", "ordinal"]
 
 
-class Variable(Struct, frozen=True):
+class Variable(Struct, frozen=True, omit_defaults=True):
+    """An element of a permutation is an integer, from 0 to the permutation's size less 1."""
+
     name: str
     kind: VariableKind
     lower: float
-    upper: float
+    upper: float  # With a step, the last value that the steps reach.
     unit: str = ""
     choices: tuple[str, ...] = ()
+    log: bool = False
+    step: float | None = None
+    values: tuple[float, ...] = ()  # An ordinal's, ascending.
+
+    @property
+    def is_continuous(self) -> bool:
+        return self.kind == "real" and self.step is None
+
+
+class Array(Struct, frozen=True):
+    """Consecutive variables, or shown definitions, that were declared as one."""
+
+    name: str
+    start: int
+    count: int
+    labels: tuple[str, ...] = ()  # Of the elements or, in a permutation, of the items.
+    is_permutation: bool = False
 
 
 class Objective(Struct, frozen=True):
@@ -30,9 +52,17 @@ class Constraint(Struct, frozen=True):
     formula: str = ""
 
 
+class ShownDefinition(Struct, frozen=True):
+    name: str
+    unit: str = ""
+
+
 class ProblemSchema(Struct, frozen=True):
     variables: tuple[Variable, ...]
     objectives: tuple[Objective, ...]
     constraints: tuple[Constraint, ...] = ()
     skipped_rows: tuple[int, ...] = ()
     external: bool = False
+    variable_arrays: tuple[Array, ...] = ()
+    definitions: tuple[ShownDefinition, ...] = ()
+    definition_arrays: tuple[Array, ...] = ()

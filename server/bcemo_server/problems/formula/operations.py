@@ -94,3 +94,12 @@ FUNCTIONS: dict[str, Function] = {
 }
 
 CONSTANTS = {"pi": math.pi, "e": math.e}
+
+# All that a graph's elementwise nodes may be, with one name for each. Those for two or more
+# arguments take exactly two here.
+ELEMENTWISE: dict[str, Operation] = {
+    **{name: operation for name, operation in OPERATORS.items() if name != "**"},
+    **{name: known.operation for name, known in FUNCTIONS.items() if name not in ("ln", "pow")},
+    "negative": np.negative,
+    "not": logical_not,
+}

@@ -1,0 +1,48 @@
+"""The values that a variable can take."""
+
+from decimal import Decimal
+
+import numpy as np
+
+from bcemo_server.arrays import Floats
+from bcemo_server.problems.schema import Variable
+
+_EXACT_POWERS_OF_TEN = 22  # Up to this power, a float holds them exactly.
+
+
+def level_count(variable: Variable) -> int:
+    """How many values a variable has that is not continuous."""
+    if variable.values:
+        return len(variable.values)
+    return round((variable.upper - variable.lower) / (variable.step or 1)) + 1
+
+
+def values_at(variable: Variable, levels: Floats) -> Floats:
+    """The values of such a variable that have these places among them, counted from 0."""
+    if variable.values:
+        return np.take(variable.values, levels.astype(np.intp))
+    values = variable.lower + levels * (variable.step or 1)
+    # Rounded to the decimals that the author wrote, so that three steps of 0.1 give 0.3.
+    decimals = max(map(_decimals, (variable.lower, variable.step or 1)))
+    return (values.round(decimals) if 0 < decimals <= _EXACT_POWERS_OF_TEN else values) + 0.0
+
+
+def nearest_levels(variable: Variable, values: Floats) -> Floats:
+    """The inverse of `values_at`, for any numbers."""
+    if variable.values:
+        places = np.interp(values, variable.values, np.arange(len(variable.values)))
+    else:
+        places = (values - variable.lower) / (variable.step or 1)
+    levels: Floats = np.rint(places).clip(0, level_count(variable) - 1)
+    return levels
+
+
+def nearest_values(variable: Variable, values: Floats) -> Floats:
+    """For a variable of any kind."""
+    if variable.is_continuous:
+        return values.clip(variable.lower, variable.upper)
+    return values_at(variable, nearest_levels(variable, values))
+
+
+def _decimals(number: float) -> int:
+    return -int(Decimal(repr(float(number))).normalize().as_tuple().exponent)
