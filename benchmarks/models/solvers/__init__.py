@@ -1,0 +1,1 @@
+"""Exact solvers for a taste. They see only a model's NumPy evaluation, never bcemo's code."""
