@@ -11,7 +11,7 @@ MANUAL := tests/test_docs.py tests/e2e/test_languages.py
 # Proxies, poolers, full disks and timeouts. These mostly wait, so more run at once than there are cores.
 DEPLOYMENT := tests/deployment
 
-.PHONY: install demo test test-manual test-deployment lint stubs image fuzz crash-test load-test fairness peers speed benchmarks noise-study landscape-study
+.PHONY: install demo test test-manual test-deployment lint stubs image fuzz crash-test load-test fairness peers speed benchmarks models noise-study landscape-study
 
 # uv compiles only the libraries. Where Python may not cache bytecode, each start would compile ours.
 install: $(INSTALLED)
@@ -94,6 +94,12 @@ benchmarks: speed
 	$(BIN)/python -m benchmarks.landscape_speed
 	$(BIN)/python -m benchmarks.evaluation_speed
 	$(BIN)/python -m benchmarks.learning report
+
+models: install
+	$(BIN)/python -m benchmarks.models regret --held-out
+	$(BIN)/python -m benchmarks.models cec
+	$(BIN)/python -m benchmarks.models tours
+	$(BIN)/python -m benchmarks.models speed
 
 noise-study: install
 	$(BIN)/python -m benchmarks.noise_study

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from benchmarks.models.tastes import Floats, Taste, drawn_taste
 
 TOLERANCE = 1e-6  # Of a constraint, relative to its larger side or to 1.
-TRUTHS = Path(__file__).parent / "catalogue" / "truths"
+TRUTHS = Path(__file__).parent / "truths"
 Sides = tuple[ArrayLike, ArrayLike]
 
 

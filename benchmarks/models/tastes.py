@@ -13,7 +13,7 @@ SHAPES = ((1, 1), (1, 1), (2, 1), (3, 3))
 
 
 class Taste(NamedTuple):
-    """Its cost is (weights · shortfalls^power)^(1/root). Objectives are raw, and lower is better."""
+    """The cost of raw objectives is (weights · shortfalls^power)^(1/root). Lower is better."""
 
     weights: Floats
     ideal: Floats

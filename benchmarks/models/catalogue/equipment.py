@@ -57,7 +57,7 @@ def boom() -> Model:
 
 
 def cooling() -> Model:
-    """A heat sink for 120 W, with still air, a fan or a liquid loop, and perhaps a heat spreader."""
+    """A heat sink for 120 W, with still air, a fan or a liquid loop, and perhaps a spreader."""
 
     def evaluate(x: Floats) -> Evaluation:
         kind, spreader, fins, rpm, fan, flow, radiator, copper = x.T

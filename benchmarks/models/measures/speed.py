@@ -1,0 +1,39 @@
+"""The time of a generation with repair through gRPC, beside pymoo's NSGA-II without repair."""
+
+import statistics
+from collections.abc import Iterable
+
+from bcemo_client import Client, Problem
+from benchmarks.common import print_table, seconds, unsteered
+from benchmarks.models.measures import peer
+from benchmarks.models.model import Model
+
+GENERATIONS = 100
+TIMED = (
+    *("blend", "power_balance", "linkage", "shipping", "portfolio_30"),
+    *("unit_commitment", "portfolio_200", "production_plan"),
+)
+
+
+def _ours(client: Client, model: Model, seed: int) -> float:
+    run = client.create_run(Problem(model.document), unsteered(seed, peer.POPULATION, GENERATIONS))
+    return seconds(lambda: run.step(GENERATIONS)) / run.info.generation
+
+
+def _theirs(model: Model, seed: int) -> float:
+    algorithm = peer.started(model, seed)
+    return seconds(lambda: [algorithm.next() for _ in range(GENERATIONS)]) / GENERATIONS
+
+
+def _row(client: Client, model: Model, repeats: int) -> list[object]:
+    _ours(client, model, 0)  # A server has long since done its imports.
+    # In turns, so that a slow spell of the machine falls on both.
+    pairs = [(_ours(client, model, seed), _theirs(model, seed)) for seed in range(repeats)]
+    ours, theirs = map(statistics.median, zip(*pairs, strict=True))
+    times = (f"{1e6 * value:,.0f}" for value in (ours, theirs))
+    return [model.name, len(model.columns), *times, f"{theirs / ours:.1f}"]
+
+
+def print_times(client: Client, models: Iterable[Model], repeats: int) -> None:
+    headings = ["Model", "Variables", "bcemo (µs)", "pymoo (µs)", "Times pymoo"]
+    print_table(headings, (_row(client, model, repeats) for model in models))
