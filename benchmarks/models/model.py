@@ -83,6 +83,16 @@ class Model:
     def bounds(self) -> Floats:
         return np.array([(column.lower, column.upper) for column in self.columns], float).T
 
+    def random_designs(self, count: int, rng: np.random.Generator) -> Floats:
+        """Within the variables' domains, but seldom feasible."""
+        designs = rng.uniform(*self.bounds(), (count, len(self.columns)))
+        order = [column.kind == "permutation" for column in self.columns]
+        designs[:, order] = designs[:, order].argsort(axis=1)
+        for place, column in enumerate(self.columns):
+            if column.levels is not None and not order[place]:
+                designs[:, place] = rng.choice(column.levels, count)
+        return designs
+
     def allows(self, design: Floats) -> bool:
         """Whether every variable is in its domain and every constraint is met."""
         pairs = list(zip(self.columns, design, strict=True))

@@ -71,7 +71,7 @@ class _Encoded(Problem):
     def __init__(self, model: Model) -> None:
         self._model, columns = model, model.columns
         lower, upper = np.array([_gene_bounds(column) for column in columns], float).T
-        count = model.evaluate(model.bounds()[1:]).excess.shape[1]
+        count = model.evaluate(model.random_designs(1, np.random.default_rng(0))).excess.shape[1]
         super().__init__(len(columns), len(model.signs), count, xl=lower, xu=upper)
         self.kinds = np.array([_kind(column) for column in columns])
         self.groups = [self._group(kind) for kind in np.unique(self.kinds)]

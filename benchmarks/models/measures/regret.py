@@ -29,7 +29,8 @@ class Trial(NamedTuple):
     theirs: Floats | None
 
     def regret(self, objectives: Floats | None) -> float:
-        return 1.0 if objectives is None else self.taste.regret(objectives)
+        """No design counts as 100%, and no feasible design counts as worse than none."""
+        return 1.0 if objectives is None else min(self.taste.regret(objectives), 1.0)
 
     def excess(self, objectives: Floats | None) -> float:
         """For a linear taste: how far the weighted sum of raw costs is above its least."""
