@@ -72,7 +72,7 @@ def unit_commitment() -> Model:
         definitions={
             "on": "reshape(running, 6, 6)",
             "mw": "reshape(output, 6, 6)",
-            "starts": "max(on[1:] - on[:-1], 0)",
+            "starts": "maximum(on[1:] - on[:-1], 0)",
         },
         minimize={
             "cost": "sum(idle*on + fuel*mw + curve*mw^2) + sum(start*starts)",
