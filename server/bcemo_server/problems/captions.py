@@ -13,13 +13,15 @@ from bcemo_server.arrays import Floats, row_keys
 PackedCaptions = tuple[bytes, ...]
 
 
-class Caption(Struct, frozen=True, array_like=True):
+class Caption(Struct, frozen=True, array_like=True, omit_defaults=True):
     """Stored by position, so add a field only at the end."""
 
     id: str
     label: str = ""
     attributes: Mapping[str, str] = {}
     row_number: int = 0
+    definitions: tuple[float, ...] = ()  # The values of those that are shown.
+    inactive_variables: tuple[int, ...] = ()
 
 
 packed = msgspec.msgpack.Encoder().encode

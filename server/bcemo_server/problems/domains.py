@@ -1,6 +1,8 @@
 """The values that a variable can take."""
 
+import math
 from decimal import Decimal
+from fractions import Fraction
 
 import numpy as np
 
@@ -8,6 +10,7 @@ from bcemo_server.arrays import Floats
 from bcemo_server.problems.schema import Variable
 
 _EXACT_POWERS_OF_TEN = 22  # Up to this power, a float holds them exactly.
+_STEP_ROUNDING = Fraction(1, 10**9)  # Of a step, so that three of 0.33333333333333337 reach 1.
 
 
 def level_count(variable: Variable) -> int:
@@ -42,6 +45,21 @@ def nearest_values(variable: Variable, values: Floats) -> Floats:
     if variable.is_continuous:
         return values.clip(variable.lower, variable.upper)
     return values_at(variable, nearest_levels(variable, values))
+
+
+def is_whole(variable: Variable) -> bool:
+    """Whether all of its values are whole numbers."""
+    if variable.is_continuous:
+        return False
+    return all(value % 1 == 0 for value in variable.values or (variable.lower, variable.step or 1))
+
+
+def whole_steps(variable: Variable) -> int:
+    """How many steps fit between its bounds. It counts in decimals, where 0.3 is three of 0.1."""
+    lower, upper, step = (
+        Fraction(repr(float(n))) for n in (variable.lower, variable.upper, variable.step or 1)
+    )
+    return math.floor((upper - lower) / step + _STEP_ROUNDING)
 
 
 def _decimals(number: float) -> int:

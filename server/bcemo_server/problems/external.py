@@ -3,20 +3,20 @@
 from msgspec import Struct, field
 
 from bcemo_server.arrays import Floats
+from bcemo_server.problems.formula.conditional import ConditionalProblem
+from bcemo_server.problems.formula.scope import Scope
 from bcemo_server.problems.problem import Problem
 from bcemo_server.problems.schema import ProblemSchema
 
 
-class ExternalSpec(Struct, frozen=True, tag="external"):
+class ExternalSpec(Struct, frozen=True, tag="external", omit_defaults=True):
     schema: ProblemSchema = field(name="outline")  # Stored under its old name.
+    conditions: dict[str, str] = {}  # Each `active_if`, by its variable's declared name.
 
     def build(self) -> Problem:
-        return External(self.schema)
+        return External(self.schema, Scope(self.schema), self.conditions)
 
 
-class External(Problem):
-    def __init__(self, schema: ProblemSchema) -> None:
-        self.schema = schema
-
+class External(ConditionalProblem):
     def evaluate(self, designs: Floats) -> tuple[Floats, Floats]:
         raise TypeError("only workers can evaluate an external problem")

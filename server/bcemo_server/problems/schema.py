@@ -3,6 +3,7 @@
 Arrays are listed element by element, so that a design is one number for each `Variable`.
 """
 
+import itertools
 from typing import Literal
 
 from msgspec import Struct
@@ -66,3 +67,10 @@ class ProblemSchema(Struct, frozen=True):
     variable_arrays: tuple[Array, ...] = ()
     definitions: tuple[ShownDefinition, ...] = ()
     definition_arrays: tuple[Array, ...] = ()
+
+
+def element_names(name: str, shape: tuple[int, ...]) -> list[str]:
+    """As a formula would name them, in row-major order."""
+    if not shape:
+        return [name]
+    return [f"{name}{list(index)}" for index in itertools.product(*map(range, shape))]

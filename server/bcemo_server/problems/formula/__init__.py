@@ -1,5 +1,5 @@
 """Problems written as formulas, which are parsed here and never run as Python."""
 
-from bcemo_server.problems.formula.problem import Definition, FormulaSpec
+from bcemo_server.problems.formula.problem import Data, Definition, FormulaSpec
 
-__all__ = ["Definition", "FormulaSpec"]
+__all__ = ["Data", "Definition", "FormulaSpec"]

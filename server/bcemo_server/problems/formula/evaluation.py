@@ -2,21 +2,40 @@
 
 import functools
 from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from bcemo_server.arrays import Floats, Indices, Mask
+from bcemo_server.arrays import Floats
 from bcemo_server.problems.formula import graph
-from bcemo_server.problems.formula.graph import Node, Shape
-from bcemo_server.problems.formula.operations import ELEMENTWISE
+from bcemo_server.problems.formula.graph import Node
+from bcemo_server.problems.formula.kernels import lookup_positions as lookup_positions
+from bcemo_server.problems.formula.kernels import operation as operation
+from bcemo_server.problems.formula.kernels import work
 
-_REDUCTIONS: dict[str, Callable[..., Floats]] = {
-    "sum": np.add.reduce,
-    "min": np.minimum.reduce,
-    "max": np.maximum.reduce,
-    "prod": np.multiply.reduce,
-    "cumsum": np.add.accumulate,
-}
+# Designs are taken in blocks whose intermediate values hold about this many numbers (8 MB).
+_BLOCK_NUMBERS = 1 << 20
+# The search spends at least this many operations on each number that a solution holds.
+_WORK_PER_NUMBER = 10
+
+
+class _Plan(NamedTuple):
+    """Steps that read and write numbered registers. Register 0 holds (variables, designs)."""
+
+    registers: list[Any]  # As they are at first, with the constants in place.
+    steps: list[tuple[Callable[..., Floats], int, list[int]]]  # Each with its target and sources.
+    places: dict[Node, int]
+    peak: int  # The most numbers held at once for each design.
+
+    def run(self, designs: Floats) -> list[Floats]:
+        registers = [designs.T.copy(), *self.registers]
+        with np.errstate(all="ignore"):
+            for compute, target, sources in self.steps:
+                if len(sources) == 2:  # The usual case, which is much quicker without a list.
+                    registers[target] = compute(registers[sources[0]], registers[sources[1]])
+                else:
+                    registers[target] = compute(*[registers[source] for source in sources])
+        return registers
 
 
 class Program:
@@ -24,90 +43,86 @@ class Program:
 
     def __init__(self, results: Sequence[Node]) -> None:
         self.nodes = graph.in_order(results)
-        # Place 0 holds the designs, which are an input's one argument.
-        places = {node: place for place, node in enumerate(self.nodes, 1)}
-        self._steps = [
-            (operation(node), [places[argument] for argument in node.arguments] or [0])
-            for node in self.nodes
-        ]
-        self._results = [(places[node], node.size) for node in results]
+        self._results = results
+        self._size = sum(node.size for node in results)
+
+    @property
+    def scratch_width(self) -> int:
+        """What its arrays cost for one design. The formulas' length accounts for the rest."""
+        arrays = (work(node) - 1 for node in self.nodes if not isinstance(node, graph.Constant))
+        return sum(arrays) // _WORK_PER_NUMBER
 
     def values(self, designs: Floats) -> list[Floats]:
         """The value of each of `nodes`, for `designs` (designs, variables)."""
-        values = [designs.T.copy()]
-        with np.errstate(all="ignore"):
-            for compute, places in self._steps:
-                values.append(compute(*[values[place] for place in places]))
-        return values[1:]
+        registers, places = self._keeping_all.run(designs), self._keeping_all.places
+        return [registers[places[node]] for node in self.nodes]
 
     def results(self, designs: Floats) -> Floats:
         """(designs, elements): the results, flattened and joined end to end."""
-        values, end = self.values(designs), 0
-        joined = np.empty((sum(size for _, size in self._results), len(designs)))
-        for place, size in self._results:
-            value, start, end = values[place - 1], end, end + size
-            joined[start:end] = value.reshape(size, value.shape[-1])
-        return joined.T
+        plan, joined = self._keeping_results, np.empty((len(designs), self._size))
+        block_size = _BLOCK_NUMBERS // plan.peak + 1
+        for first in range(0, len(designs), block_size):
+            block, end = slice(first, first + block_size), 0
+            registers, target = plan.run(designs[block]), joined[block].T
+            for node in self._results:
+                value = registers[plan.places[node]]
+                if node.shape:
+                    target[end : (end := end + node.size)] = value.reshape(node.size, -1)
+                else:
+                    target[end], end = value, end + 1
+        return joined
+
+    @functools.cached_property
+    def _keeping_all(self) -> _Plan:
+        return _plan(self.nodes, self.nodes)
+
+    @functools.cached_property
+    def _keeping_results(self) -> _Plan:
+        return _plan(self.nodes, self._results)
 
 
-def operation(node: Node) -> Callable[..., Floats]:
-    """What gives a node's value from its arguments', or an input's from (variables, designs)."""
-    match node:
-        case graph.Constant():
-            return lambda *_: node.value
-        case graph.Input():
-            return lambda variables: variables.take(node.columns, axis=0)
-        case graph.Elementwise():
-            return ELEMENTWISE[node.name]
-        case graph.Among():
-            return lambda index: np.where(np.isnan(index), np.nan, np.isin(index, node.choices))
-        case graph.Rearranged():
-            return lambda *parts: _joined(parts).take(node.positions, axis=0)
-        case graph.Lookup():
-            return _looked_up
-        case graph.Reduction():
-            return functools.partial(_REDUCTIONS[node.name], axis=node.axis)
-        case graph.MatrixProduct():
-            return functools.partial(_matrix_product, node.shape)
-        case graph.Interpolation():
-            return lambda x: np.interp(x, node.xs, node.ys)
-    raise TypeError(type(node))
+def folded(node: Node) -> graph.Constant:
+    """A node whose arguments are all constant, as a constant."""
+    arguments = [_operand(node, argument) for argument in node.arguments]
+    with np.errstate(all="ignore"):
+        value = operation(node)(*arguments)
+    return graph.Constant(node.shape, (), np.reshape(value, (*node.shape, 1)))
 
 
-def lookup_positions(shape: Shape, indices: Sequence[Floats]) -> tuple[Indices, Mask]:
-    """Places in a flattened array of this shape, and which of them the `indices` really name."""
-    positions, is_valid = np.zeros(1, np.intp), np.ones(1, np.bool_)
-    for length, index in zip(shape, indices, strict=True):
-        whole = index.astype(np.intp).clip(-length, length - 1)
-        is_valid = is_valid & (whole == index)
-        positions = positions * length + np.where(whole < 0, whole + length, whole)
-    return positions, is_valid
+def _operand(node: Node, constant: Any) -> Floats:
+    """NumPy is quicker with a single number that has no axes, and squares by multiplying."""
+    value: Floats = constant.value
+    return (
+        value.reshape(()) if isinstance(node, graph.Elementwise) and not constant.shape else value
+    )
 
 
-def _joined(parts: Sequence[Floats]) -> Floats:
-    """(elements, designs)"""
-    flat = [part.reshape(np.prod(part.shape[:-1], dtype=int), part.shape[-1]) for part in parts]
-    if len(flat) == 1:
-        return flat[0]
-    [width] = np.broadcast_shapes(*{part.shape[1:] for part in flat})
-    return np.concatenate([np.broadcast_to(part, (len(part), width)) for part in flat])
+def _plan(nodes: Sequence[Node], kept: Sequence[Node]) -> _Plan:
+    """A register is used again once its node, unless it is `kept`, is no longer needed."""
+    last_users: dict[Node, Node | None] = {used: node for node in nodes for used in node.arguments}
+    last_users.update(dict.fromkeys(kept))
+    registers: list[Any] = []
+    steps, places, free = [], dict[Node, int](), list[int]()
+    held = peak = 1
 
+    def new_register(value: Floats | None = None) -> int:
+        registers.append(value)
+        return len(registers)
 
-def _looked_up(array: Floats, *indices: Floats) -> Floats:
-    positions, is_valid = lookup_positions(array.shape[:-1], indices)
-    if (width := array.shape[-1]) != 1:
-        positions = positions * width + np.arange(width)
-    found = array.take(positions)
-    return found if is_valid.all() else np.where(is_valid, found, np.nan)
-
-
-def _matrix_product(shape: Shape, left: Floats, right: Floats) -> Floats:
-    left = left if left.ndim == 3 else left[None]  # (rows, inner, designs)
-    right = right if right.ndim == 3 else right[:, None]  # (inner, columns, designs)
-    if left.shape[2] == 1:
-        product = left[..., 0] @ right.reshape(len(right), right.shape[1] * right.shape[2])
-        return product.reshape(*shape, right.shape[2])
-    if right.shape[2] == 1:
-        return (right[..., 0].T @ left).reshape(*shape, left.shape[2])
-    summed: Floats = np.einsum("ijd,jkd->ikd", left, right)
-    return summed.reshape(*shape, left.shape[2])
+    for node in nodes:
+        if isinstance(node, graph.Constant):
+            if last_users[node] is None:
+                places[node] = new_register(node.value)
+            continue
+        sources = [
+            new_register(_operand(node, used)) if type(used) is graph.Constant else places[used]
+            for used in node.arguments
+        ]
+        peak = max(peak, held := held + node.size)
+        for used in dict.fromkeys(node.arguments):
+            if last_users[used] is node and used in places:
+                free.append(places[used])
+                held -= used.size
+        places[node] = free.pop() if free else new_register()
+        steps.append((operation(node), places[node], sources or [0]))
+    return _Plan(registers, steps, places, peak)

@@ -52,7 +52,7 @@ def _round(value: Floats) -> Floats:
     return rounded
 
 
-def is_among(choices: list[int]) -> Operation:
+def is_among(choices: Floats) -> Operation:
     """The test of whether a categorical variable has one of these `choices`, by their indices."""
     wanted = np.unique(choices)
     return lambda column: (wanted.take(wanted.searchsorted(column), mode="clip") == column) * 1.0

@@ -1,6 +1,7 @@
 """Problems: from messages to checked specs."""
 
 import itertools
+import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -12,7 +13,8 @@ from bcemo_server.errors import invalid, over_quota, within
 from bcemo_server.problems.benchmark import BenchmarkSpec
 from bcemo_server.problems.captions import Caption, packed
 from bcemo_server.problems.external import ExternalSpec
-from bcemo_server.problems.formula import Definition, FormulaSpec
+from bcemo_server.problems.formula import Data, Definition, FormulaSpec
+from bcemo_server.problems.formula.language.builder import MAX_AXES
 from bcemo_server.problems.kinds import ProblemSpec
 from bcemo_server.problems.knapsack import KnapsackSpec
 from bcemo_server.problems.landscape import LandscapeSpec
@@ -23,9 +25,10 @@ from bcemo_server.service.messages.landscapes import read_landscape
 from bcemo_server.service.messages.schemas import (
     read_constraints,
     read_formula,
+    read_labels,
     read_objectives,
-    read_variables,
 )
+from bcemo_server.service.messages.variables import Variables, read_variables
 from bcemo_server.service.validation import checks, quotas
 
 _LAST_ROW_NUMBER = 2**31 - 1  # Replies hold it as an int32.
@@ -40,31 +43,65 @@ def read_problem(message: pb.Problem) -> tuple[ProblemSpec, Problem]:
         return spec, spec.build()
 
 
-def _schema(message: pb.FormulaProblem | pb.ExternalProblem) -> ProblemSchema:
+def _schema(message: pb.FormulaProblem | pb.ExternalProblem, variables: Variables) -> ProblemSchema:
     external = isinstance(message, pb.ExternalProblem)
     return ProblemSchema(
-        read_variables(message.variables),
+        variables.elements,
         read_objectives(message.objectives, formulas=not external),
         read_constraints(message.constraints, formulas=not external),
         external=external,
+        variable_arrays=variables.arrays,
     )
+
+
+def _external(message: pb.ExternalProblem) -> ExternalSpec:
+    variables = read_variables(message.variables)
+    _check_length(sum(map(len, variables.conditions.values())))
+    return ExternalSpec(_schema(message, variables), variables.conditions)
 
 
 def _formula(message: pb.FormulaProblem) -> FormulaSpec:
-    schema = _schema(message)
+    variables = read_variables(message.variables)
+    schema = _schema(message, variables)
     definitions = checks.each(
         "definitions", message.definitions, _definition, quotas.DEFINITIONS, required=False
     )
-    spec = FormulaSpec(schema, definitions)
-    if (length := spec.character_count()) > quotas.FORMULA_CHARACTERS:
-        raise over_quota("", "characters of formulas", length, quotas.FORMULA_CHARACTERS)
+    if (count := sum(len(data.values) for data in message.data)) > quotas.DATA_VALUES:
+        raise over_quota("data", "values", count, quotas.DATA_VALUES)
+    data = checks.each("data", message.data, _data, quotas.DEFINITIONS, required=False)
+    spec = FormulaSpec(schema, definitions, data, variables.conditions)
+    _check_length(spec.character_count())
     return spec
+
+
+def _check_length(length: int) -> None:
+    if length > quotas.FORMULA_CHARACTERS:
+        raise over_quota("", "characters of formulas", length, quotas.FORMULA_CHARACTERS)
 
 
 def _definition(message: pb.Definition) -> Definition:
     return Definition(
-        checks.text("name", message.name, required=True), read_formula(message.formula)
+        checks.text("name", message.name, required=True),
+        read_formula(message.formula),
+        message.show,
+        checks.text("unit", message.unit),
+        read_labels(message.labels),
     )
+
+
+def _data(message: pb.Data) -> Data:
+    name, count = checks.text("name", message.name, required=True), len(message.values)
+    checks.count("values", message.values, quotas.DATA_VALUES)
+    shape = checks.each("shape", message.shape, _axis_length, MAX_AXES, required=False)
+    if shape:
+        checks.one_each("values", message.values, math.prod(shape), f"element of shape {shape}")
+    values = np.fromiter(message.values, np.float64, count)
+    _refuse_first("values[{1}]", values[None], ~np.isfinite(values[None]), "must be finite")
+    return Data(name, shape or (count,) * (count > 1), values)
+
+
+def _axis_length(length: int) -> int:
+    return checks.between("", length, 1, quotas.DATA_VALUES)
 
 
 def _table(message: pb.TableProblem) -> TableSpec:
@@ -140,7 +177,7 @@ def _refuse_first(field_pattern: str, values: Floats, bad: Mask, rule: str) -> N
 
 _READERS: dict[str, Callable[[Any], ProblemSpec]] = {
     "formula": _formula,
-    "external": lambda message: ExternalSpec(_schema(message)),
+    "external": _external,
     "table": _table,
     "benchmark": _benchmark,
     "knapsack": _knapsack,

@@ -9,7 +9,7 @@ from bcemo_server.engine.results.standings import Page
 from bcemo_server.engine.state import open_batch
 from bcemo_server.problems.captions import Caption, captions
 from bcemo_server.problems.problem import Problem
-from bcemo_server.problems.schema import Objective, ProblemSchema, Variable
+from bcemo_server.problems.schema import Array, Objective, ProblemSchema, Variable
 from bcemo_server.search.population import Solutions
 from bcemo_server.service.messages.answers import answer_message
 from bcemo_server.service.messages.settings import KERNELS, settings_message
@@ -38,6 +38,11 @@ def run_message(record: RunRecord) -> run_pb2.Run:
             problem_pb2.Constraint(name=c.name, formula=c.formula, lower=c.lower, upper=c.upper)
             for c in schema.constraints
         ),
+        definitions=(
+            problem_pb2.Definition(name=d.name, unit=d.unit, show=True) for d in schema.definitions
+        ),
+        variable_arrays=map(_array, schema.variable_arrays),
+        definition_arrays=map(_array, schema.definition_arrays),
         external=schema.external,
         batch_size=len(batch),
         latest_failure=progress.latest_failure,
@@ -132,6 +137,8 @@ def _solutions(
             variables=variables.tolist(),
             objectives=objectives.tolist(),
             constraints=constraints.tolist(),
+            definitions=caption.definitions,
+            inactive_variables=caption.inactive_variables,
             feasible=True,
         )
 
@@ -141,13 +148,28 @@ def _variable(variable: Variable) -> problem_pb2.Variable:
     match variable.kind:
         case "real":
             message.real.lower, message.real.upper = variable.lower, variable.upper
+            message.real.MergeFrom(problem_pb2.RealDomain(log=variable.log, step=variable.step))
         case "integer":
             message.integer.lower, message.integer.upper = int(variable.lower), int(variable.upper)
+            step = int(variable.step) if variable.step else None
+            message.integer.MergeFrom(problem_pb2.IntegerDomain(log=variable.log, step=step))
         case "binary":
             message.binary.SetInParent()
         case "categorical":
             message.categorical.choices.extend(variable.choices)
+        case "ordinal":
+            message.ordinal.values.extend(variable.values)
     return message
+
+
+def _array(array: Array) -> run_pb2.Array:
+    return run_pb2.Array(
+        name=array.name,
+        start=array.start,
+        count=array.count,
+        labels=array.labels,
+        permutation=array.is_permutation,
+    )
 
 
 def _objective(objective: Objective) -> problem_pb2.Objective:

@@ -1,20 +1,15 @@
-"""Variables, objectives, constraints and limits: from messages to checked plain data."""
+"""Objectives, constraints and limits: from messages to checked plain data."""
 
+import functools
 import sys
 from collections.abc import Sequence
 
 from bcemo.v1 import problem_pb2 as pb
 from bcemo.v1 import run_pb2
 from bcemo_server.engine.settings import Limit
-from bcemo_server.errors import invalid, quoted, suggestion, within
-from bcemo_server.problems.schema import Constraint, Objective, Variable
+from bcemo_server.errors import invalid, quoted, suggestion
+from bcemo_server.problems.schema import Constraint, Objective
 from bcemo_server.service.validation import checks, quotas
-
-
-def read_variables(messages: Sequence[pb.Variable]) -> tuple[Variable, ...]:
-    variables = checks.each("variables", messages, _variable, quotas.VARIABLES)
-    checks.distinct("variables[{}].name", (variable.name for variable in variables))
-    return variables
 
 
 def read_objectives(messages: Sequence[pb.Objective], formulas: bool) -> tuple[Objective, ...]:
@@ -44,7 +39,7 @@ def read_limits(message: run_pb2.Limits, objectives: Sequence[Objective]) -> tup
         if item.objective not in names:
             advice = suggestion(item.objective, names)
             raise invalid("objective", f"there is no objective {quoted(item.objective)}{advice}")
-        lower, upper = _bounds(item, sys.float_info.max)
+        lower, upper = read_bounds(item, sys.float_info.max)
         if lower is None and upper is None:
             raise invalid("", "needs a lower or upper bound; to lift a limit, leave it out")
         return Limit(names.index(item.objective), lower, upper)
@@ -60,43 +55,12 @@ def read_formula(formula: str, wanted: bool = True) -> str:
     return formula
 
 
-def _variable(message: pb.Variable) -> Variable:
-    name = checks.text("name", message.name, required=True)
-    unit = checks.text("unit", message.unit)
-    match message.WhichOneof("domain"):
-        case "real":
-            with within("real"):
-                return Variable(name, "real", *_range(message.real, quotas.MAGNITUDE), unit)
-        case "integer":
-            with within("integer"):
-                bounds = _range(message.integer, quotas.WHOLE_MAGNITUDE)
-                return Variable(name, "integer", *bounds, unit)
-        case "binary":
-            return Variable(name, "binary", 0, 1, unit)
-        case "categorical":
-            with within("categorical"):
-                choices = checks.each(
-                    "choices", message.categorical.choices, _choice, quotas.CHOICES
-                )
-            checks.distinct("categorical.choices[{}]", choices)
-            return Variable(name, "categorical", 0, len(choices) - 1, unit, choices)
-    raise invalid("", "needs one of real, integer, binary or categorical")
+def read_labels(labels: Sequence[str]) -> tuple[str, ...]:
+    read = functools.partial(checks.text, "", required=True)
+    return checks.each("labels", labels, read, quotas.VARIABLE_ELEMENTS, required=False)
 
 
-def _choice(choice: str) -> str:
-    return checks.text("", choice, required=True)
-
-
-def _range(domain: pb.RealDomain | pb.IntegerDomain, magnitude: float) -> tuple[float, float]:
-    lower, upper = _bounds(domain, magnitude)
-    if lower is None or upper is None:
-        raise invalid(
-            "lower" if lower is None else "upper", "is required; a search needs both bounds"
-        )
-    return lower, upper
-
-
-def _bounds(
+def read_bounds(
     message: pb.RealDomain | pb.IntegerDomain | pb.Constraint | run_pb2.Limit, magnitude: float
 ) -> tuple[float | None, float | None]:
     lower = upper = None
@@ -124,8 +88,7 @@ def _objective(message: pb.Objective, formulas: bool) -> Objective:
 
 def _constraint(message: pb.Constraint, formulas: bool) -> Constraint:
     name = checks.text("name", message.name, required=True)
-    lower, upper = _bounds(message, quotas.MAGNITUDE)
-    if lower is None and upper is None:
-        example = ': x <= 5 is the formula "x" with upper 5' * formulas
-        raise invalid("", f"needs a lower or upper bound{example}")
+    lower, upper = read_bounds(message, quotas.MAGNITUDE)
+    if lower is None and upper is None and not formulas:  # A formula may be a comparison instead.
+        raise invalid("", "needs a lower or upper bound")
     return Constraint(name, lower, upper, read_formula(message.formula, formulas))

@@ -5,17 +5,20 @@ from collections.abc import Sequence
 import numpy as np
 
 from bcemo.v1 import problem_pb2 as pb
+from bcemo_server.arrays import Floats
 from bcemo_server.engine.settings import Settings
 from bcemo_server.engine.strategies.strategy import StartingSolutions
-from bcemo_server.errors import invalid, over_quota, quoted
+from bcemo_server.errors import RefusalError, invalid, over_quota, quoted
+from bcemo_server.problems import domains
 from bcemo_server.problems.criteria import Criteria
 from bcemo_server.problems.problem import Problem
-from bcemo_server.problems.schema import ProblemSchema
+from bcemo_server.problems.schema import Array, ProblemSchema, Variable
 from bcemo_server.search.duplicates import without_repeats
 from bcemo_server.search.population import Solutions
 from bcemo_server.service.validation import checks, quotas
 
 _FIELD = "starting_solutions"
+_ROUNDING = 1e-13  # The relative error that is forgiven: a spreadsheet keeps 15 digits.
 
 
 def read_starting_solutions(
@@ -29,13 +32,17 @@ def read_starting_solutions(
     ends = np.cumsum([len(schema.variables), len(schema.objectives), len(schema.constraints)])
     most = min(quotas.POPULATION, quotas.POPULATION_NUMBERS // (ends[-1] + problem.scratch_width))
     rows = checks.each(_FIELD, messages, lambda message: _row(message, schema), int(most))
+    given = np.array([row[: ends[0]] for row in rows])
+    designs = _designs(given, problem, [message.label for message in messages])
+    for row, design in zip(rows, designs.tolist(), strict=True):
+        row[: ends[0]] = design
     valued = np.array([row for row in rows if len(row) > ends[0]]).reshape(-1, ends[-1])
     variables, objectives, constraints = np.split(valued, ends[:2], axis=1)
     solutions = Solutions(
         variables.copy(), Criteria(schema).costs(objectives), constraints, objectives
     )
     solutions = solutions.head(0).union(solutions)
-    designs = without_repeats(np.array([row[: ends[0]] for row in rows]), solutions.variables)
+    designs = without_repeats(designs, solutions.variables)
     if len(designs) > (budget := settings.max_evaluations or len(designs)):
         raise over_quota(_FIELD, "to evaluate within max_evaluations", len(designs), budget)
     return StartingSolutions(designs, solutions)
@@ -43,17 +50,58 @@ def read_starting_solutions(
 
 def _row(message: pb.StartingSolution, schema: ProblemSchema) -> list[float]:
     """The variables, followed by the objectives and constraints if those are given."""
-    whose = f" of {quoted(message.label)}" if checks.text("label", message.label) else ""
+    checks.text("label", message.label)
     checks.one_each("variables", message.variables, len(schema.variables), "variable")
-    design = [value + 0.0 for value in message.variables]  # Or -0.0 would be a design of its own.
-    for i, (variable, value) in enumerate(zip(schema.variables, design, strict=True)):
-        is_whole = variable.kind != "real"
-        if not variable.lower <= value <= variable.upper or (is_whole and not value.is_integer()):
-            bounds = f"from {variable.lower:.16g} to {variable.upper:.16g}"
-            rule = f"must be {'a whole number ' * is_whole}{bounds}, not {value:.16g}"
-            raise invalid(f"variables[{i}]", f"{quoted(variable.name)}{whose} {rule}")
     if not (schema.external and (message.objectives or message.constraints)):
-        return design
+        return message.variables[:]
     checks.one_each("objectives", message.objectives, len(schema.objectives), "objective")
     checks.one_each("constraints", message.constraints, len(schema.constraints), "constraint")
-    return [*design, *message.objectives, *message.constraints]
+    return [*message.variables, *message.objectives, *message.constraints]
+
+
+def _designs(given: Floats, problem: Problem, labels: Sequence[str]) -> Floats:
+    """Snapped and rested. An inactive variable may have any value, such as NaN for a blank."""
+    variables, snapped = problem.schema.variables, np.empty_like(given)
+    for i, variable in enumerate(variables):
+        snapped[:, i] = domains.nearest_values(
+            variable, np.nan_to_num(given[:, i]).clip(variable.lower, variable.upper)
+        )
+    spans = np.array(
+        [variable.step or min(1, variable.upper - variable.lower) for variable in variables]
+    )
+    allowed = np.abs(given - snapped) <= _ROUNDING * np.maximum(np.abs(snapped), spans)
+    if (inactive := problem.inactive(snapped)) is not None:
+        allowed |= inactive
+    if not allowed.all():
+        row, i = np.argwhere(~allowed)[0]
+        rule = f"must be {_domain(variables[i])}, not {given[row, i]:.16g}"
+        raise _refusal(row, i, variables[i].name, labels[row], rule)
+    for array in problem.schema.variable_arrays:
+        if array.is_permutation:
+            _check_orders(snapped[:, array.start : array.start + array.count], array, labels)
+    return problem.rested(snapped) + 0.0  # Or -0.0 would be a design of its own.
+
+
+def _check_orders(orders: Floats, array: Array, labels: Sequence[str]) -> None:
+    items = np.sort(orders, axis=1)
+    if (repeats := items[:, 1:] == items[:, :-1]).any():
+        row, place = np.argwhere(repeats)[0]
+        item = int(items[row, place])
+        name = quoted(array.labels[item]) if array.labels else f"item {item}"
+        column = array.start + np.flatnonzero(orders[row] == item)[1]
+        rule = f"must hold each of its items once, but repeats {name}"
+        raise _refusal(row, column, array.name, labels[row], rule)
+
+
+def _domain(variable: Variable) -> str:
+    if variable.values:
+        return "one of " + ", ".join(f"{value:.16g}" for value in variable.values)
+    bounds = f"from {variable.lower:.16g} to {variable.upper:.16g}"
+    if variable.step:
+        return f"{bounds} in steps of {variable.step:.16g}"
+    return bounds if variable.is_continuous else f"a whole number {bounds}"
+
+
+def _refusal(row: int, column: int, name: str, label: str, rule: str) -> RefusalError:
+    whose = f" of {quoted(label)}" if label else ""
+    return invalid(f"{_FIELD}[{row}].variables[{column}]", f"{quoted(name)}{whose} {rule}")

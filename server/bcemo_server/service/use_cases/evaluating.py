@@ -2,10 +2,15 @@
 
 import math
 import re
+from collections.abc import Sequence
+
+import numpy as np
 
 from bcemo.v1 import evaluation_service_pb2 as pb
+from bcemo_server.arrays import Floats
 from bcemo_server.engine.state import open_batch
 from bcemo_server.errors import Code, ConflictError, RefusalError, invalid, quoted
+from bcemo_server.problems.problem import Problem
 from bcemo_server.service.calls import Continuation
 from bcemo_server.service.context import Call
 from bcemo_server.service.messages import replies
@@ -20,6 +25,7 @@ from bcemo_server.store.runs.candidates import Result, Terms
 _CANDIDATE_ID = re.compile(r"c([1-9][0-9]{0,15})")
 _LEASE_ID = re.compile(_CANDIDATE_ID.pattern + r"-([1-9][0-9]{0,8})")
 _CANDIDATE_BYTES = 64  # Beside its variables.
+_VARIABLE_BYTES = 11  # Its value, and its place if it is inactive.
 _FAILURE_LENGTH = 1000
 
 
@@ -30,7 +36,9 @@ def lease_evaluations(
     duration = lease_terms.lease_microseconds(request)
     wanted = checks.between("max_count", request.max_count, 0, 2**31 - 1) or 1
     record = _external(call.runs, request.run_id)
-    most = quotas.SOLUTIONS_BYTES // (8 * len(record.schema.variables) + _CANDIDATE_BYTES)
+    most = quotas.SOLUTIONS_BYTES // (
+        _VARIABLE_BYTES * len(record.schema.variables) + _CANDIDATE_BYTES
+    )
     batch, leased = open_batch(record.summary.settings, record.summary.progress), []
     # Workers choose their ids unaware of each other, so each token has its own.
     receipt = receipt_for(request.request_id, request, scope=f"lease {call.grant.token_id} ")
@@ -41,13 +49,21 @@ def lease_evaluations(
     if not leased and searching.can_advance(call.runs, record):
         searching.advance(call.runs, record.id)
         return Continuation()
-    candidates = (
-        pb.Candidate(
-            id=f"c{number + 1}", variables=design.tolist(), lease_id=f"c{number + 1}-{attempt}"
-        )
-        for (number, attempt), design in leased
-    )
+    candidates = _candidates(call.runs.problem(record.id), leased) if leased else []
     return pb.LeaseEvaluationsResponse(candidates=candidates, run=replies.run_message(record))
+
+
+def _candidates(problem: Problem, leased: Sequence[tuple[Lease, Floats]]) -> list[pb.Candidate]:
+    inactive = problem.inactive(np.array([design for _, design in leased]))
+    return [
+        pb.Candidate(
+            id=f"c{number + 1}",
+            variables=design.tolist(),
+            lease_id=f"c{number + 1}-{attempt}",
+            inactive_variables=() if inactive is None else np.flatnonzero(inactive[i]).tolist(),
+        )
+        for i, ((number, attempt), design) in enumerate(leased)
+    ]
 
 
 def renew_leases(call: Call, request: pb.RenewLeasesRequest) -> pb.RenewLeasesResponse:

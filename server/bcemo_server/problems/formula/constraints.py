@@ -1,0 +1,81 @@
+"""From a constraint as it was declared to a value with bounds for each of its elements."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from bcemo_server.arrays import Floats
+from bcemo_server.errors import invalid, over_quota, quoted
+from bcemo_server.problems.formula.graph import Constant, Node
+from bcemo_server.problems.formula.language.builder import Builder, broadcast_shape
+from bcemo_server.problems.formula.language.terms import Comparison, MisuseError, Term
+from bcemo_server.problems.formula.scope import Scope, whole_formula
+from bcemo_server.problems.schema import Constraint, element_names
+
+CONSTRAINT_ELEMENTS = 50_000
+_STRICT_MARGIN = 1e-9  # How far < and > move a bound: this share of it, or of 1 if that is more.
+_MIRRORED = str.maketrans("<>", "><")
+
+Bound = Floats | float | None
+
+
+def expanded(scope: Scope, declared: Sequence[Constraint]) -> tuple[list[Node], list[Constraint]]:
+    """A node for each of the `declared` constraints, and a constraint for each element."""
+    nodes, elements = [], list[Constraint]()
+    names = {constraint.name for constraint in declared}
+    for i, constraint in enumerate(declared):
+        node, lower, upper = _bounded(scope, f"constraints[{i}]", constraint)
+        if (count := len(elements) + node.size) > CONSTRAINT_ELEMENTS:
+            field = f"constraints[{i}].formula"
+            raise over_quota(field, "elements of constraints", count, CONSTRAINT_ELEMENTS)
+        own_names = element_names(constraint.name, node.shape)
+        if node.shape and (taken := names.intersection(own_names)):
+            message = f"its element {quoted(min(taken))} has the name of another constraint"
+            raise invalid(f"constraints[{i}].name", message)
+        bounds = (np.broadcast_to(np.array(b), node.shape).ravel().tolist() for b in (lower, upper))
+        formulas = [constraint.formula] + [""] * (node.size - 1)
+        elements += map(Constraint, own_names, *bounds, formulas)
+        nodes.append(node)
+    return nodes, elements
+
+
+def _bounded(scope: Scope, field: str, constraint: Constraint) -> tuple[Node, Bound, Bound]:
+    has_bounds = constraint.lower is not None or constraint.upper is not None
+    term = scope.parse(f"{field}.formula", constraint.formula, chains=not has_bounds)
+    if not (has_bounds or term.is_test):
+        raise invalid(field, "needs a lower or upper bound, or a comparison such as x <= 5")
+    with whole_formula(f"{field}.formula"):
+        if has_bounds:
+            return term.number(), constraint.lower, constraint.upper
+        return _compared(scope.builder, term) if term.comparisons else (term.node, 1.0, None)
+
+
+def _compared(builder: Builder, test: Term) -> tuple[Node, Bound, Bound]:
+    lower = upper = None
+    for place, comparison in enumerate(test.comparisons):
+        # The value of a chain is its middle, even if that is constant too.
+        value, operator, bound = _against_constant(
+            builder, comparison, place + 1 < len(test.comparisons)
+        )
+        margin = _STRICT_MARGIN * np.maximum(1, np.abs(bound)) * (operator in ("<", ">"))
+        if not operator.startswith("<"):
+            lower = bound + margin + 0.0
+        if not operator.startswith(">"):
+            upper = bound - margin + 0.0
+    if lower is not None and upper is not None and (lower > upper).any():
+        raise MisuseError("its lower bound is above its upper bound")
+    shapes = [np.shape(bound) for bound in (lower, upper) if bound is not None]
+    return builder.broadcast(value, broadcast_shape([value.shape, *shapes])), lower, upper
+
+
+def _against_constant(
+    builder: Builder, comparison: Comparison, starts_chain: bool
+) -> tuple[Node, str, Floats]:
+    left, operator, right = comparison
+    if starts_chain or (isinstance(left, Constant) and not isinstance(right, Constant)):
+        left, operator, right = right, operator.translate(_MIRRORED), left
+    if (bound := Term(right).fixed) is None:
+        return builder.elementwise("-", left, right), operator, np.zeros(())
+    if not (np.abs(bound) <= 1e300).all():
+        raise MisuseError("its bound is undefined or infinite")
+    return left, operator, bound
