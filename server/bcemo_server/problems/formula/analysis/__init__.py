@@ -33,7 +33,9 @@ class FormulaAlgebra:
     @cached_property
     def is_affine(self) -> Mask:
         found = dependence(self._outputs)
-        return np.concatenate([found[node][..., DEGREE].ravel() for node in self._outputs]) <= AFFINE
+        return (
+            np.concatenate([found[node][..., DEGREE].ravel() for node in self._outputs]) <= AFFINE
+        )
 
     @cached_property
     def thresholds(self) -> Thresholds:

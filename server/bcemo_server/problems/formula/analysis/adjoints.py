@@ -80,7 +80,8 @@ def _elementwise(partial: Callable[..., Any], shape: Shape, argument: Shape) -> 
             adjoint = adjoint * slope
         if shape == argument:
             return adjoint
-        return adjoint.sum(axis=broadcast_axes).reshape(argument + adjoint.shape[-2:])
+        summed: Floats = adjoint.sum(axis=broadcast_axes)
+        return summed.reshape(argument + adjoint.shape[-2:])
 
     return pullback
 
@@ -101,7 +102,9 @@ def _rearranged(node: graph.Rearranged) -> list[Pullback | None]:
         _scattered(argument, order[first:last], positions[first:last] - start)
         if first < last and not isinstance(argument, graph.Constant)
         else None
-        for argument, start, first, last in zip(node.arguments, starts, cuts, cuts[1:], strict=False)
+        for argument, start, first, last in zip(
+            node.arguments, starts, cuts, cuts[1:], strict=False
+        )
     ]
 
 

@@ -111,21 +111,29 @@ class _Rewriter:
         self._in_batches.update((node, (batch, place)) for place, node in enumerate(group))
 
     def _array(self, scalars: Sequence[Node], shape: Shape) -> Node:
-        numbers = {node: node.value.item() for node in scalars if isinstance(node, graph.Constant)}
-        columns = {node: node.columns.item() for node in scalars if isinstance(node, graph.Input)}
-        if all(node in numbers for node in scalars):
-            return graph.Constant(shape, (), np.reshape([numbers[n] for n in scalars], (*shape, 1)))
-        if all(node in columns for node in scalars):
-            return graph.Input(shape, (), np.reshape([columns[n] for n in scalars], shape))
+        if leaves := _joined_leaves(scalars, shape):
+            return leaves
         elements: dict[Node, Element] = {}
-        for leaves in filter(None, (list(numbers), list(columns))):
-            array = self._array(leaves, (len(leaves),))
-            elements.update((leaf, (array, place)) for place, leaf in enumerate(leaves))
+        for kind in (graph.Constant, graph.Input):
+            alike = [node for node in scalars if isinstance(node, kind)]
+            if alike and (leaves := _joined_leaves(alike, (len(alike),))):
+                elements.update((leaf, (leaves, place)) for place, leaf in enumerate(alike))
         found = [
             elements.get(node) or self._in_batches.get(node) or (self.node(node), 0)
             for node in scalars
         ]
         return gathered(found, shape)
+
+
+def _joined_leaves(scalars: Sequence[Node], shape: Shape) -> Node | None:
+    """One constant if they are all constants, or one input if they are all inputs."""
+    values = [node.value for node in scalars if isinstance(node, graph.Constant)]
+    if len(values) == len(scalars):
+        return graph.Constant(shape, (), np.reshape(values, (*shape, 1)))
+    columns = [node.columns for node in scalars if isinstance(node, graph.Input)]
+    if len(columns) == len(scalars):
+        return graph.Input(shape, (), np.reshape(columns, shape))
+    return None
 
 
 def _one_if_alike(array: Node) -> Node:

@@ -33,7 +33,9 @@ def dependence(results: Sequence[Node]) -> dict[Node, Floats]:
 
 def sole_variables(found: Floats) -> Indices:
     """For each element, the one variable in which it is affine, or else -1."""
-    is_sole = (found[..., DEGREE] == AFFINE) & (found[..., _HIGHEST] == -found[..., _NEGATED_LOWEST])
+    is_sole = (found[..., DEGREE] == AFFINE) & (
+        found[..., _HIGHEST] == -found[..., _NEGATED_LOWEST]
+    )
     return np.where(is_sole, found[..., _HIGHEST], -1).astype(np.intp)
 
 

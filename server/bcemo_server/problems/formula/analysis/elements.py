@@ -22,9 +22,9 @@ def gathered(elements: Sequence[Element], shape: Shape) -> Node:
     ends = itertools.accumulate((node.size for node in sources), initial=0)
     starts = dict(zip(sources, ends, strict=False))
     positions = np.array([starts[node] + place for node, place in elements], np.intp)
-    if len(sources) == 1 and sources[0].shape == shape:
-        if np.array_equal(positions, np.arange(len(positions))):
-            return sources[0]
+    is_whole_node = len(sources) == 1 and sources[0].shape == shape
+    if is_whole_node and np.array_equal(positions, np.arange(len(positions))):
+        return sources[0]
     return graph.Rearranged(shape, sources, positions.reshape(shape))
 
 

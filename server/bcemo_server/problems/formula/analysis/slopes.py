@@ -24,7 +24,7 @@ def tangents_of(elements: Sequence[Element]) -> Tangents:
     numbers = {node: i for i, node in enumerate(dict.fromkeys(node for node, _ in elements))}
     groups = np.array([numbers[node] // _FORMULAS_PER_SWEEP for node, _ in elements], np.intp)
     sweeps = [
-        (rows, _Sweep(batched(gathered([elements[row] for row in rows], rows.shape))))
+        (rows, _Sweep(batched(gathered([elements[row] for row in rows.tolist()], rows.shape))))
         for rows in (np.flatnonzero(groups == group) for group in np.unique(groups))
     ]
 

@@ -25,7 +25,8 @@ Sets = NDArray[np.object_]
 
 _COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
 _TESTED_AGAINST_ZERO = {"sign": 1, "not": 1, "if": 1, "and": 2, "or": 2}  # How many arguments.
-_ZERO = graph.Constant((), (), np.zeros(1))
+_NONE: Sets = np.zeros((), object)
+_ZERO: Node = graph.Constant((), (), np.zeros(1))
 
 
 class _Test(NamedTuple):
@@ -41,7 +42,8 @@ def find_thresholds(outputs: Sequence[Node], schema: ProblemSchema) -> Threshold
     nodes, count = graph.in_order(outputs), len(schema.variables)
     own: dict[Node, Sets] = {}
     pairs = [np.empty((0, 2))]
-    for node, variables, values in _jumps([t for node in nodes for t in _tests(node)], schema):
+    tests = [test for node in nodes for test in _tests(node)]
+    for node, variables, values in _jumps(tests, schema):
         bits = [0 if variable < 0 else 1 << variable for variable in variables.ravel().tolist()]
         own[node] = _union([own.get(node, 0), np.array(bits, object).reshape(node.shape)])
         pairs.append(np.c_[variables[variables >= 0], values[variables >= 0]])
@@ -54,7 +56,9 @@ def find_thresholds(outputs: Sequence[Node], schema: ProblemSchema) -> Threshold
 def _tests(node: Node) -> Iterator[_Test]:
     if not isinstance(node, graph.Elementwise):
         return
-    sides = [(subject, _ZERO) for subject in node.arguments[: _TESTED_AGAINST_ZERO.get(node.name, 0)]]
+    sides = [
+        (subject, _ZERO) for subject in node.arguments[: _TESTED_AGAINST_ZERO.get(node.name, 0)]
+    ]
     if node.name in _COMPARISONS:
         left, right = node.arguments
         sides = [(left, right), (right, left)]
@@ -137,15 +141,14 @@ def _selected(pattern: Mask, sets: Sets) -> Sets:
 
 
 def _empty(node: Node) -> Sets:
-    return np.broadcast_to(np.zeros((), object), node.shape)
+    return np.broadcast_to(_NONE, node.shape)
 
 
 def _union(parts: list[Any]) -> Sets:
     # NumPy turns an array without axes into a plain integer, which may not fit its own types.
-    return functools.reduce(lambda a, b: np.asarray(a | np.asarray(b, object), object), parts, _NONE)
-
-
-_NONE: Sets = np.zeros((), object)
+    return functools.reduce(
+        lambda a, b: np.asarray(a | np.asarray(b, object), object), parts, _NONE
+    )
 
 
 def _mask(sets: Sets | None, size: int, count: int) -> Mask:
@@ -153,5 +156,5 @@ def _mask(sets: Sets | None, size: int, count: int) -> Mask:
     if sets is None:
         return np.zeros((size, count), np.bool_)
     width = count // 8 + 1
-    packed = np.frombuffer(b"".join(bits.to_bytes(width, "little") for bits in sets.flat), np.uint8)
+    packed = np.frombuffer(b"".join(bits.to_bytes(width, "little") for bits in sets.ravel().tolist()), np.uint8)
     return np.unpackbits(packed.reshape(size, width), 1, count, "little").view(np.bool_)

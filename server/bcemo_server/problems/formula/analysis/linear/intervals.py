@@ -31,7 +31,10 @@ _DOMAINS = {
     "acosh": (1.0, math.inf),
 }
 # On either side of 0, these only rise or only fall with each argument.
-_MONOTONE = {*_DOMAINS, *"abs floor ceil round cbrt exp atan sinh cosh tanh asinh hypot clip".split()}
+_MONOTONE = {
+    *("abs", "floor", "ceil", "round", "clip", "cbrt", "exp", "hypot"),
+    *("atan", "sinh", "cosh", "tanh", "asinh"),
+}
 
 
 def interval(name: str, arguments: Sequence[Form]) -> Interval:

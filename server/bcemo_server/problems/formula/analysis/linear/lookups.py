@@ -28,7 +28,7 @@ class Lookups:
 
     def __init__(self, array: NDArray[np.object_], operations: Operations) -> None:
         self._array, self._operations = array, operations
-        entries: list[Form] = list(dict.fromkeys(array.flat))
+        entries: list[Form] = list(dict.fromkeys(array.ravel().tolist()))
         self._range = intervals.hull(entries)
         self._is_bounded = all(entry.is_bounded for entry in entries)
         self._all_entries = sum_of(entries)  # It depends on whatever any of them does.
@@ -69,7 +69,9 @@ class Lookups:
             return array
         options = [self._chosen(array[place], cases[1:]) for place, _ in cases[0]]
         switched = self._operations.products.switched
-        parts = [switched(case, option) for (_, case), option in zip(cases[0], options, strict=True)]
+        parts = [
+            switched(case, option) for (_, case), option in zip(cases[0], options, strict=True)
+        ]
         return sum_of(parts).within(*intervals.hull(options)[:2])
 
 

@@ -42,7 +42,7 @@ class _Builder:
         self._translation = Translation(nodes, self._variables, expand)
         self._terms = Terms(self._variables, expand)
         self._assembly = assembly = Assembly(self._variables.columns, self._terms)
-        forms = [form for node in outputs for form in self._translation.forms(node).flat]
+        forms = [form for node in outputs for form in self._translation.forms(node).ravel().tolist()]
         goals = zip(forms, _goals(schema), strict=True)
         self._outputs = [assembly.row(form, *goal) for form, goal in goals]
         self._skips_a_condition = False

@@ -127,9 +127,9 @@ def _linear(name: str, arguments: Sequence[Form]) -> Form | None:
             return first
         case "if" if first.is_constant:
             return arguments[1 if first.lower else 2]
-    if name in ELEMENTWISE and len(arguments) <= 3 and all(a.is_constant for a in arguments):
-        if name not in ("min", "max"):
-            return number(float(ELEMENTWISE[name](*np.array([a.lower for a in arguments]))))
+    is_elementwise = name in ELEMENTWISE and name not in ("min", "max")  # Those may be reductions.
+    if is_elementwise and all(argument.is_constant for argument in arguments):
+        return number(float(ELEMENTWISE[name](*np.array([a.lower for a in arguments]))))
     return None
 
 

@@ -30,7 +30,9 @@ _MOST_VALUES, _MOST_TABULATED_VALUES = 12, 64
 class Products:
     """Its methods give None where they cannot be exact."""
 
-    def __init__(self, variables: Variables, tables: Tables, tests: Tests, expand: Expander) -> None:
+    def __init__(
+        self, variables: Variables, tables: Tables, tests: Tests, expand: Expander
+    ) -> None:
         self._variables, self._tables, self._tests, self._expand = variables, tables, tests, expand
         self._spare_columns = _MOST_COLUMNS
 
@@ -40,9 +42,9 @@ class Products:
             if factor.is_binary and self._spare_columns > 0:
                 return self.switched(factor, other)
         for factor, other in orders:
-            if (values := self._tables.of(factor)) is not None and factor.variable != other.variable:
-                if found := self._by_level(factor, values, other):
-                    return found
+            values = None if factor.variable == other.variable else self._tables.of(factor)
+            if values is not None and (found := self._by_level(factor, values, other)):
+                return found
         return None
 
     def quotient(self, a: Form, b: Form) -> Form | None:

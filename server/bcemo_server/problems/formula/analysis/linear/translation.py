@@ -34,7 +34,9 @@ class Translation:
         products = [node for node in graph.in_order(results) if _is_bilinear(node)]
         self._spelled_out = {node: _as_sum(node) for node in products}
         # Each sum comes before its product, and so before whatever needs that.
-        nodes = graph.in_order([*itertools.chain(*zip(self._spelled_out.values(), products, strict=True)), *results])
+        nodes = graph.in_order(
+            [*itertools.chain(*zip(self._spelled_out.values(), products, strict=True)), *results]
+        )
         _check_size(nodes)
         self._variables = _array(variables.columns)
         self.operations = Operations(variables, Tables(nodes, variables.declared), expand)

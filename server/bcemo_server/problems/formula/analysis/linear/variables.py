@@ -1,5 +1,6 @@
 """The columns that hold the variables, and those that keep each to its own values."""
 
+import itertools
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -31,7 +32,9 @@ _MOST_TABLE_ENTRIES = 4_000_000  # The graph's elements times the levels: 32 MB.
 class Variables:
     def __init__(self, schema: ProblemSchema) -> None:
         self.declared = schema.variables
-        orders = [range(a.start, a.start + a.count) for a in schema.variable_arrays if a.is_permutation]
+        orders = [
+            range(a.start, a.start + a.count) for a in schema.variable_arrays if a.is_permutation
+        ]
         needed = sum(1 + len(v.values) for v in self.declared) + sum(len(o) ** 2 for o in orders)
         if needed > MOST_COLUMNS or any(len(order) > _LONGEST_PERMUTATION for order in orders):
             raise TooLargeError
@@ -65,7 +68,7 @@ class Variables:
 
     def indicator(self, i: int, levels: Mask) -> Form:
         """1 where a variable that has one-hot columns is at one of these levels."""
-        return sum_of([self._one_hot[i][level] for level in np.flatnonzero(levels)]).within(0, 1)
+        return sum_of(list(itertools.compress(self._one_hot[i], levels))).within(0, 1)
 
     def _restrict(self, i: int, variable: Variable) -> None:
         if variable.values or i in self.permuted:
