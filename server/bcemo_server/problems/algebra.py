@@ -31,6 +31,10 @@ class LinearModel(NamedTuple):
     the same outputs, so the program's bounds and infeasibility hold for the problem. Without terms
     the reverse holds too: the design of any point has objectives that are no worse, and meets the
     constraints if the point does.
+
+    This is about designs that do not fail, with inactive variables at rest. A program has no strict
+    inequalities: where passing a test such as `x > 0` could help, it leaves out the designs that
+    pass by less than a gap, which is at most 1e-5 of the tested value's range.
     """
 
     lower: Floats  # (columns,)
@@ -64,4 +68,4 @@ class Algebra(Protocol):
         """For just these outputs, and with only the work that they need."""
 
     def linear_model(self) -> LinearModel | None:
-        """None if it would be too large."""
+        """None if it would be too large, or its numbers too large or too small for a solver."""

@@ -28,7 +28,12 @@ MIXED = {
 LEAVES = [
     *("n", "t", "size", "on", "x", "$ * n + $", "$ * x + t", "n^2", "order[1]", "on + n"),
     *("[$, $, $][metal]", "metal == 'tin'", "[$, $, $][order] @ [1, 2, 4]", "n > 0", "n >= 1"),
-    *("[[$, $], [$, $], [$, $]][metal, on]", "[x, n, t][metal]", "max(n, 0)", "[x, 1, t][order[0]]"),
+    *(
+        "[[$, $], [$, $], [$, $]][metal, on]",
+        "[x, n, t][metal]",
+        "max(n, 0)",
+        "[x, 1, t][order[0]]",
+    ),
 ]
 EXACT = [
     *("# + #", "# - #", "$ * #", "# / 2", "max(#, #)", "min([#, #, #])", "abs(#)", "clip(#, $, #)"),
@@ -150,7 +155,9 @@ def test_whole_numbers_with_curved_objectives_are_solved_exactly(weights):
     designs = designs[((designs >= 0) & (designs <= 60)).all(axis=1)]
     model, weights = problem.algebra.linear_model(), np.array(weights, float)
     assert not model.has_terms.any()
-    assert solve(problem, model, weights)[0] == pytest.approx(costs(problem, designs, weights).min())
+    assert solve(problem, model, weights)[0] == pytest.approx(
+        costs(problem, designs, weights).min()
+    )
 
 
 def test_three_of_twelve_has_one_binary_for_each_share_and_one_term():
@@ -161,7 +168,10 @@ def test_three_of_twelve_has_one_binary_for_each_share_and_one_term():
         dict.fromkeys(names, real(0, 1)),
         [f"sqrt({' + '.join(f'({r}*{w})^2' for r, w in zip(risks, names, strict=True))})"],
         [" + ".join(f"{g}*{w}" for g, w in zip(gains, names, strict=True))],
-        [f"0.999 <= {' + '.join(names)} <= 1.001", " + ".join(f"({w} > 0)" for w in names) + "<= 3"],
+        [
+            f"0.999 <= {' + '.join(names)} <= 1.001",
+            " + ".join(f"({w} > 0)" for w in names) + "<= 3",
+        ],
     )
     model = problem.algebra.linear_model()
     assert (model.integral.sum(), model.ties.shape) == (12, (12, 25))
@@ -183,10 +193,13 @@ def test_convex_pieces_need_binaries_only_when_maximised():
 
 
 def test_fixed_charge_has_the_textbook_formulation():
-    problem = build({"x": real(0, 9), "y": real(0, 9)}, ["if(x > 0, 5 + 2*x, 0) + if(y == 0, 0, 7 + y)"])
+    problem = build(
+        {"x": real(0, 9), "y": real(0, 9)}, ["if(x > 0, 5 + 2*x, 0) + if(y == 0, 0, 7 + y)"]
+    )
     model = problem.algebra.linear_model()
-    assert model.outputs.toarray().tolist() == [[2, 1, 5, 7]]
-    assert sorted(model.ties.toarray().tolist()) == [[0, 1, 0, -9], [1, 0, -9, 0]]
+    order = model.outputs.toarray()[0].argsort()
+    assert model.outputs.toarray()[:, order].tolist() == [[1, 2, 5, 7]]
+    assert sorted(model.ties.toarray()[:, order].tolist()) == [[0, 1, -9, 0], [1, 0, 0, -9]]
 
 
 def test_small_value_in_a_wide_range_is_not_called_impossible():
@@ -195,7 +208,9 @@ def test_small_value_in_a_wide_range_is_not_called_impossible():
 
 
 def test_test_of_a_stepped_variable_rounds_as_the_formula_does():
-    problem = build({"t": real(0, 1, step=0.1)}, maximize=["t * (3 * t <= 0.3) + floor(t / 0.1) * (t < 0.35)"])
+    problem = build(
+        {"t": real(0, 1, step=0.1)}, maximize=["t * (3 * t <= 0.3) + floor(t / 0.1) * (t < 0.35)"]
+    )
     assert_agrees_with_enumeration(problem, is_exact=True)
 
 
@@ -233,18 +248,45 @@ def test_tables_past_their_allowance_become_terms():
     assert model.has_terms.tolist() == [True, False]
 
 
+@pytest.mark.parametrize("formula", ["x / 49 >= 1", "floor(x / 49)", "(a + b) / 49 >= 2"])
+def test_rounding_does_not_hide_a_test_that_holds_only_at_a_bound(formula):
+    problem = build(
+        {"x": real(0, 49), "a": integer(0, 49), "b": integer(0, 49)}, maximize=[formula]
+    )
+    assert solve(problem, problem.algebra.linear_model(), -np.ones(1))[0] == pytest.approx(-1)
+
+
 @pytest.mark.parametrize(
-    ("variables", "formula"),
+    ("domain", "formula"),
     [
-        ({"tour": 200}, "sum(reshape(arange(40000), 200, 200)[tour, roll(tour, -1)])"),
-        ({"x": (real(0, 1), 1000)}, "sum(abs(reshape(x, 1000, 1) - x))"),
+        (ordinal(1e-9, 2e-9), "1e9 * x"),
+        (real(0, 1e12), "abs(x / 1e11 - 3)"),
+        (real(0, 1), "1e20 * x"),
     ],
 )
-def test_vast_model_is_declined_before_it_is_built(variables, formula):
-    algebra = build(variables, [formula]).algebra
+def test_numbers_beyond_a_solver_give_no_model(domain, formula):
+    assert build({"x": domain}, [formula]).algebra.linear_model() is None
+
+
+def model_and_peak_memory(problem):
     build(XYZ, ["x"]).algebra.linear_model()  # Its imports are not to be counted.
     tracemalloc.start()
-    model, (_, peak) = algebra.linear_model(), tracemalloc.get_traced_memory()
+    model, (_, peak) = problem.algebra.linear_model(), tracemalloc.get_traced_memory()
     tracemalloc.stop()
+    return model, peak
+
+
+def test_long_tour_is_declined_before_anything_is_built():
+    length = "sum(reshape(arange(40000), 200, 200)[tour, roll(tour, -1)])"
+    model, peak = model_and_peak_memory(build({"tour": 200}, [length]))
     assert model is None
+    assert peak < 1e5
+
+
+def test_vast_formula_is_one_term_beside_exact_constraints():
+    spread = "sum(abs(reshape(x, 500, 1) - x))"
+    problem = build({"x": (real(0, 1), 500)}, [spread], subject_to=["sum(x) >= 501"])
+    model, peak = model_and_peak_memory(problem)
+    assert (model.has_terms.tolist(), len(model.term_columns)) == ([True, False], 1)
+    assert solve(problem, model, np.zeros(1))[0] == np.inf
     assert peak < 2e6

@@ -58,7 +58,7 @@ def call(name):
         "reshape(v, 2, 3) @ reshape(v, 3, 2)",
         "reshape(v, 2, 3) @ [x, y, z] + [x, y, z] @ reshape(v, 3, 2) + v @ v",
         "(v^2)[floor(6 * [x, y, x]) - 3]",
-        "reshape(v, 2, 3)[floor(2 * x), [0, 2]] * [2, 7][x > 0.5]",
+        "reshape(v, 2, 3)[floor(2 * x), [0, 2]] * [2, 7][round(x)]",
     ],
 )
 def test_slopes_match_central_differences(formula):
@@ -96,7 +96,9 @@ def test_outputs_come_in_the_order_asked_for():
     ],
 )
 def test_slope_is_right_where_a_part_has_none(formula, expected):
-    problem = build({"x": real(0, 3), "y": real(0, 3), "metal": categorical("lead", "tin")}, [formula])
+    problem = build(
+        {"x": real(0, 3), "y": real(0, 3), "metal": categorical("lead", "tin")}, [formula]
+    )
     _, slopes = problem.algebra.tangents(np.arange(1))(np.array([[0.0, 2, 0]]))
     assert slopes.ravel().tolist() == [*expected, 0]
 

@@ -64,7 +64,7 @@ def test_thresholds_are_where_one_ordered_variable_is_tested(formula, expected):
         ("cumsum(roll(w > 0, 1))", [[4], [2, 4], [2, 3, 4]]),
         ("[[1, 0, 1], [0, 0, 0]] @ (w > 0)", [[2, 4], []]),
         ("(w > 0) @ [[1, 0], [0, 2], [0, 3]]", [[2], [3, 4]]),
-        ("[x, (w > 0) @ w, (w > 0)[n], w[x > 0]]", [[], [2, 3, 4], [2, 3, 4], [0]]),
+        ("[x, (w > 0) @ w, (w > 0)[n % 3], w[if(x > 0, 1, 2)]]", [[], [2, 3, 4], [2, 3, 4], [0]]),
     ],
 )
 def test_each_output_knows_which_variables_it_tests(formula, expected):

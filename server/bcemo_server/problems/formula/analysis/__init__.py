@@ -47,6 +47,6 @@ class FormulaAlgebra:
 
     def linear_model(self) -> LinearModel | None:
         # Imported here, since SciPy is slow to load and most calls never need it.
-        from bcemo_server.problems.formula.analysis.linear.model import linear_model
+        from bcemo_server.problems.formula.analysis.linear import linear_model
 
         return linear_model(self._outputs, self._schema, self._conditions)

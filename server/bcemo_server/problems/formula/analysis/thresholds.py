@@ -156,5 +156,7 @@ def _mask(sets: Sets | None, size: int, count: int) -> Mask:
     if sets is None:
         return np.zeros((size, count), np.bool_)
     width = count // 8 + 1
-    packed = np.frombuffer(b"".join(bits.to_bytes(width, "little") for bits in sets.ravel().tolist()), np.uint8)
+    packed = np.frombuffer(
+        b"".join(bits.to_bytes(width, "little") for bits in sets.ravel().tolist()), np.uint8
+    )
     return np.unpackbits(packed.reshape(size, width), 1, count, "little").view(np.bool_)

@@ -8,7 +8,7 @@ import heapq
 from collections.abc import Iterable
 
 from bcemo_server.problems.formula.analysis.linear.expansion import Expansion
-from bcemo_server.problems.formula.analysis.linear.forms import Column, Form, TooLargeError
+from bcemo_server.problems.formula.analysis.linear.forms import Column, Form, OutOfReachError
 from bcemo_server.problems.formula.analysis.linear.terms import Terms
 from bcemo_server.problems.formula.analysis.linear.translation import MOST_NONZEROS
 from bcemo_server.problems.formula.analysis.linear.variables import MOST_COLUMNS
@@ -36,7 +36,7 @@ class Assembly:
                 self.gains_by_rising.add(column)
         self._nonzeros += len(row.weights)
         if self._nonzeros > MOST_NONZEROS or len(self.places) > MOST_COLUMNS:
-            raise TooLargeError
+            raise OutOfReachError
         return row
 
     def require(self, forms: Iterable[Form]) -> list[Expansion]:

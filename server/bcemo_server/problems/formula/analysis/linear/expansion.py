@@ -6,7 +6,7 @@ from typing import NamedTuple
 from bcemo_server.problems.formula.analysis.linear.forms import (
     CAN_FAIL,
     Form,
-    TooLargeError,
+    OutOfReachError,
     total,
 )
 
@@ -53,4 +53,4 @@ class Expander:
     def _count(self, steps: int) -> None:
         self._steps += steps
         if self._steps > _MOST_STEPS:
-            raise TooLargeError
+            raise OutOfReachError

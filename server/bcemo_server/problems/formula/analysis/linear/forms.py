@@ -22,8 +22,8 @@ _LARGEST_BOUND = 1e9
 _serials = itertools.count()
 
 
-class TooLargeError(Exception):
-    """The program would take too long to build or to solve."""
+class OutOfReachError(Exception):
+    """The program would be too large, or its numbers are beyond a solver's precision."""
 
 
 class Form:

@@ -48,9 +48,8 @@ def interval(name: str, arguments: Sequence[Form]) -> Interval:
         return hull(arguments)
     if can_fail or not all(math.isfinite(end.upper - end.lower) for end in ends):
         return _UNKNOWN
-    if name == "*" and arguments[0] is arguments[1]:
-        return _power(ends[0], Interval(2.0, 2.0))
-    found = _of_finite(name, ends)
+    is_square = name == "*" and arguments[0] is arguments[1]
+    found = _power(ends[0], Interval(2.0, 2.0)) if is_square else _of_finite(name, ends)
     return found if math.isfinite(found.upper - found.lower) else found._replace(can_fail=True)
 
 
@@ -84,6 +83,9 @@ def _product(a: Interval, b: Interval) -> Interval:
 
 def _power(base: Interval, exponent: Interval) -> Interval:
     is_fixed = exponent.lower == exponent.upper
+    if is_fixed and exponent.lower == 2:  # The usual case, without NumPy's overhead.
+        nearest, farthest = max(base.lower, -base.upper, 0.0), max(-base.lower, base.upper)
+        return Interval(nearest * nearest, farthest * farthest)
     if is_fixed and exponent.lower % 1:
         base = _clipped(base, 0.0, math.inf)
     elif base.lower < 0 and not (is_fixed and (exponent.lower >= 0 or base.upper < 0)):

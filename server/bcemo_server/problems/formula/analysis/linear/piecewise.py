@@ -1,7 +1,7 @@
 """Tests, maxima and rounding, by the usual big-M formulations. Every argument is bounded."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -39,20 +39,23 @@ class Tests:
         """1 where `form` is above 0, and otherwise 0."""
         if form.is_binary:
             return form
-        weights, constant = expansion = self._expand(form)
-        form = expansion.form().within(form.lower, form.upper)
+        expansion = self._expand(form)
+        (weights, constant), slack = expansion, _rounding_error(form)
+        if is_whole := not Expansion(weights, 0.0).form().traits & FRACTIONAL:
+            ends = (math.ceil(end - slack) for end in (form.lower, form.upper))
+            constant = math.ceil(constant - slack)
+            form = Expansion(weights, constant).form().within(*ends)
+        else:
+            form = expansion.form().within(form.lower, form.upper)
+            form.lower = 0.0 if 0 < form.lower <= slack and weights else form.lower
         if form.lower > 0 or form.upper <= 0:
             return number(float(form.lower > 0))
-        if is_whole := not Expansion(weights, 0.0).form().traits & FRACTIONAL:
-            whole = Expansion(weights, math.ceil(constant)).form()
-            form = whole.within(math.ceil(form.lower), math.ceil(form.upper))
-            if max(weights.values()) < 0:  # So that `n >= 1` and `n > 0` are one test.
-                return 1 - self.positive(1 - form)
-        key = frozenset(weights.items()), whole.constant if is_whole else constant
-        if key not in self._known:
-            gap = 1.0 if is_whole else _gap(expansion, form.upper - form.lower)
+        if is_whole and max(weights.values()) < 0:  # So that `n >= 1` and `n > 0` are one test.
+            return 1 - self.positive(1 - form)
+        if (key := (frozenset(weights.items()), constant)) not in self._known:
+            gap = 1.0 if is_whole else _gap([*weights.values(), constant], form.upper - form.lower)
             self._known[key] = test = _test(form, min(gap, form.upper))
-            if key[1] == 0 and all(w > 0 and leaf.lower == 0 for leaf, w in weights.items()):
+            if constant == 0 and all(w > 0 and leaf.lower == 0 for leaf, w in weights.items()):
                 self.zero_unless[test] = set(weights)
         return self._known[key]
 
@@ -65,8 +68,10 @@ class Tests:
         if not form.traits & FRACTIONAL:
             return form
         weights, _ = self._expand(form)
-        gap = _gap(Expansion(weights, 0.0), min(form.upper - form.lower, 1))
-        column = Column(math.floor(form.lower), math.floor(form.upper), JUMPS, form.variable)
+        gap = _gap(weights.values(), min(form.upper - form.lower, 1))
+        slack = _rounding_error(form)
+        lower, upper = math.floor(form.lower), math.floor(form.upper + slack)
+        column = Column(lower, upper, JUMPS, form.variable)
         column.floor = lambda: [form - column - (1 - gap)]
         column.ceiling = lambda: [column - form]
         return column
@@ -109,6 +114,11 @@ def _test(form: Form, gap: float) -> Column:
     return test
 
 
-def _gap(expansion: Expansion, width: float) -> float:
-    scales = [abs(scale) for scale in (*expansion.weights.values(), expansion.constant) if scale]
-    return min(_GAP * width, _LARGEST_GAP * min(scales, default=1.0))
+def _gap(scales: Iterable[float], width: float) -> float:
+    smallest = min((abs(scale) for scale in scales if scale), default=1.0)
+    return min(_GAP * width, _LARGEST_GAP * smallest)
+
+
+def _rounding_error(form: Form) -> float:
+    """Bounds are not computed as the formula is: 49 / 49 is 1, but 1 / 49 * 49 falls short."""
+    return 1e-14 * max(-form.lower, form.upper)

@@ -15,6 +15,7 @@ from bcemo_server.problems.formula.analysis.linear.forms import (
     Column,
     Form,
     Nonlinear,
+    OutOfReachError,
     sum_of,
     total,
 )
@@ -22,6 +23,8 @@ from bcemo_server.problems.formula.analysis.linear.variables import Variables
 from bcemo_server.problems.formula.analysis.slopes import tangents_of
 
 Weights = dict[Nonlinear, float]
+
+_MOST_SLOPES = 4_000_000  # Terms times variables, which each design's tangents hold: 32 MB.
 
 
 class Terms:
@@ -77,6 +80,8 @@ class Terms:
         scale = max(weights.values(), key=abs) or 1.0
         scaled = {leaf: weight / scale for leaf, weight in weights.items()}
         if (key := frozenset(scaled.items())) not in self._known:
+            if len(self.columns) * len(self._variables.columns) > _MOST_SLOPES:
+                raise OutOfReachError
             ends = total(list(scaled.values()), list(scaled))
             self._known[key] = Column(ends.lower, ends.upper, FRACTIONAL, SEVERAL_VARIABLES)
             self.columns[self._known[key]] = scaled

@@ -1,6 +1,5 @@
 """Gives every element of a graph its form."""
 
-import itertools
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -8,11 +7,16 @@ from numpy.typing import NDArray
 
 from bcemo_server.arrays import Floats
 from bcemo_server.problems.formula import graph
+from bcemo_server.problems.formula.analysis.elements import Element
 from bcemo_server.problems.formula.analysis.linear.expansion import Expander
 from bcemo_server.problems.formula.analysis.linear.forms import (
     CAN_FAIL,
+    CURVED,
+    FRACTIONAL,
+    SEVERAL_VARIABLES,
     Form,
-    TooLargeError,
+    Nonlinear,
+    OutOfReachError,
     number,
     sum_of,
     total,
@@ -20,7 +24,7 @@ from bcemo_server.problems.formula.analysis.linear.forms import (
 )
 from bcemo_server.problems.formula.analysis.linear.lookups import Lookups
 from bcemo_server.problems.formula.analysis.linear.operations import Operations
-from bcemo_server.problems.formula.analysis.linear.variables import Tables, Variables
+from bcemo_server.problems.formula.analysis.linear.variables import MOST_COLUMNS, Tables, Variables
 from bcemo_server.problems.formula.graph import Node
 
 Forms = NDArray[np.object_]
@@ -31,22 +35,22 @@ _MOST_ELEMENTS = 100_000  # Each takes a few microseconds, or some tens if it is
 
 class Translation:
     def __init__(self, results: Sequence[Node], variables: Variables, expand: Expander) -> None:
-        products = [node for node in graph.in_order(results) if _is_bilinear(node)]
-        self._spelled_out = {node: _as_sum(node) for node in products}
+        self._sums = {node: _as_sum(node) for node in graph.in_order(results) if _is_bilinear(node)}
         # Each sum comes before its product, and so before whatever needs that.
-        nodes = graph.in_order(
-            [*itertools.chain(*zip(self._spelled_out.values(), products, strict=True)), *results]
-        )
-        _check_size(nodes)
+        nodes = graph.in_order([*(n for pair in self._sums.items() for n in pair[::-1]), *results])
+        self._skipped = _too_large(nodes)
+        _check_size([node for node in nodes if node not in self._skipped], self._skipped)
         self._variables = _array(variables.columns)
         self.operations = Operations(variables, Tables(nodes, variables.declared), expand)
         self._forms: dict[Node, Forms] = {}
         for node in nodes:
-            if not isinstance(node, graph.Constant):
+            if not isinstance(node, graph.Constant) and node not in self._skipped:
                 self._add(node)
 
     def forms(self, node: Node) -> Forms:
         """An array of the node's shape."""
+        if node in self._skipped:
+            raise OutOfReachError
         if isinstance(node, graph.Constant) and node not in self._forms:
             values = node.value.ravel().tolist()
             numbers = {value: number(value) for value in set(values)}
@@ -61,6 +65,8 @@ class Translation:
         self._forms[node] = forms.reshape(node.shape)
 
     def _elements(self, node: Node) -> Iterable[Form]:
+        if not self._skipped.isdisjoint(node.arguments):
+            return [_unexamined((node, place)) for place in range(node.size)]
         match node:
             case graph.Input():
                 return self._variables[node.columns.ravel()]
@@ -98,8 +104,8 @@ class Translation:
         return map(sum_of, rows) if node.name == "sum" else self._applied(node.name, node, rows)
 
     def _matrix_product(self, node: Node) -> Iterable[Form]:
-        if node in self._spelled_out:
-            return self.forms(self._spelled_out[node]).ravel()
+        if node in self._sums:
+            return self.forms(self._sums[node]).ravel()
         left, right = node.arguments
         inner = right.shape[0]
         if isinstance(left, graph.Constant):
@@ -143,15 +149,29 @@ def _as_sum(product: Node) -> Node:
     return graph.Reduction(product.shape, (addends,), "sum", axis)
 
 
-def _check_size(nodes: list[Node]) -> None:
+def _too_large(nodes: list[Node]) -> set[Node]:
+    """The arrays to leave out, so that one vast formula does not cost a problem its other rows."""
+    varying = [node for node in nodes if not isinstance(node, graph.Constant)]
+    if sum(node.size for node in varying) <= _MOST_ELEMENTS:
+        return set()
+    return {node for node in varying if node.size > MOST_COLUMNS}
+
+
+def _unexamined(element: Element) -> Form:
+    form = Nonlinear(-np.inf, np.inf, CURVED | FRACTIONAL | CAN_FAIL, SEVERAL_VARIABLES)
+    form.element, form.is_coupled = element, True
+    return form
+
+
+def _check_size(nodes: list[Node], skipped: set[Node]) -> None:
     elements = nonzeros = 0
     for node in nodes:
         elements += 0 if isinstance(node, graph.Constant) else node.size
-        for argument in node.arguments:
+        for argument in node.arguments if skipped.isdisjoint(node.arguments) else ():
             if isinstance(node, graph.MatrixProduct) and isinstance(argument, graph.Constant):
                 repeats = node.size * node.arguments[1].shape[0] // argument.size
                 nonzeros += int(np.count_nonzero(argument.value)) * repeats
             elif isinstance(node, graph.Lookup | graph.Rearranged | graph.Reduction):
                 nonzeros += argument.size
     if elements > _MOST_ELEMENTS or nonzeros > MOST_NONZEROS:
-        raise TooLargeError
+        raise OutOfReachError

@@ -13,7 +13,7 @@ from bcemo_server.problems.formula.analysis.linear.forms import (
     FRACTIONAL,
     Column,
     Form,
-    TooLargeError,
+    OutOfReachError,
     binary_column,
     sum_of,
     total,
@@ -37,7 +37,7 @@ class Variables:
         ]
         needed = sum(1 + len(v.values) for v in self.declared) + sum(len(o) ** 2 for o in orders)
         if needed > MOST_COLUMNS or any(len(order) > _LONGEST_PERMUTATION for order in orders):
-            raise TooLargeError
+            raise OutOfReachError
         self.columns = [_column(variable, i) for i, variable in enumerate(self.declared)]
         self.permuted = {i for order in orders for i in order}
         self.equalities: list[Form] = []  # Each is 0.
