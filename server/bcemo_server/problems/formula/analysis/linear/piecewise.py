@@ -39,8 +39,8 @@ class Tests:
         """1 where `form` is above 0, and otherwise 0."""
         if form.is_binary:
             return form
-        expansion = self._expand(form)
-        (weights, constant), slack = expansion, _rounding_error(form)
+        weights, constant = expansion = self._expand(form)
+        slack = _rounding_error(form, constant)
         if is_whole := not Expansion(weights, 0.0).form().traits & FRACTIONAL:
             ends = (math.ceil(end - slack) for end in (form.lower, form.upper))
             constant = math.ceil(constant - slack)
@@ -67,9 +67,9 @@ class Tests:
     def floor(self, form: Form) -> Form:
         if not form.traits & FRACTIONAL:
             return form
-        weights, _ = self._expand(form)
+        weights, constant = self._expand(form)
         gap = _gap(weights.values(), min(form.upper - form.lower, 1))
-        slack = _rounding_error(form)
+        slack = _rounding_error(form, constant)
         lower, upper = math.floor(form.lower), math.floor(form.upper + slack)
         column = Column(lower, upper, JUMPS, form.variable)
         column.floor = lambda: [form - column - (1 - gap)]
@@ -119,6 +119,6 @@ def _gap(scales: Iterable[float], width: float) -> float:
     return min(_GAP * width, _LARGEST_GAP * smallest)
 
 
-def _rounding_error(form: Form) -> float:
+def _rounding_error(form: Form, constant: float) -> float:
     """Bounds are not computed as the formula is: 49 / 49 is 1, but 1 / 49 * 49 falls short."""
-    return 1e-14 * max(-form.lower, form.upper)
+    return 1e-14 * max(-form.lower, form.upper, abs(constant))
