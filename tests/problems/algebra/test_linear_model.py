@@ -111,7 +111,7 @@ def assert_agrees_with_enumeration(problem, is_exact):
         # Nothing beats the bound, so it is the optimum if its design attains it.
         assert_attained(problem, point[: designs.shape[1]], weights, bound)
     is_defined = np.isfinite(outputs(problem, designs)).all(axis=1)
-    is_defined &= np.isfinite(model.term_tangents(designs)[0]).all(axis=1)
+    is_defined &= (np.abs(model.term_tangents(designs)[0]) < 1e9).all(axis=1)
     places = np.random.default_rng(0).permutation(np.flatnonzero(is_defined))
     for place in [*places[:2], *places[np.isfinite(known[places])][:2]]:
         if not problem.conditions or not model.has_terms.all():
@@ -129,6 +129,7 @@ def assert_attained(problem, point, weights, bound):
     (objectives, constraints), (lower, upper) = problem.evaluate(nearby), limits(problem)
     is_valid = ((lower - 1e-4 <= constraints) & (constraints <= upper + 1e-4)).all(axis=1)
     is_valid &= np.isclose(problem.rested(nearby), nearby, atol=1e-5).all(axis=1)
+    is_valid &= np.isfinite(objectives).all(axis=1)
     assert (objectives @ weights)[is_valid].min(initial=np.inf) <= bound + 2e-3
 
 
@@ -262,6 +263,7 @@ def test_rounding_does_not_hide_a_test_that_holds_only_at_a_bound(formula):
         (ordinal(1e-9, 2e-9), "1e9 * x"),
         (real(0, 1e12), "abs(x / 1e11 - 3)"),
         (real(0, 1), "1e20 * x"),
+        (real(50, 60), "exp(x)"),
     ],
 )
 def test_numbers_beyond_a_solver_give_no_model(domain, formula):

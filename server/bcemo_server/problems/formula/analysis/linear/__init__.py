@@ -43,9 +43,10 @@ def _is_within_precision(model: LinearModel) -> bool:
     """Whether HiGHS would solve this program, and not one with parts of it left out."""
     widths, weights = model.upper - model.lower, np.abs(model.ties.data)
     is_narrow = varies(model.lower, model.upper) & (widths < _TOLERANCE)
+    is_vast = np.maximum(model.lower, -model.upper) >= _LARGEST_COEFFICIENT
     is_dropped = (weights > 0) & (weights <= _SMALLEST_COEFFICIENT)
     losses = weights[is_dropped] * widths[model.ties.indices[is_dropped]]
-    return not is_narrow.any() and not (losses > _TOLERANCE).any()
+    return not (is_narrow | is_vast).any() and not (losses > _TOLERANCE).any()
 
 
 class _Builder:
@@ -71,9 +72,10 @@ class _Builder:
         assembly, terms = self._assembly, self._terms.columns
         ties = self._equalities + assembly.inequalities
         tie_upper = -_constants(ties)
+        lower, upper = np.array([(c.lower, c.upper) for c in assembly.places], float).T
         return LinearModel(
-            lower=np.array([column.lower for column in assembly.places], float),
-            upper=np.array([column.upper for column in assembly.places], float),
+            lower=np.where(lower > -_LARGEST_COEFFICIENT, lower, -np.inf),
+            upper=np.where(upper < _LARGEST_COEFFICIENT, upper, np.inf),
             integral=np.array([not column.traits & FRACTIONAL for column in assembly.places]),
             ties=self._matrix(ties),
             tie_lower=np.where(np.arange(len(ties)) < len(self._equalities), tie_upper, -np.inf),
