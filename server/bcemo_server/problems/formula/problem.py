@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from bcemo_server.arrays import Floats
 from bcemo_server.errors import invalid, over_quota
 from bcemo_server.problems.formula import constraints
+from bcemo_server.problems.formula.analysis import FormulaAlgebra
 from bcemo_server.problems.formula.conditional import ConditionalProblem
 from bcemo_server.problems.formula.evaluation import Program
 from bcemo_server.problems.formula.graph import Node
@@ -67,6 +68,7 @@ class FormulaProblem(ConditionalProblem):
         # Long formulas count too, to bound a generation's time, since no slice can be shorter.
         self.scratch_width += len(spec.definitions) + spec.character_count() // 100
         self.scratch_width += self._program.scratch_width
+        self.algebra = FormulaAlgebra(self.outputs, self.schema, self.conditions)
 
     def evaluate(self, designs: Floats) -> tuple[Floats, Floats]:
         results, objective_count = self._program.results(designs), len(self.schema.objectives)

@@ -12,8 +12,8 @@ import numpy as np
 from bcemo_server.arrays import Floats, Indices
 from bcemo_server.problems.formula import graph
 from bcemo_server.problems.formula.analysis.partials import PARTIALS, finite
-from bcemo_server.problems.formula.evaluation import lookup_positions
 from bcemo_server.problems.formula.graph import Node, Shape
+from bcemo_server.problems.formula.kernels import lookup_positions
 
 # From a node's adjoint, its value and its arguments' values: its share of one argument's adjoint.
 Pullback = Callable[..., Floats]

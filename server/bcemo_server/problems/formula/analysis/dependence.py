@@ -12,8 +12,8 @@ import numpy as np
 
 from bcemo_server.arrays import Floats, Indices
 from bcemo_server.problems.formula import graph
-from bcemo_server.problems.formula.evaluation import operation
 from bcemo_server.problems.formula.graph import Node
+from bcemo_server.problems.formula.kernels import operation
 
 DEGREE, _HIGHEST, _NEGATED_LOWEST = range(3)
 CONSTANT, AFFINE, NONLINEAR = range(3)

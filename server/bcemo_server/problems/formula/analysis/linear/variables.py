@@ -125,6 +125,5 @@ def levels_of(variable: Variable) -> Floats:
 
 
 def _column(variable: Variable, i: int) -> Column:
-    numbers = variable.values or (variable.lower, variable.step or 1)
-    is_whole = not variable.is_continuous and not any(number % 1 for number in numbers)
-    return Column(float(variable.lower), float(variable.upper), 0 if is_whole else FRACTIONAL, i)
+    traits = 0 if domains.is_whole(variable) else FRACTIONAL
+    return Column(float(variable.lower), float(variable.upper), traits, i)
