@@ -14,13 +14,14 @@ from .errors import (
 from .exports.exporting import export
 from .landscapes.landscape import Landscape, Polynomial, Term, load_landscape
 from .landscapes.results import Analysis, Evaluation
-from .models.candidates import Candidate, Failure
+from .models.candidates import Candidate, Design, Failure
 from .models.history import Preference
 from .models.query import Query, Turn
 from .models.recommendation import ExchangeRate, Recommendation, RunnerUp
 from .models.settings import Bayesian, Settings, SvmRank
 from .models.tokens import RunToken
-from .models.views import Limit, Objective, RunInfo, Solution, Variable
+from .models.variables import Array, Definition, Variable
+from .models.views import Limit, Objective, RunInfo, Solution
 from .problems.problem import Problem, load_problem
 from .problems.tables import load_table
 from .simulation import SimulatedDecisionMaker, confusion, inattention, linear_taste
@@ -29,10 +30,13 @@ from .workers.worker import Worker
 __all__ = [
     "AccessError",
     "Analysis",
+    "Array",
     "Bayesian",
     "BcemoError",
     "Candidate",
     "Client",
+    "Definition",
+    "Design",
     "Evaluation",
     "ExchangeRate",
     "Failure",

@@ -107,6 +107,7 @@ class Run:
     undo = _blocking(AsyncRun.undo)
     update = _blocking(AsyncRun.update)
     ask_more = _blocking(AsyncRun.ask_more)
+    search_more = _blocking(AsyncRun.search_more)
     link = _blocking(AsyncRun.link)
     create_token = _blocking(AsyncRun.create_token)
     tokens = _blocking(AsyncRun.tokens)

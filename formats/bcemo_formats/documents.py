@@ -7,7 +7,7 @@ name. Anything unknown is an error that gives its path, since a misspelt key mus
 import math
 import numbers
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from functools import cache, partial
 from typing import Any, TypeVar
 
@@ -34,18 +34,18 @@ _NUMBER_TEXT = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?|NaN|-?Infinity
 def read_document(document: object, message: Target, path: str = "") -> Target:
     """Fills `message` from `document` and returns it. None is the same as absent."""
     if not isinstance(document, Mapping):
-        raise _invalid(path, f"must be a table of keys and values, not {_described(document)}")
+        raise invalid(path, f"must be a table of keys and values, not {_described(document)}")
     message.SetInParent()
     fields = _fields_by_key(message.DESCRIPTOR)
     given: dict[str, str] = {}  # The key that has set each field or oneof.
     for key, value in document.items():
         if (field := fields.get(key) or fields.get(plain(str(key)))) is None:
             names = [field.name for field in message.DESCRIPTOR.fields]
-            raise _invalid(path, f"unknown key {_described(key)}{hint(str(key), names)}")
+            raise invalid(path, f"unknown key {_described(key)}{hint(str(key), names)}")
         if value is not None:
             slot = field.containing_oneof.name if field.containing_oneof else field.name
             if slot in given:
-                raise _invalid(
+                raise invalid(
                     path, f"has both {_described(given[slot])} and {_described(key)}; keep one"
                 )
             given[slot] = key
@@ -54,18 +54,46 @@ def read_document(document: object, message: Target, path: str = "") -> Target:
 
 
 def in_order(
-    values: Mapping[str, Any], names: Sequence[str], path: str, allows_others: bool = False
+    values: Mapping[str, Any],
+    names: Sequence[str],
+    path: str,
+    allows_others: bool = False,
+    optional: Container[str] = (),
 ) -> list[Any]:
-    """The values in the order of `names`, with keys matched as loosely as in a problem file."""
-    keys = {plain(str(key)): key for key in values}
+    """The values in the order of `names`, with keys matched as loosely as in a problem file.
+
+    An `optional` name that has no value gives None.
+    """
+    keys = {plain(str(key)): key for key in values.keys() - set(names)}
     found = [name if name in values else keys.get(plain(name)) for name in names]
     others = sorted(map(str, values.keys() - found))
     if others and not allows_others:
         raise InvalidInputError(f'{path}: unknown name "{others[0]}"{hint(others[0], names)}')
-    if None in found:
+    pairs = zip(names, found, strict=True)
+    if lacking := [name for name, key in pairs if key is None and name not in optional]:
         instead = f"; it has {', '.join(others[:_MOST_KEYS_LISTED])}" if others else ""
-        raise InvalidInputError(f'{path}: has no value for "{names[found.index(None)]}"{instead}')
-    return [values[key] for key in found if key is not None]
+        raise InvalidInputError(f'{path}: has no value for "{lacking[0]}"{instead}')
+    return [None if key is None else values[key] for key in found]
+
+
+def key_for(document: Mapping[str, Any], name: str) -> str:
+    """The key that spells `name` in `document`, or `name` itself if none does."""
+    if name in document:
+        return name
+    return next((key for key in document if plain(str(key)) == plain(name)), name)
+
+
+def is_list(value: object) -> bool:
+    return isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
+
+
+def as_list(value: Any) -> Any:
+    """Any iterable, NumPy array, Series or DataFrame as a list, and a NumPy scalar as Python's."""
+    if hasattr(value, "to_numpy"):
+        value = value.to_numpy()
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    return list(value) if is_list(value) else value
 
 
 def short_name(enum: Any, number: int) -> str:
@@ -84,11 +112,11 @@ def _fill(message: Message, field: Any, value: Any, path: str) -> None:
     target = getattr(message, field.name)
     if field.message_type and field.message_type.GetOptions().map_entry:
         if not isinstance(value, Mapping):
-            raise _invalid(path, f"must be a table of keys and values, not {_described(value)}")
+            raise invalid(path, f"must be a table of keys and values, not {_described(value)}")
         target.update({str(key): str(item) for key, item in value.items() if item is not None})
     elif field.is_repeated:
-        if isinstance(value, str | Mapping) or not isinstance(value, Iterable):
-            raise _invalid(path, f"must be a list, not {_described(value)}")
+        if not is_list(value):
+            raise invalid(path, f"must be a list, not {_described(value)}")
         for i, item in enumerate(value):
             if field.message_type:
                 read_document(item, target.add(), f"{path}[{i}]")
@@ -104,7 +132,7 @@ def _set(store: Callable[[Any], None], scalar: object, path: str) -> None:
     try:
         store(scalar)
     except ValueError:
-        raise _invalid(path, f"{_described(scalar)} is out of range") from None
+        raise invalid(path, f"{_described(scalar)} is out of range") from None
 
 
 def _scalar(field: Any, value: Any, path: str) -> Any:
@@ -112,11 +140,11 @@ def _scalar(field: Any, value: Any, path: str) -> Any:
         return _enum_number(field.enum_type, value, path)
     if field.type == FieldDescriptor.TYPE_STRING:
         if isinstance(value, bool) or not isinstance(value, str | numbers.Real):
-            raise _invalid(path, f"must be text in quotes, not {_described(value)}")
+            raise invalid(path, f"must be text in quotes, not {_described(value)}")
         return str(value)
     if field.type == FieldDescriptor.TYPE_BOOL:
         if not isinstance(value, bool):
-            raise _invalid(path, f"must be true or false, not {_described(value)}")
+            raise invalid(path, f"must be true or false, not {_described(value)}")
         return value
     return read_number(value, field.type != FieldDescriptor.TYPE_DOUBLE, path)
 
@@ -130,12 +158,12 @@ def read_number(value: Any, whole: bool, path: str) -> float | int:
         if isinstance(value, str) and _NUMBER_TEXT.fullmatch(text := value.strip()):
             value = int(text) if text.lstrip("+-").isdigit() else float(text)
         if isinstance(value, bool) or not isinstance(value, numbers.Real):
-            raise _invalid(path, f"must be a number such as 1234.5, not {_described(value)}")
+            raise invalid(path, f"must be a number such as 1234.5, not {_described(value)}")
         if whole and not float(value).is_integer():
-            raise _invalid(path, f"must be a whole number, not {_described(value)}")
+            raise invalid(path, f"must be a whole number, not {_described(value)}")
         return int(value) if whole else float(value)  # type: ignore[call-overload]
     except OverflowError:
-        raise _invalid(path, "is too large") from None
+        raise invalid(path, "is too large") from None
 
 
 def _enum_number(enum: Any, value: object, path: str) -> int:
@@ -146,7 +174,7 @@ def _enum_number(enum: Any, value: object, path: str) -> int:
     for known, number in numbers_by_name.items():
         if plain(known) == name:
             return int(number)
-    raise _invalid(path, f"must be one of {', '.join(numbers_by_name)}, not {_described(value)}")
+    raise invalid(path, f"must be one of {', '.join(numbers_by_name)}, not {_described(value)}")
 
 
 def _described(value: object) -> str:
@@ -155,5 +183,5 @@ def _described(value: object) -> str:
     return f'"{value[:_QUOTED_LENGTH]}"' if isinstance(value, str) else str(value)[:_QUOTED_LENGTH]
 
 
-def _invalid(path: str, message: str) -> InvalidInputError:
+def invalid(path: str, message: str) -> InvalidInputError:
     return InvalidInputError(f"{path}: {message}" if path else message, "INVALID_FIELD", path)

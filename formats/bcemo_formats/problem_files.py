@@ -11,8 +11,10 @@ import tomli  # Unlike the older tomllib, it bounds the work that a small file c
 
 from bcemo.v1 import problem_pb2
 from bcemo.v1.run_service_pb2 import CreateRunRequest
-from bcemo_formats.documents import read_document
+from bcemo_formats.documents import invalid, key_for, read_document
 from bcemo_formats.errors import InvalidInputError
+from bcemo_formats.model_data.expanding import expand
+from bcemo_formats.model_data.sheets import Surroundings
 from bcemo_formats.names import DISPLAY_NAME_LENGTH, nearest, plain
 from bcemo_formats.starting_solutions import read_starts
 
@@ -34,7 +36,7 @@ def check_name(name: PurePath) -> None:
         raise InvalidInputError("a problem file must end in .toml or .json")
 
 
-def parse_problem(name: PurePath, text: str) -> CreateRunRequest:
+def parse_problem(name: PurePath, text: str, around: Surroundings) -> CreateRunRequest:
     """`name` must have passed `check_name`. Its stem is the default display name."""
     if not text.strip():
         raise InvalidInputError("the file is empty")
@@ -44,28 +46,43 @@ def parse_problem(name: PurePath, text: str) -> CreateRunRequest:
         document = parse(text)
     except (ValueError, RecursionError) as error:
         raise InvalidInputError(f"not valid {kind}: {error}{_advice(text, error)}") from None
-    request = read_problem(document)
+    request = read_problem(document, around)
     request.display_name = request.display_name or name.stem[:DISPLAY_NAME_LENGTH]
     return request
 
 
-def read_problem(document: Mapping[str, Any]) -> CreateRunRequest:
+def read_problem(document: Mapping[str, Any], around: Surroundings) -> CreateRunRequest:
     # The kind may be a top-level key, so that TOML can say [formula] for [problem.formula].
     if isinstance(document, Mapping) and "problem" not in map(plain, document):
         kinds = {key: value for key, value in document.items() if _names_a_kind(key)}
         rest = {key: value for key, value in document.items() if key not in kinds}
         document = {"problem": kinds, **rest}
-    starts = None
+    starts, data = None, list[problem_pb2.Data]()
     # Starting solutions refer to the problem's variables by name, so they are read after it.
     if isinstance(document, Mapping):
         document = dict(document)
-        key = next((key for key in document if plain(key) == "startingsolutions"), "")
-        starts = document.pop(key) if key else None
+        starts = document.pop(key_for(document, "starting_solutions"), None)
+        if isinstance(problem := document.get(key := key_for(document, "problem")), Mapping):
+            document[key], data = _expanded(problem, around)
     request = read_document(document, CreateRunRequest())
+    if data:
+        request.problem.formula.data.extend(data)
     request.starting_solutions.extend(
         read_starts(() if starts is None else starts, request.problem)
     )
     return request
+
+
+def _expanded(
+    problem: Mapping[str, Any], around: Surroundings
+) -> tuple[Mapping[str, Any], list[problem_pb2.Data]]:
+    for kind in ("formula", "external"):
+        if isinstance(model := problem.get(key := key_for(problem, kind)), Mapping):
+            model, data = expand(model, around, f"problem.{kind}")
+            if data and kind == "external":
+                raise invalid("problem.external", "has no formulas to use data; take only labels")
+            return {**problem, key: model}, data
+    return problem, []
 
 
 def _advice(text: str, error: Exception) -> str:

@@ -157,6 +157,13 @@ class AsyncRun:
         """Allows `count` more queries from now, even if the run has finished."""
         return await self._update({"more_queries": count})
 
+    async def search_more(self, max_evaluations: int | None = None) -> RunInfo:
+        """Gives a finished run another final search, which `finish()` or `next_query()` then does.
+
+        A run that has spent its budget needs a higher `max_evaluations`.
+        """
+        return await self._update({"search_more": True, "max_evaluations": max_evaluations})
+
     async def _update(self, changes: Mapping[str, object]) -> RunInfo:
         request = pb.UpdateRunRequest(run_id=self.id, request_id=new_request_id())
         await self._handle.change(self._methods.UpdateRun, read_document(changes, request))

@@ -13,7 +13,7 @@ from bcemo_client.errors import BcemoError, InvalidInputError
 from bcemo_client.exports.paths import SUFFIXES, endangered_by, remember, written_by
 from bcemo_client.exports.sheet_files import write_csv, write_workbook
 from bcemo_client.models.history import Preference
-from bcemo_client.models.views import Solution
+from bcemo_client.models.views import RunInfo, Solution
 from bcemo_client.printing import printable_json
 from bcemo_formats.exports.columns import (
     Cells,
@@ -69,12 +69,12 @@ def as_json(run: Run) -> bytes:
 
 def _sheets(run: Run) -> dict[str, list[Column]]:
     return {
-        "Ranking": ranking_columns(run.population()),
-        "Answers": _answer_columns(run.preferences()),
+        "Ranking": ranking_columns(run.population(), run.info),
+        "Answers": _answer_columns(run.preferences(), run.info),
     }
 
 
-def _answer_columns(preferences: Sequence[Preference]) -> list[Column]:
+def _answer_columns(preferences: Sequence[Preference], info: RunInfo) -> list[Column]:
     """A row for each solution of each answer, and for each aspiration."""
     rows: list[tuple[Preference, int | None, Solution]] = []
     for entry in preferences:
@@ -91,4 +91,4 @@ def _answer_columns(preferences: Sequence[Preference]) -> list[Column]:
         ("", "answer"): [summaries[entry.id] for entry in entries],
         ("", "option"): [option for _, option, _ in rows],
     }
-    return with_headings(cells | solution_cells([solution for _, _, solution in rows]))
+    return with_headings(cells | solution_cells([solution for _, _, solution in rows], info))

@@ -6,12 +6,21 @@ from typing import Any, Self
 
 from bcemo.v1 import evaluation_service_pb2 as pb
 from bcemo_client.errors import InvalidInputError
-from bcemo_client.models.views import RunInfo, VariableValue
+from bcemo_client.models.variables import Array, as_declared
+from bcemo_client.models.views import RunInfo
 from bcemo_formats.documents import in_order, read_number
 
-Design = Mapping[str, VariableValue]
-
 _LONGEST_REASON = 1000  # A failure's reason is cut to this many characters.
+
+
+class Design(dict[str, Any]):
+    """Values by the variables' declared names. An array or a permutation is a list.
+
+    A variable whose `active_if` is false has its resting value, and is named in `inactive`, as
+    "speed" or, for an element of an array, "speed[2]".
+    """
+
+    inactive: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -34,7 +43,14 @@ class Candidate:
     @classmethod
     def from_message(cls, message: pb.Candidate, run: RunInfo) -> Self:
         numbers = zip(run.variables, message.variables[:], strict=True)
-        return cls(message.id, {v.name: v.decode(x) for v, x in numbers}, message.lease_id)
+        values = {variable.name: variable.decode(number) for variable, number in numbers}
+        in_place = list(values.values())
+        design = Design(
+            (item.name, item.part_of(in_place) if isinstance(item, Array) else values[item.name])
+            for item in as_declared(run.variables, run.variable_arrays)
+        )
+        design.inactive = tuple(run.variables[place].name for place in message.inactive_variables)
+        return cls(message.id, design, message.lease_id)
 
 
 def result_message(candidate_id: str, outcome: Outcome, run: RunInfo) -> pb.EvaluationResult:

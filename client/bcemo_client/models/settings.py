@@ -33,6 +33,7 @@ class Settings:
     max_queries: int | None = None
     query_size: int | None = None
     max_evaluations: int | None = None
+    adaptive_effort: bool | None = None
     bayesian: Bayesian | None = None
     svm_rank: SvmRank | None = None
 

@@ -1,13 +1,14 @@
 """Runs and solutions as the server reports them, with values keyed by name, not position."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any, Literal, Self, cast
 
 from bcemo.v1 import problem_pb2, run_pb2, settings_pb2
 from bcemo_client.garbage_collection import collector_paused
 from bcemo_client.models.settings import Kernel, Settings
+from bcemo_client.models.variables import Array, Definition, Labelled, Variable, VariableValue
 from bcemo_formats.documents import short_name
 from bcemo_formats.names import plain
 
@@ -21,29 +22,11 @@ FinishReason = Literal[
     "all_evaluations_failed",
     "evaluations_spent",
 ]
-VariableValue = float | int | str
+SearchStatus = Literal[
+    "proven_best", "stopped_improving", "still_improving", "outdated", "proven_impossible"
+]
 
-
-@dataclass(frozen=True)
-class Variable:
-    name: str
-    unit: str
-    kind: Literal["real", "integer", "binary", "categorical"]
-    choices: tuple[str, ...]
-    bounds: tuple[float, float] | None  # Of a real or integer variable.
-
-    @classmethod
-    def from_message(cls, message: problem_pb2.Variable) -> Self:
-        kind = message.WhichOneof("domain") or "real"
-        domain = getattr(message, kind)
-        bounds = (domain.lower, domain.upper) if kind in ("real", "integer") else None
-        return cls(message.name, message.unit, kind, tuple(message.categorical.choices), bounds)
-
-    def decode(self, number: float) -> VariableValue:
-        """The value that the API's number stands for: a float, an int or a choice's name."""
-        if self.kind == "real":
-            return number
-        return self.choices[int(number)] if self.choices else int(number)
+_MOST_CONSTRAINTS_NAMED = 20  # In a message; an array constraint may have hundreds of elements.
 
 
 @dataclass(frozen=True)
@@ -119,10 +102,15 @@ class RunInfo:
     svm_rank_model: SvmRankModel | None
     create_time: datetime
     update_time: datetime
+    search_status: SearchStatus | None = None  # None until the run has finished.
+    definitions: tuple[Definition, ...] = ()
+    variable_arrays: tuple[Array, ...] = ()
+    definition_arrays: tuple[Array, ...] = ()
 
     @classmethod
     def from_message(cls, run: run_pb2.Run) -> Self:
         reason = short_name(run_pb2.FinishReason, run.finish_reason) if run.finish_reason else None
+        status = short_name(run_pb2.SearchStatus, run.search_status) if run.search_status else None
         has_model = run.HasField("svm_rank_model")
         return cls(
             id=run.id,
@@ -154,6 +142,10 @@ class RunInfo:
             svm_rank_model=SvmRankModel.from_message(run.svm_rank_model) if has_model else None,
             create_time=run.create_time.ToDatetime(UTC),
             update_time=run.update_time.ToDatetime(UTC),
+            search_status=cast(SearchStatus | None, status),
+            definitions=tuple(Definition(d.name, d.unit) for d in run.definitions),
+            variable_arrays=tuple(map(Array.from_message, run.variable_arrays)),
+            definition_arrays=tuple(map(Array.from_message, run.definition_arrays)),
         )
 
     def objective(self, name: str) -> Objective | None:
@@ -170,7 +162,14 @@ class RunInfo:
     def obstacle(self) -> str | None:
         """A message on the unmet constraints or limits, or None if there are none."""
         if self.unmet_constraints:
-            broken = ", ".join(self.unmet_constraints)
+            broken = ", ".join(self.unmet_constraints[:_MOST_CONSTRAINTS_NAMED])
+            if (more := len(self.unmet_constraints) - _MOST_CONSTRAINTS_NAMED) > 0:
+                broken += f" and {more:,} more"
+            if self.search_status == "proven_impossible":
+                return (
+                    "the problem is proven impossible: within the variables' bounds, "
+                    f"no solution meets all of: {broken}"
+                )
             return f"no solution meets the constraints; the nearest breaks: {broken}"
         if self.unmet_limits:
             broken = "; ".join(f"{name} {self.limits[name]}" for name in self.unmet_limits)
@@ -180,7 +179,11 @@ class RunInfo:
 
 @dataclass(frozen=True)
 class Solution:
-    """A design or a table's row. A categorical variable has the name of its choice."""
+    """A design or a table's row. A categorical variable has the name of its choice.
+
+    `variables` and `definitions` have an entry for each element of an array, such as "w[0]".
+    `arrays` has the arrays of both whole, and `labelled` those that have labels, by label.
+    """
 
     id: str
     variables: Mapping[str, VariableValue]
@@ -192,6 +195,10 @@ class Solution:
     label: str
     attributes: Mapping[str, str]
     row_number: int | None
+    definitions: Mapping[str, float] = field(default_factory=dict)  # Those marked `show`.
+    inactive: Sequence[str] = ()  # The keys of `variables` whose values mean nothing here.
+    arrays: Mapping[str, list[VariableValue]] = field(default_factory=dict)
+    labelled: Mapping[str, Labelled] = field(default_factory=dict)
 
 
 @collector_paused()
@@ -199,13 +206,15 @@ def read_solutions(messages: Iterable[run_pb2.Solution], run: RunInfo) -> list[S
     variable_names = [variable.name for variable in run.variables]
     objective_names = [objective.name for objective in run.objectives]
     discrete = [variable for variable in run.variables if variable.kind != "real"]
+    definition_names = [definition.name for definition in run.definitions]
+    is_plain = not (definition_names or run.variable_arrays)
 
     def read(message: run_pb2.Solution) -> Solution:
         # Not strict: a solution in an answer taken from an earlier run has only objectives.
         variables: dict[str, Any] = dict(zip(variable_names, message.variables[:], strict=False))
         for variable in discrete if variables else ():
             variables[variable.name] = variable.decode(variables[variable.name])
-        attributes = message.attributes
+        attributes, inactive = message.attributes, message.inactive_variables
         return Solution(
             message.id,
             variables,
@@ -217,6 +226,24 @@ def read_solutions(messages: Iterable[run_pb2.Solution], run: RunInfo) -> list[S
             message.label,
             {name: attributes[name] for name in sorted(attributes)},
             message.row_number or None,
+            {} if is_plain else dict(zip(definition_names, message.definitions[:], strict=False)),
+            tuple(variable_names[place] for place in inactive) if inactive else (),
+            *(({}, {}) if is_plain else _arrays(message, list(variables.values()), run)),
         )
 
     return [read(message) for message in messages]
+
+
+def _arrays(
+    message: run_pb2.Solution, variables: Sequence[VariableValue], run: RunInfo
+) -> tuple[dict[str, list[VariableValue]], dict[str, Labelled]]:
+    whole, labelled = dict[str, list[VariableValue]](), dict[str, Labelled]()
+    for arrays, values, inactive in (
+        (run.variable_arrays, variables, set(message.inactive_variables)),
+        (run.definition_arrays, message.definitions[:], set()),
+    ):
+        for array in arrays if values else ():
+            whole[array.name] = array.part_of(values)
+            if array.labels:
+                labelled[array.name] = array.by_label(whole[array.name], inactive)
+    return whole, labelled

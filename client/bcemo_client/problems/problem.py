@@ -12,6 +12,7 @@ from bcemo_client.errors import InvalidInputError
 from bcemo_client.printing import printable
 from bcemo_client.problems import pymoo_problems
 from bcemo_formats import problem_files, text_files
+from bcemo_formats.model_data.sheets import Surroundings
 
 _log = logging.getLogger("bcemo_client")
 
@@ -20,13 +21,16 @@ class Problem:
     """A problem, optionally with a name and settings, from data shaped like a problem file.
 
     For example: Problem({"benchmark": {"name": "dtlz2"}, "settings": {"max_queries": 3}})
+
+    Its `data` may hold NumPy arrays, Series and DataFrames. The files of its `sheets` are looked
+    for in the working directory.
     """
 
     def __init__(self, document: Mapping[str, Any] | CreateRunRequest) -> None:
         self.request = (
             document
             if isinstance(document, CreateRunRequest)
-            else problem_files.read_problem(document)
+            else problem_files.read_problem(document, _surroundings(Path(), "problem"))
         )
 
     @classmethod
@@ -43,7 +47,21 @@ def load_problem(path: str | PathLike[str]) -> Problem:
         text, warning = text_files.decode(path.read_bytes())
         if warning:
             warn(str(path), warning)
-        return Problem(problem_files.parse_problem(path, text))
+        return Problem(
+            problem_files.parse_problem(path, text, _surroundings(path.parent, str(path)))
+        )
+
+
+def _surroundings(folder: Path, origin: str) -> Surroundings:
+    def read(name: str) -> bytes:
+        path = folder / name.replace("\\", "/")  # The problem may have been written on Windows.
+        try:
+            return path.read_bytes()
+        except (OSError, ValueError) as error:
+            cause = getattr(error, "strerror", None) or error
+            raise InvalidInputError(f"cannot read {path}: {cause}", "MISSING_FILE") from None
+
+    return Surroundings(read, lambda message: warn(origin, message))
 
 
 def warn(origin: str, message: str) -> None:

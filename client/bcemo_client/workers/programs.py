@@ -39,7 +39,7 @@ class Program:
     def __call__(self, design: Design) -> Outcome:
         # Not pipes, since reading one would wait for any child that the program leaves running.
         with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
-            status = self._run(json.dumps(design).encode() + b"\n", output, errors)
+            status = self._run(design, output, errors)
             printed, error_text = _tail(output), _tail(errors)
         if status is None:
             return Failure(f"the program took more than {self._timeout:g} s")
@@ -60,11 +60,11 @@ class Program:
             for process in self._running:
                 _kill(process)
 
-    def _run(self, design: bytes, output: IO[bytes], errors: IO[bytes]) -> int | None:
+    def _run(self, design: Design, output: IO[bytes], errors: IO[bytes]) -> int | None:
         """The program's exit status, or None if it timed out."""
-        with self._start(output, errors) as process:
+        with self._start(_environment(design), output, errors) as process:
             try:
-                process.communicate(design, self._timeout)
+                process.communicate(json.dumps(design).encode() + b"\n", self._timeout)
             except subprocess.TimeoutExpired:
                 _kill(process)
                 return None
@@ -73,7 +73,9 @@ class Program:
                     self._running.remove(process)
         return process.returncode
 
-    def _start(self, output: IO[bytes], errors: IO[bytes]) -> "subprocess.Popen[bytes]":
+    def _start(
+        self, environment: dict[str, str], output: IO[bytes], errors: IO[bytes]
+    ) -> "subprocess.Popen[bytes]":
         with self._lock:
             if self._is_closed:
                 raise InvalidInputError("the program has been closed")
@@ -84,13 +86,19 @@ class Program:
                     stdin=subprocess.PIPE,
                     stdout=output,
                     stderr=errors,
-                    env={name: v for name, v in os.environ.items() if name != "BCEMO_TOKEN"},
+                    env=environment,
                     start_new_session=True,
                 )
             except OSError as error:
                 raise InvalidInputError(f"cannot run {self._words[0]}: {error.strerror}") from None
             self._running.add(process)
         return process
+
+
+def _environment(design: Design) -> dict[str, str]:
+    """The inactive variables go here, since one more key in the design could break a program."""
+    inherited = {name: value for name, value in os.environ.items() if name != "BCEMO_TOKEN"}
+    return inherited | {"BCEMO_INACTIVE": json.dumps(getattr(design, "inactive", ()))}
 
 
 def _kill(process: "subprocess.Popen[bytes]") -> None:

@@ -1,14 +1,17 @@
 """Which columns an exported sheet of solutions has, and their order and headings."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from operator import attrgetter
 from typing import Protocol
 
+from bcemo_formats.exports.elements import Columns, Schema, definition_columns, variable_columns
+
 # Each column's cells, by its section and name, since a user's names may repeat across sections.
-# The section is "objective", "variable", "constraint", "attribute", or empty for our own columns.
+# The section is "objective", "definition", "variable", "constraint" or "attribute", or empty for
+# our own columns.
 Cells = dict[tuple[str, str], Sequence[object]]
 
 
@@ -34,6 +37,10 @@ class NamedSolution(Protocol):
     @property
     def constraints(self) -> Mapping[str, float]: ...
     @property
+    def definitions(self) -> Mapping[str, float]: ...
+    @property
+    def inactive(self) -> Collection[str]: ...
+    @property
     def attributes(self) -> Mapping[str, str]: ...
 
 
@@ -46,6 +53,7 @@ class Column:
 
 def ranking_columns(
     solutions: Sequence[NamedSolution],
+    schema: Schema,
     first_rank: int = 1,
     attributes: Sequence[str] | None = None,
 ) -> list[Column]:
@@ -53,24 +61,39 @@ def ranking_columns(
     cells: Cells = {("", "rank"): range(first_rank, first_rank + len(solutions))}
     for name in ("feasible", "front", "value"):
         cells["", name] = list(map(attrgetter(name), solutions))
-    return with_headings(cells | solution_cells(solutions, attributes))
+    return with_headings(cells | solution_cells(solutions, schema, attributes))
 
 
 def solution_cells(
-    solutions: Sequence[NamedSolution], attributes: Sequence[str] | None = None
+    solutions: Sequence[NamedSolution], schema: Schema, attributes: Sequence[str] | None = None
 ) -> Cells:
     cells: Cells = {("", "id"): [solution.id for solution in solutions]}
     if any(solution.row_number for solution in solutions):
         cells["", "row"] = [solution.row_number for solution in solutions]
         cells["", "label"] = [solution.label for solution in solutions]
-    for section in ("objective", "variable", "constraint"):
-        rows: list[Mapping[str, object]] = list(map(attrgetter(f"{section}s"), solutions))
-        for name in dict.fromkeys(chain.from_iterable(rows)):
-            cells[section, name] = [row.get(name) for row in rows]
+    sections = {
+        "objective": _by_name([solution.objectives for solution in solutions]),
+        "definition": definition_columns([solution.definitions for solution in solutions], schema),
+        "variable": variable_columns(list(map(_active_variables, solutions)), schema),
+        "constraint": _by_name([solution.constraints for solution in solutions]),
+    }
+    for section, columns in sections.items() if solutions else ():
+        cells |= {(section, name): column for name, column in columns}
     rows = [solution.attributes for solution in solutions]
     for name in attribute_names(rows) if attributes is None else attributes:
         cells["attribute", name] = [row.get(name) for row in rows]
     return cells
+
+
+def _by_name(rows: Sequence[Mapping[str, float]]) -> Columns:
+    for name in dict.fromkeys(chain.from_iterable(rows)):
+        yield name, [row.get(name) for row in rows]
+
+
+def _active_variables(solution: NamedSolution) -> Mapping[str, float | str]:
+    if not (inactive := set(solution.inactive)):
+        return solution.variables
+    return {name: value for name, value in solution.variables.items() if name not in inactive}
 
 
 def attribute_names(rows: Iterable[Iterable[str]]) -> list[str]:

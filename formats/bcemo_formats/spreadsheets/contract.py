@@ -15,17 +15,28 @@ SUFFIXES = TEXT_SUFFIXES + WORKBOOK_SUFFIXES
 
 
 @dataclass(frozen=True, kw_only=True)
-class TableOptions:
-    """Which columns to read. The last four are needed only if the file itself is ambiguous."""
+class FileOptions:
+    """These are needed only if the file itself is ambiguous."""
+
+    sheet: str | None = None
+    decimal: DecimalMark | None = None
+    separator: str | None = None
+    encoding: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.decimal not in (None, *get_args(DecimalMark)):
+            message = f'the decimal mark must be "." or ",", not "{self.decimal}"'
+            raise TableError(message, Option.DECIMAL)
+
+
+@dataclass(frozen=True, kw_only=True)
+class TableOptions(FileOptions):
+    """Which columns to read."""
 
     minimize: Sequence[str] = ()
     maximize: Sequence[str] = ()
     label: str | None = None  # The column that names the rows.
     keep: Sequence[str] | None = None  # The other columns to carry along; None keeps all.
-    sheet: str | None = None
-    decimal: DecimalMark | None = None
-    separator: str | None = None
-    encoding: str | None = None
 
     def __post_init__(self) -> None:
         if not all([*self.objectives, *(self.keep or ())]):
@@ -34,9 +45,7 @@ class TableOptions:
             raise TableError(
                 lambda option: f"name the columns that matter with {option}", Option.OBJECTIVES
             )
-        if self.decimal not in (None, *get_args(DecimalMark)):
-            message = f'the decimal mark must be "." or ",", not "{self.decimal}"'
-            raise TableError(message, Option.DECIMAL)
+        super().__post_init__()
 
     @property
     def objectives(self) -> list[str]:
@@ -50,6 +59,8 @@ class RemarkKind(Enum):
     UNITS_ROW = auto()
     SUMMARY_LEFT_OUT = auto()
     SUSPECTED_SUMMARY_KEPT = auto()
+    NOTES_LEFT_OUT = auto()
+    PERCENTAGES = auto()
 
 
 @dataclass(frozen=True)

@@ -56,9 +56,7 @@ class Header:
 
 
 def find_header(sheets: Sequence[Sheet], names: Sequence[str], sheet_name: str | None) -> Header:
-    candidates = [
-        _likeliest_header(sheet, names) for sheet in _sheets_to_search(sheets, sheet_name)
-    ]
+    candidates = [_likeliest_header(sheet, names) for sheet in sheets_to_search(sheets, sheet_name)]
     if not (headers := [header for header in candidates if header]):
         raise TableError("the table is empty")
     complete = [header for header in headers if not _missing_names(names, header.cells)]
@@ -75,7 +73,7 @@ def find_header(sheets: Sequence[Sheet], names: Sequence[str], sheet_name: str |
     return complete[0]
 
 
-def _sheets_to_search(sheets: Sequence[Sheet], name: str | None) -> list[Sheet]:
+def sheets_to_search(sheets: Sequence[Sheet], name: str | None) -> list[Sheet]:
     if name is None:
         return [sheet for sheet in sheets if not sheet.hidden]
     if not (names := [sheet.name for sheet in sheets if sheet.name]):

@@ -31,7 +31,10 @@ _QUOTED_LENGTH = 60  # How much of a cell an error quotes.
 class NumericColumn:
     """An objective's column, parsed as a whole since the other cells tell what "1,234" means."""
 
-    def __init__(self, name: str, cells: Cells, row_numbers: Sequence[int]) -> None:
+    def __init__(
+        self, name: str, cells: Cells, row_numbers: Sequence[int], may_lack_values: bool = True
+    ) -> None:
+        self._may_lack_values = may_lack_values
         self._name, self._cells, self._row_numbers = name, cells, row_numbers
         # A cell that is missing or already numeric has its value in `_known`, and "0" in `_digits`.
         self._known: dict[int, float] = {}
@@ -73,7 +76,8 @@ class NumericColumn:
             values[index] = value
         if any(map(math.isinf, values)):
             index = list(map(math.isinf, values)).index(True)
-            raise self._error(index, "is infinite or too large; correct it or leave it empty")
+            otherwise = " or leave it empty" * self._may_lack_values
+            raise self._error(index, f"is infinite or too large; correct it{otherwise}")
         if all(map(math.isnan, values)):
             raise TableError(
                 f'column "{self._name}" has no numbers; if it holds formulas, '
@@ -143,7 +147,8 @@ class NumericColumn:
         )
 
     def _not_a_number(self, index: int) -> TableError:
-        return self._error(index, "is not a number; correct it, or empty it to leave the row out")
+        otherwise = ", or empty it to leave the row out" * self._may_lack_values
+        return self._error(index, f"is not a number; correct it{otherwise}")
 
     def _cited(self, index: int) -> str:
         return (

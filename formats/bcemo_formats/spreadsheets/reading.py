@@ -11,6 +11,7 @@ from bcemo_formats.spreadsheets.body import Body, read_body
 from bcemo_formats.spreadsheets.contract import (
     SUFFIXES,
     WORKBOOK_SUFFIXES,
+    FileOptions,
     OnRemark,
     Remark,
     TableError,
@@ -38,16 +39,25 @@ def read_file(name: str, content: bytes, options: TableOptions) -> Reading:
     check_name(name)
     remarks: list[Remark] = []
     try:
-        if PurePath(name).suffix.lower() in WORKBOOK_SUFFIXES:
-            sheets = read_workbook(content)
-        else:
-            sheets = [read_delimited(content, options, remarks.append)]
+        sheets = read_sheets(name, content, options, remarks.append)
         request = _request(sheets, options, remarks.append)
     except TableError as error:
         error.remarks = remarks  # A wrongly assumed encoding may be what caused the error.
         raise
     request.display_name = PurePath(name).stem[:DISPLAY_NAME_LENGTH]
     return Reading(request, remarks)
+
+
+def is_workbook(name: str) -> bool:
+    return PurePath(name).suffix.lower() in WORKBOOK_SUFFIXES
+
+
+def read_sheets(
+    name: str, content: bytes, options: FileOptions, on_remark: OnRemark
+) -> list[Sheet]:
+    if is_workbook(name):
+        return read_workbook(content)
+    return [read_delimited(content, options, on_remark)]
 
 
 def read_records(headings: Cells, records: Iterable[Cells], options: TableOptions) -> Reading:

@@ -13,12 +13,12 @@ from typing import Any
 
 from bcemo_formats.errors import InvalidInputError
 from bcemo_formats.spreadsheets.contract import (
+    FileOptions,
     OnRemark,
     Option,
     Remark,
     RemarkKind,
     TableError,
-    TableOptions,
 )
 from bcemo_formats.text_files import decode
 
@@ -59,7 +59,7 @@ def column_letters(index: int) -> str:
     return (column_letters(before - 1) if before else "") + chr(ord("A") + last)
 
 
-def read_delimited(content: bytes, options: TableOptions, on_remark: OnRemark) -> Sheet:
+def read_delimited(content: bytes, options: FileOptions, on_remark: OnRemark) -> Sheet:
     try:
         text, warning = decode(content, options.encoding)
     except InvalidInputError as error:

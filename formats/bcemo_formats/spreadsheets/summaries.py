@@ -20,7 +20,7 @@ _MEAN = r"average|avg|mean|median|mittelwert|durchschnitt|moyenne"
 # From weak to strong evidence: "Colgate Total" mentions and suggests, while "Total:" says so.
 _MENTIONS_TOTAL = re.compile(rf"\b(?:{_TOTAL})\b", re.I)
 _SUGGESTS_SUMMARY = re.compile(rf"\b(?:{_TOTAL}|{_MEAN})\b|^(?:min|max)(?:imum)?\W*$", re.I)
-_SAYS_SUMMARY = re.compile(rf"\W*(?:{_TOTAL}|{_MEAN})\W*", re.I)
+SAYS_SUMMARY = re.compile(rf"\W*(?:{_TOTAL}|{_MEAN})\W*", re.I)
 _STATISTICS: tuple[Statistic, ...] = (sum, statistics.fmean, statistics.median, min, max)
 # An unnamed total must sum this many rows, since a row often equals the sum of two by chance.
 _FEWEST_SUMMED = 3
@@ -37,7 +37,10 @@ class SummaryRows:
         columns: Sequence[Sequence[float]],
         row_numbers: Sequence[int],
         on_remark: OnRemark,
+        keeps_doubtful: bool = False,
     ) -> None:
+        """`keeps_doubtful` suits small whole numbers, where a last row is often a sum by chance."""
+        self._keeps_doubtful = keeps_doubtful
         self._names, self._columns, self._numbers = names, columns, row_numbers
         self._on_remark = on_remark
         self._indices = range(len(names))
@@ -69,7 +72,7 @@ class SummaryRows:
         options = [index for index in inner if index not in self.found]
         ordinary = {self._names[index] for index in options}
         for index in filterfalse(self.found.__contains__, self._mentions):
-            if index in inner and _SAYS_SUMMARY.fullmatch(self._names[index]):
+            if index in inner and SAYS_SUMMARY.fullmatch(self._names[index]):
                 reason = "is not the sum of the rows above, so it is kept"
                 self._remark(RemarkKind.SUSPECTED_SUMMARY_KEPT, index, reason)
         suspects = [
@@ -80,7 +83,7 @@ class SummaryRows:
         ]
         results = self._statistics(options, _STATISTICS) if suspects and len(options) > 1 else []
         for index in suspects if results else ():
-            is_named_so = _SAYS_SUMMARY.fullmatch(self._names[index])
+            is_named_so = SAYS_SUMMARY.fullmatch(self._names[index])
             matches = self._matches(index, results)
             if matches and (is_named_so or self.found):
                 self._leave_out(index)
@@ -100,9 +103,13 @@ class SummaryRows:
             return
         *above, last = options
         if self._matches(last, self._statistics(above, [sum]), rounded=False):
-            if self._names[last] or not self._names[above[-1]]:
-                raise self._ambiguity_error(last, "is the sum of the rows above")
-            self._leave_out(last)
+            reason = "is the sum of the rows above"
+            if not self._names[last] and self._names[above[-1]]:
+                self._leave_out(last)
+            elif self._keeps_doubtful:
+                self._remark(RemarkKind.SUSPECTED_SUMMARY_KEPT, last, f"{reason}, but is kept")
+            else:
+                raise self._ambiguity_error(last, reason)
 
     def _may_be_summary(self, index: int) -> bool:
         return bool(_SUGGESTS_SUMMARY.search(self._names[index])) or not self._is_complete(index)

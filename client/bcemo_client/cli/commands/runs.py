@@ -65,6 +65,7 @@ def run(
 @click.argument("run_id", metavar="RUN")
 @common.server
 @click.option("--questions", type=click.IntRange(1), metavar="N", help="Ask this many more.")
+@click.option("--search-more", is_flag=True, help="Give a finished run another final search.")
 @click.option(
     "--generations",
     type=click.IntRange(1),

@@ -1,7 +1,6 @@
 """Drives a new or a stored run to its end, with answers from the terminal or from the page."""
 
 import functools
-import shlex
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -12,10 +11,11 @@ from rich.console import Console
 
 from bcemo_client.blocking import Client, Run
 from bcemo_client.cli.commands.web import answer_on_page
+from bcemo_client.cli.options.common import run_arguments
 from bcemo_client.cli.prompt.limits import with_limit
 from bcemo_client.cli.prompt.session import Session
-from bcemo_client.cli.render import report
-from bcemo_client.errors import InvalidInputError, NoSolutionError, UnavailableError
+from bcemo_client.cli.render import report, search_status
+from bcemo_client.errors import InvalidInputError, UnavailableError
 from bcemo_client.models.settings import Settings
 from bcemo_client.models.views import Limit, RunInfo
 from bcemo_client.problems.problem import Problem
@@ -51,6 +51,7 @@ class Solver:
         self,
         run_id: str,
         questions: int | None,
+        search_more: bool,
         generations: int | None,
         typed_limits: Sequence[str],
         retract: Sequence[str],
@@ -77,9 +78,14 @@ class Solver:
             if max_evaluations:
                 run.update(max_evaluations=max_evaluations)
             if generations:
-                _extend_final_search(run, generations)
+                _check_budget(run.info, "--generations")
+                length = (run.info.settings.final_generations or 0) + generations
+                run.update(final_generations=length)
             if more:
                 run.ask_more(more)
+            if search_more and run.info.state == "finished":
+                _check_budget(run.info, "--search-more")
+                run.search_more()
 
         self._solve(run, change)
 
@@ -103,7 +109,7 @@ class Solver:
                 change(session)
             report.introduce(run.info, self.console)
             if run.info.external and not self.worker and run.info.state != "finished":
-                command = f"bcemo worker {self._run_arguments(run)} --command COMMAND"
+                command = f"bcemo worker {run_arguments(run.id, self.server)} --command COMMAND"
                 say(f"Workers evaluate this run. To start one: {command}")
             if self.web:
                 answer_on_page(
@@ -122,20 +128,11 @@ class Solver:
             from bcemo_client.exports.exporting import export  # Most runs need no file writers.
 
             export(run, self.output, overwrite=self.overwrite)
-        try:
-            report.show_result(run, self.console)
-        except NoSolutionError:
-            if run.info.variables:
-                command = f"{self._resume_command(run)} {_option_to_search_longer(run.info)}"
-                self.console.print(f"To search for longer: {command}", soft_wrap=True)
-            raise
-
-    def _run_arguments(self, run: Run) -> str:
-        return shlex.join([run.id, *(["--server", self.server] if self.server else [])])
+        report.show_result(run, self._resume_command(run), self.console)
 
     def _resume_command(self, run: Run) -> str:
         options = " --web" * self.web + " --command COMMAND" * bool(self.worker)
-        return f"bcemo resume {self._run_arguments(run)}{options}"
+        return f"bcemo resume {run_arguments(run.id, self.server)}{options}"
 
 
 def _limits_after(typed_limits: Sequence[str], info: RunInfo) -> Mapping[str, Limit]:
@@ -148,19 +145,10 @@ def _limits_after(typed_limits: Sequence[str], info: RunInfo) -> Mapping[str, Li
     return limits
 
 
-def _extend_final_search(run: Run, generations: int) -> None:
-    settings = run.info.settings
-    if (budget := settings.max_evaluations) and run.info.evaluation_count >= budget:
-        message = f"the run has spent its {budget:,} evaluations; raise --max-evaluations"
-        raise click.BadParameter(message, param_hint="--generations")
-    run.update(final_generations=(settings.final_generations or 0) + generations)
-
-
-def _option_to_search_longer(info: RunInfo) -> str:
-    budget = info.settings.max_evaluations
-    if budget or info.external:
-        return f"--max-evaluations {(budget or 0) + info.evaluation_count}"
-    return "--generations 200"
+def _check_budget(info: RunInfo, option: str) -> None:
+    if search_status.is_spent(info):
+        spent = f"the run has spent its {info.settings.max_evaluations:,} evaluations"
+        raise click.BadParameter(f"{spent}; raise --max-evaluations", param_hint=option)
 
 
 @contextmanager

@@ -25,7 +25,8 @@ def list_runs(server: str | None) -> None:
 @click.command()
 @click.argument("run_id", metavar="RUN")
 @common.server
-def show(run_id: str, server: str | None) -> None:
+@click.option("--all", "in_full", is_flag=True, help="List every entry of the best one's arrays.")
+def show(run_id: str, server: str | None, in_full: bool) -> None:
     """Shows RUN's answers and its best solution so far, without changing it."""
     console = report.console()
     with connect(server) as client:
@@ -33,8 +34,10 @@ def show(run_id: str, server: str | None) -> None:
         report.introduce(run.info, console)
         console.print(f"State: {report.status(run.info)}, at generation {run.info.generation:,}")
         report.show_answers(run, console)
+        resume = f"bcemo resume {common.run_arguments(run.id, server)}"
+        resume += " --command COMMAND" * run.info.external
         try:
-            report.show_result(run, console)
+            report.show_result(run, resume, console, in_full)
         except NoSolutionError as error:
             console.print(text(f"There is no recommendation: {error}."))
 

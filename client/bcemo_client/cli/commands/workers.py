@@ -54,7 +54,9 @@ def lease(run_id: str, server: str | None, count: int, days: float) -> None:
         run = client.get_run(run_id)
         candidates = run.lease(count, seconds=days * _SECONDS_IN_A_DAY)
     for candidate in candidates:
-        click.echo(json.dumps({"id": candidate.id, "variables": candidate.variables}))
+        design = candidate.variables
+        inactive = {"inactive": design.inactive} if design.inactive else {}
+        click.echo(json.dumps({"id": candidate.id, "variables": design, **inactive}))
     if not candidates:
         is_waiting = run.info.state == "awaiting_evaluations"
         why = "its open designs are all leased" if is_waiting else f"it is {status(run.info)}"

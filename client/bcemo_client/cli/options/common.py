@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import shlex
 import sys
 from collections.abc import Callable, Sequence
 from functools import reduce
@@ -44,6 +45,11 @@ server = click.option(
     "from BCEMO_CA_FILE. "
     "By default a private server is started.",
 )
+
+
+def run_arguments(run_id: str, server: str | None) -> str:
+    """How to name a run in a command that is suggested to the user."""
+    return shlex.join([run_id, *(["--server", server] if server else [])])
 
 
 def together(*options: Callable[[Any], Any]) -> Callable[[Any], Any]:

@@ -15,6 +15,7 @@ def help_lines(run: RunInfo) -> list[str]:
         "2 1 3": "your order, best first; those left out count as worse",
         "2=1 3": "options 2 and 1 are about equal, and better than 3",
         "=": "they are all about equal",
+        **({"d": "show the options in full detail"} if run.variables else {}),
         "s": "skip: you can't say",
         "u": "undo your last answer",
         f"{name} {sign} 10": f'set a limit; "{name} any" lifts it',

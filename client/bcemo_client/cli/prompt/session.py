@@ -13,6 +13,8 @@ from bcemo_client.aio.handle import OnProgress
 from bcemo_client.blocking import Run
 from bcemo_client.cli.prompt import limits, replies
 from bcemo_client.cli.render import display, findings, report
+from bcemo_client.cli.render.search_status import loss_scope
+from bcemo_client.cli.render.solution import solution_view
 from bcemo_client.errors import NoSolutionError, StateError
 from bcemo_client.models.query import Query
 from bcemo_client.models.views import Limit, RunInfo
@@ -72,7 +74,7 @@ class Session:
             with suppress(NoSolutionError):  # Limits set elsewhere may have left nothing.
                 if (loss := self._run.recommendation().expected_loss) is not None:
                     line = f"Expected loss if you finish now: {findings.loss(loss)}"
-                    self._console.print(line, style="dim")
+                    self._console.print(line + loss_scope(self._run.info), style="dim")
 
     def _confirms_limits(self) -> bool:
         self._console.print(display.text(f"Careful: {self._run.info.obstacle()}."))
@@ -94,8 +96,11 @@ class Session:
             first = self._run.info.generation
 
             def show(info: RunInfo) -> None:
-                at = f"generation {info.generation:,} of {info.pause_generation:,}"
-                done, total = info.generation - first, info.pause_generation - first
+                # With adaptive effort, the search moves its end as it goes.
+                end = max(info.pause_generation, info.generation)
+                about = "about " * bool(info.settings.adaptive_effort and info.phase != "training")
+                at = f"generation {info.generation:,} of {about}{end:,}"
+                done, total = info.generation - first, max(end - first, 1)
                 if budget := info.settings.max_evaluations:
                     at = f"{info.evaluation_count:,} of at most {budget:,} evaluations"
                     done, total = info.evaluation_count, budget
@@ -129,6 +134,9 @@ class Session:
             case "" | "?" | "h" | "help":
                 self._show_help()
                 return False
+            case "d" | "details":
+                self._show_in_full(query)
+                return False
             case "u" | "undo":
                 if (undone := self._run.undo()) is None:
                     raise ValueError("There is no answer to undo.")
@@ -154,6 +162,12 @@ class Session:
         reply = " ".join("=".join(str(i + 1) for i in tier) for _, tier in tiers)
         self._console.print(f"The simulated decision maker answers: {reply}")
         self._act_on(reply, query)
+
+    def _show_in_full(self, query: Query) -> None:
+        for number, solution in enumerate(query.solutions, 1):
+            self._console.print(f"\nOption {number}", style="bold")
+            self._console.print(solution_view(solution, self._run.info, in_full=True))
+        self._console.print()
 
     def _show_help(self) -> None:
         for line in replies.help_lines(self._run.info):

@@ -8,16 +8,17 @@ from rich.console import Group
 from rich.table import Table
 from rich.text import Text
 
-from bcemo_client.cli.render.numbers import distinguishable, single
-from bcemo_client.models.views import Objective, RunInfo, Solution, Variable
+from bcemo_client.cli.render import arrays
+from bcemo_client.cli.render.numbers import brief, distinguishable
+from bcemo_client.models.variables import Definition, as_declared
+from bcemo_client.models.views import Objective, RunInfo, Solution
 from bcemo_client.printing import printable
 
-_MOST_VARIABLES_LISTED = 30  # With more binary variables, only those set to 1 are named.
-_MOST_OTHER_COLUMNS = 12  # How many of a table's other columns a query shows.
+_MOST_ARRAYS, _MOST_ENTRIES = 4, 8  # How many arrays a query shows, and how much of each.
+_MOST_OTHER_COLUMNS = 12  # How many definitions, or other columns of a table, a query shows.
 _LONGEST_EXCERPT = 60  # A cell of those columns is cut to this width.
 _WIDEST_NAME = 30  # Wider cells can wrap, so they count as this wide when a layout is chosen.
 _COLUMN_GAP = 3  # The padding and the border that Rich puts between columns.
-_CAPTION_WIDTH = 72  # Keeps a narrow table from wrapping its caption every few words.
 _BEST = "*"
 
 
@@ -36,7 +37,8 @@ def options_table(solutions: Sequence[Solution], run: RunInfo, width: int) -> Gr
         )
     ]
     if not solutions[0].row_number:
-        return Group(*_fitted_tables([numbers, *scores], width))
+        tables = _fitted_tables([numbers, *scores, *_definitions(solutions, run)], width)
+        return Group(*tables, *_array_tables(solutions, run))
     names = [Text("Row"), *(text(row_name(solution)) for solution in solutions)]
     others = _other_columns(solutions)
     if len(whole := _fitted_tables([numbers, names, *scores, *others], width)) == 1:
@@ -70,6 +72,35 @@ def _other_columns(solutions: Sequence[Solution]) -> list[list[Text]]:
     return [[text(name), *map(_excerpt, columns[name])] for name in shown]
 
 
+def _definitions(solutions: Sequence[Solution], run: RunInfo) -> list[list[Text]]:
+    """A column for each shown definition that is a single number."""
+    if not all(solution.definitions for solution in solutions):
+        return []
+    declared = as_declared(run.definitions, run.definition_arrays)
+    return [
+        [
+            text(arrays.title(definition.name, definition.unit), "not bold"),
+            *(Text(brief(solution.definitions[definition.name]), "dim") for solution in solutions),
+        ]
+        for definition in declared
+        if isinstance(definition, Definition)
+    ][:_MOST_OTHER_COLUMNS]
+
+
+def _array_tables(solutions: Sequence[Solution], run: RunInfo) -> list[Group]:
+    """For each of the first arrays, a line for each option."""
+    by_array = zip(*(arrays.listings(solution, run) for solution in solutions), strict=False)
+    tables = []
+    for listings in list(by_array)[:_MOST_ARRAYS]:
+        table = Table(box=None, show_header=False, padding=(0, 0, 0, 2))
+        table.add_column(justify="right", style="bold")
+        table.add_column(overflow="fold")
+        for number, listing in enumerate(listings, 1):
+            table.add_row(str(number), text(listing.text(_MOST_ENTRIES)))
+        tables.append(Group(text(f" {listings[0].title}", "bold"), table, Text()))
+    return tables
+
+
 def _excerpt(content: str) -> Text:
     excerpt = text(content, "dim")
     excerpt.truncate(_LONGEST_EXCERPT, overflow="ellipsis")
@@ -86,33 +117,6 @@ def _table(columns: Sequence[Sequence[Text]], names_first: bool) -> Table:
     return table
 
 
-def solution_table(solution: Solution, run: RunInfo) -> Table:
-    table = Table(box=None, show_header=False, padding=(0, 0, 0, 2))
-    for justify in ("left", "right", "left"):
-        table.add_column(justify=justify, overflow="fold")
-    sections = {
-        "Objectives": [
-            (o.name, single(solution.objectives[o.name]), o.unit) for o in run.objectives
-        ],
-        "Variables": [(v.name, _variable_text(solution, v), v.unit) for v in run.variables],
-        "Constraints": [(name, single(value), "") for name, value in solution.constraints.items()],
-        "Other columns": [(name, value, "") for name, value in solution.attributes.items()],
-    }
-    is_binary = all(variable.kind == "binary" for variable in run.variables)
-    if is_binary and len(run.variables) > _MOST_VARIABLES_LISTED:
-        del sections["Variables"]
-        chosen = ", ".join(name for name, value in solution.variables.items() if value)
-        table.caption, table.caption_justify = text(f"\nSet to 1: {chosen or 'none'}"), "left"
-        table.min_width = _CAPTION_WIDTH
-    for title, entries in sections.items():
-        if entries:
-            table.add_row()
-            table.add_row(Text(title, "bold"))
-        for name, value, unit in entries:
-            table.add_row(text(name), text(value), text(unit))
-    return table
-
-
 def row_name(solution: Solution) -> str:
     return (
         f"{solution.label} (row {solution.row_number})"
@@ -121,16 +125,10 @@ def row_name(solution: Solution) -> str:
     )
 
 
-def _variable_text(solution: Solution, variable: Variable) -> str:
-    value, bounds = solution.variables[variable.name], variable.bounds or (0, 0)
-    return value if isinstance(value, str) else single(value, bounds[1] - bounds[0])
-
-
 def _heading(objective: Objective) -> Text:
-    name = f"{objective.name} ({objective.unit})" if objective.unit else objective.name
     return Text("\n").join(
         [
-            text(name),
+            text(arrays.title(objective.name, objective.unit)),
             Text("higher is better" if objective.maximize else "lower is better", "dim not bold"),
         ]
     )

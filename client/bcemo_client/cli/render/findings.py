@@ -5,6 +5,7 @@ from rich.table import Table
 
 from bcemo_client.cli.render import display
 from bcemo_client.cli.render.display import text
+from bcemo_client.cli.render.search_status import loss_scope
 from bcemo_client.models.recommendation import ExchangeRate, Recommendation
 from bcemo_client.models.views import RunInfo
 
@@ -13,7 +14,8 @@ _BAR_WIDTH = 24  # Characters, for an importance of 100%.
 
 def show_findings(found: Recommendation, info: RunInfo, out: Console) -> None:
     if found.expected_loss is not None:
-        out.print(f"Expected loss: {loss(found.expected_loss)} of the gap between best and worst.")
+        share = f"{loss(found.expected_loss)} of the gap between best and worst"
+        out.print(f"Expected loss: {share}{loss_scope(info)}.")
     if found.runners_up:
         _show_runners_up(found, info, out)
     if found.importances:

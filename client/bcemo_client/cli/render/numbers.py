@@ -14,12 +14,22 @@ _LARGEST_IN_FULL = 1e16  # From here on a float's last digits are noise, so it g
 
 def single(value: float, span: float = 0) -> str:
     """`value` to six digits, or to four digits of the `span` that it lies in if that is more."""
+    if math.isnan(value):
+        return "undefined"
     digits = _SINGLE_DIGITS
     if value and 0 < span < math.inf:
         digits = max(digits, _exponent(value) - _exponent(span) + _SPAN_DIGITS)
     if 1e5 <= abs(value) < _LARGEST_IN_FULL:  # Shows the whole part, not an exponent.
         digits = max(digits, _exponent(value) + 1)
     return f"{value:z,.{min(digits, _FLOAT_DIGITS)}g}"
+
+
+def brief(value: float) -> str:
+    """`value` to four digits, or its whole part if that has more. Only zero is shown as 0."""
+    if math.isnan(value):
+        return "undefined"
+    is_long = 10**_FEWEST_DIGITS - 1 <= abs(value) < _LARGEST_IN_FULL
+    return f"{value:,.0f}" if is_long else f"{value:z,.{_FEWEST_DIGITS}g}"
 
 
 def _exponent(value: float) -> int:

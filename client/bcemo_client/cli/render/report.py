@@ -10,6 +10,8 @@ from bcemo_client.blocking import Run
 from bcemo_client.cli.render import display
 from bcemo_client.cli.render.display import text
 from bcemo_client.cli.render.findings import show_findings
+from bcemo_client.cli.render.search_status import show_status, show_way_on
+from bcemo_client.cli.render.solution import is_cut_short, solution_view
 from bcemo_client.errors import NoSolutionError
 from bcemo_client.models.views import RunInfo, Solution
 
@@ -54,18 +56,21 @@ def show_nearest(run: Run, out: Console) -> None:
     nearest = list(by_rounded_values.values())[:_NEAREST]
     if nearest and run.info.unmet_constraints:
         out.print("\nThe nearest solution, which is infeasible", style="bold")
-        out.print(display.solution_table(nearest[0], run.info))
+        out.print(solution_view(nearest[0], run.info))
     elif nearest:
         out.print("\nThe nearest solutions", style="bold")
         out.print(display.options_table(nearest, run.info, out.width))
 
 
-def show_result(run: Run, out: Console) -> None:
+def show_result(run: Run, resume_command: str, out: Console, in_full: bool = False) -> None:
     """Raises NoSolutionError, after showing the nearest misses, if nothing is feasible."""
     try:
         found = run.recommendation()
     except NoSolutionError:
-        show_nearest(run, out)
+        if run.info.search_status != "proven_impossible":
+            show_nearest(run, out)
+            if run.info.variables and run.info.state == "finished":
+                show_way_on(run.info, resume_command, out)
         raise
     info, best = run.info, found.solution
     title = "Recommended solution" if info.state == "finished" else "Best solution so far"
@@ -73,7 +78,9 @@ def show_result(run: Run, out: Console) -> None:
         title += f": {display.row_name(best)}"
     out.print()
     out.print(text(title, "bold"))
-    out.print(display.solution_table(best, info))
+    out.print(solution_view(best, info, in_full))
+    if not in_full and is_cut_short(best, info):
+        out.print("\n`bcemo show --all` lists every entry.", style="dim")
     work = f"{info.evaluation_count:,} {'rows' if best.row_number else 'evaluations'}"
     out.print(f"\nFrom {info.answer_count} answer{'s' * (info.answer_count != 1)} and {work}.")
     if info.failure_count:
@@ -83,6 +90,7 @@ def show_result(run: Run, out: Console) -> None:
         out.print(text(f"The latest failure: {info.latest_failure}"))
     if best.value is None and len(info.objectives) > 1:
         out.print("No preference was learned, so this is the most balanced solution.")
+    show_status(info, resume_command, out)
     show_findings(found, info, out)
 
 

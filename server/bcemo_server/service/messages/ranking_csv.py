@@ -31,6 +31,8 @@ class _NamedSolution(Struct, frozen=True, gc=False):
     objectives: Mapping[str, float]
     variables: Mapping[str, float | int | str]
     constraints: Mapping[str, float]
+    definitions: Mapping[str, float]
+    inactive: Sequence[str]
     attributes: Mapping[str, str]
 
 
@@ -59,12 +61,18 @@ def _lines(
     record: RunRecord, standings: Standings, problem: Problem, start: int
 ) -> Iterator[bytes]:
     schema, attributes = record.schema, _attribute_names(record, standings, problem)
-    sections = schema.objectives, schema.variables, schema.constraints, attributes
+    sections = (
+        schema.objectives,
+        schema.variables,
+        schema.constraints,
+        schema.definitions,
+        attributes,
+    )
     count = max(_PAGE_CELLS // (_OWN_COLUMNS + sum(map(len, sections))), 1)
     first_rank = max(start, 1)
     ranked = standings.page(standings.rows(first_rank - 1, first_rank - 1 + count), problem)
     solutions = [_named(message, schema) for message in replies.ranked_solutions(ranked, schema)]
-    sheet = columns.ranking_columns(solutions, first_rank, attributes)
+    sheet = columns.ranking_columns(solutions, schema, first_rank, attributes)
     if start == 0:
         yield csv_lines.heading_line(sheet)
     yield from csv_lines.row_lines(sheet)
@@ -92,11 +100,13 @@ def _named(message: run_pb2.Solution, schema: ProblemSchema) -> _NamedSolution:
         {o.name: value for o, value in zip(schema.objectives, message.objectives[:], strict=True)},
         {v.name: _cell(v, x) for v, x in zip(schema.variables, message.variables[:], strict=True)},
         {c.name: x for c, x in zip(schema.constraints, message.constraints[:], strict=True)},
+        {d.name: x for d, x in zip(schema.definitions, message.definitions[:], strict=True)},
+        [schema.variables[place].name for place in message.inactive_variables],
         {name: attributes[name] for name in attributes},
     )
 
 
 def _cell(variable: Variable, number: float) -> float | int | str:
-    if variable.kind == "real":
+    if variable.kind == "real" or not number.is_integer():  # An ordinal may be either.
         return number
     return variable.choices[int(number)] if variable.choices else int(number)

@@ -1,0 +1,63 @@
+"""Arrays and orderings in few words: the non-zero values by name, or a tour as its stops."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from bcemo_client.cli.render.numbers import brief
+from bcemo_client.models.variables import Array, Definition, Variable, VariableValue
+from bcemo_client.models.views import RunInfo, Solution
+
+
+@dataclass(frozen=True)
+class Listing:
+    title: str
+    entries: Sequence[str]
+    separator: str = ", "
+
+    def text(self, most: int | None) -> str:
+        listed = self.separator.join(self.entries[:most]) or "none"
+        more = len(self.entries) - len(self.entries[:most])
+        return f"{listed} and {more:,} more" if more else listed
+
+
+def listings(solution: Solution, run: RunInfo) -> list[Listing]:
+    """One for each array of variables, and then for each that is a shown definition."""
+    if not solution.arrays:  # A solution in an answer from an earlier run has only objectives.
+        return []
+    return [
+        *(_listing(array, array.part_of(run.variables), solution) for array in run.variable_arrays),
+        *(_listing(a, a.part_of(run.definitions), solution) for a in run.definition_arrays),
+    ]
+
+
+def title(name: str, unit: str) -> str:
+    return f"{name} ({unit})" if unit else name
+
+
+def _listing(
+    array: Array, elements: Sequence[Variable | Definition], solution: Solution
+) -> Listing:
+    values, first = solution.arrays[array.name], elements[0]
+    if array.is_permutation:
+        stops = solution.labelled.get(array.name, values)
+        return Listing(array.name, list(map(str, stops)), " \N{RIGHTWARDS ARROW} ")
+    names, inactive = array.labels or [element.name for element in elements], set(solution.inactive)
+    active = [
+        (name, value)
+        for name, value, element in zip(names, values, elements, strict=True)
+        if element.name not in inactive
+    ]
+    is_binary = isinstance(first, Variable) and first.kind == "binary"
+    entries = _entries(active, is_binary) if active else ["not used"]
+    return Listing(title(array.name, first.unit), entries)
+
+
+def _entries(values: Sequence[tuple[str, VariableValue]], is_binary: bool) -> list[str]:
+    if is_binary:
+        return [name for name, value in values if value]
+    if isinstance(values[0][1], str):
+        return [f"{name}: {choice}" for name, choice in values]
+    numbers = [(name, float(value)) for name, value in values if value]
+    numbers.sort(key=lambda pair: 0 if math.isnan(pair[1]) else -abs(pair[1]))
+    return [f"{name}: {brief(number)}" for name, number in numbers]

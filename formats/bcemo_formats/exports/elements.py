@@ -1,0 +1,73 @@
+"""How an export heads and fills the columns of arrays, permutations and shown definitions."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Protocol
+
+
+class Array(Protocol):
+    @property
+    def start(self) -> int: ...
+    @property
+    def count(self) -> int: ...
+    @property
+    def name(self) -> str: ...
+    @property
+    def labels(self) -> Sequence[str]: ...
+    @property
+    def is_permutation(self) -> bool: ...
+
+
+class Quantity(Protocol):
+    @property
+    def name(self) -> str: ...
+    @property
+    def unit(self) -> str: ...
+
+
+class Schema(Protocol):
+    """The part of a run that says what its solutions' values are."""
+
+    @property
+    def variables(self) -> Sequence[Quantity]: ...
+    @property
+    def variable_arrays(self) -> Sequence[Array]: ...
+    @property
+    def definitions(self) -> Sequence[Quantity]: ...
+    @property
+    def definition_arrays(self) -> Sequence[Array]: ...
+
+
+Columns = Iterator[tuple[str, Sequence[object]]]  # Each heading, with its cells.
+
+
+def definition_columns(rows: Sequence[Mapping[str, float]], schema: Schema) -> Columns:
+    """An undefined value is an empty cell."""
+    headings = _labelled_names(schema.definition_arrays)
+    for place, definition in enumerate(schema.definitions):
+        heading = headings.get(place, definition.name)
+        values = (row.get(definition.name, math.nan) for row in rows)
+        cells = [value if math.isfinite(value) else None for value in values]
+        yield f"{heading} ({definition.unit})" if definition.unit else heading, cells
+
+
+def variable_columns(rows: Sequence[Mapping[str, float | str]], schema: Schema) -> Columns:
+    """`rows` lack the inactive variables. A permutation's cells hold its items' labels."""
+    headings = _labelled_names(schema.variable_arrays)
+    permutations = (array for array in schema.variable_arrays if array.is_permutation)
+    items = {a.start + i: a.labels for a in permutations for i in range(a.count)}
+    for place, variable in enumerate(schema.variables):
+        cells = [row.get(variable.name) for row in rows]
+        if labels := items.get(place):
+            cells = [None if item is None else labels[int(item)] for item in cells]
+        yield headings.get(place, variable.name), cells
+
+
+def _labelled_names(arrays: Sequence[Array]) -> dict[int, str]:
+    """Such as "share[Gold]", by place. Labels that repeat could not tell columns apart."""
+    return {
+        array.start + i: f"{array.name}[{label}]"
+        for array in arrays
+        if not array.is_permutation and len(set(array.labels)) == array.count
+        for i, label in enumerate(array.labels)
+    }

@@ -1,0 +1,1 @@
+"""Turns a problem file's short forms of data and labels into the fields of `problem.proto`."""
