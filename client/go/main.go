@@ -30,8 +30,8 @@ func main() {
 }
 
 func solve(address, runID string, files []string) error {
-	if address == "" || len(files) > 1 || (runID == "") == (len(files) == 0) {
-		return errors.New("usage: go run . --server [grpcs://]HOST:PORT (FILE | --resume RUN)")
+	if address == "" || (runID == "") == (len(files) == 0) {
+		return errors.New("usage: go run . --server [grpcs://]HOST:PORT (FILE [SHEET...] | --resume RUN)")
 	}
 	conn, err := dial(address, os.Getenv("BCEMO_CA_FILE"))
 	if err != nil {
@@ -43,7 +43,7 @@ func solve(address, runID string, files []string) error {
 		ctx = metadata.AppendToOutgoingContext(ctx, "authorization", "Bearer "+token)
 	}
 	if runID == "" {
-		if runID, err = createRun(ctx, runs, files[0]); err != nil {
+		if runID, err = createRun(ctx, runs, files[0], files[1:]); err != nil {
 			return err
 		}
 	}
@@ -54,12 +54,18 @@ func solve(address, runID string, files []string) error {
 	return report(ctx, runs, runID)
 }
 
-func createRun(ctx context.Context, runs pb.RunServiceClient, path string) (string, error) {
+func createRun(ctx context.Context, runs pb.RunServiceClient, path string, sheets []string) (string, error) {
 	content, err := os.ReadFile(path)
 	if err != nil {
 		return "", err
 	}
 	file := &pb.ReadProblemFileRequest{Name: filepath.Base(path), Content: content}
+	file.Files = map[string][]byte{}
+	for _, sheet := range sheets {
+		if file.Files[filepath.Base(sheet)], err = os.ReadFile(sheet); err != nil {
+			return "", err
+		}
+	}
 	read, err := runs.ReadProblemFile(ctx, file)
 	if err != nil {
 		return "", err
@@ -151,6 +157,9 @@ func report(ctx context.Context, runs pb.RunServiceClient, runID string) error {
 		return nil
 	}
 	why := append([]string{got.Run.FinishReason.String()}, got.Run.UnmetConstraints...)
+	if got.Run.SearchStatus == pb.SearchStatus_SEARCH_STATUS_PROVEN_IMPOSSIBLE {
+		why[0] = got.Run.SearchStatus.String()
+	}
 	why = append(why, got.Run.UnmetLimits...)
 	if got.Run.LatestFailure != "" {
 		why = append(why, got.Run.LatestFailure)

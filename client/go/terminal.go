@@ -69,8 +69,21 @@ func parse(line string, solutions []*pb.Solution) *pb.Answer {
 }
 
 func recommend(run *pb.Run, solution *pb.Solution) {
+	if len(run.Variables) > 0 {
+		say("Search: %s", run.SearchStatus)
+	}
 	say("Recommended: %s", describe(run, solution))
+	for i, definition := range run.Definitions {
+		say("  %s", amount(definition.Name, solution.Definitions[i], definition.Unit))
+	}
+	inactive := map[int]bool{}
+	for _, place := range solution.InactiveVariables {
+		inactive[int(place)] = true
+	}
 	for i, variable := range run.Variables {
+		if inactive[i] {
+			continue
+		}
 		if categorical := variable.GetCategorical(); categorical != nil {
 			say("  %s = %s", variable.Name, categorical.Choices[int(solution.Variables[i])])
 		} else {

@@ -6,10 +6,11 @@ import { parseArgs } from "node:util";
 import { Connection, explain, isRejection, pauseOrThrow } from "./connection.js";
 import { ask, recommend, say } from "./terminal.js";
 
-const USAGE = "usage: node main.js --server [grpcs://]HOST:PORT (FILE | --resume RUN)";
+const USAGE = "usage: node main.js --server [grpcs://]HOST:PORT (FILE [SHEET...] | --resume RUN)";
 
-async function createRun(server, path) {
-  const file = { name: basename(path), content: await readFile(path) };
+async function createRun(server, [path, ...sheets]) {
+  const file = { name: basename(path), content: await readFile(path), files: {} };
+  for (const sheet of sheets) file.files[basename(sheet)] = await readFile(sheet);
   const { request, warning } = await server.call("ReadProblemFile", file);
   if (warning) say(`Warning: ${warning}`);
   const { run } = await server.call("CreateRun", { ...request, requestId: randomUUID() });
@@ -66,19 +67,22 @@ async function main() {
     options: { server: { type: "string" }, resume: { type: "string" } },
     allowPositionals: true,
   });
-  if (!values.server || positionals.length !== (values.resume ? 0 : 1)) throw new Error(USAGE);
+  if (!values.server || Boolean(values.resume) === positionals.length > 0) throw new Error(USAGE);
   const server = new Connection(values.server, {
     token: process.env.BCEMO_TOKEN?.trim(),
     caFile: process.env.BCEMO_CA_FILE,
   });
   try {
-    const runId = values.resume || (await createRun(server, positionals[0]));
+    const runId = values.resume || (await createRun(server, positionals));
     say(`Run ${runId}`);
     await finish(server, runId);
     const { run, recommendation } = await server.call("GetRecommendation", { runId });
     if (!recommendation) {
       const causes = [...run.unmetConstraints, ...run.unmetLimits, run.latestFailure];
-      const why = [run.finishReason, ...causes].filter(Boolean).join(", ");
+      const isImpossible = run.searchStatus === "SEARCH_STATUS_PROVEN_IMPOSSIBLE";
+      const why = [isImpossible ? run.searchStatus : run.finishReason, ...causes]
+        .filter(Boolean)
+        .join(", ");
       throw new Error(`nothing to recommend: ${why}`);
     }
     recommend(run, recommendation.solution);

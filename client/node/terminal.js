@@ -26,8 +26,13 @@ export async function ask(run, { solutions }) {
 }
 
 export function recommend(run, solution) {
+  if (run.variables.length) say(`Search: ${run.searchStatus}`);
   say(`Recommended: ${describe(run, solution)}`);
+  for (const [i, { name, unit }] of run.definitions.entries()) {
+    say(`  ${amount(name, solution.definitions[i], unit)}`);
+  }
   for (const [i, { name, unit, categorical }] of run.variables.entries()) {
+    if (solution.inactiveVariables.includes(i)) continue;
     const value = solution.variables[i];
     say(`  ${categorical ? `${name} = ${categorical.choices[value]}` : amount(name, value, unit)}`);
   }

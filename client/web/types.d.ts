@@ -15,6 +15,7 @@ declare global {
     type Request<M extends Method> = MessageJsonType<Methods[Uncapitalize<M>]["input"]>;
     type Reply<M extends Method> = MessageJsonType<Methods[Uncapitalize<M>]["output"]>;
     type Answer = preference.AnswerJson;
+    type ArrayLayout = run.ArrayJson;
     type Preference = run.PreferenceJson;
     type Recommendation = recommendation.RecommendationJson;
     type Run = run.RunJson;

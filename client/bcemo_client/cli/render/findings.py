@@ -14,8 +14,8 @@ _BAR_WIDTH = 24  # Characters, for an importance of 100%.
 
 def show_findings(found: Recommendation, info: RunInfo, out: Console) -> None:
     if found.expected_loss is not None:
-        share = f"{loss(found.expected_loss)} of the gap between best and worst"
-        out.print(f"Expected loss: {share}{loss_scope(info)}.")
+        amount = f"{loss(found.expected_loss)} of the gap between best and worst"
+        out.print(f"Expected loss: {amount}{loss_scope(info)}.")
     if found.runners_up:
         _show_runners_up(found, info, out)
     if found.importances:

@@ -2,6 +2,8 @@
 
 /** @typedef {ReturnType<typeof readRun>} Run */
 /** @typedef {Run["objectives"][number]} Objective */
+/** @typedef {ReturnType<typeof readVariable>} Variable */
+/** @typedef {ReturnType<typeof readArray>} ArrayLayout */
 /** @typedef {{lower?: number, upper?: number}} Limit */
 /** @typedef {ReturnType<typeof readSolution>} Solution */
 /** @typedef {ReturnType<typeof readRecommendation>} Recommendation */
@@ -28,6 +30,7 @@ export function readRun(run = {}) {
     state: STATES[run.state ?? "RUN_STATE_UNSPECIFIED"],
     phase: run.phase,
     finishReason: run.finishReason,
+    searchStatus: run.searchStatus,
     revision: Number(run.revision ?? 0),
     generation: run.generation ?? 0,
     pauseGeneration: run.pauseGeneration ?? 0,
@@ -42,6 +45,13 @@ export function readRun(run = {}) {
     accuracy: optional(run.svmRankModel?.accuracy),
     isTable: !run.variables,
     variables: (run.variables ?? []).map(readVariable),
+    variableArrays: (run.variableArrays ?? []).map(readArray),
+    definitions: (run.definitions ?? []).map(({ name = "", unit = "" }, index) => ({
+      index,
+      name,
+      unit,
+    })),
+    definitionArrays: (run.definitionArrays ?? []).map(readArray),
     objectives: (run.objectives ?? []).map(({ name = "", unit = "", direction }, index) => {
       const item = run.limits?.items?.find((limit) => limit.objective === name);
       /** @type {Limit} */
@@ -55,10 +65,25 @@ export function readRun(run = {}) {
   };
 }
 
-/** @param {Api.Variable} variable */
-function readVariable({ name = "", unit = "", real, binary, categorical }) {
+/** @param {Api.Variable} variable @param {number} index */
+function readVariable({ name = "", unit = "", real, binary, categorical }, index) {
   const span = Number(real?.upper ?? 0) - Number(real?.lower ?? 0);
-  return { name, unit, span, isBinary: Boolean(binary), choices: categorical?.choices };
+  /** @type {"discrete" | "log" | "linear"} */
+  const scale = !real || real.step ? "discrete" : real.log ? "log" : "linear";
+  return {
+    index,
+    name,
+    unit,
+    span,
+    scale,
+    isBinary: Boolean(binary),
+    choices: categorical?.choices,
+  };
+}
+
+/** @param {Api.ArrayLayout} array */
+function readArray({ name = "", start = 0, count = 0, labels = [], permutation = false }) {
+  return { name, start, end: start + count, labels, isPermutation: permutation };
 }
 
 /** @param {Api.Solution} [solution] */
@@ -71,6 +96,8 @@ export function readSolution(solution = {}) {
     name: solution.label || (row ? `Row ${row}` : ""),
     attributes: new Map(Object.entries(solution.attributes ?? {})),
     variables: (solution.variables ?? []).map(Number),
+    inactive: new Set(solution.inactiveVariables),
+    definitions: (solution.definitions ?? []).map(Number),
     objectives: (solution.objectives ?? []).map(Number),
     feasible: solution.feasible ?? false,
     value: optional(solution.value),

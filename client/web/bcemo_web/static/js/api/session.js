@@ -80,6 +80,13 @@ export class Session {
     return this.#sendChange(() => this.#update({ moreQueries: count }));
   }
 
+  /** @param {number} [budget] A new max_evaluations, if the run has spent its own. */
+  searchMore(budget) {
+    const changes = { searchMore: true, maxEvaluations: budget?.toString() };
+    this.#searchesAnyway = true;
+    return this.#sendChange(() => this.#update(changes));
+  }
+
   searchAnyway() {
     this.#searchesAnyway = true;
     this.#refresh();

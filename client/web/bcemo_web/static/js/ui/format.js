@@ -11,6 +11,7 @@ const [SMALLEST_PLAIN, LARGEST_PLAIN] = [1e-6, 1e15];
 const SMALLEST_COMPACT = 1e6; // From here, `short` abbreviates, as in "1.5M".
 const DOUBLE_DIGITS = 15; // The decimal digits that a double always holds.
 const EXACT_DIGITS = 12; // Few enough to hide the rounding errors of arithmetic.
+const BRIEF_DIGITS = 3; // For a number in a list.
 const SMALLEST_LOSS = 0.001; // Keeps an estimated score from reading as a perfect 100.
 const SMALL_LOSS = 0.05; // Below this, a score needs a third digit to show progress.
 
@@ -62,6 +63,22 @@ export function formatFor(values, span = 0, keepsZeros = false) {
   return formatOf({ minimumFractionDigits: decimals, maximumFractionDigits: decimals });
 }
 
+/** As `formatFor`, but a value that would round to zero gets digits of its own.
+ * @param {number[]} values @param {number} span */
+export function formatKeepingSmall(values, span) {
+  const format = formatFor(values, span, true);
+  const isLost = (/** @type {number} */ value) =>
+    Math.abs(value) > span * NEGLIGIBLE_SHARE && format(value) === format(0);
+  return (/** @type {number} */ value) => (isLost(value) ? rough(value) : format(value));
+}
+
+/** Three digits, or the whole part if that has more. Only zero is shown as 0. @param {number} value */
+export function brief(value) {
+  if (Number.isNaN(value)) return "undefined";
+  const wholeDigits = Math.abs(value) < LARGEST_PLAIN ? exponent(value) + 1 : 0;
+  return significant(value, Math.max(BRIEF_DIGITS, wholeDigits));
+}
+
 /** @param {number} value @param {number} maximumSignificantDigits @param {boolean} [isCompact] */
 function significant(value, maximumSignificantDigits, isCompact = false) {
   const isExtreme =
@@ -108,6 +125,10 @@ export const counted = (count, noun) => `${exact(count)} ${noun}${count === 1 ? 
 
 /** @param {string[]} items */
 export const listed = (items) => new Intl.ListFormat("en-GB").format(items);
+
+/** The first `most` items, and how many more there are. @param {string[]} items @param {number} most */
+export const listedUpTo = (items, most) =>
+  listed(items.length > most ? [...items.slice(0, most), `${items.length - most} more`] : items);
 
 /** @param {Objective} objective */
 export const direction = ({ maximize }) => `${maximize ? "higher" : "lower"} is better`;

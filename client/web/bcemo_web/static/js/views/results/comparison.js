@@ -1,19 +1,22 @@
 // Solutions side by side.
 
-import { attributeNames } from "../../api/messages.js";
-import { bar, button, h } from "../../ui/dom.js";
-import { direction, formatFor, optionName, spanOf, withUnit } from "../../ui/format.js";
+import { bar, button, h, redraw } from "../../ui/dom.js";
+import { direction, exact, formatFor, optionName, spanOf, withUnit } from "../../ui/format.js";
+import { detailsOf } from "./details.js";
 
 /** @import { Child } from "../../ui/dom.js" */
 /** @import { Objective, Run, Solution } from "../../api/messages.js" */
+/** @import { Detail } from "./details.js" */
 /** @typedef {{solution: Solution, heading: Child, action?: Child, isMarked?: boolean}} Option */
-/** @typedef {{name: string, cells: string[]}} Detail */
 
 const DETAILS_AT_FIRST = 6; // Variables and attributes shown until the person asks for all.
 // With more objectives the headings scroll out of view, so they are repeated above the buttons.
 const OBJECTIVES_IN_VIEW = 8;
 const LONGEST_REPEATED_UNIT = 10; // A unit with more characters appears only in the row's heading.
+const [ENTRIES_AT_FIRST, STOPS_AT_FIRST] = [6, 15]; // Of an array, and of a permutation.
 let showsAllDetails = false;
+/** @type {Set<string>} The arrays of which the person has asked to see every entry. */
+const openArrays = new Set();
 
 /**
  * @param {Option[]} options
@@ -45,7 +48,12 @@ export function comparison(options, run, ranges) {
   );
   function showDetails() {
     const shown = showsAllDetails ? details : initialDetails(details);
-    detailRows.replaceChildren(...shown.map(({ name, cells }) => row(name, cells)));
+    const cellsOf = (/** @type {Detail} */ detail) =>
+      detail.cells.map((cell, i) => (detail.listing ? entryList(detail, i, showDetails) : cell[0]));
+    redraw(
+      detailRows,
+      shown.map((detail) => row(detail.name, cellsOf(detail))),
+    );
     toggle.textContent = showsAllDetails
       ? "Show fewer details"
       : `Show all ${details.length} details`;
@@ -161,28 +169,40 @@ function rangeText([best, worst]) {
   return `from ${format(worst)} to ${format(best)}`;
 }
 
-/** @param {Solution[]} solutions @param {Run} run @returns {Detail[]} */
-function detailsOf(solutions, run) {
-  const hasDesigns = solutions.every((solution) => solution.variables.length);
-  const variables = (hasDesigns ? run.variables : []).map((variable, i) => {
-    const values = solutions.map((solution) => solution.variables[i]);
-    const words = variable.isBinary ? ["no", "yes"] : variable.choices;
-    const format = formatFor(values, variable.span, variable.span > 0);
-    const cells = values.map((value) => words?.[value] ?? withUnit(format(value), variable));
-    return { name: variable.name, cells };
-  });
-  const attributes = attributeNames(solutions).map((name) => ({
-    name,
-    cells: solutions.map((solution) => solution.attributes.get(name) ?? ""),
-  }));
-  return [...variables, ...attributes];
-}
-
 /** The details to show at first, preferring those in which the solutions differ. @param {Detail[]} details */
 function initialDetails(details) {
   if (details.length <= DETAILS_AT_FIRST) return details;
-  const differing = details.filter(({ cells }) => new Set(cells).size > 1);
-  return (differing.length ? differing : details).slice(0, DETAILS_AT_FIRST);
+  const telling = details.filter(
+    ({ cells, isFeatured }) => isFeatured || new Set(cells.map(String)).size > 1,
+  );
+  return (telling.length ? telling : details).slice(0, DETAILS_AT_FIRST);
+}
+
+/**
+ * One solution's entries of an array. Its button opens or closes those of every solution.
+ * @param {Detail} detail
+ * @param {number} option
+ * @param {() => void} onToggle
+ */
+function entryList({ name, cells, listing }, option, onToggle) {
+  const [entries, isOpen] = [cells[option], openArrays.has(name)];
+  if (!entries.length) return "none";
+  const most = listing === "order" ? STOPS_AT_FIRST : ENTRIES_AT_FIRST;
+  const isLong = entries.length > most + 1; // "And 1 more" would save no room.
+  const shown = isLong && !isOpen ? entries.slice(0, most) : entries;
+  const toggle = () => {
+    if (!openArrays.delete(name)) openArrays.add(name);
+    onToggle();
+  };
+  const label = isOpen ? "Show fewer" : `and ${exact(entries.length - most)} more`;
+  return [
+    h(
+      listing === "order" ? "ol" : "ul",
+      { class: "entries" },
+      shown.map((entry) => h("li", {}, entry)),
+    ),
+    isLong && button(label, toggle, { class: "link", "data-key": `${name} ${option}` }),
+  ];
 }
 
 /** A table row's label and row number, or `title` for any other solution. @param {Solution} solution @param {string} title */

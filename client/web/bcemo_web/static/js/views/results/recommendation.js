@@ -4,11 +4,12 @@ import { button, h, redraw } from "../../ui/dom.js";
 import { counted, percent } from "../../ui/format.js";
 import { volunteer } from "../answers/steering.js";
 import { caption, comparison } from "./comparison.js";
+import { searchStatus } from "./search-status.js";
 
 /** @import { Session, State } from "../../api/session.js" */
 
-/** @param {HTMLElement} panel @param {Session} session */
-export function recommendationPanel(panel, session) {
+/** @param {HTMLElement} panel @param {Session} session @param {boolean} isOwner */
+export function recommendationPanel(panel, session, isOwner) {
   return (/** @type {State} */ { run, recommendation, ranges }) => {
     if (!recommendation) return redraw(panel);
     const { solutions, chances } = recommendation;
@@ -56,6 +57,7 @@ export function recommendationPanel(panel, session) {
           " The best fit is not the likeliest, but it is the safest: it does best on average.",
         run.failureCount > 0 && ` ${counted(run.failureCount, "evaluation")} failed.`,
       ),
+      searchStatus(run, session, isOwner),
       comparison(options, run, ranges),
     );
   };

@@ -3,6 +3,7 @@
 import { bar, button, h } from "../../ui/dom.js";
 import { percent, score, spanOf } from "../../ui/format.js";
 import { formDialog, toastError } from "../../ui/overlays.js";
+import { hasSettled, isProven } from "../results/search-status.js";
 
 /** @import { Session, State } from "../../api/session.js" */
 
@@ -50,6 +51,8 @@ export function progressPanel(state, session, isOwner) {
 /** `share` is the progress from a guess's loss to the target, on a logarithmic scale. @param {State} state */
 function assess({ run, recommendation }) {
   const loss = recommendation?.expectedLoss;
+  // Answers can settle the taste, but not the search.
+  const settled = hasSettled(run) ? "Settled" : "Your taste is clear";
   if (loss !== undefined) {
     const target = Math.min(run.targetLoss || DEFAULT_TARGET_LOSS, UNSETTLED_LOSS / 2);
     const share = Math.log(UNSETTLED_LOSS / loss) / Math.log(UNSETTLED_LOSS / target);
@@ -58,12 +61,14 @@ function assess({ run, recommendation }) {
         ? "Still open"
         : share < NEARLY_SETTLED
           ? "Taking shape"
-          : "Nearly settled";
-
+          : hasSettled(run)
+            ? "Nearly settled"
+            : "Your taste is nearly clear";
+    const scope = isProven(run) ? "" : " That counts only the solutions found.";
     return {
       share,
-      heading: share >= 1 ? "Settled" : stage,
-      text: `If your true favourite scores 100 and the worst trade-off 0, expect the recommendation to score about ${score(loss)}.`,
+      heading: share >= 1 ? settled : stage,
+      text: `If your true favourite scores 100 and the worst trade-off 0, expect the recommendation to score about ${score(loss)}.${scope}`,
     };
   }
   if (recommendation?.solutions[0].value === undefined) {
@@ -78,7 +83,7 @@ function assess({ run, recommendation }) {
     ? { heading: "Learning", text: "It is too early to say how well your answers can be foreseen." }
     : {
         share: accuracy,
-        heading: accuracy === 1 ? "Settled" : "Learning",
+        heading: accuracy === 1 ? settled : "Learning",
         text: `Of your latest comparisons, ${accuracy === 1 ? "all" : percent(accuracy)} were foreseen.`,
       };
 }

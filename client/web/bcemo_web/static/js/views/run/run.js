@@ -2,7 +2,7 @@
 
 import { Session } from "../../api/session.js";
 import { button, h, redraw } from "../../ui/dom.js";
-import { counted, listed } from "../../ui/format.js";
+import { counted, listedUpTo } from "../../ui/format.js";
 import { toastError } from "../../ui/overlays.js";
 import { historyPanel } from "../answers/history.js";
 import { questionPanel } from "../answers/question.js";
@@ -56,7 +56,7 @@ export function runView(runId, access, signal, onEnd) {
       const hadFocus = stage.contains(document.activeElement);
       showQuestion(state);
       if (isResult) showResult(state);
-      else if (!query) redraw(stage, waitingPanel(state, session));
+      else if (!query) redraw(stage, waitingPanel(state, session, isOwner));
       if (hadFocus && !stage.contains(document.activeElement)) stage.focus({ preventScroll: true });
       if (isResult || !run.answerCount) redraw(best);
       else showBest(state);
@@ -67,8 +67,8 @@ export function runView(runId, access, signal, onEnd) {
     },
   });
   const showQuestion = questionPanel(stage, session);
-  const showResult = recommendationPanel(stage, session);
-  const showBest = recommendationPanel(best, session);
+  const showResult = recommendationPanel(stage, session, isOwner);
+  const showBest = recommendationPanel(best, session, isOwner);
   const showPopulation = populationPanel(population, session);
   const showHistory = historyPanel(history, session);
 
@@ -96,7 +96,6 @@ export function runView(runId, access, signal, onEnd) {
 
 /** @param {number[]} rows */
 function skipped(rows) {
-  const named = rows.slice(0, MOST_SKIPPED_ROWS_LISTED).map(String);
-  if (rows.length > named.length) named.push(`${rows.length - named.length} more`);
-  return `${counted(rows.length, "row")} left out for a missing value: ${listed(named)}.`;
+  const named = listedUpTo(rows.map(String), MOST_SKIPPED_ROWS_LISTED);
+  return `${counted(rows.length, "row")} left out for a missing value: ${named}.`;
 }

@@ -2,22 +2,32 @@
 
 import { hasLimit } from "../../api/messages.js";
 import { bar, button, h } from "../../ui/dom.js";
-import { counted, exact, limitText, listed, objectivesText } from "../../ui/format.js";
+import { counted, exact, limitText, listed, listedUpTo, objectivesText } from "../../ui/format.js";
 import { toastError } from "../../ui/overlays.js";
 import { latestAnswer, takeBack } from "../answers/history.js";
+import { searchMoreButton } from "../results/search-status.js";
 import { confirmFinish } from "./progress.js";
 
 /** @import { Run } from "../../api/messages.js" */
 /** @import { Session, State } from "../../api/session.js" */
 
-/** @param {State} state @param {Session} session */
-export function waitingPanel(state, session) {
+const MOST_CONSTRAINTS_NAMED = 20;
+
+/** @param {State} state @param {Session} session @param {boolean} isOwner */
+export function waitingPanel(state, session, isOwner) {
   const { run } = state;
+  if (run.searchStatus === "SEARCH_STATUS_PROVEN_IMPOSSIBLE") return impossible(run);
   if (state.isPausedByLimits || (run.state === "finished" && run.unmetLimits.length)) {
     return tightLimits(state, session);
   }
-  if (run.state === "finished")
-    return [h("h2", {}, "No solution was found"), h("p", {}, whyNoSolution(run))];
+  if (run.state === "finished") {
+    const mayGoOn = isOwner && run.unmetConstraints.length > 0;
+    return [
+      h("h2", {}, "No solution was found"),
+      h("p", {}, whyNoSolution(run)),
+      mayGoOn && h("div", { class: "actions" }, searchMoreButton(run, session)),
+    ];
+  }
   const latest = latestAnswer(state);
   const actions = [
     latest && button("Undo", () => takeBack(latest, session)),
@@ -106,9 +116,23 @@ function tightLimits({ run, population, isPausedByLimits }, session) {
 }
 
 /** @param {Run} run */
+function impossible({ unmetConstraints }) {
+  const clashing = listedUpTo(unmetConstraints, MOST_CONSTRAINTS_NAMED);
+  return [
+    h("h2", {}, "The problem is impossible"),
+    h(
+      "p",
+      {},
+      `It is proven that within the variables' bounds no solution meets all of: ${clashing}.`,
+    ),
+    h("p", { class: "soft" }, "Loosen one of these, or a bound, and start a new run."),
+  ];
+}
+
+/** @param {Run} run */
 function whyNoSolution(run) {
   if (run.unmetConstraints.length) {
-    return `Nothing meets the problem's constraints. The nearest breaks ${listed(run.unmetConstraints)}.`;
+    return `Nothing found meets the problem's constraints. The nearest breaks ${listedUpTo(run.unmetConstraints, MOST_CONSTRAINTS_NAMED)}.`;
   }
   return `Every evaluation failed${run.latestFailure ? `; the latest: ${run.latestFailure}` : "."}`;
 }
