@@ -43,7 +43,8 @@ def mutate(message, rng):
     if rng.random() < 0.1:
         message.ClearField(field.name)
     elif field.message_type and field.message_type.GetOptions().map_entry:
-        value[rng.choice(TEXTS)] = rng.choice(TEXTS)
+        text, kind = rng.choice(TEXTS), field.message_type.fields_by_name["value"].type
+        value[rng.choice(TEXTS)] = text.encode() if kind == Field.TYPE_BYTES else text
     elif field.message_type and field.is_repeated:
         mutate(rng.choice(value) if value and rng.random() < 0.8 else value.add(), rng)
     elif field.message_type:

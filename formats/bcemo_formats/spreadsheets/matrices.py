@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from bcemo_formats.names import plain, quoted
 from bcemo_formats.spreadsheets.contract import OnRemark, Option, Remark, RemarkKind, TableError
 from bcemo_formats.spreadsheets.headers import Header, sheets_to_search
-from bcemo_formats.spreadsheets.number_formats import BARE_NUMBER
+from bcemo_formats.spreadsheets.number_formats import BARE_NUMBER, is_missing
 from bcemo_formats.spreadsheets.sheets import Sheet, cell_text, column_letters
 from bcemo_formats.spreadsheets.summaries import SAYS_SUMMARY
 
@@ -28,10 +28,19 @@ def find_matrix(
     indices = [i for i in headings if i > side]
     if not indices or BARE_NUMBER.fullmatch(headings.get(side, "")):
         raise TableError("a matrix needs names down the side and across the top")
-    if len(indices) > 1 and SAYS_SUMMARY.fullmatch(name := headings[indices[-1]]):
-        message = f"column {column_letters(indices.pop())} ({quoted(name)}) is left out"
+    while len(indices) > 1 and _is_total_or_notes(header, indices[-1]):
+        name = quoted(headings[indices[-1]])
+        message = f"column {column_letters(indices.pop())} ({name}) is left out"
         on_remark(Remark(RemarkKind.SUMMARY_LEFT_OUT, message))
     return header, side, indices
+
+
+def _is_total_or_notes(header: Header, column: int) -> bool:
+    rows = header.sheet.rows[header.index :]
+    heading, *cells = (cell_text(cells[column]) for cells in rows if column < len(cells))
+    texts = [cell for cell in cells if not is_missing(cell)]
+    is_notes = bool(texts) and not any(character.isdigit() for text in texts for character in text)
+    return is_notes or bool(SAYS_SUMMARY.fullmatch(heading))
 
 
 def _may_be_header(filled: Sequence[int], widest: int) -> bool:

@@ -1,7 +1,7 @@
 // Solutions side by side.
 
 import { bar, button, h, redraw } from "../../ui/dom.js";
-import { direction, exact, formatFor, optionName, spanOf, withUnit } from "../../ui/format.js";
+import { direction, exact, formatFor, optionName, spanOf } from "../../ui/format.js";
 import { detailsOf } from "./details.js";
 
 /** @import { Child } from "../../ui/dom.js" */
