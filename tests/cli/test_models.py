@@ -80,7 +80,7 @@ def test_every_export_heads_elements_by_label(known, api, tmp_path):
     for suffix in ("csv", "xlsx", "json"):
         export(known, tmp_path / f"out.{suffix}")
     content = (tmp_path / "out.csv").read_bytes()
-    assert api.ExportRanking(run_id=known.id).csv == content
+    assert api.ExportRanking(run_id=known.id).csv.encode() == content
     row = next(csv.DictReader(content.decode("utf-8-sig").splitlines()))
     wanted = {"w[=c]": "1.0", "tour[0]": "z", "area (m2)": "64.0", "twice[c]": "2.0", "speed": ""}
     assert {heading: row[heading] for heading in wanted} == wanted
@@ -132,9 +132,22 @@ def test_question_shows_each_option_s_stops_and_definitions(client, server):
     stops = " → ".join(run.next_query().solutions[0].labelled["tour"])
     result = bcemo("resume", run.id, "--server", server.address, typed="d\nq\n")
     question, details = " ".join(result.stdout.split()).split("Your answer")[:2]
-    assert f"1 {stops[:30]}" in question
+    assert f"1 {stops}" in question
     assert "last_delivery (min)" in question
     assert stops in details
+
+
+def test_long_lists_of_names_start_with_those_in_which_the_options_differ(client, server):
+    objectives = [{"name": d, "direction": d, "formula": "sum(on[-2:])"} for d in ("min", "max")]
+    on = {"name": "on", "labels": NAMES, "binary": {}}
+    starts = [{"variables": {"on": [1] * 58 + last}} for last in ([0, 0], [0, 1], [1, 1])]
+    model = {"variables": [on], "objectives": objectives}
+    model["constraints"] = [{"name": "fixed", "formula": "on[:-2] >= 1"}]
+    run = client.create_run(Problem({"formula": model, "starting_solutions": starts}), SHORT)
+    assert (
+        "item 59, item 0,"
+        in bcemo("resume", run.id, "--server", server.address, typed="q\n").stdout
+    )
 
 
 def test_unfinished_search_says_so_and_can_go_on(client, server):

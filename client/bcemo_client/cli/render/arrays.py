@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Literal
 
 from bcemo_client.cli.render.numbers import brief
 from bcemo_client.models.variables import Array, Definition, Variable, VariableValue
@@ -13,10 +14,11 @@ from bcemo_client.models.views import RunInfo, Solution
 class Listing:
     title: str
     entries: Sequence[str]
-    separator: str = ", "
+    kind: Literal["amounts", "names", "order"] = "amounts"
 
     def text(self, most: int | None) -> str:
-        listed = self.separator.join(self.entries[:most]) or "none"
+        separator = " \N{RIGHTWARDS ARROW} " if self.kind == "order" else ", "
+        listed = separator.join(self.entries[:most]) or "none"
         more = len(self.entries) - len(self.entries[:most])
         return f"{listed} and {more:,} more" if more else listed
 
@@ -31,6 +33,12 @@ def listings(solution: Solution, run: RunInfo) -> list[Listing]:
     ]
 
 
+def differences_first(options: Sequence[Listing]) -> list[Listing]:
+    """Cut short, the lists of several options would otherwise tend to look the same."""
+    shared = set.intersection(*(set(listing.entries) for listing in options))
+    return [replace(o, entries=sorted(o.entries, key=shared.__contains__)) for o in options]
+
+
 def title(name: str, unit: str) -> str:
     return f"{name} ({unit})" if unit else name
 
@@ -41,7 +49,7 @@ def _listing(
     values, first = solution.arrays[array.name], elements[0]
     if array.is_permutation:
         stops = solution.labelled.get(array.name, values)
-        return Listing(array.name, list(map(str, stops)), " \N{RIGHTWARDS ARROW} ")
+        return Listing(array.name, list(map(str, stops)), "order")
     names, inactive = array.labels or [element.name for element in elements], set(solution.inactive)
     active = [
         (name, value)
@@ -50,7 +58,8 @@ def _listing(
     ]
     is_binary = isinstance(first, Variable) and first.kind == "binary"
     entries = _entries(active, is_binary) if active else ["not used"]
-    return Listing(title(array.name, first.unit), entries)
+    has_names = is_binary or isinstance(values[0], str)
+    return Listing(title(array.name, first.unit), entries, "names" if has_names else "amounts")
 
 
 def _entries(values: Sequence[tuple[str, VariableValue]], is_binary: bool) -> list[str]:

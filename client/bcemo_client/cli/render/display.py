@@ -14,7 +14,8 @@ from bcemo_client.models.variables import Definition, as_declared
 from bcemo_client.models.views import Objective, RunInfo, Solution
 from bcemo_client.printing import printable
 
-_MOST_ARRAYS, _MOST_ENTRIES = 4, 8  # How many arrays a query shows, and how much of each.
+_MOST_ARRAYS = 4  # How many arrays a query shows.
+_MOST_ENTRIES = {"amounts": 8, "names": 8, "order": 15}  # And how much of each kind.
 _MOST_OTHER_COLUMNS = 12  # How many definitions, or other columns of a table, a query shows.
 _LONGEST_EXCERPT = 60  # A cell of those columns is cut to this width.
 _WIDEST_NAME = 30  # Wider cells can wrap, so they count as this wide when a layout is chosen.
@@ -95,8 +96,12 @@ def _array_tables(solutions: Sequence[Solution], run: RunInfo) -> list[Group]:
         table = Table(box=None, show_header=False, padding=(0, 0, 0, 2))
         table.add_column(justify="right", style="bold")
         table.add_column(overflow="fold")
-        for number, listing in enumerate(listings, 1):
-            table.add_row(str(number), text(listing.text(_MOST_ENTRIES)))
+        most = _MOST_ENTRIES[kind := listings[0].kind]
+        is_cut = kind == "names" and any(len(listing.entries) > most for listing in listings)
+        for number, listing in enumerate(
+            arrays.differences_first(listings) if is_cut else listings, 1
+        ):
+            table.add_row(str(number), text(listing.text(most)))
         tables.append(Group(text(f" {listings[0].title}", "bold"), table, Text()))
     return tables
 

@@ -189,7 +189,8 @@ function entryList({ name, cells, listing }, option, onToggle) {
   if (!entries.length) return "none";
   const most = listing === "order" ? STOPS_AT_FIRST : ENTRIES_AT_FIRST;
   const isLong = entries.length > most + 1; // "And 1 more" would save no room.
-  const shown = isLong && !isOpen ? entries.slice(0, most) : entries;
+  const telling = () => (listing === "names" ? differencesFirst(entries, cells) : entries);
+  const shown = isLong && !isOpen ? telling().slice(0, most) : entries;
   const toggle = () => {
     if (!openArrays.delete(name)) openArrays.add(name);
     onToggle();
@@ -203,6 +204,14 @@ function entryList({ name, cells, listing }, option, onToggle) {
     ),
     isLong && button(label, toggle, { class: "link", "data-key": `${name} ${option}` }),
   ];
+}
+
+/** Cut short, the lists of several solutions would otherwise tend to look the same.
+ * @param {string[]} entries @param {string[][]} lists */
+function differencesFirst(entries, lists) {
+  const sets = lists.map((list) => new Set(list));
+  const isShared = (/** @type {string} */ entry) => sets.every((set) => set.has(entry));
+  return [...entries.filter((entry) => !isShared(entry)), ...entries.filter(isShared)];
 }
 
 /** A table row's label and row number, or `title` for any other solution. @param {Solution} solution @param {string} title */

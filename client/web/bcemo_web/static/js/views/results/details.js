@@ -9,7 +9,7 @@ import { brief, exact, formatKeepingSmall, titleOf, withUnit } from "../../ui/fo
  * @typedef {object} Detail
  * @property {string} name
  * @property {string[][]} cells For each solution, one value or the entries of an array.
- * @property {"list" | "order"} [listing] Set for an array.
+ * @property {"amounts" | "names" | "order"} [listing] Set for an array.
  * @property {boolean} [isFeatured] Whether to show it even if the solutions agree in it.
  */
 
@@ -75,7 +75,11 @@ function variableArray(array, solutions, run) {
     if (isBinary) return active.filter(({ value }) => value).map(({ label }) => label);
     return choices ? active.map((x) => `${x.label}: ${choices[x.value]}`) : largestFirst(active);
   });
-  return { name: titleOf({ name, unit }), cells, listing: "list" };
+  return {
+    name: titleOf({ name, unit }),
+    cells,
+    listing: isBinary || choices ? "names" : "amounts",
+  };
 }
 
 /** @param {ArrayLayout} array @param {Solution[]} solutions @param {Run} run @returns {Detail} */
@@ -83,7 +87,7 @@ function definitionArray(array, solutions, run) {
   return {
     name: titleOf({ name: array.name, unit: run.definitions[array.start].unit }),
     cells: solutions.map((s) => largestFirst(named(array, run.definitions, s.definitions))),
-    listing: "list",
+    listing: "amounts",
   };
 }
 
