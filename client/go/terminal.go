@@ -69,9 +69,6 @@ func parse(line string, solutions []*pb.Solution) *pb.Answer {
 }
 
 func recommend(run *pb.Run, solution *pb.Solution) {
-	if len(run.Variables) > 0 {
-		say("Search: %s", run.SearchStatus)
-	}
 	say("Recommended: %s", describe(run, solution))
 	for i, definition := range run.Definitions {
 		say("  %s", amount(definition.Name, solution.Definitions[i], definition.Unit))
@@ -89,6 +86,9 @@ func recommend(run *pb.Run, solution *pb.Solution) {
 		} else {
 			say("  %s", amount(variable.Name, solution.Variables[i], variable.Unit))
 		}
+	}
+	if len(run.Variables) > 0 {
+		say("Search: %s", run.SearchStatus)
 	}
 }
 

@@ -26,7 +26,6 @@ export async function ask(run, { solutions }) {
 }
 
 export function recommend(run, solution) {
-  if (run.variables.length) say(`Search: ${run.searchStatus}`);
   say(`Recommended: ${describe(run, solution)}`);
   for (const [i, { name, unit }] of run.definitions.entries()) {
     say(`  ${amount(name, solution.definitions[i], unit)}`);
@@ -36,6 +35,7 @@ export function recommend(run, solution) {
     const value = solution.variables[i];
     say(`  ${categorical ? `${name} = ${categorical.choices[value]}` : amount(name, value, unit)}`);
   }
+  if (run.variables.length) say(`Search: ${run.searchStatus}`);
 }
 
 function describe(run, { label, objectives }) {
