@@ -43,7 +43,7 @@ def retract(state: RunState, person: Participant, preference: Preference) -> Run
     person = person.logged(Retraction(preference.id)).relearned(for_learning(state.settings.seed))
     if preference.query_id:
         person = person.with_counts(spent=person.counts.spent - 1)
-    state = state.with_participant(person)
+    state = state.with_participant(person).with_new_aim()
     if state.progress.is_finished:
         return schedule.next_revision(state)
     can_repeat = state.queries_left(person) and state.feasibility.met_by(preference.solutions).all()
@@ -62,4 +62,5 @@ def _learn(state: RunState, person: Participant, preference: Preference) -> RunS
         sample = preference.answer.sample(front, preference.front_bounds)
         preference = replace(preference, front_sample=sample)
     preference = replace(preference, limited=bool(state.settings.limits))
-    return state.with_participant(person.having_said(preference, for_learning(state.settings.seed)))
+    person = person.having_said(preference, for_learning(state.settings.seed))
+    return state.with_participant(person).with_new_aim()

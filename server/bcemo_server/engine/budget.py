@@ -18,6 +18,8 @@ _INITIAL_SHARE, _TRAINING_SHARE = 0.5, 0.3
 # A generation that repeats designs spends less than a population's worth, so the final search is
 # given this many times the generations that the budget seems to buy. The budget then ends it.
 _SLACK = 2
+_SOLVER_SHARE = 0.1  # Of a budget's spare evaluations, for one solver step.
+_MOST_SOLVER_EVALUATIONS = 100_000
 
 
 def fitted(settings: Settings, given: Collection[str], external: bool) -> Settings:
@@ -77,6 +79,17 @@ def final_generations_for(state: RunState, budget: int) -> int:
     done = progress.generation - progress.final_search_start if is_final else 0
     more = math.ceil(_SLACK * (budget - progress.evaluation_count) / settings.population_size)
     return max(settings.final_generations, done + more)
+
+
+def solver_allowance(state: RunState) -> int:
+    """The evaluations for one solver step: a generation's, and some of what the budget can spare."""
+    settings, progress = state.settings, state.progress
+    if (budget := settings.max_evaluations) is None:
+        return _MOST_SOLVER_EVALUATIONS
+    taken = progress.evaluation_count - settings.population_size * (progress.generation + 1)
+    spare = max(budget - _most_evaluations(settings) - taken, 0)
+    allowance = settings.population_size + int(_SOLVER_SHARE * spare)
+    return min(allowance, budget - progress.evaluation_count, _MOST_SOLVER_EVALUATIONS)
 
 
 def _most_evaluations(settings: Settings) -> int:

@@ -20,6 +20,8 @@ class Use(IntEnum):
     REPAIR = 2
     ASKING = 3
     LEARNING = 4
+    MOVING = 5
+    SOLVING = 6
 
 
 def generator(seed: int, use: Use, occasion: int) -> Generator:

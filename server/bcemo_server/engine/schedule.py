@@ -5,6 +5,7 @@ phase, or finishes.
 """
 
 from bcemo_server.arrays import Floats, column_bounds
+from bcemo_server.engine.effort import Effort
 from bcemo_server.engine.people.log import InitialFront, in_force
 from bcemo_server.engine.population import archive, steering
 from bcemo_server.engine.randomness import Use, for_learning, generator
@@ -43,6 +44,17 @@ def stop_asking(state: RunState) -> RunState:
 def finished_without_solutions(state: RunState) -> RunState:
     state = _begin_final_search(state, FinishReason.ALL_EVALUATIONS_FAILED)
     return state.with_progress(is_finished=True, pause_generation=state.progress.generation)
+
+
+def finished_as_impossible(state: RunState, clash: tuple[int, ...]) -> RunState:
+    state = _begin_final_search(state, FinishReason.NO_FEASIBLE_SOLUTION)
+    return state.with_progress(is_finished=True, pause_generation=0, clash=clash)
+
+
+def search_more(state: RunState) -> RunState:
+    """Gives a finished run another final search."""
+    reason = state.progress.why_asking_ended or FinishReason.STOPPED_ASKING
+    return steering.steered(_begin_final_search(state, reason))
 
 
 def explore(state: RunState, generations: int) -> RunState:
@@ -95,6 +107,7 @@ def ask(state: RunState, solutions: Solutions, front_bounds: Floats) -> RunState
 def _past_pause(state: RunState) -> RunState:
     progress, settings = state.progress, state.settings
     if progress.phase is Phase.FINAL_SEARCH:
+        state = state.with_effort(checkpoint=None, cuts=())  # Only its verdict is still needed.
         return steering.with_alternatives(state).with_progress(is_finished=True)
     state = _with_current_archive(state)
     person = state.sole_participant
@@ -135,7 +148,10 @@ def _begin_final_search(state: RunState, reason: FinishReason) -> RunState:
 
 def _searching(state: RunState, phase: Phase, generations: int) -> RunState:
     """The run with no open query, and with its next pause after `generations`."""
+    # A search of no generations has the verdict of the one before, unless answers have voided it.
+    effort = Effort() if generations else state.progress.effort
     return state.with_participant(state.sole_participant.without_query()).with_progress(
+        effort=effort,
         is_finished=False,
         phase=phase,
         pause_generation=state.progress.generation + generations,

@@ -25,6 +25,7 @@ class Settings(Struct, frozen=True):
     max_evaluations: int | None = None
     learner: LearnerSettings = BayesianSettings()
     limits: tuple[Limit, ...] = ()
+    adaptive_effort: bool = False  # The default of the API depends on the other settings.
 
     def searches_on(self) -> bool:
         """Whether any search follows the initial one."""

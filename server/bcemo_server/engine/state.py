@@ -7,6 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from bcemo_server.arrays import Floats
+from bcemo_server.engine.effort import Effort, SearchStatus
 from bcemo_server.engine.people.log import in_force
 from bcemo_server.engine.people.participant import Participant
 from bcemo_server.engine.settings import Settings
@@ -44,6 +45,9 @@ class Progress(Struct, frozen=True):
     failure_count: int = 0
     why_asking_ended: FinishReason | None = None
     final_search_start: int = 0
+    effort: Effort = Effort()
+    solver_has_helped: bool = False  # Whether it has ever found what evolution had not.
+    clash: tuple[int, ...] = ()  # Constraints that no design can meet together.
     # The rest is for an external run, whose nth candidate is its nth evaluation.
     proposed_count: int = 0
     is_populated: bool = True  # False until the first batch is complete.
@@ -72,6 +76,14 @@ class Summary(Struct, frozen=True):
     unmet_constraints: tuple[int, ...]
     unmet_limits: tuple[int, ...]  # Indices of objectives.
     learner: LearnerReport | None
+
+    def search_status(self, is_listed: bool) -> SearchStatus | None:
+        """`is_listed` says that the problem lists all its solutions, as a table does."""
+        if self.finish_reason in (None, FinishReason.ALL_EVALUATIONS_FAILED):
+            return None
+        if self.progress.clash:
+            return SearchStatus.PROVEN_IMPOSSIBLE
+        return SearchStatus.PROVEN_BEST if is_listed else self.progress.effort.status()
 
 
 class RunState(Struct, frozen=True):
@@ -114,6 +126,13 @@ class RunState(Struct, frozen=True):
     def with_progress(self, **changes: object) -> Self:
         return replace(self, progress=replace(self.progress, **changes))
 
+    def with_effort(self, **changes: object) -> Self:
+        return self.with_progress(effort=replace(self.progress.effort, **changes))
+
+    def with_new_aim(self) -> Self:
+        """For a change of answers or limits, which voids what the search has shown so far."""
+        return self.with_progress(effort=Effort(is_outdated=self.progress.is_finished))
+
     def summary(self) -> Summary:
         best, participant = self.population.solutions.head(1), self.sole_participant
         constraints, limits = (
@@ -126,7 +145,7 @@ class RunState(Struct, frozen=True):
             len(in_force(participant.log)),
             participant.counts.spent,
             self._finish_reason(),
-            constraints,
+            self.progress.clash or constraints,
             limits,
             participant.learner.report(),
         )

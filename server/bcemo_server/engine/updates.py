@@ -30,7 +30,9 @@ def update(state: RunState, settings: Settings, problem: Problem) -> RunState:
         sample = state.archive if len(state.archive) > 1 else state.population.solutions
         bounds = limit_bounds(settings.limits, sample)
         feasibility = replace(state.feasibility, limits=bounds)
-        state = _refunded(steering.under_new_limits(replace(state, feasibility=feasibility)))
+        state = _refunded(
+            steering.under_new_limits(replace(state, feasibility=feasibility).with_new_aim())
+        )
     if budget.is_doubled(state, old):
         state = _explored_again(state)
     state = _rescheduled(state, old).with_progress(revision=state.progress.revision + 1)
@@ -55,6 +57,18 @@ def ask_more(state: RunState, settings: Settings, problem: Problem) -> RunState:
         # Only a raise reopens the queries, so what is left of the old budget is given up first.
         state = update(state, replace(state.settings, max_queries=spent), problem)
     return update(state, replace(state.settings, max_queries=spent + count), problem)
+
+
+def search_more(state: RunState, problem: Problem) -> RunState:
+    """The run with another final search, if it has finished and may find more."""
+    progress = state.progress
+    if not progress.is_finished or progress.clash or problem.fixed_designs() is not None:
+        return state
+    length = max(state.settings.final_generations, Settings(0).final_generations)
+    state = archive.updated(
+        replace(state, settings=replace(state.settings, final_generations=length))
+    )
+    return schedule.next_revision(schedule.search_more(state))
 
 
 def _refunded(state: RunState) -> RunState:
@@ -91,9 +105,11 @@ def _rescheduled(state: RunState, old: Settings) -> RunState:
             return steering.steered(reopened)
         if _wants_less_loss(settings, old) and has_room and not schedule.is_settled(state):
             return steering.steered(schedule.continue_training(state, 0))
+        if settings.adaptive_effort:  # Then the search has set its own length.
+            return state
         end = max(progress.final_search_start + settings.final_generations, progress.generation)
         if progress.is_finished and end > progress.generation:
-            state = steering.steered(state.with_progress(is_finished=False))
+            state = steering.steered(state.with_progress(is_finished=False).with_new_aim())
         return state.with_progress(pause_generation=end)
     breaks_limits = person.query and not state.feasibility.met_by(person.query.solutions).all()
     now_settled = settings.learner != old.learner and schedule.is_settled(state)

@@ -38,8 +38,12 @@ class Solutions(Struct, frozen=True):
 
     def union(self, other: "Solutions") -> "Solutions":
         """These solutions, then those of `other` whose designs are new."""
-        rows = novel_rows(other.variables, self.variables)
-        return self.joined(other if rows is None else other.take(rows))
+        return self.joined(other.other_than(self))
+
+    def other_than(self, known: "Solutions") -> "Solutions":
+        """Those of these solutions whose designs are new."""
+        rows = novel_rows(self.variables, known.variables)
+        return self if rows is None else self.take(rows)
 
     def distinct(self) -> "Solutions":
         """The first of each group of solutions with equal objectives."""

@@ -14,10 +14,13 @@ class Space(Struct, frozen=True):
     upper: Floats
     whole: Mask  # Integer, binary and categorical variables.
     unordered: Mask  # Binary and categorical ones, whose choices are numbered from 0.
+    permutations: tuple[slice, ...] = ()  # The columns of each.
 
     def sample(self, count: int, rng: Generator) -> Floats:
         """(count, variables): designs drawn uniformly."""
         widths = self.upper - self.lower + self.whole
         offsets = rng.random((count, len(widths))) * widths
         designs: Floats = self.lower + np.where(self.whole, np.floor(offsets), offsets)
+        for columns in self.permutations:
+            designs[:, columns] = offsets[:, columns].argsort(axis=1)
         return np.minimum(designs, self.upper)

@@ -3,15 +3,19 @@
 from msgspec.structs import replace
 
 from bcemo_server.arrays import Floats
+from bcemo_server.engine import budget
+from bcemo_server.engine.generations.convergence import checked
 from bcemo_server.engine.population.steering import scorer
 from bcemo_server.engine.schedule import past_pauses
 from bcemo_server.engine.settings import Settings
 from bcemo_server.engine.state import RunState
 from bcemo_server.engine.strategies.kinds import strategy_for
+from bcemo_server.engine.strategies.refinement import Refined, Refinement
 from bcemo_server.problems.criteria import Criteria
 from bcemo_server.problems.problem import Problem
 from bcemo_server.search.population import Population, Solutions
 from bcemo_server.search.selection import survivors
+from bcemo_server.solvers.model import model_of
 
 
 def with_children(state: RunState, children: Solutions) -> Population:
@@ -32,7 +36,7 @@ def absorb(state: RunState, evaluated_count: int, children: Solutions) -> RunSta
         evaluation_count=progress.evaluation_count + evaluated_count,
         failure_count=progress.failure_count + evaluated_count - len(children),
     )
-    return past_pauses(replace(state, population=population, progress=progress))
+    return past_pauses(checked(replace(state, population=population, progress=progress)))
 
 
 class LocalSearch:
@@ -42,13 +46,34 @@ class LocalSearch:
         self._problem = problem
         self._strategy = strategy_for(problem, settings)
         self._criteria = Criteria(problem.schema)
+        self._refinement = Refinement(model) if (model := model_of(problem)) else None
 
     def next_generation(self, state: RunState) -> RunState:
-        size, left = state.settings.population_size, state.evaluations_left()
-        designs = self._strategy.next_designs(state, size if left is None else min(size, left))
+        count = state.settings.population_size
+        if self._refinement and self._refinement.is_due(state):
+            refined = self._refinement.step(state, budget.solver_allowance(state))
+            state = _with_refined(state, refined)
+            if state.settings.max_evaluations:  # A budget's schedule allows for one population.
+                count = max(count - refined.evaluation_count, 0)
+        left = state.evaluations_left()
+        designs = self._strategy.next_designs(state, count if left is None else min(count, left))
         if not len(designs):
             return absorb(state, 0, state.population.solutions.head(0))
         return absorb(state, len(designs), evaluated(self._problem, designs, self._criteria))
+
+
+def _with_refined(state: RunState, refined: Refined) -> RunState:
+    progress = state.progress
+    state = state.with_progress(
+        effort=refined.effort,
+        solver_has_helped=progress.solver_has_helped or refined.has_gained,
+        evaluation_count=progress.evaluation_count + refined.evaluation_count,
+        failure_count=progress.failure_count + refined.failure_count,
+    )
+    if state.settings.searches_on():  # The population may soon drop these, exact though they are.
+        state = replace(state, archive=state.archive.union(refined.solutions))
+    new = refined.solutions.other_than(state.population.solutions)
+    return replace(state, population=with_children(state, new))
 
 
 def evaluated(problem: Problem, designs: Floats, criteria: Criteria) -> Solutions:

@@ -5,13 +5,12 @@ import math
 import numpy as np
 from msgspec.structs import replace
 
-from bcemo_server.arrays import Floats
 from bcemo_server.engine.generations.local import evaluated
 from bcemo_server.engine.people.log import Log
 from bcemo_server.engine.people.participant import Participant
 from bcemo_server.engine.population import steering
 from bcemo_server.engine.randomness import for_learning
-from bcemo_server.engine.schedule import past_pauses
+from bcemo_server.engine.schedule import finished_as_impossible, past_pauses
 from bcemo_server.engine.settings import Settings
 from bcemo_server.engine.state import Progress, Proposal, RunState
 from bcemo_server.engine.strategies.kinds import strategy_for
@@ -24,6 +23,9 @@ from bcemo_server.problems.schema import ProblemSchema
 from bcemo_server.search.feasibility import Bounds, Feasibility
 from bcemo_server.search.population import Solutions
 from bcemo_server.search.selection import crowding, select
+from bcemo_server.solvers.linear.clashes import clashing_constraints
+from bcemo_server.solvers.model import Model, model_of
+from bcemo_server.solvers.repair.tolerances import calibration
 
 
 def start(
@@ -44,11 +46,14 @@ def start(
         first = evaluated(problem, designs, Criteria(schema))
         failures = len(designs) - len(first)
         progress = replace(progress, evaluation_count=len(designs), failure_count=failures)
-    feasibility = _feasibility(schema, first.constraints)
+    model = model_of(problem)
+    feasibility = _feasibility(schema, first, model)
     empty = select(first.head(0), 0, feasibility, crowding)
     person = Participant(DEFAULT_PARTICIPANT_ID, settings.learner.start(), log=log)
     state = RunState(settings, progress, empty, empty.solutions, feasibility, {person.id: person})
-    state = past_pauses(steering.seeded(state, first))
+    state = steering.seeded(state, first)
+    clash = clashing_constraints(model) if model and not state.population.feasible_count else ()
+    state = finished_as_impossible(state, clash) if clash else past_pauses(state)
     if log and state.sole_participant.learner is person.learner:  # A pause would have learned them.
         state = state.with_participant(
             state.sole_participant.relearned(for_learning(settings.seed))
@@ -62,7 +67,7 @@ def populated(state: RunState, schema: ProblemSchema, reported: Solutions) -> Ru
     """An external run with the solutions of its first batch, which set the scale of violations."""
     first = state.population.solutions.union(state.archive).joined(reported)
     limits = limit_bounds(state.settings.limits, first)
-    feasibility = replace(_feasibility(schema, first.constraints), limits=limits)
+    feasibility = replace(_feasibility(schema, first, None), limits=limits)
     state = steering.seeded(replace(state, feasibility=feasibility), first)
     return state.with_progress(is_populated=True)
 
@@ -76,11 +81,15 @@ def _without_search(settings: Settings, design_count: int) -> Settings:
         generations_per_query=0,
         final_generations=0,
         max_evaluations=None,
+        adaptive_effort=False,
     )
 
 
-def _feasibility(schema: ProblemSchema, constraint_sample: Floats) -> Feasibility:
+def _feasibility(schema: ProblemSchema, first: Solutions, model: Model | None) -> Feasibility:
     lower = np.array([-math.inf if c.lower is None else c.lower for c in schema.constraints])
     upper = np.array([math.inf if c.upper is None else c.upper for c in schema.constraints])
-    discrete = any(variable.kind != "real" for variable in schema.variables)
-    return Feasibility(Bounds.calibrated(lower, upper, constraint_sample, discrete))
+    discrete = not all(variable.is_continuous for variable in schema.variables)
+    sample, tolerances = (
+        calibration(model, first) if model else (first.constraints, np.zeros(len(lower)))
+    )
+    return Feasibility(Bounds.calibrated(lower - tolerances, upper + tolerances, sample, discrete))

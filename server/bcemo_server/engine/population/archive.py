@@ -26,7 +26,10 @@ def updated(state: RunState) -> RunState:
     if state.feasibility.limits is not None:
         front = front_of(solutions, state.feasibility)
         archive = archive.union(front.spread(SIZE))
-    return replace(state, archive=archive.union(plausible_favourites(state, front)))
+    return replace(
+        state,
+        archive=archive.union(plausible_favourites(state, front)).union(favourite(state, front)),
+    )
 
 
 def remembering(state: RunState, solutions: Solutions) -> RunState:
@@ -54,6 +57,16 @@ def plausible_favourites(state: RunState, front: Solutions) -> Solutions:
     if state.value_model is None or not len(front):
         return front.head(0)
     return front.take(state.value_model.plausible_favourites(front.objectives))
+
+
+def favourite(state: RunState, front: Solutions) -> Solutions:
+    """The solution with the highest learned value, where a solver has sought just that.
+
+    Evolution follows a cheaper estimate of the value, and so might drop it.
+    """
+    if state.value_model is None or not len(front) or not state.progress.effort.solver_steps:
+        return front.head(0)
+    return front.take(state.value_model.values(front.objectives).argmax(keepdims=True))
 
 
 def pool(state: RunState) -> Solutions:

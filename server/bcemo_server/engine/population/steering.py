@@ -74,7 +74,8 @@ def with_alternatives(state: RunState) -> RunState:
     size, share = state.settings.population_size, _alternative_count(state)
     front = archive.front_of(state.archive, state.feasibility)
     plausible_favourites = archive.plausible_favourites(state, front).head(share // 2)
-    leaders = state.population.solutions.head(size - share - len(plausible_favourites))
+    leaders = archive.favourite(state, front).union(state.population.solutions)
+    leaders = leaders.head(size - share - len(plausible_favourites))
     return _filled(state, leaders.union(plausible_favourites), state.archive)
 
 

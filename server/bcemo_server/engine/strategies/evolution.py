@@ -1,6 +1,7 @@
 """NSGA-II's sampling and variation, as a `Strategy`."""
 
 import numpy as np
+from numpy.random import Generator
 
 from bcemo_server.arrays import Floats
 from bcemo_server.engine.randomness import Use, generator
@@ -8,10 +9,16 @@ from bcemo_server.engine.settings import Settings
 from bcemo_server.engine.state import RunState
 from bcemo_server.engine.strategies.strategy import StartingSolutions
 from bcemo_server.problems.problem import Problem
-from bcemo_server.problems.schema import ProblemSchema
+from bcemo_server.search import permutations
 from bcemo_server.search.duplicates import without_repeats
-from bcemo_server.search.space import Space
+from bcemo_server.search.genes import Genes
 from bcemo_server.search.variation import Draws, Variation
+from bcemo_server.solvers.model import model_of
+from bcemo_server.solvers.repair.repair import repair_for_evolution
+
+# Where a solver or repair has proved necessary, these shares of the children come from differential
+# steps and from discrete moves. The rest come from crossover and mutation.
+_DIFFERENTIAL_SHARE, _MOVE_SHARE = 0.4, 0.4
 
 
 class Evolution:
@@ -20,47 +27,76 @@ class Evolution:
     def __init__(self, problem: Problem, settings: Settings) -> None:
         self._problem = problem
         self._settings = settings
-        self._space = _space(problem.schema)
+        self._model = model = model_of(problem)
+        self._genes = model.genes if model else Genes(problem.schema)
+        self._repair = repair_for_evolution(model) if model else None
         self._variation = Variation(
-            self._space, settings.population_size, constrained=bool(problem.schema.constraints)
+            self._genes.space,
+            settings.population_size,
+            constrained=bool(problem.schema.constraints),
         )
         self._block: tuple[int, Draws] | None = None
 
     def first_designs(self, starting: StartingSolutions) -> Floats:
         """Random designs fill what room the starting ones leave in the population."""
         designs = np.concatenate((starting.designs, self._sample(0)))
-        designs = self._repaired_and_new(designs, starting.solutions.variables, 0)
+        repaired = self._repaired(designs, designs, 0)
+        if self._repair:  # A design that the user has given also stands as it is.
+            repaired = np.concatenate((starting.designs, repaired))
+        designs = without_repeats(repaired, starting.solutions.variables)
         room = self._settings.population_size - len(starting.solutions.finite())
         return designs[: max(room, len(starting.designs))][: self._settings.max_evaluations]
 
     def next_designs(self, state: RunState, count: int) -> Floats:
         parents, generation = state.population.solutions.variables, state.progress.generation + 1
-        seed = self._settings.seed
         if len(parents):
-            # Random numbers are drawn for a block of generations at once, which is quicker.
-            block, offset = divmod(generation - 1, self._variation.block_length)
-            if self._block is None or self._block[0] != block:
-                self._block = block, self._variation.draw(generator(seed, Use.VARIATION, block))
-            designs = self._variation.children(parents, self._block[1], offset)
+            designs, origins = self._children(parents, generation, state.progress.solver_has_helped)
         else:
-            designs = self._sample(generation)
-        return self._repaired_and_new(designs, parents, generation)[:count]
+            designs = origins = self._sample(generation)
+        return without_repeats(self._repaired(designs, origins, generation), parents)[:count]
+
+    def _children(self, parents: Floats, generation: int, is_hard: bool) -> tuple[Floats, Floats]:
+        """And their origins: the parent of each that is one move away, and otherwise the child."""
+        space, genes = self._genes.space, self._genes.encoded(parents)
+        inactive = self._problem.inactive(parents)
+        model = self._model if is_hard or self._repair else None
+        if not (model or space.permutations or inactive is not None):
+            designs = self._genes.decoded(self._crossed(genes, generation))
+            return designs, designs
+        rng = self._generator(Use.MOVING, generation)
+        if inactive is not None:  # Or a variable would always be at rest when it became active.
+            genes = np.where(inactive, space.sample(len(genes), rng), genes)
+        children = self._crossed(genes, generation)
+        for columns in space.permutations:
+            children[:, columns] = permutations.children(genes[:, columns], len(children), rng)
+        moved = np.empty(0, np.intp)
+        if model:
+            count = int(_DIFFERENTIAL_SHARE * len(children)) * bool(model.ordered.any())
+            children[len(children) - count :] = model.moves.differential(genes, count, rng)
+            if model.moves.discrete_count:
+                moved = rng.integers(len(genes), size=(2, int(_MOVE_SHARE * len(children)))).min(
+                    axis=0
+                )
+                children[: len(moved)] = model.moves.neighbours(genes[moved], rng)
+        designs = self._genes.decoded(children)
+        return designs, np.concatenate((parents[moved], designs[len(moved) :]))
+
+    def _crossed(self, genes: Floats, generation: int) -> Floats:
+        # Random numbers are drawn for a block of generations at once, which is quicker.
+        block, offset = divmod(generation - 1, self._variation.block_length)
+        if self._block is None or self._block[0] != block:
+            self._block = block, self._variation.draw(self._generator(Use.VARIATION, block))
+        return self._variation.children(genes, self._block[1], offset)
 
     def _sample(self, generation: int) -> Floats:
-        rng = generator(self._settings.seed, Use.SAMPLING, generation)
-        return self._space.sample(self._settings.population_size, rng)
+        rng = self._generator(Use.SAMPLING, generation)
+        return self._genes.decoded(self._genes.space.sample(self._settings.population_size, rng))
 
-    def _repaired_and_new(self, designs: Floats, parents: Floats, generation: int) -> Floats:
-        seed = self._settings.seed
-        designs = self._problem.repair(designs, lambda: generator(seed, Use.REPAIR, generation))
-        return without_repeats(designs, parents)
+    def _repaired(self, designs: Floats, origins: Floats, generation: int) -> Floats:
+        if self._repair:
+            return self._repair(designs, origins, self._generator(Use.REPAIR, generation))
+        designs = self._problem.rested(designs)
+        return self._problem.repair(designs, lambda: self._generator(Use.REPAIR, generation))
 
-
-def _space(schema: ProblemSchema) -> Space:
-    variables = schema.variables
-    return Space(
-        lower=np.array([variable.lower for variable in variables], np.float64),
-        upper=np.array([variable.upper for variable in variables], np.float64),
-        whole=np.array([variable.kind != "real" for variable in variables]),
-        unordered=np.array([variable.kind in ("binary", "categorical") for variable in variables]),
-    )
+    def _generator(self, use: Use, occasion: int) -> Generator:
+        return generator(self._settings.seed, use, occasion)

@@ -57,6 +57,8 @@ def run_message(record: RunRecord) -> run_pb2.Run:
     run.update_time.FromMicroseconds(record.update_time)
     if reason := summary.finish_reason:
         run.finish_reason = run_pb2.FinishReason.Value(f"FINISH_REASON_{reason.name}")
+    if status := summary.search_status(is_listed=not schema.variables):
+        run.search_status = run_pb2.SearchStatus.Value(f"SEARCH_STATUS_{status.name}")
     if report := summary.learner:
         run.svm_rank_model.CopyFrom(
             run_pb2.SvmRankModel(

@@ -53,6 +53,7 @@ def read_settings(message: pb.Settings, problem: Problem) -> Settings:
             with within("bayesian"):
                 given["learner"] = BayesianSettings(**checks.present(message.bayesian, _TARGET))
         settings = budget.fitted(Settings(**given), stated, problem.schema.external)
+        settings = replace(settings, adaptive_effort=_is_adaptive(message, settings, problem))
         _check_products(settings, problem)
         _check_queries(settings)
     return settings
@@ -71,6 +72,8 @@ def read_budgets(message: UpdateRunRequest, state: RunState) -> Settings:
     if budget.is_raised(state, given.get("max_evaluations")):
         generations = budget.final_generations_for(state, given["max_evaluations"])
         given.setdefault("final_generations", min(generations, quotas.GENERATIONS))
+    if "final_generations" in given:
+        given["adaptive_effort"] = False
     settings = replace(state.settings, **given)
     if target := checks.present(message, _TARGET):
         if not isinstance(settings.learner, BayesianSettings):
@@ -82,6 +85,7 @@ def read_budgets(message: UpdateRunRequest, state: RunState) -> Settings:
 
 def settings_message(settings: Settings) -> pb.Settings:
     learner, schedule = settings.learner, {name: getattr(settings, name) for name in _RANGES}
+    schedule["adaptive_effort"] = settings.adaptive_effort
     if isinstance(learner, BayesianSettings):
         return pb.Settings(
             **schedule, bayesian=pb.BayesianSettings(target_loss=learner.target_loss)
@@ -92,6 +96,16 @@ def settings_message(settings: Settings) -> pb.Settings:
             **{name: getattr(learner, name) for name in _SVM_RANGES},
             kernels=[KERNELS[name] for name in learner.kernels],
         ),
+    )
+
+
+def _is_adaptive(message: pb.Settings, settings: Settings, problem: Problem) -> bool:
+    if message.HasField("adaptive_effort"):
+        return message.adaptive_effort
+    usual = Settings(0)
+    return not problem.schema.external and all(
+        not message.HasField(name) and getattr(settings, name) == getattr(usual, name)
+        for name in ("initial_generations", "final_generations")
     )
 
 

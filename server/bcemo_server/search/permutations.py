@@ -1,0 +1,52 @@
+"""Crossover and moves for orders, each a row that holds the items 0, 1, 2... once."""
+
+import numpy as np
+from numpy.random import Generator
+
+from bcemo_server.arrays import Floats, Indices
+
+_CROSSOVER_SHARE = 0.4  # Of the children. As many of those, and all the others, then make a move.
+_MOVE_SHARES = (0.3, 0.15, 0.35, 0.2)  # Reversal, swap, a short block's move, and any block's.
+_SHORT_BLOCK = 3  # Items, as in Or-opt.
+
+
+def children(parents: Floats, count: int, rng: Generator) -> Floats:
+    """Of the winners of binary tournaments among `parents`, which are sorted best first."""
+    first, second = parents[rng.integers(len(parents), size=(2, 2, count)).min(axis=0)]
+    crosses, moves = rng.random((2, count, 1)) < _CROSSOVER_SHARE
+    orders = np.where(crosses, _crossed(first, second, rng), first)
+    return np.where(crosses & ~moves, orders, moved(orders, rng))
+
+
+def _crossed(first: Floats, second: Floats, rng: Generator) -> Floats:
+    """Order crossover: a stretch of `first` stays in place, and the rest take `second`'s order."""
+    starts, ends = _stretches(first.shape, rng)
+    places = np.arange(first.shape[1])
+    stays = (starts <= places) & (places <= ends)
+    item_stays = np.empty_like(stays)
+    np.put_along_axis(item_stays, first.astype(np.intp), stays, axis=1)
+    orders = first.copy()
+    orders[~stays] = second[~np.take_along_axis(item_stays, second.astype(np.intp), axis=1)]
+    return orders
+
+
+def moved(orders: Floats, rng: Generator) -> Floats:
+    """Each order with a stretch reversed, its ends swapped, or a block moved past the rest of it."""
+    starts, ends = _stretches(orders.shape, rng)
+    places, lengths = np.arange(orders.shape[1]), ends - starts + 1
+    kinds = rng.choice(len(_MOVE_SHARES), starts.shape, p=_MOVE_SHARES)
+    short = rng.integers(1, _SHORT_BLOCK + 1, starts.shape) * rng.choice((-1, 1), starts.shape)
+    shifts = np.where(kinds == 2, short, rng.integers(lengths)) % lengths
+    sources = np.where(kinds < 2, starts + ends - places, places + shifts)
+    sources -= lengths * (sources > ends)
+    is_moved = (starts <= places) & (places <= ends)
+    is_moved &= (kinds != 1) | (places == starts) | (places == ends)
+    return np.take_along_axis(orders, np.where(is_moved, sources, places), axis=1)
+
+
+def _stretches(shape: tuple[int, ...], rng: Generator) -> tuple[Indices, Indices]:
+    """(orders, 1): the first and the last place of each, which differ if the order has two."""
+    count, size = shape
+    one = rng.integers(size, size=(count, 1))
+    other = (one + rng.integers(1, max(size, 2), (count, 1))) % size
+    return np.minimum(one, other), np.maximum(one, other)

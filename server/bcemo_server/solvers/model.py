@@ -1,0 +1,94 @@
+"""A formula problem as the arrays that repair and solvers work with."""
+
+import functools
+from typing import NamedTuple
+
+import numpy as np
+
+from bcemo_server.arrays import Floats
+from bcemo_server.problems.algebra import Algebra, LinearModel
+from bcemo_server.problems.criteria import Criteria
+from bcemo_server.problems.problem import Problem
+from bcemo_server.search.genes import Genes
+from bcemo_server.search.moves import Moves
+
+_SAMPLE_SIZE = 200
+_SAMPLE_NUMBERS = 5_000_000  # A smaller sample is taken of a problem this large.
+
+
+class Ranges(NamedTuple):
+    """What the outputs must lie within: limits on the objectives, then the constraints' bounds."""
+
+    lower: Floats  # (outputs,), infinite where absent
+    upper: Floats
+
+
+class Model:
+    """Unless it says otherwise, each array is (variables,)."""
+
+    def __init__(self, problem: Problem, algebra: Algebra) -> None:
+        schema, variables = problem.schema, problem.schema.variables
+        self.problem, self.algebra = problem, algebra
+        self.criteria = Criteria(schema)
+        self.objective_count = count = len(schema.objectives)
+        self.signs = self.criteria.costs(np.ones((1, count)))[0]  # Of each cost in its raw value.
+        self.lower, self.upper = np.array([(v.lower, v.upper) for v in variables], float).T
+        self.off = np.clip(0.0, self.lower, self.upper)
+        self.continuous = np.array([v.is_continuous for v in variables])
+        self.genes = Genes(schema, infers_log_scales=True)
+        self.ordered = np.array([v.kind != "categorical" for v in variables])
+        for columns in self.genes.space.permutations:
+            self.ordered[columns] = False
+        # The distance between a variable's values, or 0 unless they are evenly spaced numbers.
+        self.steps = self.ordered * np.array(
+            [v.step or float(v.kind in ("integer", "binary")) for v in variables]
+        )
+        ends = [(c.lower, c.upper) for c in schema.constraints]
+        lower, upper = np.array([(None, None)] * count + ends, float).T
+        self.ranges = Ranges(
+            np.where(np.isnan(lower), -np.inf, lower), np.where(np.isnan(upper), np.inf, upper)
+        )
+        is_linear_real = self.continuous & ~self.genes.logarithmic
+        self.moves = Moves(self.genes.space, algebra.thresholds.tested.any(axis=0) & is_linear_real)
+        self.tangents = algebra.tangents(np.arange(len(lower)))
+        self.objective_tangents = algebra.tangents(np.arange(count))
+
+    @functools.cached_property
+    def linear(self) -> LinearModel | None:
+        return self.algebra.linear_model()
+
+    @functools.cached_property
+    def affine(self) -> tuple[Floats, Floats]:
+        """Slopes (outputs, variables) and offsets (outputs,), which are 0 unless it is affine."""
+        rows = np.flatnonzero(self.algebra.is_affine)
+        slopes, offsets = (
+            np.zeros((len(self.ranges.lower), len(self.lower))),
+            np.zeros(len(self.ranges.lower)),
+        )
+        if len(rows):
+            [offsets[rows]], [slopes[rows]] = self.algebra.tangents(rows)(
+                np.zeros((1, len(self.lower)))
+            )
+        return slopes, offsets
+
+    @functools.cached_property
+    def random_outputs(self) -> Floats:
+        """(designs, outputs): of a fixed sample, which shows how roomy the constraints are."""
+        count = min(
+            _SAMPLE_SIZE, 1 + _SAMPLE_NUMBERS // (len(self.lower) + self.problem.scratch_width)
+        )
+        genes = self.genes.space.sample(count, np.random.default_rng(0))
+        return self.outputs(self.problem.rested(self.genes.decoded(genes)))
+
+    def outputs(self, designs: Floats) -> Floats:
+        return np.hstack(self.problem.evaluate(designs))
+
+    def scales(self, designs: Floats) -> Floats:
+        """(designs, variables): how large a change in each variable counts as a large one."""
+        return np.where(self.genes.logarithmic, designs, self.upper - self.lower)
+
+
+@functools.lru_cache(maxsize=4)
+def model_of(problem: Problem) -> Model | None:
+    """None unless the problem has formulas."""
+    return Model(problem, problem.algebra) if problem.algebra else None

@@ -1,0 +1,1 @@
+"""Moves designs onto their constraints, a population at a time."""

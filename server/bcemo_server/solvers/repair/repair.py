@@ -1,0 +1,100 @@
+"""The order of repairs: counts, then whole variables, then real ones."""
+
+import functools
+
+import numpy as np
+from numpy.random import Generator
+
+from bcemo_server.arrays import Floats
+from bcemo_server.solvers.model import Model, Ranges
+from bcemo_server.solvers.repair.newton import Newton
+from bcemo_server.solvers.repair.whole_steps import WholeSteps
+
+# If fewer than this share of random designs are feasible, evolution needs repair. Otherwise it finds feasible
+# children by itself, in a fraction of the time.
+_THIN = 0.02
+
+
+class Repair:
+    def __init__(self, model: Model, ranges: Ranges) -> None:
+        self._model, self._ranges = model, ranges
+        is_bounded = np.isfinite(ranges.lower) | np.isfinite(ranges.upper)
+        is_affine, slopes = model.algebra.is_affine & is_bounded, model.affine[0]
+        self._is_real = model.continuous & (model.lower < model.upper)
+        real_counts = np.count_nonzero(slopes[:, self._is_real], axis=1)
+        self._counts = np.flatnonzero(is_bounded & model.algebra.thresholds.tested.any(axis=1))
+        self._counted = model.algebra.thresholds.tested[self._counts]
+        self._whole_steps = WholeSteps(model, ranges, np.flatnonzero(is_affine))
+        # A row such as `share <= 0.4 * chosen` is only a bound, once the whole variables are set.
+        self.bounding_rows = np.flatnonzero(is_affine & (real_counts == 1))
+        self._bounded = (slopes[self.bounding_rows] * self._is_real).nonzero()[1]
+        is_curved = is_bounded & ~is_affine & self._is_real.any()
+        self._newton = Newton(
+            model, ranges, np.flatnonzero(is_curved | (is_affine & (real_counts > 1)))
+        )
+
+    def __call__(self, designs: Floats, origins: Floats, rng: Generator) -> Floats:
+        """The designs, nearer to feasible. It tries to keep how they differ from `origins`."""
+        model = self._model
+        designs = self._with_fewer_switched_on(designs, origins, rng)
+        designs = model.problem.rested(self._whole_steps.repaired(designs, origins, rng))
+        if self._is_real.any():
+            lower, upper = self.bounds(designs)
+            if len(self.bounding_rows):
+                # What a whole variable has just made room for starts in use, or it would only cost.
+                is_opened = np.equal(*self.bounds(origins)) & (lower < upper)
+                fresh = lower + (upper - lower) * rng.random(designs.shape) ** 2
+                designs = np.where(is_opened, fresh, designs)
+            designs = self._newton.repaired(designs, lower, upper)
+        return model.problem.rested(model.genes.nearest_designs(designs))
+
+    def bounds(self, designs: Floats) -> tuple[Floats, Floats]:
+        """(designs, variables): the range of each while whole, inactive and switched-off ones stay."""
+        model, rows = self._model, self.bounding_rows
+        is_held = ~self._is_real | (self._counted.any(axis=0) & (designs == model.off))
+        if (inactive := model.problem.inactive(designs)) is not None:
+            is_held |= inactive
+        lower, upper = (
+            np.where(is_held, designs, model.lower),
+            np.where(is_held, designs, model.upper),
+        )
+        if len(rows):
+            slopes, offsets = model.affine
+            rest = (designs * ~self._is_real) @ slopes[rows].T + offsets[rows]
+            ends = (np.array(self._ranges)[:, None, rows] - rest) / slopes[rows, self._bounded]
+            cells = (np.arange(0, designs.size, designs.shape[1])[:, None] + self._bounded).ravel()
+            highest = upper.copy()
+            np.minimum.at(upper.reshape(-1), cells, ends.max(axis=0).ravel())
+            upper = np.maximum(upper, lower)
+            np.maximum.at(lower.reshape(-1), cells, ends.min(axis=0).ravel())
+            lower = np.minimum(lower, np.minimum(upper, highest))
+        return lower, upper
+
+    def _with_fewer_switched_on(self, designs: Floats, origins: Floats, rng: Generator) -> Floats:
+        """Where a count such as `sum(w > 0)` is too high, the smallest variables are switched off."""
+        if not len(self._counts):
+            return designs
+        model, rows = self._model, self._counts
+        values = model.outputs(designs)[:, rows]
+        is_test = self._counted.sum(axis=1) == 1  # Such as `w == 0 or w >= 0.05`.
+        shortfalls = np.where(is_test, self._ranges.lower[rows] - values, 0)
+        excess = np.ceil(np.fmax(values - self._ranges.upper[rows], shortfalls))
+        designs = np.where((excess[:, is_test] > 0) @ self._counted[is_test], model.off, designs)
+        for row in np.flatnonzero(~is_test & (excess > 0).any(axis=0)):
+            sizes = np.abs(designs - model.off) * rng.random(designs.shape)
+            is_on = self._counted[row] & (sizes > 0)
+            is_new = origins == model.off
+            ranks = np.lexsort((sizes, is_new, ~is_on)).argsort()
+            designs = np.where(is_on & (ranks < excess[:, row, None]), model.off, designs)
+        return designs
+
+
+@functools.lru_cache(maxsize=4)
+def repair_for_evolution(model: Model) -> Repair | None:
+    """None if children are feasible often enough without it."""
+    if not model.problem.schema.constraints:
+        return None
+    values = model.random_outputs
+    lower, upper = model.ranges
+    is_thin = ((lower <= values) & (values <= upper)).all(axis=1).mean() < _THIN
+    return Repair(model, model.ranges) if is_thin else None
