@@ -37,7 +37,7 @@ def _measured(state: RunState) -> RunState:
     front = archive.best_front(state).objectives
     model = state.value_model if progress.phase is Phase.FINAL_SEARCH else None
     taste = Taste(model.values, front) if model and len(front) else None
-    costs = front[taste(front).argmin(keepdims=True)] if taste else front[:_MOST_COMPARED]
+    costs = front[taste(front).argmin(axis=0, keepdims=True)] if taste else front[:_MOST_COMPARED]
     violations = state.feasibility.violations(state.population.solutions.head(1))
     violation = float(violations[0].sum() or violations[1].sum())
     now = Checkpoint(progress.generation, violation, tuple(map(tuple, costs.tolist())))

@@ -66,7 +66,7 @@ def favourite(state: RunState, front: Solutions) -> Solutions:
     """
     if state.value_model is None or not len(front) or not state.progress.effort.solver_steps:
         return front.head(0)
-    return front.take(state.value_model.values(front.objectives).argmax(keepdims=True))
+    return front.take(state.value_model.values(front.objectives).argmax(axis=0, keepdims=True))
 
 
 def pool(state: RunState) -> Solutions:

@@ -8,7 +8,7 @@ person frees another, who takes the job that the first has dropped.
 import numpy as np
 from numpy.random import Generator
 
-from bcemo_server.arrays import Floats, Indices
+from bcemo_server.arrays import Floats, Indices, Singles
 from bcemo_server.solvers.model import Model, Ranges
 
 _MOST_STEPS = 12
@@ -75,7 +75,7 @@ class WholeSteps:
         return designs
 
     def _best_changes(
-        self, totals: Floats, excess: Floats, down: Floats, up: Floats, noise: Floats
+        self, totals: Floats, excess: Floats, down: Singles, up: Singles, noise: Singles
     ) -> tuple[Indices, Floats]:
         """For each design, the variable to change and its number of steps."""
         pulls = -excess.astype(np.float32) @ self._per_step
