@@ -82,7 +82,7 @@ def final_generations_for(state: RunState, budget: int) -> int:
 
 
 def solver_allowance(state: RunState) -> int:
-    """The evaluations for one solver step: a generation's, and some of what the budget can spare."""
+    """The evaluations for one solver step: a generation's, and some that the budget can spare."""
     settings, progress = state.settings, state.progress
     if (budget := settings.max_evaluations) is None:
         return _MOST_SOLVER_EVALUATIONS

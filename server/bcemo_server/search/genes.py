@@ -63,7 +63,7 @@ class Genes:
     def nearest_designs(self, points: Floats) -> Floats:
         """The designs nearest to any `points`, whose permutations must be nearly whole already."""
         designs: Floats = np.where(self.space.whole, np.rint(points), points)
-        designs = designs.clip(self.space.lower, self.space.upper) + 0.0
+        designs = np.clip(designs, self.space.lower, self.space.upper) + 0.0
         for variable, columns in self._groups:
             designs[:, columns] = domains.nearest_values(variable, points[:, columns])
         return designs

@@ -20,7 +20,7 @@ _UNIT_NUDGES = 0.6  # Of the nudges to a whole variable. The rest have any lengt
 
 class Moves:
     def __init__(self, space: Space, switched: Mask) -> None:
-        """`switched` marks real variables that are off at 0, and so also call for discrete moves."""
+        """`switched` marks real variables that are off at 0, and so need discrete moves too."""
         self._space = space
         self._switched = switched
         self._off = np.clip(0.0, space.lower, space.upper)

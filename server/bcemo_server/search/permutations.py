@@ -31,7 +31,7 @@ def _crossed(first: Floats, second: Floats, rng: Generator) -> Floats:
 
 
 def moved(orders: Floats, rng: Generator) -> Floats:
-    """Each order with a stretch reversed, its ends swapped, or a block moved past the rest of it."""
+    """Each order with a stretch reversed, its ends swapped, or a block of it moved."""
     starts, ends = _stretches(orders.shape, rng)
     places, lengths = np.arange(orders.shape[1]), ends - starts + 1
     kinds = rng.choice(len(_MOVE_SHARES), starts.shape, p=_MOVE_SHARES)

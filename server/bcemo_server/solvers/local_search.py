@@ -38,7 +38,7 @@ def descended(task: Task, start: Solutions, precision: float) -> Solutions:
 
 
 def kicked(task: Task, start: Solutions) -> Solutions:
-    """A solution a few moves away, feasible if one turns up, from which to leave a local optimum."""
+    """A solution a few moves away, feasible if one turns up, to escape a local optimum."""
     designs = start.variables.repeat(20, axis=0)
     for _ in range(task.rng.integers(*_KICK_MOVES)):
         designs = _neighbours(task, designs)

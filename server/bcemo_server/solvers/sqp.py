@@ -136,13 +136,14 @@ class _Program:
         inside = np.flatnonzero(~at_lower & ~at_upper & (self._scales > 0))
         at_bound = np.flatnonzero((at_lower | at_upper) & (self._scales > 0))
         if len(at_bound) <= _MOST_AT_BOUNDS and len(inside) + len(at_bound) <= _MOST_VARIABLES:
-            return np.r_[inside, at_bound]
+            return np.concatenate((inside, at_bound))
         multipliers = np.linalg.lstsq(active[:, inside].T, gradient[inside], rcond=None)[0]
         reduced = gradient - multipliers @ active
         gains = np.where(at_lower, -reduced, reduced)[at_bound]
         at_bound = at_bound[(-gains).argsort()[:_MOST_AT_BOUNDS]]
         urgency = np.abs(reduced[inside]) * self._task.rng.exponential(size=len(inside))
-        return np.r_[inside[(-urgency).argsort()[: _MOST_VARIABLES - len(at_bound)]], at_bound]
+        inside = inside[(-urgency).argsort()[: _MOST_VARIABLES - len(at_bound)]]
+        return np.concatenate((inside, at_bound))
 
     def _constraint(self, kind: str, places: Indices) -> dict[str, Any]:
         return {
@@ -203,7 +204,7 @@ class _Program:
         """The inverse of `_design`."""
         by_ratio = self._origin * np.log(design / self._origin)
         changes = np.where(self._model.genes.logarithmic, by_ratio, design - self._origin)
-        return np.r_[(changes / self._scales)[self._free], self._height + height]
+        return np.concatenate(((changes / self._scales)[self._free], self._height + height))
 
 
 def _independent(rows: Floats) -> Indices:

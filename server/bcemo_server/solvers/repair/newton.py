@@ -31,7 +31,7 @@ class Newton:
         self._has_log_scales = bool(model.genes.logarithmic.any())
 
     def repaired(self, designs: Floats, lower: Floats, upper: Floats) -> Floats:
-        """`lower` and `upper` (designs, variables) bound each design, and are equal where it is fixed."""
+        """`lower` and `upper` (designs, variables) are equal where a design is to stay."""
         designs = np.minimum(np.maximum(designs, lower), upper)
         if row_count := len(self._lower):
             size = max(_BLOCK_NUMBERS // (row_count * max(designs.shape[1], row_count)), 1)

@@ -10,8 +10,8 @@ from bcemo_server.solvers.model import Model, Ranges
 from bcemo_server.solvers.repair.newton import Newton
 from bcemo_server.solvers.repair.whole_steps import WholeSteps
 
-# If fewer than this share of random designs are feasible, evolution needs repair. Otherwise it finds feasible
-# children by itself, in a fraction of the time.
+# If fewer than this share of random designs are feasible, evolution needs repair. Otherwise it
+# finds feasible children by itself, in a fraction of the time.
 _THIN = 0.02
 
 
@@ -49,7 +49,7 @@ class Repair:
         return model.problem.rested(model.genes.nearest_designs(designs))
 
     def bounds(self, designs: Floats) -> tuple[Floats, Floats]:
-        """(designs, variables): the range of each while whole, inactive and switched-off ones stay."""
+        """(designs, variables): each one's range. Whole, inactive and switched-off ones stay."""
         model, rows = self._model, self.bounding_rows
         is_held = ~self._is_real | (self._counted.any(axis=0) & (designs == model.off))
         if (inactive := model.problem.inactive(designs)) is not None:
@@ -71,7 +71,7 @@ class Repair:
         return lower, upper
 
     def _with_fewer_switched_on(self, designs: Floats, origins: Floats, rng: Generator) -> Floats:
-        """Where a count such as `sum(w > 0)` is too high, the smallest variables are switched off."""
+        """Where a count such as `sum(w > 0)` is too high, it switches small variables off."""
         if not len(self._counts):
             return designs
         model, rows = self._model, self._counts
