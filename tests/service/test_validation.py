@@ -47,7 +47,7 @@ BAD_PROBLEMS = [
     (formula(X, ["é" * 100_000]), "formula.objectives[0].formula"),
     (formula(X, ["x+" * 300_000 + "x"]), "formula"),
     (formula(X, ["x"], definitions=[{"name": "x", "formula": "1"}]), "formula.definitions[0].name"),
-    (formula(X, ["x"], constraints=[{"name": "c", "formula": "x > 1"}]), "formula.constraints[0]"),
+    (formula(X, ["x"], constraints=[{"name": "c", "formula": "x + 1"}]), "formula.constraints[0]"),
     (objective(name="f", formula="x"), "formula.objectives[0].direction"),
     (objective(name="f", direction=7, formula="x"), "formula.objectives[0].direction"),
     (objective(name="f", direction=1), "formula.objectives[0].formula"),

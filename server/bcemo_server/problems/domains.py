@@ -27,7 +27,9 @@ def values_at(variable: Variable, levels: Floats) -> Floats:
     values = variable.lower + levels * (variable.step or 1)
     # Rounded to the decimals that the author wrote, so that three steps of 0.1 give 0.3.
     decimals = max(map(_decimals, (variable.lower, variable.step or 1)))
-    return (values.round(decimals) if 0 < decimals <= _EXACT_POWERS_OF_TEN else values) + 0.0
+    if 0 < decimals <= _EXACT_POWERS_OF_TEN:
+        values = values.round(decimals).clip(variable.lower, variable.upper)
+    return values + 0.0
 
 
 def nearest_levels(variable: Variable, values: Floats) -> Floats:
@@ -44,6 +46,9 @@ def nearest_values(variable: Variable, values: Floats) -> Floats:
     """For a variable of any kind."""
     if variable.is_continuous:
         return values.clip(variable.lower, variable.upper)
+    if not (variable.step or variable.values):  # Counted from a far bound, it would lose digits.
+        whole: Floats = np.rint(values).clip(variable.lower, variable.upper) + 0.0
+        return whole
     return values_at(variable, nearest_levels(variable, values))
 
 

@@ -17,6 +17,7 @@ class Problem(ABC):
     schema: ProblemSchema
     # One design's extra cost in memory or time, counted in numbers. It caps the population's size.
     scratch_width = 0
+    caption_bytes = 0  # The most that shown definitions and inactive variables add to a solution.
     algebra: Algebra | None = None  # Only formulas have one.
 
     @abstractmethod

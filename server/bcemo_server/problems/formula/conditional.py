@@ -13,6 +13,8 @@ from bcemo_server.problems.formula.scope import Scope
 from bcemo_server.problems.problem import Problem
 from bcemo_server.problems.schema import ProblemSchema
 
+_PLACE_BYTES = 3  # The most that an inactive variable's place takes in a reply.
+
 
 class ConditionalProblem(Problem):
     def __init__(
@@ -29,6 +31,8 @@ class ConditionalProblem(Problem):
         self.conditions: list[tuple[Indices, Node]] = self._conditions.pairs
         programs = [self._shown, *(program for _, program in self._conditions.programs)]
         self.scratch_width = len(schema.definitions) + sum(p.scratch_width for p in programs)
+        conditional_count = sum(len(columns) for columns, _ in self.conditions)
+        self.caption_bytes = 8 * len(schema.definitions) + _PLACE_BYTES * conditional_count
 
     def inactive(self, designs: Floats) -> Mask | None:
         return self._conditions.applied(designs)[1] if self.conditions else None
@@ -42,6 +46,6 @@ class ConditionalProblem(Problem):
         shown = self._shown.results(designs) + 0.0  # Adding 0.0 turns -0.0 into 0.0.
         _, inactive = self._conditions.applied(designs)
         return tuple(
-            packed(Caption(name, "", {}, 0, values.tolist(), np.flatnonzero(flags).tolist()))
-            for name, values, flags in zip(self.ids(designs), shown, inactive, strict=True)
+            packed(Caption(name, "", {}, 0, tuple(values), tuple(np.flatnonzero(flags).tolist())))
+            for name, values, flags in zip(self.ids(designs), shown.tolist(), inactive, strict=True)
         )

@@ -14,6 +14,7 @@ from bcemo_server.problems.schema import Constraint, element_names
 
 CONSTRAINT_ELEMENTS = 50_000
 _STRICT_MARGIN = 1e-9  # How far < and > move a bound: this share of it, or of 1 if that is more.
+_LARGEST_BOUND = 1e300  # The margin must not make it infinite.
 _MIRRORED = str.maketrans("<>", "><")
 
 Bound = Floats | float | None
@@ -53,10 +54,8 @@ def _bounded(scope: Scope, field: str, constraint: Constraint) -> tuple[Node, Bo
 def _compared(builder: Builder, test: Term) -> tuple[Node, Bound, Bound]:
     lower = upper = None
     for place, comparison in enumerate(test.comparisons):
-        # The value of a chain is its middle, even if that is constant too.
-        value, operator, bound = _against_constant(
-            builder, comparison, place + 1 < len(test.comparisons)
-        )
+        starts_chain = place + 1 < len(test.comparisons)
+        value, operator, bound = _against_constant(builder, comparison, starts_chain)
         margin = _STRICT_MARGIN * np.maximum(1, np.abs(bound)) * (operator in ("<", ">"))
         if not operator.startswith("<"):
             lower = bound + margin + 0.0
@@ -71,11 +70,12 @@ def _compared(builder: Builder, test: Term) -> tuple[Node, Bound, Bound]:
 def _against_constant(
     builder: Builder, comparison: Comparison, starts_chain: bool
 ) -> tuple[Node, str, Floats]:
+    """The value, the operator and the bound. A chain's value is its middle, constant or not."""
     left, operator, right = comparison
     if starts_chain or (isinstance(left, Constant) and not isinstance(right, Constant)):
         left, operator, right = right, operator.translate(_MIRRORED), left
     if (bound := Term(right).fixed) is None:
         return builder.elementwise("-", left, right), operator, np.zeros(())
-    if not (np.abs(bound) <= 1e300).all():
-        raise MisuseError("its bound is undefined or infinite")
+    if not (np.abs(bound) <= _LARGEST_BOUND).all():
+        raise MisuseError("its bound is undefined or too large")
     return left, operator, bound

@@ -46,7 +46,7 @@ def operation(node: Node) -> Callable[..., Floats]:
         case graph.MatrixProduct():
             return functools.partial(_matrix_product, node.shape)
         case graph.Interpolation():
-            return lambda x: np.interp(x, node.xs, node.ys)
+            return lambda x: np.asarray(np.interp(x, node.xs, node.ys))
     raise TypeError(type(node))
 
 

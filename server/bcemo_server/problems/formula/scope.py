@@ -68,11 +68,12 @@ def check_names(groups: Mapping[str, Sequence[str]]) -> None:
             if name in KEYWORDS:
                 raise invalid(field, f"{quoted(name)} is a word of the formula language; rename it")
             if name in seen:
-                raise invalid(
-                    field,
-                    f"{quoted(name)} already names a variable or definition"
-                    + ", or data" * (group == "data"),
+                earlier = (
+                    "a variable, definition or data"
+                    if group == "data"
+                    else "a variable or definition"
                 )
+                raise invalid(field, f"{quoted(name)} already names {earlier}")
             seen.add(name)
 
 

@@ -124,9 +124,14 @@ def _check_products(settings: Settings, problem: Problem) -> None:
     schema = problem.schema
     width = len(schema.variables) + len(schema.objectives) + len(schema.constraints)
     most_solutions = quotas.POPULATION_NUMBERS // (width + problem.scratch_width)
+    solution_bytes = 8 * width + problem.caption_bytes
     for field, what, limit in (
         ("population_size", "solutions of a problem this large", most_solutions),
-        ("query_size", "solutions of a problem this large", quotas.SOLUTIONS_BYTES // (8 * width)),
+        (
+            "query_size",
+            "solutions of a problem this large",
+            quotas.SOLUTIONS_BYTES // solution_bytes,
+        ),
     ):
         if (amount := getattr(settings, field)) > limit:
             raise over_quota(field, what, amount, limit)

@@ -18,7 +18,7 @@ from bcemo_server.search.population import Solutions
 from bcemo_server.service.validation import checks, quotas
 
 _FIELD = "starting_solutions"
-_ROUNDING = 1e-13  # The relative error that is forgiven: a spreadsheet keeps 15 digits.
+_ROUNDING = 1e-12  # The relative error that is forgiven: that of some sums in a spreadsheet.
 
 
 def read_starting_solutions(
@@ -63,12 +63,12 @@ def _designs(given: Floats, problem: Problem, labels: Sequence[str]) -> Floats:
     """Snapped and rested. An inactive variable may have any value, such as NaN for a blank."""
     variables, snapped = problem.schema.variables, np.empty_like(given)
     for i, variable in enumerate(variables):
-        snapped[:, i] = domains.nearest_values(
-            variable, np.nan_to_num(given[:, i]).clip(variable.lower, variable.upper)
-        )
-    spans = np.array(
-        [variable.step or min(1, variable.upper - variable.lower) for variable in variables]
-    )
+        inside = np.nan_to_num(given[:, i]).clip(variable.lower, variable.upper)
+        snapped[:, i] = domains.nearest_values(variable, inside)
+    # Near 0 an error is relative to the range instead, except on a log scale, which has no 0.
+    spans = [
+        0 if variable.log else min(1, variable.upper - variable.lower) for variable in variables
+    ]
     allowed = np.abs(given - snapped) <= _ROUNDING * np.maximum(np.abs(snapped), spans)
     if (inactive := problem.inactive(snapped)) is not None:
         allowed |= inactive

@@ -109,7 +109,8 @@ def _find(ids: set[str], state: RunState, person: Participant, problem: Problem)
         for entry in person.log
         if isinstance(entry, Withdrawal) or (isinstance(entry, Preference) and not entry.origin)
     ]
-    most = min(quotas.QUERY_SIZE, quotas.SOLUTIONS_BYTES // (8 * groups[0].width()))
+    solution_bytes = 8 * groups[0].width() + problem.caption_bytes
+    most = min(quotas.QUERY_SIZE, quotas.SOLUTIONS_BYTES // solution_bytes)
     if len(ids) > most:
         raise over_quota("answer", "solutions in one answer", len(ids), most)
     found, missing = groups[0].head(0), set(ids)

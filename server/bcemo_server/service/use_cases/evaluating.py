@@ -25,7 +25,6 @@ from bcemo_server.store.runs.candidates import Result, Terms
 _CANDIDATE_ID = re.compile(r"c([1-9][0-9]{0,15})")
 _LEASE_ID = re.compile(_CANDIDATE_ID.pattern + r"-([1-9][0-9]{0,8})")
 _CANDIDATE_BYTES = 64  # Beside its variables.
-_VARIABLE_BYTES = 11  # Its value, and its place if it is inactive.
 _FAILURE_LENGTH = 1000
 
 
@@ -36,9 +35,9 @@ def lease_evaluations(
     duration = lease_terms.lease_microseconds(request)
     wanted = checks.between("max_count", request.max_count, 0, 2**31 - 1) or 1
     record = _external(call.runs, request.run_id)
-    most = quotas.SOLUTIONS_BYTES // (
-        _VARIABLE_BYTES * len(record.schema.variables) + _CANDIDATE_BYTES
-    )
+    problem = call.runs.problem(record.id)
+    size = 8 * len(record.schema.variables) + problem.caption_bytes + _CANDIDATE_BYTES
+    most = quotas.SOLUTIONS_BYTES // size
     batch, leased = open_batch(record.summary.settings, record.summary.progress), []
     # Workers choose their ids unaware of each other, so each token has its own.
     receipt = receipt_for(request.request_id, request, scope=f"lease {call.grant.token_id} ")
@@ -49,7 +48,7 @@ def lease_evaluations(
     if not leased and searching.can_advance(call.runs, record):
         searching.advance(call.runs, record.id)
         return Continuation()
-    candidates = _candidates(call.runs.problem(record.id), leased) if leased else []
+    candidates = _candidates(problem, leased) if leased else []
     return pb.LeaseEvaluationsResponse(candidates=candidates, run=replies.run_message(record))
 
 

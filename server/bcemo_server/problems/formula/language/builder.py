@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Literal
 
 import numpy as np
 
@@ -16,6 +16,8 @@ from bcemo_server.problems.formula.language.terms import MisuseError
 MAX_AXES = 8
 ARRAY_ELEMENTS = 2_000_000  # Of any one array.
 TOTAL_WORK = 30_000_000  # Of all of a problem's nodes, folded ones too, as `work` counts it.
+
+ReductionName = Literal["sum", "min", "max", "prod", "cumsum"]
 
 
 class Builder:
@@ -68,7 +70,7 @@ class Builder:
             return node
         return self.moved(node, lambda places: np.broadcast_to(places, shape).copy())
 
-    def reduction(self, name: Any, node: Node, axis: int | None) -> Node:
+    def reduction(self, name: ReductionName, node: Node, axis: int | None) -> Node:
         if axis is None:
             node, axis = self.joined([node], (node.size,)), 0
         shape = node.shape if name == "cumsum" else node.shape[:axis] + node.shape[axis + 1 :]

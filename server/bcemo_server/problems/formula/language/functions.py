@@ -9,7 +9,7 @@ import numpy as np
 from bcemo_server.problems.formula import operations
 from bcemo_server.problems.formula.graph import Interpolation
 from bcemo_server.problems.formula.language import arrays
-from bcemo_server.problems.formula.language.builder import Builder
+from bcemo_server.problems.formula.language.builder import Builder, ReductionName
 from bcemo_server.problems.formula.language.indexing import indexed
 from bcemo_server.problems.formula.language.terms import MisuseError, Term, constant
 
@@ -57,11 +57,13 @@ def _if(builder: Builder, test: Term, *branches: Term) -> Term:
     return Term(_elementwise("if", builder, test, *branches).node, is_test=is_test)
 
 
-def _reduced(name: str, builder: Builder, array: Term, axis: int | None = None) -> Term:
+def _reduced(name: ReductionName, builder: Builder, array: Term, axis: int | None = None) -> Term:
     return Term(builder.reduction(name, array.number(), axis))
 
 
-def _extreme(name: str, builder: Builder, *arguments: Term, axis: int | None = None) -> Term:
+def _extreme(
+    name: ReductionName, builder: Builder, *arguments: Term, axis: int | None = None
+) -> Term:
     """`min` and `max`: of one array's elements, or of several arguments element by element."""
     first, last = arguments[0], arguments[-1].fixed
     if len(arguments) == 1:
@@ -78,7 +80,9 @@ def _extreme(name: str, builder: Builder, *arguments: Term, axis: int | None = N
     return _pairwise(name, builder, *arguments)
 
 
-def _quantified(name: str, builder: Builder, array: Term, axis: int | None = None) -> Term:
+def _quantified(
+    name: ReductionName, builder: Builder, array: Term, axis: int | None = None
+) -> Term:
     """`any` is the max of tests, and `all` their min."""
     node = array.number()
     tests = node if array.is_test else builder.elementwise("!=", node, constant(0))

@@ -15,6 +15,7 @@ _Resolved = Node | range | None
 
 
 def indexed(builder: Builder, array: Term, indices: Sequence[Index]) -> Term:
+    check_size((1,) * indices.count(None))  # Too many new axes, before they take any time.
     resolved = _resolved(builder, array.shape, indices)
     shape, axes_after = _layout(resolved)
     check_size(shape)
@@ -26,7 +27,8 @@ def indexed(builder: Builder, array: Term, indices: Sequence[Index]) -> Term:
             nodes.append(builder.joined([node], node.shape and node.shape + (1,) * count))
     fixed = [node.value for node in nodes if isinstance(node, Constant)]
     if len(fixed) < len(nodes):
-        return array.moved(builder.add(Lookup(shape, (array.node, *nodes))))
+        found = Lookup(broadcast_shape([node.shape for node in nodes]), (array.node, *nodes))
+        return array.moved(builder.joined([builder.add(found)], shape))  # With any new first axes.
     positions, _ = lookup_positions(array.shape, fixed)
     return array.moved(builder.rearranged([array.node], positions.reshape(shape)))
 
@@ -54,10 +56,8 @@ def _resolved(builder: Builder, shape: Shape, indices: Sequence[Index]) -> list[
     """The indices, checked, with one for each axis."""
     count = sum(_axis_count(index) for index in indices)
     if count > len(shape):
-        what = f"an array of shape {shape}" if shape else "a single number"
-        raise MisuseError(
-            f"{count} indices are too many for {what}" if shape else f"{what} has no index"
-        )
+        too_many = f"{count} indices are too many for shape {shape}"
+        raise MisuseError(too_many if shape else "a single number cannot be indexed")
     resolved: list[_Resolved] = []
     axis = 0
     for index in (*indices, *[slice(None)] * (len(shape) - count)):
@@ -108,12 +108,14 @@ def _checked(index: Term, shape: Shape, axis: int) -> Node:
             raise MisuseError(
                 f"{quoted(source.name)} is not whole, so cannot index {place}", advice
             )
-        if source.lower < -length or source.upper >= length:
-            raise MisuseError(f"{_extent(source)}, too many for {place}", advice)
+        if source.lower + source.offset < -length or source.upper + source.offset >= length:
+            raise MisuseError(f"{_extent(source)}, which do not all fit {place}", advice)
     return index.node
 
 
 def _extent(source: Source) -> str:
     if source.choices:
         return f"{quoted(source.name)} has {len(source.choices)} choices"
-    return f"{quoted(source.name)} has values from {source.lower:.16g} to {source.upper:.16g}"
+    name = quoted(source.name) + (f" {source.offset:+.16g}" if source.offset else "")
+    lower, upper = source.lower + source.offset, source.upper + source.offset
+    return f"{name} has values from {lower:.16g} to {upper:.16g}"

@@ -7,7 +7,7 @@ import numpy as np
 from bcemo_server.errors import quoted
 from bcemo_server.problems.formula.graph import Among
 from bcemo_server.problems.formula.language.builder import Builder
-from bcemo_server.problems.formula.language.terms import Comparison, MisuseError, Term
+from bcemo_server.problems.formula.language.terms import Comparison, MisuseError, Source, Term
 
 # From the loosest binding to the tightest.
 OR, AND, NOT, COMPARISON, SUM, PRODUCT, SIGN, POWER = range(8)
@@ -37,6 +37,10 @@ def binary(builder: Builder, operator: str, left: Term, right: Term) -> Term:
     node = builder.elementwise("^" if operator == "**" else operator, a, b)
     if PRECEDENCE[operator] == COMPARISON and operator != "!=":
         return Term(node, None, True, (Comparison(a, operator, b),))
+    if operator == "+":
+        return Term(node, _shifted(left, right, 1) or _shifted(right, left, 1))
+    if operator == "-":
+        return Term(node, _shifted(left, right, -1))
     return Term(node, None, PRECEDENCE[operator] <= COMPARISON)
 
 
@@ -64,3 +68,11 @@ def _same_choice(builder: Builder, operator: str, left: Term, right: Term) -> Te
         names = f"{quoted(left.source.name)} and {quoted(right.source.name)}"
         raise MisuseError(f"{names} cannot be compared", "they need the same choices, in one order")
     return Term(builder.elementwise(operator, left.node, right.node), is_test=True)
+
+
+def _shifted(term: Term, amount: Term, sign: int) -> Source | None:
+    """A whole variable's range stays known, so that an index that is off by one is refused."""
+    if not (term.source and term.source.is_whole) or amount.shape or amount.fixed is None:
+        return None
+    shift = sign * float(amount.fixed)
+    return term.source._replace(offset=term.source.offset + shift) if shift % 1 == 0 else None

@@ -18,13 +18,14 @@ class MisuseError(Exception):
 
 
 class Source(NamedTuple):
-    """The variable, or the array of variables, whose values a term holds unchanged."""
+    """The variable, or the array of variables, whose values a term holds."""
 
     name: str
     lower: float
     upper: float
     is_whole: bool
     choices: Mapping[str, int]  # The index of each. Variables with the same choices share this.
+    offset: float = 0  # What has been added to them.
 
 
 class Comparison(NamedTuple):
