@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice
 from typing import Any, Protocol, runtime_checkable
 
 from bcemo.v1 import problem_pb2 as pb
@@ -101,10 +102,10 @@ def _design(values: Any, declared: Sequence[pb.Variable], path: str) -> list[flo
     elif not is_list(values := as_list(values)):
         raise invalid(path, "must be a table of names and values, or a list")
     elif not any(is_list(value) or isinstance(value, Mapping) for value in values):
-        elements = [v for v in declared for _ in range(_length(v))]
-        if len(values) != len(elements):  # The server says how many it needs.
+        if len(values) != sum(map(_length, declared)):  # The server says how many it needs.
             return [read_number(value, False, f"{path}[{i}]") for i, value in enumerate(values)]
-        return [_encoded(*pair, path) for pair in zip(elements, values, strict=True)]
+        rest = iter(values)
+        return [x for v in declared for x in _encoded(v, islice(rest, _length(v)), path)]
     elif len(values) != len(declared):
         raise invalid(path, f"has {len(values)} entries for {len(declared)} variables")
     return [x for pair in zip(declared, values, strict=True) for x in _elements(*pair, path)]
@@ -112,7 +113,7 @@ def _design(values: Any, declared: Sequence[pb.Variable], path: str) -> list[flo
 
 def _elements(variable: pb.Variable, value: Any, path: str) -> list[float]:
     if not _is_array(variable) or (value is None and variable.active_if):
-        return [_encoded(variable, value, path)] * _length(variable)
+        return _encoded(variable, [value], path) * _length(variable)
     if hasattr(value, "axes") and all(isinstance(label, str) for label in value.axes[0]):
         value = value.to_dict() if value.ndim == 1 and variable.labels else value  # A Series.
     if isinstance(value, Mapping) and variable.labels and not variable.HasField("permutation"):
@@ -121,7 +122,8 @@ def _elements(variable: pb.Variable, value: Any, path: str) -> list[float]:
         may_lack = variable.active_if or (rest == 0 and not variable.HasField("categorical"))
         optional = set(variable.labels if may_lack else ())
         found = in_order(value, variable.labels[:], f"{path}.{variable.name}", optional=optional)
-        return [rest if item is None else _encoded(variable, item, path) for item in found]
+        given = iter(_encoded(variable, (item for item in found if item is not None), path))
+        return [rest if item is None else next(given) for item in found]
     rows = as_list(value) if is_list(value) else []
     items = [item for row in rows for item in (as_list(row) if is_list(row) else [row])]
     if len(items) != _length(variable):
@@ -129,20 +131,25 @@ def _elements(variable: pb.Variable, value: Any, path: str) -> list[float]:
         raise invalid(
             path, f'"{variable.name}" needs a list of {_length(variable)} values{found_count}'
         )
-    return [_encoded(variable, item, path) for item in items]
+    return _encoded(variable, items, path)
 
 
-def _encoded(variable: pb.Variable, value: Any, path: str) -> float:
+def _encoded(variable: pb.Variable, values: Iterable[Any], path: str) -> list[float]:
+    names = variable.labels if variable.HasField("permutation") else variable.categorical.choices
+    indices = {name: index for index, name in enumerate(names)}
+    return [_number(variable, indices, value, path) for value in values]
+
+
+def _number(variable: pb.Variable, indices: Mapping[str, int], value: Any, path: str) -> float:
     """The value as the API takes it: a choice or an item becomes its index, and a bool 0 or 1."""
     if value is None and variable.active_if:
         return _resting_value(variable)
-    is_item = variable.HasField("permutation") and isinstance(value, str)
-    choices = (variable.labels if is_item else variable.categorical.choices)[:]
-    if choices and str(value) in choices:
-        return choices.index(str(value))
-    if choices and isinstance(value, str):
+    is_item = variable.HasField("permutation")
+    if str(value) in indices and (isinstance(value, str) or not is_item):
+        return indices[str(value)]
+    if indices and isinstance(value, str):
         lacks = f'"{variable.name}" has no {"item" if is_item else "choice"} {quoted(value)}'
-        raise InvalidInputError(f"{path}: {lacks}{hint(value, choices)}")
+        raise InvalidInputError(f"{path}: {lacks}{hint(value, indices)}")
     if variable.HasField("binary") and isinstance(as_list(value), bool):
         return int(value)
     return read_number(value, False, f"{path}.{variable.name}")

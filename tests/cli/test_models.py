@@ -43,6 +43,16 @@ KNOWN = {
     },
     "starting_solutions": [{"variables": BEST}],
 }
+CLASH = {
+    "formula": {
+        "variables": VARIABLES[:1],
+        "objectives": [{"name": "f", "direction": "min", "formula": "w[0]"}],
+        "constraints": [
+            {"name": "much", "formula": "sum(w) >= 2"},
+            {"name": "little", "formula": "sum(w) <= 1"},
+        ],
+    }
+}
 
 
 @pytest.fixture(scope="module")
@@ -170,15 +180,7 @@ def test_table_has_no_search_status(server):
 
 
 def test_impossible_model_names_the_constraints_that_clash(server, tmp_path):
-    model = {
-        "variables": VARIABLES[:1],
-        "objectives": [{"name": "f", "direction": "min", "formula": "w[0]"}],
-        "constraints": [
-            {"name": "much", "formula": "sum(w) >= 2"},
-            {"name": "little", "formula": "sum(w) <= 1"},
-        ],
-    }
-    (path := tmp_path / "clash.json").write_text(json.dumps({"formula": model}))
+    (path := tmp_path / "clash.json").write_text(json.dumps(CLASH))
     result = bcemo("run", path, "--server", server.address)
     assert result.returncode == 1
     assert re.search("proven impossible.*much, little", result.stderr)

@@ -194,7 +194,14 @@ def test_client_names_choices_and_keeps_every_digit_of_an_integer(program, serve
     count = {"name": "count", "unit": "bolts", "integer": {"lower": 2**53, "upper": 2**53}}
     path = problem_file(tmp_path, formula([metal, count], ['metal == "tin"']))
     _, output, _ = outcome(program, server.address, path)
-    assert output.endswith(f"f1 = 0\n  metal = zinc\n  count = {2**53} bolts\n")
+    assert f"f1 = 0\n  metal = zinc\n  count = {2**53} bolts\nSearch: SEARCH_STATUS_" in output
+
+
+def test_client_sends_the_sheets_that_follow_the_problem_file(program, server, tmp_path):
+    folder, path = ROOT / "examples" / "planning", tmp_path / "portfolio.toml"
+    path.write_text((folder / path.name).read_text() + "[settings]\ninitial_generations = 5\n")
+    assert 'reads "funds.csv"' in outcome(program, server.address, path)[2]
+    assert "Question 1" in outcome(program, server.address, path, folder / "funds.csv")[1]
 
 
 def test_client_explains_failures(program, guarded, tmp_path):

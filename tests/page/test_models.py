@@ -2,8 +2,8 @@
 
 from playwright.sync_api import expect
 
-from bcemo_client import Problem, load_problem
-from tests.cli.test_models import KNOWN, PLANNING, SHORT
+from bcemo_client import Problem, Settings, load_problem
+from tests.cli.test_models import CLASH, KNOWN, PLANNING, SHORT
 from tests.page.browser import at_question, panel, press
 from tests.support import CRASHWORTHINESS
 
@@ -48,3 +48,24 @@ def test_unfinished_search_says_so_and_can_go_on(client, visit):
     expect(panel(page, "How settled")).to_contain_text("only the solutions found")
     press(page, "Search more")
     assert next(info for info in run.watch() if info.generation > before).generation > before
+
+
+def test_spent_budget_is_raised_only_after_asking(client, visit):
+    run = client.create_run(load_problem(CRASHWORTHINESS), Settings(seed=1, max_evaluations=100))
+    run.finish()
+    page = visit(run.link())
+    press(page, "Search more")
+    press(page, "Raise the budget")
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    assert run.refresh().settings.max_evaluations == 200
+
+
+def test_impossible_model_names_the_constraints_that_clash(client, visit):
+    page = visit(client.create_run(Problem(CLASH)).link())
+    expect(panel(page, "Now")).to_contain_text("no solution meets all of: much and little")
+
+
+def test_example_comes_with_its_sheet(server, visit):
+    page = visit(server.page)
+    page.get_by_role("button", name="Build a portfolio").click()
+    expect(page.get_by_role("heading", level=1)).to_have_text("Portfolio")
