@@ -79,7 +79,7 @@ def test_users_text_is_shown_as_text(server, tmp_path):
         ("", "", [], "the input ended"),
         (
             "[formula]",
-            '[formula]\nconstraints = [{name="thin", formula="t1", upper=0}]',
+            '[formula]\nconstraints = [{name="thin", formula="t1^t2 - t1^(t2-1) + 1", upper=0}]',
             [],
             "breaks: thin",
         ),

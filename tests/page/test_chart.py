@@ -126,7 +126,9 @@ def test_population_is_followed_while_workers_evaluate(client, visit):
         (formula([real("x")], ["log(-1 - x)", "x"]), "Every evaluation failed"),
         (
             formula(
-                [real("x")], ["x", "-x"], constraints=[{"name": "c", "formula": "x", "lower": 2}]
+                [real("x")],
+                ["x", "-x"],
+                constraints=[{"name": "c", "formula": "4 * sin(x) * cos(x)", "lower": 2.5}],
             ),
             "The nearest breaks c",
         ),
