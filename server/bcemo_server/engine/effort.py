@@ -34,7 +34,6 @@ class Effort(Struct, frozen=True, omit_defaults=True):
     solver_steps: int = 0
     idle_steps: int = 0  # The latest ones, in a row, that gained next to nothing.
     has_steps_due: bool = False
-    hard_solves: int = 0  # In which HiGHS ran out of nodes.
     cuts: tuple[Cut, ...] = ()
 
     def status(self) -> SearchStatus:

@@ -30,8 +30,7 @@ def descended(task: Task, start: Solutions, precision: float) -> Solutions:
         found = task.best(leaders.joined(_combined(task, best, leaders)))
         if model.continuous.any():
             found = task.best(found.joined(_polished_leaders(task, best, neighbours, precision)))
-        (violation, value), (former_violation, former) = task.merit(found), task.merit(best)
-        if (violation, value + precision) >= (former_violation, former):
+        if not task.improves(found, best, precision):
             return task.best(best.joined(found))
         best = found
     return best

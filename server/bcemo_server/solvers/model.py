@@ -12,6 +12,8 @@ from bcemo_server.problems.problem import Problem
 from bcemo_server.search.genes import Genes
 from bcemo_server.search.moves import Moves
 
+# Ties that hold whole columns. With more than both of these, HiGHS took seconds for one node.
+_FEW_TIES, _TIES_PER_VARIABLE = 200, 4
 _SAMPLE_SIZE = 200
 _SAMPLE_NUMBERS = 5_000_000  # A smaller sample is taken of a problem this large.
 
@@ -56,6 +58,14 @@ class Model:
     @functools.cached_property
     def linear(self) -> LinearModel | None:
         return self.algebra.linear_model()
+
+    @functools.cached_property
+    def suits_highs(self) -> bool:
+        """False where products of discrete variables leave branch and bound nothing to go by."""
+        if (linear := self.linear) is None:
+            return False
+        discrete_ties = np.count_nonzero(abs(linear.ties) @ linear.integral)
+        return bool(discrete_ties <= max(_FEW_TIES, _TIES_PER_VARIABLE * len(self.lower)))
 
     @functools.cached_property
     def affine(self) -> tuple[Floats, Floats]:

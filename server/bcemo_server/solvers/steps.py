@@ -25,7 +25,7 @@ def solved(
     restarts: bool,
     step: int,
 ) -> tuple[Solutions, bool]:
-    """What the step finds from a `pool` of known solutions, and whether HiGHS ran out of nodes.
+    """What the step finds from a `pool` of known solutions, and whether HiGHS was of no use.
 
     One that `restarts` sets out from elsewhere than the best of them. Solvers take turns by `step`.
     """
@@ -37,9 +37,9 @@ def solved(
         effort = program.Effort(least_gain / 2, _NODES)
         planes = bundle(task.aim, known.objectives)
         found, bound = program.solutions(task, linear, planes, effort)
-        best = task.best(best.joined(found))
-        if not (is_hard := program.is_open(task, found, planes, bound, effort)):
+        if not program.is_open(task, found, planes, bound, effort):
             return found, False
+        is_hard, best = not task.improves(found, best, least_gain), task.best(best.joined(found))
     elif restarts:
         best = _elsewhere(task, best, step)
     if linear is not None and _suits_outer_approximation(task, linear) and step % 2 == 0:

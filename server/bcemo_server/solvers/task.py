@@ -61,6 +61,13 @@ class Task:
         violations, values = self.merits(solution)
         return violations.item(), values.item()
 
+    def improves(self, found: Solutions, on: Solutions, least_gain: float) -> bool:
+        """Whether any of `found` beats one solution, by violation or else by this much of the aim."""
+        if not len(found):
+            return False
+        violation, value = self.merit(self.best(found))
+        return (violation, value + least_gain) < self.merit(on)
+
     def order(self, solutions: Solutions) -> Indices:
         return np.lexsort(self.merits(solutions)[::-1])
 

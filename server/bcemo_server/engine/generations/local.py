@@ -67,6 +67,7 @@ def _with_refined(state: RunState, refined: Refined) -> RunState:
     state = state.with_progress(
         effort=refined.effort,
         solver_has_helped=progress.solver_has_helped or refined.has_gained,
+        hard_solves=progress.hard_solves + refined.is_hard,
         evaluation_count=progress.evaluation_count + refined.evaluation_count,
         failure_count=progress.failure_count + refined.failure_count,
     )

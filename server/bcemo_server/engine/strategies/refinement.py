@@ -30,7 +30,7 @@ _STEPS_BETWEEN_QUERIES = 2
 _MOST_STEPS = 150  # In one search towards one aim.
 _MOST_STEPS_PER_OBJECTIVE = 20  # In one search along the front.
 _PATIENCE, _DISCRETE_PATIENCE = 12, 30  # Idle steps towards one aim, each from a new start.
-_MOST_HARD_SOLVES = 3  # After these, a search leaves HiGHS alone.
+_MOST_HARD_SOLVES = 3  # After these, a run leaves HiGHS alone.
 _MOST_CUTS = 80
 _WEIGHTINGS = 200
 
@@ -39,6 +39,7 @@ class Refined(NamedTuple):
     solutions: Solutions
     effort: Effort
     has_gained: bool
+    is_hard: bool
     evaluation_count: int
     failure_count: int
 
@@ -66,7 +67,7 @@ class Refinement:
         task = Task(self._model, aim, self._ranges(state), state.feasibility, allowance, rng)
         start, has_one_aim = task.best(pool), self._has_one_aim(state)
         least_gain = _FINAL_GAIN if has_one_aim else _FRONT_GAIN
-        linear = self._model.linear if effort.hard_solves < _MOST_HARD_SOLVES else None
+        linear = self._model.linear if self._uses_highs(state) else None
         is_exact = linear is not None and not linear.has_terms.any()
         if linear and is_exact and is_provable and len(front) and len(effort.cuts) < _MOST_CUTS:
             attempt = proof.advanced(task, linear, effort.cuts, start, front)
@@ -83,18 +84,23 @@ class Refinement:
             effort,
             solver_steps=effort.solver_steps + 1,
             idle_steps=effort.idle_steps + 1 if is_idle and not has_gained else 0,
-            hard_solves=effort.hard_solves + is_hard,
         )
         state = state.with_progress(
             solver_has_helped=state.progress.solver_has_helped or has_gained
         )
         effort = replace(effort, has_steps_due=self._wants_more(state, effort))
-        return Refined(found, effort, has_gained, task.evaluation_count, task.failure_count)
+        return Refined(found, effort, has_gained, is_hard, task.evaluation_count, task.failure_count)
+
+    def _uses_highs(self, state: RunState) -> bool:
+        # The final search tries it afresh, since a proof is worth more than a point of the front.
+        tries = _MOST_HARD_SOLVES * (1 + (state.progress.phase is Phase.FINAL_SEARCH))
+        is_needed = not state.population.feasible_count
+        return state.progress.hard_solves < tries and (is_needed or self._model.suits_highs)
 
     def _wants_more(self, state: RunState, effort: Effort) -> bool:
         count, has_helped = self._model.objective_count, state.progress.solver_has_helped
         if state.progress.phase is Phase.TRAINING:
-            return has_helped and effort.solver_steps < _STEPS_BETWEEN_QUERIES
+            return has_helped and count > 1 and effort.solver_steps < _STEPS_BETWEEN_QUERIES
         if self._has_one_aim(state):
             patience = _DISCRETE_PATIENCE if self._model.moves.discrete_count else _PATIENCE
             patience, most = patience if has_helped or count == 1 else 2, _MOST_STEPS

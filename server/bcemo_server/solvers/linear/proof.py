@@ -52,7 +52,7 @@ class Attempt(NamedTuple):
     found: Solutions
     cuts: tuple[Cut, ...]
     is_proven: bool
-    is_hard: bool  # Whether HiGHS left a gap.
+    is_hard: bool  # Whether HiGHS left a gap, and found nothing better.
 
 
 def advanced(
@@ -76,7 +76,7 @@ def advanced(
     if np.isfinite(bound):
         cuts = (*cuts, Cut.of(planes, bound, tuple(found.objectives.ravel().tolist()), hope))
     is_hard = not np.isfinite(bound) or program.is_open(task, found, planes, bound, _EFFORT)
-    return Attempt(found, cuts, False, is_hard)
+    return Attempt(found, cuts, False, is_hard and not task.improves(found, best, _TOLERANCE))
 
 
 def _floors(task: Task, linear: LinearModel, frame: Frame) -> tuple[Cut, ...]:
