@@ -19,7 +19,9 @@ _KICK_MOVES = (2, 5)
 def descended(task: Task, start: Solutions, precision: float) -> Solutions:
     """Where moves from one solution lead, until a step finds no better neighbour."""
     model, best = task.model, start
-    count = _STEP_NUMBERS // (len(model.lower) + model.problem.scratch_width)
+    count = _STEP_NUMBERS // (
+        len(model.lower) + model.problem.scratch_width + task.repair.work // 4
+    )
     count = min(count, 3 * model.moves.discrete_count**2, _NEIGHBOURS[1])
     for _ in range(_MOST_STEPS):
         designs = _neighbours(task, best.variables.repeat(max(count, _NEIGHBOURS[0]), axis=0))

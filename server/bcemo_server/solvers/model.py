@@ -4,6 +4,7 @@ import functools
 from typing import NamedTuple
 
 import numpy as np
+from numpy.random import Generator
 
 from bcemo_server.arrays import Floats
 from bcemo_server.problems.algebra import Algebra, LinearModel
@@ -35,6 +36,7 @@ class Model:
         self.objective_count = count = len(schema.objectives)
         self.signs = self.criteria.costs(np.ones((1, count)))[0]  # Of each cost in its raw value.
         self.lower, self.upper = np.array([(v.lower, v.upper) for v in variables], float).T
+        self.widths = self.upper - self.lower
         self.off = np.clip(0.0, self.lower, self.upper)
         self.continuous = np.array([v.is_continuous for v in variables])
         self.genes = Genes(schema, infers_log_scales=True)
@@ -52,8 +54,12 @@ class Model:
         )
         is_linear_real = self.continuous & ~self.genes.logarithmic
         self.moves = Moves(self.genes.space, algebra.thresholds.tested.any(axis=0) & is_linear_real)
-        self.tangents = algebra.tangents(np.arange(len(lower)))
-        self.objective_tangents = algebra.tangents(np.arange(count))
+        # Preparing the slopes of some outputs takes longer than computing them.
+        self.tangents_of = functools.cache(lambda outputs: algebra.tangents(np.array(outputs)))
+
+    def tangents(self, designs: Floats, count: int | None = None) -> tuple[Floats, Floats]:
+        """Of the first `count` outputs, or of all."""
+        return self.tangents_of(tuple(range(count or len(self.ranges.lower))))(designs)
 
     @functools.cached_property
     def linear(self) -> LinearModel | None:
@@ -93,9 +99,23 @@ class Model:
     def outputs(self, designs: Floats) -> Floats:
         return np.hstack(self.problem.evaluate(designs))
 
+    def blends(self, parents: Floats, count: int, rng: Generator) -> Floats:
+        """Real variables between two parents', which meet any linear constraint that both meet."""
+        first, second = parents[rng.integers(len(parents), size=(2, 2, count)).min(axis=0)]
+        shares = rng.uniform(0.05, 0.5, (count, 1)) * self.continuous
+        blends: Floats = first + shares * (second - first)
+        return blends
+
+    def snapped(self, designs: Floats, share: float) -> Floats:
+        """With real variables at 0 or at a bound, where within this `share` of their range of it."""
+        reach = share * self.widths * (self.continuous & ~self.genes.logarithmic)
+        designs = np.where(np.abs(designs - self.off) < reach, self.off, designs)
+        designs = np.where(designs - self.lower < reach, self.lower, designs)
+        return np.where(self.upper - designs < reach, self.upper, designs)
+
     def scales(self, designs: Floats) -> Floats:
         """(designs, variables): how large a change in each variable counts as a large one."""
-        return np.where(self.genes.logarithmic, designs, self.upper - self.lower)
+        return np.where(self.genes.logarithmic, designs, self.widths)
 
 
 @functools.lru_cache(maxsize=4)

@@ -17,11 +17,13 @@ def polished(task: Task, start: Solutions, precision: float) -> Solutions:
     lower, upper = _cell(task, design)
     if (point := local_optimum(task, design, lower, upper, precision)) is None:
         return start
-    # A variable that ends at the edge of its cell may do better across it, such as switched off.
-    width = _NEAR * (model.upper - model.lower)
-    snapped = np.where((np.abs(point - model.off) <= 2 * width) & (lower < upper), model.off, point)
-    points = np.unique([point, snapped], axis=0)
-    return task.best(start.joined(task.settled(points)))
+    # What SLSQP leaves a hair from 0 or from a bound belongs there, unless that is clearly worse.
+    snapped = np.where(lower < upper, model.snapped(point, 2 * _NEAR), point)
+    found = task.settled(snapped[None])
+    if (snapped != point).any():
+        exact = task.settled(point[None])
+        found = exact if not len(found) or task.improves(exact, found, precision) else found
+    return start if not len(found) or task.improves(start, found, precision) else found
 
 
 def relaxed_and_rounded(task: Task, start: Solutions, precision: float) -> Solutions:
@@ -41,7 +43,7 @@ def _cell(task: Task, design: Floats) -> tuple[Floats, Floats]:
     [lower], [upper] = task.repair.bounds(design[None])
     columns, values, _ = model.algebra.thresholds
     at = design[columns]
-    gaps = _NEAR * (model.upper - model.lower)[columns]
+    gaps = _NEAR * model.widths[columns]
     # One that is on a threshold is mostly a least amount, which may grow. At 0 it is off.
     is_off = at == model.off[columns]
     is_above = (at > values) | ((at == values) & (is_off | (at > 0)))

@@ -121,7 +121,7 @@ class _Program:
         probes, places = np.tile(self._origin, (len(columns), 1)), np.arange(len(columns))
         probes[places, columns] += steps
         self._task.evaluation_count += len(columns)
-        slopes = self._model.objective_tangents(probes)[1][places, :, columns] * self._model.signs
+        slopes = self._model.tangents(probes, count)[1][places, :, columns] * self._model.signs
         weights = self._task.aim.planes(values[:count] * self._model.signs).slopes.mean(axis=0)
         curvatures = np.abs((slopes @ weights - plane_slopes.mean(axis=0)[columns]) / steps)
         # At a bound the curvature may be infinite, as that of a root, and say nothing of the rest.

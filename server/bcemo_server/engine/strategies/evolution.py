@@ -19,6 +19,11 @@ from bcemo_server.solvers.repair.repair import repair_for_evolution
 # Where a solver or repair has proved necessary, these shares of the children come from differential
 # steps and from discrete moves. The rest come from crossover and mutation.
 _DIFFERENTIAL_SHARE, _MOVE_SHARE = 0.4, 0.4
+_CRUMB = (
+    1e-4  # A child this near to 0 or a bound, as a share of the range, is put on it for repair.
+)
+# A large model has only so many children repaired that the work for each child stays below this.
+_REPAIR_WORK = 600
 
 
 class Evolution:
@@ -53,7 +58,22 @@ class Evolution:
             designs, origins = self._children(parents, generation, state.progress.solver_has_helped)
         else:
             designs = origins = self._sample(generation)
-        return without_repeats(self._repaired(designs, origins, generation), parents)[:count]
+        return without_repeats(
+            self._affordably_repaired(designs, origins, parents, generation), parents
+        )[:count]
+
+    def _affordably_repaired(
+        self, designs: Floats, origins: Floats, parents: Floats, generation: int
+    ) -> Floats:
+        """Children that are too costly to repair give way to blends, which need none."""
+        count = 1 + len(designs) * _REPAIR_WORK // max(self._repair.work if self._repair else 1, 1)
+        if not self._model or count >= len(designs) or len(parents) < 2:
+            return self._repaired(designs, origins, generation)
+        rng = self._generator(Use.SAMPLING, generation)
+        rows = rng.permutation(len(designs))[:count]
+        blends = self._model.blends(parents, len(designs) - count, rng)
+        repaired = self._repaired(designs[rows], origins[rows], generation)
+        return np.concatenate((repaired, self._problem.rested(blends)))
 
     def _children(self, parents: Floats, generation: int, is_hard: bool) -> tuple[Floats, Floats]:
         """And their origins: the parent of each that is one move away, and otherwise the child."""
@@ -93,7 +113,8 @@ class Evolution:
         return self._genes.decoded(self._genes.space.sample(self._settings.population_size, rng))
 
     def _repaired(self, designs: Floats, origins: Floats, generation: int) -> Floats:
-        if self._repair:
+        if self._model and self._repair:
+            designs = self._model.snapped(designs, _CRUMB)
             return self._repair(designs, origins, self._generator(Use.REPAIR, generation))
         designs = self._problem.rested(designs)
         return self._problem.repair(designs, lambda: self._generator(Use.REPAIR, generation))

@@ -89,7 +89,9 @@ class Refinement:
             solver_has_helped=state.progress.solver_has_helped or has_gained
         )
         effort = replace(effort, has_steps_due=self._wants_more(state, effort))
-        return Refined(found, effort, has_gained, is_hard, task.evaluation_count, task.failure_count)
+        return Refined(
+            found, effort, has_gained, is_hard, task.evaluation_count, task.failure_count
+        )
 
     def _uses_highs(self, state: RunState) -> bool:
         # The final search tries it afresh, since a proof is worth more than a point of the front.

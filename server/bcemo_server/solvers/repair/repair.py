@@ -5,7 +5,7 @@ import functools
 import numpy as np
 from numpy.random import Generator
 
-from bcemo_server.arrays import Floats
+from bcemo_server.arrays import Floats, Indices
 from bcemo_server.solvers.model import Model, Ranges
 from bcemo_server.solvers.repair.newton import Newton
 from bcemo_server.solvers.repair.whole_steps import WholeSteps
@@ -28,10 +28,20 @@ class Repair:
         # A row such as `share <= 0.4 * chosen` is only a bound, once the whole variables are set.
         self.bounding_rows = np.flatnonzero(is_affine & (real_counts == 1))
         self._bounded = (slopes[self.bounding_rows] * self._is_real).nonzero()[1]
+        rows = self.bounding_rows
+        own = slopes[rows, self._bounded]
+        self._rest_slopes = (slopes[rows] * ~self._is_real).T / own
+        ends = (np.array(ranges)[:, rows] - model.affine[1][rows]) / own
+        self._lowest, self._highest = ends.min(axis=0), ends.max(axis=0)
         is_curved = is_bounded & ~is_affine & self._is_real.any()
         self._newton = Newton(
             model, ranges, np.flatnonzero(is_curved | (is_affine & (real_counts > 1)))
         )
+
+    @property
+    def work(self) -> int:
+        """What one design's repair costs, counted in numbers."""
+        return self._newton.work
 
     def __call__(self, designs: Floats, origins: Floats, rng: Generator) -> Floats:
         """The designs, nearer to feasible. It tries to keep how they differ from `origins`."""
@@ -42,15 +52,20 @@ class Repair:
             lower, upper = self.bounds(designs)
             if len(self.bounding_rows):
                 # What a whole variable has just made room for starts in use, or it would only cost.
-                is_opened = np.equal(*self.bounds(origins)) & (lower < upper)
-                fresh = lower + (upper - lower) * rng.random(designs.shape) ** 2
-                designs = np.where(is_opened, fresh, designs)
+                rows = (designs != origins).any(axis=1).nonzero()[0]
+                changed, opened = (
+                    np.equal(*self.bounds(origins[rows])) & (lower < upper)[rows]
+                ).nonzero()
+                cells, designs = (rows[changed], opened), designs.copy()
+                designs[cells] = (
+                    lower[cells] + (upper[cells] - lower[cells]) * rng.random(len(opened)) ** 2
+                )
             designs = self._newton.repaired(designs, lower, upper)
         return model.problem.rested(model.genes.nearest_designs(designs))
 
     def bounds(self, designs: Floats) -> tuple[Floats, Floats]:
         """(designs, variables): each one's range. Whole, inactive and switched-off ones stay."""
-        model, rows = self._model, self.bounding_rows
+        model = self._model
         is_held = ~self._is_real | (self._counted.any(axis=0) & (designs == model.off))
         if (inactive := model.problem.inactive(designs)) is not None:
             is_held |= inactive
@@ -58,17 +73,17 @@ class Repair:
             np.where(is_held, designs, model.lower),
             np.where(is_held, designs, model.upper),
         )
-        if len(rows):
-            slopes, offsets = model.affine
-            rest = (designs * ~self._is_real) @ slopes[rows].T + offsets[rows]
-            ends = (np.array(self._ranges)[:, None, rows] - rest) / slopes[rows, self._bounded]
-            cells = (np.arange(0, designs.size, designs.shape[1])[:, None] + self._bounded).ravel()
-            highest = upper.copy()
-            np.minimum.at(upper.reshape(-1), cells, ends.max(axis=0).ravel())
-            upper = np.maximum(upper, lower)
-            np.maximum.at(lower.reshape(-1), cells, ends.min(axis=0).ravel())
-            lower = np.minimum(lower, np.minimum(upper, highest))
+        if len(self.bounding_rows):
+            rest, cells = designs @ self._rest_slopes, self._cells(len(designs))
+            np.minimum.at(upper.reshape(-1), cells, (self._highest - rest).ravel())
+            np.maximum(upper, lower, out=upper)
+            np.maximum.at(lower.reshape(-1), cells, (self._lowest - rest).ravel())
+            np.minimum(lower, upper, out=lower)
         return lower, upper
+
+    def _cells(self, count: int) -> Indices:
+        """The flat place of each bounding row's real variable, in each of `count` designs."""
+        return (np.arange(count)[:, None] * len(self._is_real) + self._bounded).ravel()
 
     def _with_fewer_switched_on(self, designs: Floats, origins: Floats, rng: Generator) -> Floats:
         """Where a count such as `sum(w > 0)` is too high, it switches small variables off."""

@@ -12,6 +12,7 @@ from bcemo_server.arrays import Floats, Indices, Singles
 from bcemo_server.solvers.model import Model, Ranges
 
 _MOST_STEPS = 12
+_STRAGGLERS = 0.25  # Steps end once only this share of the designs is left, as most of those fail.
 _ROUNDING = 1e-10  # A violation below this share of a row's coefficients is rounding error.
 _NOISE = 0.5  # On each gain, as a share of its curvature, so that chains differ.
 
@@ -55,15 +56,15 @@ class WholeSteps:
         )
         noise = _NOISE * rng.random(values.shape, np.float32) - 1
         totals, rows = values @ self._slopes.T, np.arange(len(values))
-        for _ in range(_MOST_STEPS):
+        for step in range(_MOST_STEPS):
             excess = totals - np.minimum(np.maximum(totals, self._ends[0]), self._ends[1])
-            is_broken = (np.abs(excess) > _ROUNDING).any(axis=1)
-            if not is_broken.all():
-                rows, totals, excess, down, up, noise = (
-                    part[is_broken] for part in (rows, totals, excess, down, up, noise)
-                )
-            if not len(rows):
+            left = (np.abs(excess).max(axis=1) > _ROUNDING).nonzero()[0]
+            if len(left) <= _STRAGGLERS * len(values) * (step > 2):
                 break
+            if len(left) < len(rows):
+                rows, totals, excess, down, up, noise = [
+                    part.take(left, axis=0) for part in (rows, totals, excess, down, up, noise)
+                ]
             columns, counts = self._best_changes(totals, excess, down, up, noise)
             places, changes = np.arange(len(rows)), counts * self._steps[columns]
             values[rows, columns] += changes
