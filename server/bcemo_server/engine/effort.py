@@ -34,6 +34,7 @@ class Effort(Struct, frozen=True, omit_defaults=True):
     solver_steps: int = 0
     idle_steps: int = 0  # The latest ones, in a row, that gained next to nothing.
     has_steps_due: bool = False
+    walker: tuple[float, ...] = ()  # The design that iterated local search has got to.
     cuts: tuple[Cut, ...] = ()
 
     def status(self) -> SearchStatus:

@@ -107,7 +107,7 @@ def ask(state: RunState, solutions: Solutions, front_bounds: Floats) -> RunState
 def _past_pause(state: RunState) -> RunState:
     progress, settings = state.progress, state.settings
     if progress.phase is Phase.FINAL_SEARCH:
-        state = state.with_effort(checkpoint=None, cuts=())  # Only its verdict is still needed.
+        state = state.with_effort(checkpoint=None, walker=(), cuts=())  # Only its verdict stays.
         return steering.with_alternatives(state).with_progress(is_finished=True)
     state = _with_current_archive(state)
     person = state.sole_participant

@@ -3,6 +3,8 @@
 Genes are (count, variables), and stay within their space.
 """
 
+import math
+
 import numpy as np
 from numpy.random import Generator
 
@@ -34,6 +36,8 @@ class Moves:
         self._has_like_variables = len(set(self._domains.tolist())) < len(self._domains)
         sizes = [len(self._discrete), *(part.stop - part.start for part in space.permutations)]
         self.discrete_count = sum(sizes)
+        levels = np.where(switched, 2, space.upper - space.lower + 1)[self._discrete]
+        self.log_combinations = np.log(levels).sum() + sum(math.lgamma(n + 1) for n in sizes[1:])
         self._part_ends = np.cumsum(sizes)
 
     def differential(self, parents: Floats, count: int, rng: Generator) -> Floats:
@@ -57,6 +61,8 @@ class Moves:
 
     def neighbours(self, genes: Floats, rng: Generator) -> Floats:
         """Each row after one small move among the discrete variables, of which there are some."""
+        if len(self._space.permutations) == 1 and self._in_permutation.all():
+            return permutations.moved(genes, rng)
         genes = genes.copy()
         parts = self._part_ends.searchsorted(
             rng.integers(self.discrete_count, size=len(genes)), "right"

@@ -6,7 +6,8 @@ from numpy.random import Generator
 from bcemo_server.arrays import Floats, Indices
 
 _CROSSOVER_SHARE = 0.4  # Of the children. As many of those, and all the others, then make a move.
-_MOVE_SHARES = (0.3, 0.15, 0.35, 0.2)  # Reversal, swap, a short block's move, and any block's.
+_REVERSAL, _SWAP, _SHORT_MOVE, _ANY_MOVE = range(4)
+_MOVE_ENDS = np.cumsum((0.25, 0.1, 0.35))  # From the shares of the first three kinds of move.
 _SHORT_BLOCK = 3  # Items, as in Or-opt.
 
 
@@ -33,15 +34,22 @@ def _crossed(first: Floats, second: Floats, rng: Generator) -> Floats:
 def moved(orders: Floats, rng: Generator) -> Floats:
     """Each order with a stretch reversed, its ends swapped, or a block of it moved."""
     starts, ends = _stretches(orders.shape, rng)
-    places, lengths = np.arange(orders.shape[1]), ends - starts + 1
-    kinds = rng.choice(len(_MOVE_SHARES), starts.shape, p=_MOVE_SHARES)
+    kinds, lengths = _MOVE_ENDS.searchsorted(rng.random(starts.shape)), ends - starts + 1
     short = rng.integers(1, _SHORT_BLOCK + 1, starts.shape) * rng.choice((-1, 1), starts.shape)
-    shifts = np.where(kinds == 2, short, rng.integers(lengths)) % lengths
-    sources = np.where(kinds < 2, starts + ends - places, places + shifts)
+    shifts = np.where(kinds == _SHORT_MOVE, short, rng.integers(1, lengths.clip(2))) % lengths
+    # Each place takes from `offset + direction * place`. Short integers make this twice as quick.
+    offsets = np.where(kinds < _SHORT_MOVE, starts + ends, shifts)
+    directions, offsets, starts, ends, lengths = (
+        part.astype(np.int16 if orders.shape[1] < 2**14 else np.intp)
+        for part in (np.where(kinds < _SHORT_MOVE, -1, 1), offsets, starts, ends, lengths)
+    )
+    places = np.arange(orders.shape[1], dtype=starts.dtype)
+    sources = offsets + directions * places
     sources -= lengths * (sources > ends)
     is_moved = (starts <= places) & (places <= ends)
-    is_moved &= (kinds != 1) | (places == starts) | (places == ends)
-    return np.take_along_axis(orders, np.where(is_moved, sources, places), axis=1)
+    is_moved &= (kinds != _SWAP) | (places == starts) | (places == ends)
+    sources = places + is_moved * (sources - places)
+    return orders.take(sources + np.arange(0, orders.size, len(places))[:, None])
 
 
 def _stretches(shape: tuple[int, ...], rng: Generator) -> tuple[Indices, Indices]:

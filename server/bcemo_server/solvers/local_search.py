@@ -14,15 +14,16 @@ _MOST_STEPS = 30
 _MOST_COMBINED = 30  # Improving moves that are tried together, if they change different variables.
 _POLISHED = 3  # Of a step's best neighbours, where there are real variables to adapt to a move.
 _KICK_MOVES = (2, 5)
+_WALK_NUMBERS, _MOST_KICKS = 4_000_000, 8  # Either ends one walk.
+_TEMPERATURE = (
+    0.01  # Of the aim. Without it, round trips of 30 cities ended three times as far off.
+)
 
 
 def descended(task: Task, start: Solutions, precision: float) -> Solutions:
     """Where moves from one solution lead, until a step finds no better neighbour."""
     model, best = task.model, start
-    count = _STEP_NUMBERS // (
-        len(model.lower) + model.problem.scratch_width + task.repair.work // 4
-    )
-    count = min(count, 3 * model.moves.discrete_count**2, _NEIGHBOURS[1])
+    count = min(_STEP_NUMBERS // _cost(task), 3 * model.moves.discrete_count**2, _NEIGHBOURS[1])
     for _ in range(_MOST_STEPS):
         designs = _neighbours(task, best.variables.repeat(max(count, _NEIGHBOURS[0]), axis=0))
         neighbours = task.evaluated(without_repeats(designs, best.variables))
@@ -38,7 +39,29 @@ def descended(task: Task, start: Solutions, precision: float) -> Solutions:
     return best
 
 
-def kicked(task: Task, start: Solutions) -> Solutions:
+def walked(task: Task, start: Solutions, precision: float) -> tuple[Solutions, Solutions]:
+    """The best solution of a walk from one local optimum to the next, and where the walk ends.
+
+    As in simulated annealing it may go on from a worse optimum, or it would stay in one basin.
+    """
+    best = walker = start
+    end = task.evaluation_count + _WALK_NUMBERS // _cost(task)
+    for _ in range(_MOST_KICKS):
+        found = descended(task, _kicked(task, walker), precision)
+        if not task.improves(walker, found, _TEMPERATURE * task.rng.exponential()):
+            walker = found
+        best = task.best(best.joined(found))
+        if task.evaluation_count >= end or task.model.continuous.any():  # Then SLSQP costs more.
+            break
+    return best, walker
+
+
+def _cost(task: Task) -> int:
+    """Of one neighbour, counted in numbers."""
+    return len(task.model.lower) + task.model.problem.scratch_width + task.repair.work // 4
+
+
+def _kicked(task: Task, start: Solutions) -> Solutions:
     """A solution a few moves away, feasible if one turns up, to escape a local optimum."""
     designs = start.variables.repeat(20, axis=0)
     for _ in range(task.rng.integers(*_KICK_MOVES)):
@@ -51,7 +74,9 @@ def _neighbours(task: Task, designs: Floats) -> Floats:
     genes = task.model.genes
     encoded = genes.encoded(designs)
     moved = task.model.moves.neighbours(encoded, task.rng)
-    return task.repair(np.where(moved == encoded, designs, genes.decoded(moved)), designs, task.rng)
+    if encoded is not designs:  # What has not moved must not change by rounding either.
+        moved = np.where(moved == encoded, designs, genes.decoded(moved))
+    return task.repair(moved, designs, task.rng) if task.repair.has_work else moved
 
 
 def _combined(task: Task, start: Solutions, leaders: Solutions) -> Solutions:

@@ -15,6 +15,7 @@ from bcemo_server.search.moves import Moves
 
 # Ties that hold whole columns. With more than both of these, HiGHS took seconds for one node.
 _FEW_TIES, _TIES_PER_VARIABLE = 200, 4
+_FEW_COMBINATIONS = 50_000  # Of the discrete variables. Evolution covers this many by itself.
 _SAMPLE_SIZE = 200
 _SAMPLE_NUMBERS = 5_000_000  # A smaller sample is taken of a problem this large.
 
@@ -54,6 +55,7 @@ class Model:
         )
         is_linear_real = self.continuous & ~self.genes.logarithmic
         self.moves = Moves(self.genes.space, algebra.thresholds.tested.any(axis=0) & is_linear_real)
+        self.is_combinatorial = self.moves.log_combinations > np.log(_FEW_COMBINATIONS)
         # Preparing the slopes of some outputs takes longer than computing them.
         self.tangents_of = functools.cache(lambda outputs: algebra.tangents(np.array(outputs)))
 

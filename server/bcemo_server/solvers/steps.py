@@ -1,5 +1,7 @@
 """One step towards an aim, by whichever solvers suit the model."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from bcemo_server.problems.algebra import LinearModel
@@ -15,58 +17,65 @@ _NODES = 100
 _KNOWN = 5  # Of the best solutions, and as many others, at which tangents are taken.
 _PRECISION = 1e-3  # Of local solvers, as a share of the least gain that matters.
 _RANDOM_STARTS = 20  # A restart takes the best of this many random designs.
+_STAYING = 0.7  # In every other restart this share of the variables stay, as most may be right.
 
 
-def solved(
-    task: Task,
-    linear: LinearModel | None,
-    pool: Solutions,
-    least_gain: float,
-    restarts: bool,
-    step: int,
-) -> tuple[Solutions, bool]:
-    """What the step finds from a `pool` of known solutions, and whether HiGHS was of no use.
+class Step(NamedTuple):
+    found: Solutions
+    is_hard: bool = False  # Whether HiGHS left a gap, and found nothing better.
+    walker: Solutions | None = None  # Where a walk among local optima has got to.
 
-    One that `restarts` sets out from elsewhere than the best of them. Solvers take turns by `step`.
-    """
-    model, precision = task.model, _PRECISION * least_gain
-    others = pool.take(task.rng.permutation(len(pool))[:_KNOWN])
-    known = task.best(pool, _KNOWN).union(others)
+
+def onward(
+    task: Task, linear: LinearModel | None, pool: Solutions, least_gain: float, number: int
+) -> Step:
+    """From the best of a `pool` of known solutions. Solvers take turns by the step's `number`."""
+    model, precision, known = task.model, _PRECISION * least_gain, _known(task, pool)
     best, is_hard = known.head(1), False
     if linear is not None and not linear.has_terms.any():
-        effort = program.Effort(least_gain / 2, _NODES)
-        planes = bundle(task.aim, known.objectives)
+        effort, planes = program.Effort(least_gain / 2, _NODES), bundle(task.aim, known.objectives)
         found, bound = program.solutions(task, linear, planes, effort)
         if not program.is_open(task, found, planes, bound, effort):
-            return found, False
+            return Step(found)
         is_hard, best = not task.improves(found, best, least_gain), task.best(best.joined(found))
-    elif restarts:
-        best = _elsewhere(task, best, step)
-    if linear is not None and _suits_outer_approximation(task, linear) and step % 2 == 0:
-        best = approximated(task, linear, best.union(others) if restarts else known, least_gain)
-    if (model.ordered & ~model.continuous).any() and step % 4 == 1:
+    elif linear is not None and _suits_outer_approximation(task, linear) and number % 2 == 0:
+        best = approximated(task, linear, known, least_gain)
+    if (model.ordered & ~model.continuous).any() and number % 4 == 1:
         best = relaxed_and_rounded(task, best, precision)
-    best = polished(task, best, precision)
-    if model.moves.discrete_count:
-        best = local_search.descended(task, best, precision)
-    return best, is_hard
+    best = _descended(task, best, precision)
+    if model.is_combinatorial and not model.continuous.any() and not is_hard:
+        best, _ = local_search.walked(task, best, precision)
+    return Step(best, is_hard)
+
+
+def elsewhere(
+    task: Task, best: Solutions, walker: Solutions, least_gain: float, number: int
+) -> Step:
+    """Looks for another local optimum than `best`: from a `walker`'s place, or from afar."""
+    model, precision = task.model, _PRECISION * least_gain
+    if model.moves.discrete_count and (number % 3 or not model.continuous.any()):
+        found, walker = local_search.walked(task, walker, precision)
+        return Step(found, walker=walker)
+    genes = model.genes.space.sample(_RANDOM_STARTS, task.rng)
+    stays = (task.rng.random(genes.shape) < _STAYING * (number % 2)) | ~model.continuous
+    others = task.settled(np.where(stays, best.variables, model.genes.decoded(genes)))
+    return Step(_descended(task, task.best(others), precision) if len(others) else best)
+
+
+def _known(task: Task, pool: Solutions) -> Solutions:
+    others = pool.take(task.rng.permutation(len(pool))[:_KNOWN])
+    return task.best(pool, _KNOWN).union(others)
+
+
+def _descended(task: Task, start: Solutions, precision: float) -> Solutions:
+    best = polished(task, start, precision)
+    return (
+        local_search.descended(task, best, precision) if task.model.moves.discrete_count else best
+    )
 
 
 def _suits_outer_approximation(task: Task, linear: LinearModel) -> bool:
     """Whether HiGHS can settle something that SLSQP cannot: a choice, or a kink."""
     has_own_columns = len(linear.lower) > len(task.model.lower) + len(linear.term_columns)
-    is_combinatorial = linear.integral.any() or has_own_columns
-    return bool(
-        linear.has_terms.any() and is_combinatorial and not task.model.genes.space.permutations
-    )
-
-
-def _elsewhere(task: Task, best: Solutions, step: int) -> Solutions:
-    model = task.model
-    if model.moves.discrete_count and (step % 3 or not model.continuous.any()):
-        return local_search.kicked(task, best)
-    genes = model.genes.space.sample(_RANDOM_STARTS, task.rng)
-    # Every other time most variables stay, since a good design is often right in most of them.
-    stays = (task.rng.random(genes.shape) < 0.7 * (step % 2)) | ~model.continuous
-    others = task.settled(np.where(stays, best.variables, model.genes.decoded(genes)))
-    return task.best(others) if len(others) else best
+    has_choices = linear.integral.any() or has_own_columns
+    return bool(has_choices and not task.model.genes.space.permutations)

@@ -3,14 +3,13 @@
 from msgspec.structs import replace
 
 from bcemo_server.arrays import Floats
-from bcemo_server.engine import budget
 from bcemo_server.engine.generations.convergence import checked
 from bcemo_server.engine.population.steering import scorer
 from bcemo_server.engine.schedule import past_pauses
 from bcemo_server.engine.settings import Settings
 from bcemo_server.engine.state import RunState
 from bcemo_server.engine.strategies.kinds import strategy_for
-from bcemo_server.engine.strategies.refinement import Refined, Refinement
+from bcemo_server.engine.strategies.refinement import Refinement
 from bcemo_server.problems.criteria import Criteria
 from bcemo_server.problems.problem import Problem
 from bcemo_server.search.population import Population, Solutions
@@ -51,10 +50,10 @@ class LocalSearch:
     def next_generation(self, state: RunState) -> RunState:
         count = state.settings.population_size
         if self._refinement and self._refinement.is_due(state):
-            refined = self._refinement.step(state, budget.solver_allowance(state))
-            state = _with_refined(state, refined)
+            before = state.progress.evaluation_count
+            state = _with_found(*self._refinement.step(state))
             if state.settings.max_evaluations:  # A budget's schedule allows for one population.
-                count = max(count - refined.evaluation_count, 0)
+                count = max(count - (state.progress.evaluation_count - before), 0)
         left = state.evaluations_left()
         designs = self._strategy.next_designs(state, count if left is None else min(count, left))
         if not len(designs):
@@ -62,18 +61,10 @@ class LocalSearch:
         return absorb(state, len(designs), evaluated(self._problem, designs, self._criteria))
 
 
-def _with_refined(state: RunState, refined: Refined) -> RunState:
-    progress = state.progress
-    state = state.with_progress(
-        effort=refined.effort,
-        solver_has_helped=progress.solver_has_helped or refined.has_gained,
-        hard_solves=progress.hard_solves + refined.is_hard,
-        evaluation_count=progress.evaluation_count + refined.evaluation_count,
-        failure_count=progress.failure_count + refined.failure_count,
-    )
+def _with_found(state: RunState, found: Solutions) -> RunState:
     if state.settings.searches_on():  # The population may soon drop these, exact though they are.
-        state = replace(state, archive=state.archive.union(refined.solutions))
-    new = refined.solutions.other_than(state.population.solutions)
+        state = replace(state, archive=state.archive.union(found))
+    new = found.other_than(state.population.solutions)
     return replace(state, population=with_children(state, new))
 
 

@@ -76,9 +76,12 @@ def lookup_positions(shape: Shape, indices: Sequence[Floats]) -> tuple[Indices, 
     """Places in a flattened array of this shape, and which of them the `indices` really name."""
     positions, is_valid = np.zeros(1, np.intp), np.ones(1, np.bool_)
     for length, index in zip(shape, indices, strict=True):
-        whole = index.astype(np.intp).clip(-length, length - 1)
+        whole = index.astype(np.intp)
         is_valid = is_valid & (whole == index)
-        positions = positions * length + np.where(whole < 0, whole + length, whole)
+        if whole.size and not (whole.min() >= 0 and whole.max() < length):
+            is_valid = is_valid & (whole >= -length) & (whole < length)
+            whole = whole % length
+        positions = positions * length + whole
     return positions, is_valid
 
 

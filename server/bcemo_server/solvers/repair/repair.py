@@ -20,6 +20,7 @@ class Repair:
         self._model, self._ranges = model, ranges
         is_bounded = np.isfinite(ranges.lower) | np.isfinite(ranges.upper)
         is_affine, slopes = model.algebra.is_affine & is_bounded, model.affine[0]
+        self.has_work = bool(is_bounded.any())
         self._is_real = model.continuous & (model.lower < model.upper)
         real_counts = np.count_nonzero(slopes[:, self._is_real], axis=1)
         self._counts = np.flatnonzero(is_bounded & model.algebra.thresholds.tested.any(axis=1))
