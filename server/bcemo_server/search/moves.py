@@ -11,7 +11,9 @@ from numpy.random import Generator
 from bcemo_server.arrays import Floats, Indices, Mask
 from bcemo_server.search import permutations
 from bcemo_server.search.space import Space
+from bcemo_server.search.variation import tournament
 
+_DIFFERENTIAL_SHARE, _NEIGHBOUR_SHARE = 0.4, 0.4  # Of the children.
 _DIFFERENTIAL_WEIGHTS = (0.3, 0.9)  # The range of differential evolution's F.
 _LEADERS = 0.2  # The best of a population, as a share of it, that steps are drawn towards.
 _WHOLE_DIFFERENCES = 0.5  # The share of steps that are a + (b - c), if any variable is whole.
@@ -40,8 +42,21 @@ class Moves:
         self.log_combinations = np.log(levels).sum() + sum(math.lgamma(n + 1) for n in sizes[1:])
         self._part_ends = np.cumsum(sizes)
 
-    def differential(self, parents: Floats, count: int, rng: Generator) -> Floats:
-        """Children x + F (leader - x) + F (b - c) of `parents`, which are sorted best first.
+    def mix_into(self, children: Floats, parents: Floats, rng: Generator) -> Indices:
+        """Puts neighbours in place of the first `children`, and differential steps of the last.
+
+        It returns the row of each neighbour's parent among `parents`, which are sorted best first.
+        """
+        if count := int(_DIFFERENTIAL_SHARE * len(children)) * (not self._in_permutation.all()):
+            children[-count:] = self._differential(parents, count, rng)
+        count = int(_NEIGHBOUR_SHARE * len(children)) * bool(self.discrete_count)
+        rows = tournament(len(parents), count, rng)
+        if count:
+            children[:count] = self.neighbours(parents[rows], rng)
+        return rows
+
+    def _differential(self, parents: Floats, count: int, rng: Generator) -> Floats:
+        """Children x + F (leader - x) + F (b - c) of `parents`.
 
         They follow a narrow valley, and keep any linear equality that their parents meet.
         """

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.random import Generator
 
 from bcemo_server.arrays import Floats, Indices
+from bcemo_server.search.variation import tournament
 
 _CROSSOVER_SHARE = 0.4  # Of the children. As many of those, and all the others, then make a move.
 _REVERSAL, _SWAP, _SHORT_MOVE, _ANY_MOVE = range(4)
@@ -13,7 +14,7 @@ _SHORT_BLOCK = 3  # Items, as in Or-opt.
 
 def children(parents: Floats, count: int, rng: Generator) -> Floats:
     """Of the winners of binary tournaments among `parents`, which are sorted best first."""
-    first, second = parents[rng.integers(len(parents), size=(2, 2, count)).min(axis=0)]
+    first, second = parents[tournament(len(parents), 2 * count, rng).reshape(2, -1)]
     crosses, moves = rng.random((2, count, 1)) < _CROSSOVER_SHARE
     orders = np.where(crosses, _crossed(first, second, rng), first)
     return np.where(crosses & ~moves, orders, moved(orders, rng))

@@ -131,6 +131,12 @@ class Variation:
         return shifts
 
 
+def tournament(size: int, count: int, rng: Generator) -> Indices:
+    """Winners of `count` binary tournaments in a population that is sorted best first."""
+    winners: Indices = rng.integers(size, size=(2, count)).min(axis=0)
+    return winners
+
+
 def _quantiles(count: int) -> Floats:
     return (np.arange(count) + 0.5) / count
 

@@ -4,7 +4,6 @@ import functools
 from typing import NamedTuple
 
 import numpy as np
-from numpy.random import Generator
 
 from bcemo_server.arrays import Floats
 from bcemo_server.problems.algebra import Algebra, LinearModel
@@ -100,13 +99,6 @@ class Model:
 
     def outputs(self, designs: Floats) -> Floats:
         return np.hstack(self.problem.evaluate(designs))
-
-    def blends(self, parents: Floats, count: int, rng: Generator) -> Floats:
-        """Real variables between two parents', which meet any linear constraint that both meet."""
-        first, second = parents[rng.integers(len(parents), size=(2, 2, count)).min(axis=0)]
-        shares = rng.uniform(0.05, 0.5, (count, 1)) * self.continuous
-        blends: Floats = first + shares * (second - first)
-        return blends
 
     def snapped(self, designs: Floats, share: float) -> Floats:
         """With real variables at 0 or at a bound, where within this `share` of their range of it."""

@@ -16,6 +16,7 @@ from bcemo_server.solvers.task import Task
 _NODES = 100
 _KNOWN = 5  # Of the best solutions, and as many others, at which tangents are taken.
 _PRECISION = 1e-3  # Of local solvers, as a share of the least gain that matters.
+_PROBE_PRECISION = 2e-2
 _RANDOM_STARTS = 20  # A restart takes the best of this many random designs.
 _STAYING = 0.7  # In every other restart this share of the variables stay, as most may be right.
 
@@ -24,6 +25,11 @@ class Step(NamedTuple):
     found: Solutions
     is_hard: bool = False  # Whether HiGHS left a gap, and found nothing better.
     walker: Solutions | None = None  # Where a walk among local optima has got to.
+
+
+def probe(task: Task, best: Solutions, least_gain: float) -> Step:
+    """The cheapest step, which shows whether evolution has left anything to gain nearby."""
+    return Step(polished(task, best, _PROBE_PRECISION * least_gain))
 
 
 def onward(

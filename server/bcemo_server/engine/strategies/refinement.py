@@ -13,7 +13,7 @@ from bcemo_server.solvers import steps
 from bcemo_server.solvers.aims import Frame, Planes
 from bcemo_server.solvers.linear import proof
 from bcemo_server.solvers.model import Model, Ranges
-from bcemo_server.solvers.repair.repair import repair_for_evolution
+from bcemo_server.solvers.repair.need import need_of
 from bcemo_server.solvers.task import Task
 
 # Generations of evolution before the first step. A solver's local optimum soon takes over a
@@ -22,12 +22,12 @@ _WARM_UP, _WARM_UP_WITH_REPAIR = 100, 20
 # What a step must gain not to count as idle: of the front's ranges, of the last aim's range, and of
 # the violation.
 _FRONT_GAIN, _FINAL_GAIN, _VIOLATION_GAIN = 4e-3, 2e-4, 1e-2
-# Idle steps in a row that end the steps towards one aim: where evolution has always been as good,
-# elsewhere, and among many combinations of discrete variables.
-_BRIEF_PATIENCE, _PATIENCE, _COMBINATORIAL_PATIENCE = 2, 15, 36
+# Idle steps in a row that end those towards one aim, without and with many discrete combinations.
+_PATIENCE, _COMBINATORIAL_PATIENCE = 15, 36
 # Idle steps look elsewhere, but one in this many sets out from the best solution again. It is odd,
 # so that solvers that take turns each get theirs.
 _RETURN_PERIOD = 5
+_TELLING_GAIN = 0.015  # One this large shows that evolution falls short on the problem.
 _STEPS_BETWEEN_QUERIES = 2
 _MOST_STEPS = 150  # In one search towards one aim.
 _MOST_STEPS_PER_OBJECTIVE = 20  # In one search along the front.
@@ -42,7 +42,8 @@ class Refinement:
     def is_due(self, state: RunState) -> bool:
         progress = state.progress
         if progress.phase is Phase.INITIAL_SEARCH and not progress.effort.solver_steps:
-            warm_up = _WARM_UP_WITH_REPAIR if repair_for_evolution(self._model) else _WARM_UP
+            need = need_of(self._model)
+            warm_up = _WARM_UP_WITH_REPAIR if need and need.is_lasting else _WARM_UP
             if progress.generation < min(warm_up, progress.pause_generation // 2):
                 return False
         return bool(len(state.population)) and self._wants_more(state)
@@ -60,16 +61,21 @@ class Refinement:
         aim, is_provable = next_aim(state, front, frame, rng)
         allowance = budget.solver_allowance(state)
         task = Task(self._model, aim, self._ranges(state), state.feasibility, allowance, rng)
-        best, linear = task.best(pool), self._linear_model(state)
+        has_last_choices = has_one_aim(state) and self._model.moves.discrete_count
+        is_probe = not (has_last_choices or self._is_demanding(state))
+        best = task.best(pool)
+        linear = self._linear_model(state) if is_provable or not is_probe else None
         is_exact = linear is not None and not linear.has_terms.any()
         if linear and is_exact and is_provable and len(progress.effort.cuts) < _MOST_CUTS:
             attempt = proof.advanced(task, linear, progress.effort.cuts, best, front)
             state = state.with_effort(cuts=attempt.cuts, is_proven=attempt.is_proven)
-            step, is_idle = steps.Step(attempt.found, attempt.is_hard), False
+            step, may_idle = steps.Step(attempt.found, attempt.is_hard), False
+        elif is_probe:
+            step, may_idle = steps.probe(task, best, _least_gain(state)), True
         else:
-            step, is_idle = self._heuristic_step(state, task, linear, pool), True
-        has_gained = _has_gained(task, best, step.found, frame, _least_gain(state))
-        state = _counted(state, task, step, has_gained, is_idle and not has_gained)
+            step, may_idle = self._heuristic_step(state, task, linear, pool), True
+        gain = _gain(task, best, step.found, frame)
+        state = _counted(state, task, step, gain, may_idle)
         return state.with_effort(has_steps_due=self._wants_more(state)), step.found
 
     def _heuristic_step(
@@ -85,6 +91,17 @@ class Refinement:
             task, best, walker if len(walker) else best, least_gain, effort.solver_steps
         )
 
+    def _is_demanding(self, state: RunState) -> bool:
+        """Whether evolution is known or likely to fall short."""
+        model, need = self._model, need_of(self._model)
+        return (
+            state.progress.solver_has_helped
+            or not state.population.feasible_count
+            or model.is_combinatorial
+            or model.objective_count == 1  # Then no front keeps its population diverse.
+            or bool(need and need.is_lasting)
+        )
+
     def _linear_model(self, state: RunState) -> LinearModel | None:
         # The final search tries HiGHS afresh, since a proof is worth more than a point of the front.
         tries = _MOST_HARD_SOLVES * (1 + (state.progress.phase is Phase.FINAL_SEARCH))
@@ -97,10 +114,12 @@ class Refinement:
         if state.progress.phase is Phase.TRAINING:
             return has_helped and count > 1 and effort.solver_steps < _STEPS_BETWEEN_QUERIES
         if has_one_aim(state):
-            patience, most = _PATIENCE if has_helped or count == 1 else _BRIEF_PATIENCE, _MOST_STEPS
-            patience = _COMBINATORIAL_PATIENCE if self._model.is_combinatorial else patience
+            patience = _COMBINATORIAL_PATIENCE if self._model.is_combinatorial else _PATIENCE
+            most = _MOST_STEPS
         else:
-            patience, most = (1 + has_helped) * (count + 1), _MOST_STEPS_PER_OBJECTIVE * count
+            patience, most = 2 * (count + 1), _MOST_STEPS_PER_OBJECTIVE * count
+        if not self._is_demanding(state):
+            patience = 1 if has_one_aim(state) else count + 1
         return not effort.is_proven and effort.idle_steps < patience and effort.solver_steps < most
 
     def _ranges(self, state: RunState) -> Ranges:
@@ -114,30 +133,32 @@ def _least_gain(state: RunState) -> float:
     return _FINAL_GAIN if has_one_aim(state) else _FRONT_GAIN
 
 
-def _has_gained(task: Task, old: Solutions, found: Solutions, frame: Frame, least: float) -> bool:
+def _gain(task: Task, old: Solutions, found: Solutions, frame: Frame) -> float:
+    """How much better the step's best is than the `old` best. Getting nearer to feasible is 1."""
     new = task.best(old.joined(found))
     (old_violation, old_value), (violation, value) = task.merit(old), task.merit(new)
     if old_violation:
-        return violation < (1 - _VIOLATION_GAIN) * old_violation
-    if isinstance(task.aim, Planes):
-        if len(task.aim.offsets) > 1:  # Filling a gap between neighbours on the front is no gain.
-            return bool((frame.scaled(old.objectives) - frame.scaled(new.objectives)).min() > least)
-        least *= max(len(frame.spans) - 1, 1)  # With more objectives, such gaps are wider.
-    return old_value - value > least
+        return float(violation < (1 - _VIOLATION_GAIN) * old_violation)
+    if not isinstance(task.aim, Planes):
+        return old_value - value
+    if len(task.aim.offsets) > 1:  # Filling a gap between neighbours on the front is no gain.
+        return float((frame.scaled(old.objectives) - frame.scaled(new.objectives)).min())
+    return (old_value - value) / max(len(frame.spans) - 1, 1)  # More objectives leave wider gaps.
 
 
 def _counted(
-    state: RunState, task: Task, step: steps.Step, has_gained: bool, is_idle: bool
+    state: RunState, task: Task, step: steps.Step, gain: float, may_idle: bool
 ) -> RunState:
+    has_gained = gain > _least_gain(state)
     progress, effort = state.progress, state.progress.effort
     walker = effort.walker if step.walker is None else tuple(step.walker.variables[0].tolist())
     return state.with_progress(
-        solver_has_helped=progress.solver_has_helped or has_gained,
+        solver_has_helped=progress.solver_has_helped or gain > _TELLING_GAIN,
         hard_solves=progress.hard_solves + step.is_hard,
         evaluation_count=progress.evaluation_count + task.evaluation_count,
         failure_count=progress.failure_count + task.failure_count,
     ).with_effort(
         solver_steps=effort.solver_steps + 1,
-        idle_steps=effort.idle_steps + 1 if is_idle else 0,
+        idle_steps=effort.idle_steps + 1 if may_idle and not has_gained else 0,
         walker=() if has_gained else walker,
     )

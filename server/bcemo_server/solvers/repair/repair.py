@@ -1,18 +1,17 @@
 """The order of repairs: counts, then whole variables, then real ones."""
 
-import functools
-
 import numpy as np
 from numpy.random import Generator
 
 from bcemo_server.arrays import Floats, Indices
+from bcemo_server.search.variation import tournament
 from bcemo_server.solvers.model import Model, Ranges
 from bcemo_server.solvers.repair.newton import Newton
 from bcemo_server.solvers.repair.whole_steps import WholeSteps
 
-# If fewer than this share of random designs are feasible, evolution needs repair. Otherwise it
-# finds feasible children by itself, in a fraction of the time.
-_THIN = 0.02
+_CRUMB = 1e-4  # A child this near to 0 or to a bound, as a share of the range, is first put on it.
+_WORK_PER_CHILD = 600  # The most, on average. It keeps a generation to a few milliseconds.
+_BLEND_SHARES = (0.05, 0.5)  # Of the way from one parent to the other.
 
 
 class Repair:
@@ -64,6 +63,22 @@ class Repair:
             designs = self._newton.repaired(designs, lower, upper)
         return model.problem.rested(model.genes.nearest_designs(designs))
 
+    def children(self, designs: Floats, origins: Floats, parents: Floats, rng: Generator) -> Floats:
+        """A generation's `designs`, repaired. In a large model most give way to blends instead.
+
+        A blend lies between two parents, and so meets any linear constraint that both of them meet.
+        """
+        designs = self._model.snapped(designs, _CRUMB)
+        count = 1 + len(designs) * _WORK_PER_CHILD // max(self.work, 1)
+        if count >= len(designs):
+            return self(designs, origins, rng)
+        rows, blend_count = rng.permutation(len(designs))[:count], len(designs) - count
+        first, second = parents[tournament(len(parents), 2 * blend_count, rng).reshape(2, -1)]
+        shares = rng.uniform(*_BLEND_SHARES, (blend_count, 1)) * self._is_real
+        return np.concatenate(
+            (self(designs[rows], origins[rows], rng), first + shares * (second - first))
+        )
+
     def bounds(self, designs: Floats) -> tuple[Floats, Floats]:
         """(designs, variables): each one's range. Whole, inactive and switched-off ones stay."""
         model = self._model
@@ -103,14 +118,3 @@ class Repair:
             ranks = np.lexsort((sizes, is_new, ~is_on)).argsort()
             designs = np.where(is_on & (ranks < excess[:, row, None]), model.off, designs)
         return designs
-
-
-@functools.lru_cache(maxsize=4)
-def repair_for_evolution(model: Model) -> Repair | None:
-    """None if children are feasible often enough without it."""
-    if not model.problem.schema.constraints:
-        return None
-    values = model.random_outputs
-    lower, upper = model.ranges
-    is_thin = ((lower <= values) & (values <= upper)).all(axis=1).mean() < _THIN
-    return Repair(model, model.ranges) if is_thin else None

@@ -5,7 +5,7 @@ import numpy as np
 from bcemo_server.arrays import Floats
 from bcemo_server.search.population import Solutions
 from bcemo_server.solvers.model import Model
-from bcemo_server.solvers.repair.repair import repair_for_evolution
+from bcemo_server.solvers.repair.need import need_of
 
 _TOLERANCE = 1e-9  # As a share of the typical size of a constraint's terms.
 _MOST_DESIGNS = 10  # From which that size is taken.
@@ -17,7 +17,7 @@ def calibration(model: Model, first: Solutions) -> tuple[Floats, Floats]:
     `first` is a run's first population. Repair has taken the spread out of its values.
     """
     count = model.objective_count
-    if not len(first) or repair_for_evolution(model) is None:
+    if not len(first) or not ((need := need_of(model)) and need.is_lasting):
         return first.constraints, np.zeros(first.constraints.shape[1])
     designs = first.variables[:_MOST_DESIGNS]
     values, slopes = (part[:, count:] for part in model.tangents(designs))

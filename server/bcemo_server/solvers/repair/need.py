@@ -1,0 +1,32 @@
+"""Whether evolution needs repair. Where it finds feasible children by itself, that is quicker."""
+
+import functools
+from typing import NamedTuple
+
+import numpy as np
+
+from bcemo_server.solvers.model import Model
+from bcemo_server.solvers.repair.repair import Repair
+
+_THIN = 0.02  # Constraints are thin if fewer than this share of random designs meet them.
+
+
+class Need(NamedTuple):
+    repair: Repair
+    # Whether even the children of feasible parents need it. Among curved inequalities alone, enough
+    # of those are feasible.
+    is_lasting: bool
+
+
+@functools.lru_cache(maxsize=4)
+def need_of(model: Model) -> Need | None:
+    """None unless the constraints are thin."""
+    if not model.problem.schema.constraints:
+        return None
+    (lower, upper), values = model.ranges, model.random_outputs
+    is_met = (lower <= values) & (values <= upper)
+    if is_met.all(axis=1).mean() >= _THIN:
+        return None
+    is_stiff = np.isfinite(upper - lower) | model.algebra.is_affine
+    is_stiff |= model.algebra.thresholds.tested.any(axis=1)
+    return Need(Repair(model, model.ranges), is_met[:, is_stiff].all(axis=1).mean() < _THIN)
