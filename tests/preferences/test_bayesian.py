@@ -10,7 +10,7 @@ from bcemo_server.preferences.answers import Best, Comparisons, Feedback, Pair, 
 from bcemo_server.preferences.bayesian import Bayesian, BayesianSettings
 from bcemo_server.preferences.bayesian.features import Features
 from bcemo_server.preferences.bayesian.likelihood import Likelihood
-from bcemo_server.preferences.bayesian.prior import latent_count
+from bcemo_server.preferences.bayesian.prior.latents import from_standard, latent_count
 from bcemo_server.preferences.bayesian.tastes import Tastes
 from bcemo_server.preferences.bayesian.value_model import round_robin_ranks
 from bcemo_server.store.encoding import decode, encode
@@ -100,7 +100,7 @@ def test_particles_agree_with_brute_force_weighting_of_the_prior():
     history = random_answers(10, flipped={3})
     posterior = taught(history).posterior
     draws = np.random.default_rng(0).standard_normal((latent_count(3), 60_000), np.float32)
-    prior, points = Tastes(draws), Features.of(posterior.scale.scaled(FRONT[-20:]))
+    prior, points = Tastes(from_standard(draws)), Features.of(posterior.scale.scaled(FRONT[-20:]))
     weights = np.exp(Likelihood(history, posterior.scale).log_likelihoods(prior).sum(axis=0))
 
     def moments(tastes, weights):

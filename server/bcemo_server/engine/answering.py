@@ -3,7 +3,6 @@
 import numpy as np
 from msgspec.structs import replace
 
-from bcemo_server.arrays import column_bounds
 from bcemo_server.engine import schedule
 from bcemo_server.engine.people.log import Preference, Query, Retraction, in_force
 from bcemo_server.engine.people.participant import Participant
@@ -28,7 +27,7 @@ def volunteer(
 ) -> RunState:
     """The run after an `answer` about `solutions` that no query asked for."""
     infeasible = np.flatnonzero(~state.feasibility.met_by(solutions))
-    bounds = column_bounds(archive.choosable(state).objectives)
+    bounds = archive.bounds_of(state, archive.choosable(state).objectives)
     preference = Preference(
         person.next_preference_id(), "", answer, solutions, bounds, tuple(infeasible.tolist())
     )

@@ -4,7 +4,7 @@ The search runs until its `pause_generation`. At that pause the run opens a quer
 phase, or finishes.
 """
 
-from bcemo_server.arrays import Floats, column_bounds
+from bcemo_server.arrays import Floats
 from bcemo_server.engine.effort import Effort
 from bcemo_server.engine.people.log import InitialFront, in_force
 from bcemo_server.engine.population import archive, steering
@@ -120,7 +120,8 @@ def _past_pause(state: RunState) -> RunState:
         shown = person.learner.choose_query(front.objectives, history, size, rng)
         if len(shown) >= 2:
             # Shuffled, because people favour what is listed first.
-            return ask(state, front.take(rng.permutation(shown)), column_bounds(front.objectives))
+            solutions = front.take(rng.permutation(shown))
+            return ask(state, solutions, archive.bounds_of(state, front.objectives))
     # With no search between queries, the later ones would find nothing to ask either.
     count = 1 if settings.generations_per_query and state.evaluations_left() != 0 else remaining
     if settings.limits or state.evaluations_left() == 0:

@@ -2,8 +2,9 @@
 
 from msgspec import Struct
 
-from bcemo_server.arrays import Floats, column_bounds
+from bcemo_server.arrays import Floats
 from bcemo_server.preferences.answers import Answer, Aspiration, Feedback
+from bcemo_server.preferences.outliers import ordinary_bounds
 from bcemo_server.search.population import Solutions
 
 
@@ -40,7 +41,7 @@ class Preference(Struct, frozen=True, tag="preference"):
             objectives, shown = self.front_sample, objectives
         was_asked = self.origin.was_asked if self.origin else bool(self.query_id)
         if initial is not None and not was_asked:
-            bounds = column_bounds(initial.front)
+            bounds = ordinary_bounds(initial.front)
             if isinstance(self.answer, Aspiration):
                 objectives = self.answer.sample(initial.front, bounds)
         return Feedback(self.answer, objectives, bounds, not was_asked, self.limited, shown)

@@ -3,7 +3,9 @@
 import numpy as np
 from msgspec.structs import replace
 
+from bcemo_server.arrays import Floats, column_bounds
 from bcemo_server.engine.state import RunState
+from bcemo_server.preferences.outliers import ordinary_bounds
 from bcemo_server.search.dominance_resistance import without_dominance_resistant
 from bcemo_server.search.feasibility import Feasibility
 from bcemo_server.search.population import Population, Solutions
@@ -44,7 +46,15 @@ def best_front(state: RunState) -> Solutions:
     """
     if len(state.archive):
         return front_of(pool(state), state.feasibility)
-    return _without_dominance_resistant(_sampled_front(state.population))
+    front = _sampled_front(state.population)
+    # Where nothing is searched for, an extreme solution is a real option that someone may want.
+    return _without_dominance_resistant(front) if state.settings.searches_on() else front
+
+
+def bounds_of(state: RunState, front: Floats) -> Floats:
+    """(2, objectives): the range on which the person is taken to compare the rows of `front`."""
+    # Steering crowds a front's solutions together, which would make the others look extreme.
+    return column_bounds(front) if state.settings.searches_on() else ordinary_bounds(front)
 
 
 def choosable(state: RunState) -> Solutions:

@@ -13,12 +13,13 @@ from msgspec import Struct
 from bcemo_server.arrays import Singles
 
 # Closest together near the best value, where logarithmic tastes and heavy-tailed objectives bend.
-KNOTS = np.array([0, 0.04, 0.12, 0.25, 0.4, 0.55, 0.7, 0.85, 1], np.float32)
+# The outer two give the extreme solutions, which lie outside [0, 1], slopes of their own.
+KNOTS = np.array([-0.5, 0, 0.04, 0.12, 0.25, 0.4, 0.55, 0.7, 0.85, 1, 1.5], np.float32)
 _WIDTHS = np.diff(KNOTS)
 # The spline's pieces lie below the first knot, between each two, and beyond the last. A value's
 # depth in a piece is its distance from that piece's start, clipped to the piece. Each: (pieces, 1).
 _STARTS, _LEAST_DEPTHS, _MOST_DEPTHS = np.array(
-    [[0, *KNOTS], [-np.inf, *0 * KNOTS], [0, *_WIDTHS, np.inf]], np.float32
+    [[KNOTS[0], *KNOTS], [-np.inf, *0 * KNOTS], [0, *_WIDTHS, np.inf]], np.float32
 )[..., None]
 # Maps all the depths, followed by the squares of the inner ones, to the hat functions' integrals.
 _DEPTHS_TO_INTEGRALS = np.hstack(
@@ -34,7 +35,7 @@ _DEPTHS_TO_INTEGRALS = np.hstack(
 class Features(Struct, frozen=True):
     # A 1 follows the objectives, since a matrix product is quicker than scaling and then shifting.
     affine: Singles  # (solutions, objectives + 1)
-    integrals: Singles  # (solutions, knots * objectives): of each hat function, from 0 to the value
+    integrals: Singles  # (solutions, knots * objectives): of each hat function, from the first knot
 
     @classmethod
     def of(cls, scaled: Singles) -> Self:

@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 from numpy.random import Generator
 
-from bcemo_server.arrays import Floats, Indices, column_bounds, unit_scaled
+from bcemo_server.arrays import Floats, Indices
 from bcemo_server.preferences.answers import Feedback
 from bcemo_server.preferences.bayesian.choices import is_informative
 from bcemo_server.preferences.bayesian.likelihood import Likelihood
@@ -18,6 +18,7 @@ from bcemo_server.preferences.bayesian.regrets import RegretTable
 from bcemo_server.preferences.bayesian.scale import ObjectiveScale
 from bcemo_server.preferences.bayesian.value_model import PosteriorValues
 from bcemo_server.preferences.learner import Randomness
+from bcemo_server.preferences.outliers import ordinary_bounds
 
 # A rebuild replays up to this many answers one by one, which gives exactly the same particles. It
 # learns a longer history in one batch, to bound its time.
@@ -76,7 +77,7 @@ class Bayesian(Struct, frozen=True, tag="bayesian", dict=True):
         self, front: Floats, history: Sequence[Feedback], size: int, rng: Generator
     ) -> Indices:
         if self.posterior is None:
-            scale = ObjectiveScale.of(column_bounds(front))
+            scale = ObjectiveScale.of(ordinary_bounds(front))
             latents = prior_latents(front.shape[1], rng)
         else:
             scale, latents = self.posterior.scale, self.posterior.latents
@@ -84,7 +85,7 @@ class Bayesian(Struct, frozen=True, tag="bayesian", dict=True):
         slip_chances = Likelihood(history, scale).slip_chances(model.sample) if model else {}
         table = RegretTable(scale.scaled(front), latents)
         excluded = excluded_groups(front[table.rows], scale, history, slip_chances)
-        return choose_query(unit_scaled(front), table, excluded, size, rng)
+        return choose_query(scale.spread_out(front), table, excluded, size, rng)
 
     def _learned(self) -> tuple[Posterior, PosteriorValues]:
         if self.posterior is None or self.value_model is None:

@@ -12,7 +12,12 @@ from bcemo_server.arrays import Floats, Singles, column_bounds
 from bcemo_server.preferences.answers import Feedback
 from bcemo_server.preferences.bayesian import smc
 from bcemo_server.preferences.bayesian.likelihood import Likelihood
-from bcemo_server.preferences.bayesian.prior import latent_count
+from bcemo_server.preferences.bayesian.prior.latents import (
+    from_first_release,
+    from_standard,
+    latent_count,
+    to_standard,
+)
 from bcemo_server.preferences.bayesian.scale import ObjectiveScale
 from bcemo_server.preferences.bayesian.tastes import Tastes
 
@@ -28,7 +33,9 @@ _HIGHEST_LEVEL = 2**16 - 1
 
 def prior_latents(objective_count: int, rng: Generator) -> Singles:
     """(latent count, particles)"""
-    return rng.standard_normal((latent_count(objective_count), _PARTICLES), np.float32)
+    return from_standard(
+        rng.standard_normal((latent_count(objective_count), _PARTICLES), np.float32)
+    )
 
 
 class Posterior(Struct, frozen=True, dict=True):
@@ -42,15 +49,24 @@ class Posterior(Struct, frozen=True, dict=True):
     @functools.cached_property
     def latents(self) -> Singles:
         """(latent count, particles)"""
-        latents = self.quantised_latents / np.float32(_LEVELS_PER_UNIT) - _LATENT_BOUND
-        return latents.astype(np.float32, copy=False)
+        levels = self.quantised_latents.astype(np.float32)
+        latents = np.asarray(levels / _LEVELS_PER_UNIT - _LATENT_BOUND, np.float32)
+        if self.is_from_first_release():
+            return from_first_release(latents, len(self.scale.half_lows))
+        return latents
+
+    def is_from_first_release(self) -> bool:
+        """If so its tastes still hold, but they follow another prior, so it cannot be updated."""
+        return len(self.quantised_latents) < latent_count(len(self.scale.half_lows))
 
 
 def posterior_after(
     before: Posterior | None, answers: Sequence[Feedback], rng: Generator
 ) -> Posterior:
     """Given all `answers`, each informative, of which `before` has seen all but the last."""
-    front_scale = ObjectiveScale.of(_front_bounds(answers))
+    front_scale = ObjectiveScale.of(_front_bounds(answers), *(a.front_bounds for a in answers))
+    if before and before.is_from_first_release():
+        before = None
     if before and before.front_scale.is_near(front_scale):
         return _inferred(before, answers, before.scale, before.front_scale, rng)
     # The front has moved. Answers are kept unscaled, so all can be learned again on its new scale.
@@ -80,14 +96,13 @@ def _inferred(
     places = likelihood.answer_places
     old_and_new = np.array([places < seen, places >= seen], np.float32)  # (2, choices)
 
-    def log_likelihoods(latents: Singles) -> Singles:
-        return old_and_new @ likelihood.log_likelihoods(Tastes(latents))
+    def log_likelihoods(normals: Singles) -> Singles:
+        return old_and_new @ likelihood.log_likelihoods(Tastes(from_standard(normals)))
 
-    latents, new_log_evidence = smc.updated(latents, log_likelihoods, _METROPOLIS_STEPS, rng)
-    levels = np.rint((latents + _LATENT_BOUND) * _LEVELS_PER_UNIT).clip(0, _HIGHEST_LEVEL)
-    return Posterior(
-        len(answers), scale, front_scale, log_evidence + new_log_evidence, levels.astype(np.uint16)
-    )
+    normals, gain = smc.updated(to_standard(latents), log_likelihoods, _METROPOLIS_STEPS, rng)
+    levels = np.rint((from_standard(normals) + _LATENT_BOUND) * _LEVELS_PER_UNIT)
+    quantised = levels.clip(0, _HIGHEST_LEVEL).astype(np.uint16)
+    return Posterior(len(answers), scale, front_scale, log_evidence + gain, quantised)
 
 
 def _front_bounds(answers: Sequence[Feedback]) -> Floats:

@@ -1,6 +1,6 @@
 """Which solutions to show: the query whose answer is expected to reduce a variance the most.
 
-The variance is that of the regrets of the contenders, the solutions that might be recommended in
+The variance is in how good the contenders are, the solutions that might be recommended in
 the end. Two usual criteria do not suit. Information gain about the whole taste spends answers on
 solutions that nobody would choose, and the one-step expected value of information is zero whenever
 a single answer cannot change the recommendation.
@@ -22,6 +22,10 @@ _FAVOURITES = 40  # At most this many of the particles' favourites are contender
 _LOWEST_EXPECTED_REGRETS = 8  # and so are this many solutions with the lowest expected regret.
 _EXTRA_OPTIONS = 12  # Other solutions, which may be worth comparing the contenders with.
 _LEAST_DISTANCE = 0.02  # Any two shown differ by this share of some objective's range.
+
+# The regret at which a contender's nearness to the favourite falls to 1 / e.
+_REACH = 3  # Times the expected loss, so that queries get finer as it falls,
+_LEAST_REACH = 0.01  # but no finer than this.
 
 # The search for the best query.
 _SCREENING_PARTICLES = 200  # All pairs are scored roughly, with this many particles.
@@ -98,16 +102,19 @@ def _extra_options(points: Floats, rng: Generator) -> Iterator[Indices]:
 def _targets(table: RegretTable) -> tuple[Indices, Singles]:
     """The contenders, and (particles, contenders): the quantities whose variance is to be reduced.
 
-    Those are the square roots of the regrets, centred, and scaled so that a contender's variance
-    counts by the number of particles whose favourite it is, plus one.
+    Those say how much nearer to a particle's favourite a contender is than the other contenders.
+    They are centred, and scaled so that a contender's variance counts by the number of particles
+    whose favourite it is, plus one.
     """
     favourites = table.regrets.argmin(axis=0)
     lowest = table.expected_regrets.argsort(kind="stable")[:_LOWEST_EXPECTED_REGRETS]
     contenders = np.union1d(list(dict.fromkeys(favourites.tolist()))[:_FAVOURITES], lowest)
     votes = np.bincount(favourites, minlength=len(table.rows))[contenders] + 1
-    # The root keeps the few particles with huge regrets from deciding every query.
-    roots = np.sqrt(table.regrets[contenders].T)
-    return contenders, (roots - roots.mean(axis=0)) * np.sqrt(votes, dtype=np.float32)
+    # Bounded, which keeps the few particles with huge regrets from deciding every query.
+    reach = max(_REACH * float(table.expected_regrets.min()), _LEAST_REACH)
+    nearness = np.exp(np.maximum(-table.regrets[contenders].T / reach, _LOWEST_LOGIT))
+    nearness -= nearness.mean(axis=1, keepdims=True)
+    return contenders, (nearness - nearness.mean(axis=0)) * np.sqrt(votes, dtype=np.float32)
 
 
 def _best_pair(

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from bcemo_server.arrays import Indices, Singles
+from bcemo_server.arrays import Indices, Mask, Singles
 from bcemo_server.preferences.bayesian.features import Features
+from bcemo_server.preferences.bayesian.scale import ordinary_rows
 from bcemo_server.preferences.bayesian.tastes import Tastes
 
 _MOST_ROWS = 300  # A larger front is cut to a shortlist before all the particles value it.
@@ -18,27 +19,31 @@ class RegretTable:
     """Each particle's cost and regret for some `rows` of a front: all, or a shortlist."""
 
     def __init__(self, scaled_front: Singles, latents: Singles) -> None:
-        self.rows = np.arange(len(scaled_front))
+        self.rows, is_ordinary = np.arange(len(scaled_front)), ordinary_rows(scaled_front)
         if len(scaled_front) > _MOST_ROWS:
             few = Tastes(latents[:, :_SHORTLIST_PARTICLES])
-            self.rows = _shortlist(few.costs_in_blocks(scaled_front))
+            self.rows = _shortlist(few.costs_in_blocks(scaled_front), is_ordinary)
         self.tastes = Tastes(latents)
         self.costs = self.tastes.costs(Features.of(scaled_front[self.rows]))  # (rows, particles)
-        self.regrets = _regrets(self.costs)  # (rows, particles)
+        self.regrets = regret_shares(self.costs, is_ordinary[self.rows])  # (rows, particles)
         self.expected_regrets = self.regrets.mean(axis=1)  # (rows,)
 
 
-def _regrets(costs: Singles) -> Singles:
-    """(rows, particles), as shares of each particle's range of costs."""
+def regret_shares(costs: Singles, is_ordinary: Mask) -> Singles:
+    """(rows, particles), as shares of each particle's range of costs, and at most 1.
+
+    The range ends at the worst ordinary row, or one extreme row would make every regret look small.
+    """
     excess: Singles = costs - costs.min(axis=0)
-    excess /= np.maximum(excess.max(axis=0), _LEAST_RANGE)
-    return excess
+    excess /= np.maximum(excess[is_ordinary].max(axis=0), _LEAST_RANGE)
+    return np.minimum(excess, 1, out=excess)
 
 
-def _shortlist(costs: Singles) -> Indices:
-    regrets = _regrets(costs)
+def _shortlist(costs: Singles, is_ordinary: Mask) -> Indices:
+    regrets = regret_shares(costs, is_ordinary)
     near_favourites = regrets.min(axis=1).argsort(kind="stable")[:_NEAR_FAVOURITES]
     lowest_means = regrets.mean(axis=1).argsort(kind="stable")[:_LOWEST_MEAN_REGRETS]
-    worst = costs.argmax(axis=0)  # Kept so that each particle's range of costs stays the same.
+    # Kept so that each particle's range of costs stays the same.
+    worst = np.flatnonzero(is_ordinary)[costs[is_ordinary].argmax(axis=0)]
     spaced = np.arange(0, len(costs), len(costs) // _EVENLY_SPACED)
     return np.unique(np.concatenate((near_favourites, lowest_means, worst, spaced)))

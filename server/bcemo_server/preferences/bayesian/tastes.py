@@ -6,8 +6,9 @@ from typing import Self
 import numpy as np
 
 from bcemo_server.arrays import Singles
-from bcemo_server.preferences.bayesian import prior
 from bcemo_server.preferences.bayesian.features import Features
+from bcemo_server.preferences.bayesian.prior import parameters as prior
+from bcemo_server.preferences.bayesian.prior.interactions import softsign
 
 _COSTS_PER_BLOCK = 50_000  # Few enough to stay in the processor's cache.
 
@@ -25,6 +26,8 @@ class Tastes:
         self._with_ridges = parameters.with_ridges
         self._ridge_planes = parameters.ridge_planes
         self._ridge_heights = parameters.ridge_heights
+        self._with_goals = parameters.with_goals
+        self._goals = parameters.goals
 
     @classmethod
     def grouped(cls, latents: Singles) -> Self:
@@ -38,6 +41,7 @@ class Tastes:
         ridges = self._sigmoids(features)
         ridges *= self._ridge_heights[:, None]
         costs[:, self._with_ridges] += np.add.reduce(ridges)
+        costs[:, self._with_goals] += self._goals.costs(features)
         return costs
 
     def costs_in_blocks(self, scaled: Singles) -> Singles:
@@ -47,10 +51,11 @@ class Tastes:
     def mean_costs(self, scaled: Singles) -> Singles:
         """(solutions,): the mean of `costs` over the particles, for a fraction of the work."""
         slopes = self._slopes.sum(axis=1)
-        ones = np.ones_like(self.noise_scales)[self._with_chebyshev]
+        ones = np.ones_like(self.noise_scales)
         totals = [
             block.integrals.dot(slopes)
-            + self._chebyshev_terms(block).dot(ones)
+            + self._chebyshev_terms(block).dot(ones[self._with_chebyshev])
+            + self._goals.costs(block).dot(ones[self._with_goals])
             + np.matvec(self._sigmoids(block), self._ridge_heights).sum(axis=0)
             for block in self._blocks(scaled)
         ]
@@ -67,7 +72,7 @@ class Tastes:
 
     def _sigmoids(self, features: Features) -> Singles:
         """(ridges, solutions, particles with the term)"""
-        return prior.softsign(features.affine @ self._ridge_planes)
+        return softsign(features.affine @ self._ridge_planes)
 
     def _blocks(self, scaled: Singles) -> Iterator[Features]:
         count = 1 + len(scaled) * len(self.noise_scales) // _COSTS_PER_BLOCK

@@ -1,0 +1,55 @@
+"""The goal term: on each objective, a penalty that is zero up to a level and linear beyond it.
+
+It may stop growing after a short width, which makes it a veto. Otherwise it is a budget or a goal.
+"""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from bcemo_server.arrays import Singles
+from bcemo_server.preferences.bayesian.features import Features
+from bcemo_server.preferences.bayesian.prior.latents import Latents, uniform
+
+_LOWEST_LEVEL, _LEVEL_RANGE = 0.05, 0.78  # Levels are uniform; one at the nadir would do nothing.
+_MOST_FOCUS = 5.0  # The standard deviation of the log penalties, at which one has nearly all.
+_RELIEF = 1.5  # A lone goal lowers its objective's log weight: within a budget, price matters less.
+_STEP_GAIN = 6.0  # Of the fall in the log width, from a latent of 0.
+_LOG_WIDTHS = (-3.3, 1.5)  # From 4% of the range, to more than any ordinary solution reaches.
+
+
+class Goals(NamedTuple):
+    lines: Singles  # (objectives, 2, particles): each penalty's slope and intercept
+    caps: Singles  # (objectives, particles): where it stops growing
+
+    @classmethod
+    def of(cls, latents: Latents, penalties: Singles) -> Self:
+        """For the `penalties` (objectives, particles) at the nadir."""
+        levels = _LOWEST_LEVEL + _LEVEL_RANGE * uniform(latents.threshold)
+        log_widths = _LOG_WIDTHS[1] - _STEP_GAIN * latents.shared.goal_steepness
+        widths = np.exp(log_widths.clip(*_LOG_WIDTHS))
+        slopes = penalties / np.minimum(widths, 1 - levels)
+        return cls(np.stack((slopes, -slopes * levels), axis=1), slopes * widths)
+
+    def costs(self, features: Features) -> Singles:
+        """(solutions, particles)"""
+        zeros = np.zeros((len(features.affine), self.caps.shape[1]), np.float32)
+        totals = zeros.copy()
+        for objective, (lines, caps) in enumerate(zip(self.lines, self.caps, strict=True)):
+            penalties = features.affine_of(objective) @ lines
+            np.maximum(penalties, zeros, out=penalties)
+            totals += np.minimum(penalties, caps, out=penalties)
+        return totals
+
+
+def penalties_and_relief(
+    latents: Latents, log_weights: Singles, share: Singles
+) -> tuple[Singles, Singles]:
+    """Each (objectives, particles): parts of `share`, and what to take off the log weights.
+
+    Without focus the penalties follow the weights. With it, one at random outweighs the others.
+    """
+    focus = uniform(latents.shared.goal_focus)
+    penalties = np.exp(_MOST_FOCUS * focus * latents.goal + (1 - focus) * log_weights)
+    penalties *= share / penalties.sum(axis=0)
+    return penalties, _RELIEF * focus * penalties
