@@ -15,6 +15,7 @@ from bcemo_server.search.moves import Moves
 # Ties that hold whole columns. With more than both of these, HiGHS took seconds for one node.
 _FEW_TIES, _TIES_PER_VARIABLE = 200, 4
 _FEW_COMBINATIONS = 50_000  # Of the discrete variables. Evolution covers this many by itself.
+MOST_SLOPES = 5_000_000  # The variables times the outputs, beyond which evolution works alone.
 _SAMPLE_SIZE = 200
 _SAMPLE_NUMBERS = 5_000_000  # A smaller sample is taken of a problem this large.
 
@@ -114,5 +115,7 @@ class Model:
 
 @functools.lru_cache(maxsize=4)
 def model_of(problem: Problem) -> Model | None:
-    """None unless the problem has formulas."""
-    return Model(problem, problem.algebra) if problem.algebra else None
+    """None unless the problem has formulas, and is small enough for dense slopes."""
+    schema = problem.schema
+    slope_count = len(schema.variables) * (len(schema.objectives) + len(schema.constraints))
+    return Model(problem, problem.algebra) if problem.algebra and slope_count <= MOST_SLOPES else None
