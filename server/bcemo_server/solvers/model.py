@@ -118,4 +118,6 @@ def model_of(problem: Problem) -> Model | None:
     """None unless the problem has formulas, and is small enough for dense slopes."""
     schema = problem.schema
     slope_count = len(schema.variables) * (len(schema.objectives) + len(schema.constraints))
-    return Model(problem, problem.algebra) if problem.algebra and slope_count <= MOST_SLOPES else None
+    return (
+        Model(problem, problem.algebra) if problem.algebra and slope_count <= MOST_SLOPES else None
+    )

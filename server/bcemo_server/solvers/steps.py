@@ -13,7 +13,7 @@ from bcemo_server.solvers.linear.outer_approximation import approximated
 from bcemo_server.solvers.polishing import polished, relaxed_and_rounded
 from bcemo_server.solvers.task import Task
 
-_NODES = 100
+_NODES = 30
 _KNOWN = 5  # Of the best solutions, and as many others, at which tangents are taken.
 _PRECISION = 1e-3  # Of local solvers, as a share of the least gain that matters.
 _PROBE_PRECISION = 2e-2
@@ -39,11 +39,12 @@ def onward(
     model, precision, known = task.model, _PRECISION * least_gain, _known(task, pool)
     best, is_hard = known.head(1), False
     if linear is not None and not linear.has_terms.any():
-        effort, planes = program.Effort(least_gain / 2, _NODES), bundle(task.aim, known.objectives)
+        effort, planes = program.Effort(least_gain, _NODES), bundle(task.aim, known.objectives)
         found, bound = program.solutions(task, linear, planes, effort)
-        if not program.is_open(task, found, planes, bound, effort):
+        is_hard = program.is_open(task, found, planes, bound, effort)
+        if not is_hard or task.improves(found, best, least_gain):
             return Step(found)
-        is_hard, best = not task.improves(found, best, least_gain), task.best(best.joined(found))
+        best = task.best(best.joined(found))
     elif linear is not None and _suits_outer_approximation(task, linear) and number % 2 == 0:
         best = approximated(task, linear, known, least_gain)
     if (model.ordered & ~model.continuous).any() and number % 4 == 1:

@@ -2,6 +2,7 @@
 
 import math
 
+import numpy as np
 from msgspec.structs import replace
 
 from bcemo_server.engine.population import archive
@@ -12,6 +13,8 @@ from bcemo_server.search.selection import Scorer, crowding, select
 
 _MANY_OBJECTIVES = 4  # From here on, crowding distance no longer spreads a front well.
 _ALTERNATIVES = 0.25  # Of a finished run's population.
+_TIE = 2e-5  # As a share of the values' range, a little above their rounding error.
+_ROUND_DECIMALS = 6
 
 
 def scorer(state: RunState) -> Scorer:
@@ -71,12 +74,33 @@ def with_alternatives(state: RunState) -> RunState:
     """
     if not len(state.archive) or not (state.value_model or state.settings.limits):
         return state
+    state = _with_plainest_leading(state)
     size, share = state.settings.population_size, _alternative_count(state)
     front = archive.front_of(state.archive, state.feasibility)
     plausible_favourites = archive.plausible_favourites(state, front).head(share // 2)
     leaders = archive.favourite(state, front).union(state.population.solutions)
     leaders = leaders.head(size - share - len(plausible_favourites))
     return _filled(state, leaders.union(plausible_favourites), state.archive)
+
+
+def _with_plainest_leading(state: RunState) -> RunState:
+    """Of the solutions that tie for the highest value, the one with most round numbers stays first.
+
+    A solver finds a share of exactly 0, and evolution then a twin with 0.000000001 that rounding
+    error values a hair higher.
+    """
+    if state.value_model is None or not state.progress.effort.solver_steps:
+        return state
+    pool = archive.pool(state)
+    if not len(feasible := pool.take(np.flatnonzero(state.feasibility.met_by(pool)))):
+        return state
+    values = state.value_model.values(feasible.objectives)
+    is_tied = values >= values.max() - _TIE * np.ptp(values)
+    is_round = feasible.variables == feasible.variables.clip(-1e15, 1e15).round(_ROUND_DECIMALS)
+    leader = np.lexsort((values, is_round.sum(axis=1), is_tied))[-1:]
+    twins = feasible.take(np.setdiff1d(np.flatnonzero(values >= values[leader]), leader))
+    kept = state.archive.union(feasible.take(leader)).other_than(twins)
+    return _selected_from(replace(state, archive=kept), pool.other_than(twins))
 
 
 def _alternative_count(state: RunState) -> int:

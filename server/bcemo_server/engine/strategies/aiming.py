@@ -19,7 +19,9 @@ def has_one_aim(state: RunState) -> bool:
     return is_steered or state.archive.objectives.shape[1] == 1
 
 
-def next_aim(state: RunState, front: Floats, frame: Frame, rng: Generator) -> tuple[Aim, bool]:
+def next_aim(
+    state: RunState, front: Floats, frame: Frame, is_discrete: bool, rng: Generator
+) -> tuple[Aim, bool]:
     """And whether it is the run's last aim and never prefers a worse cost, as a proof needs."""
     model, progress, count = state.value_model, state.progress, len(frame.spans)
     if count == 1 or not len(front):
@@ -27,7 +29,9 @@ def next_aim(state: RunState, front: Floats, frame: Frame, rng: Generator) -> tu
     if model is None or progress.phase is Phase.INITIAL_SEARCH:
         # A later search goes on to weights that the first has not tried.
         skipped = progress.generation * (progress.phase is not Phase.INITIAL_SEARCH)
-        return _along_front(front, frame, progress.effort.solver_steps + skipped), False
+        return _along_front(
+            front, frame, progress.effort.solver_steps + skipped, is_discrete
+        ), False
     taste = Taste(model.values, front)
     if progress.phase is Phase.TRAINING and progress.effort.solver_steps:  # Thompson sampling.
         draw = rng.integers(model.value_draws(front[:1]).shape[1])
@@ -39,11 +43,12 @@ def next_aim(state: RunState, front: Floats, frame: Frame, rng: Generator) -> tu
     return aims.chebyshev(favourite, frame), False
 
 
-def _along_front(front: Floats, frame: Frame, number: int) -> Aim:
-    """The front's ends come first. Then sums, which HiGHS solves best, alternate with hollows."""
+def _along_front(front: Floats, frame: Frame, number: int, is_discrete: bool) -> Aim:
+    """The front's ends come first. Then weighted sums alternate with aims into its hollows."""
     count = front.shape[1]
     weights = _weightings(count)[number % _WEIGHTINGS]
-    if number <= count or (number - count) % 2 == 0:
+    # Branch and bound is slow to reach hollows, and with more objectives sums find enough.
+    if number <= count or (number - count) % 2 == 0 or (is_discrete and count > 2):
         return aims.weighted_sum(weights, frame)
     return aims.chebyshev(weights @ front[front.argmin(axis=0)], frame)
 

@@ -30,7 +30,7 @@ _RETURN_PERIOD = 5
 _TELLING_GAIN = 0.015  # One this large shows that evolution falls short on the problem.
 _STEPS_BETWEEN_QUERIES = 2
 _MOST_STEPS = 150  # In one search towards one aim.
-_MOST_STEPS_PER_OBJECTIVE = 20  # In one search along the front.
+_MOST_STEPS_PER_OBJECTIVE = 12  # In one search along the front.
 _MOST_HARD_SOLVES = 3  # After these, a run leaves HiGHS alone.
 _MOST_CUTS = 80
 
@@ -58,7 +58,7 @@ class Refinement:
         rng = generator(state.settings.seed, Use.SOLVING, progress.generation)
         has_ranges = len(front) >= min(self._model.objective_count, 2)
         frame = Frame.of(front if has_ranges else pool.objectives)
-        aim, is_provable = next_aim(state, front, frame, rng)
+        aim, is_provable = next_aim(state, front, frame, self._model.is_combinatorial, rng)
         allowance = budget.solver_allowance(state)
         task = Task(self._model, aim, self._ranges(state), state.feasibility, allowance, rng)
         has_last_choices = has_one_aim(state) and self._model.moves.discrete_count
