@@ -91,6 +91,10 @@ class Scene:
     def GetRecommendation(self) -> Case:
         return self._of_run(self._run.recommendation)
 
+    def ScoreOptions(self) -> Case:
+        options = [{"objectives": list(s.objectives.values())} for s in self._run.population(10)]
+        return Case({"run_id": self._run.id, "options": options})
+
     def GetRun(self) -> Case:
         return self._of_run(self._run.refresh)
 

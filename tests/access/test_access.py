@@ -43,7 +43,7 @@ ALLOWED = {
     "ROLE_DECISION_MAKER": {
         *("GetRun", "ListRuns", "GetQuery", "GetPopulation", "GetRecommendation"),
         *("ListPreferences", "Interact", "WatchRun", "Step", "SubmitPreference"),
-        *("RetractPreference", "UpdateRun", "GetAccess", "ExportRanking"),
+        *("RetractPreference", "UpdateRun", "GetAccess", "ExportRanking", "ScoreOptions"),
     },
     "ROLE_WORKER": {"GetRun", "LeaseEvaluations", "RenewLeases", "SubmitEvaluations"},
 }

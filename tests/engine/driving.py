@@ -81,5 +81,5 @@ class Run:
 
     def ranked_x(self):
         population = self.state.population
-        rows = Standings(population, self.state.value_model).rows(0, len(population))
+        rows = Standings.of(self.state).rows(0, len(population))
         return population.solutions.objectives[rows, 0].tolist()

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from bcemo_server.engine.results.recommendation import advice
+from bcemo_server.engine.results.standings import Standings
 from bcemo_server.engine.settings import Limit
 from bcemo_server.problems import criteria
 from tests.engine.driving import LINE, Run
@@ -22,5 +23,5 @@ def test_criterion_need_not_be_invertible_since_raw_values_are_kept(monkeypatch)
     run = Run().update(limits=(Limit(0, 0.6, 0.9),)).search()
     solutions = run.state.population.solutions
     np.testing.assert_array_equal(solutions.raw_objectives[:, 0], solutions.variables[:, 0])
-    best_and_worst = advice(run.state, run.person, leader=0).ranges
+    best_and_worst = advice(run.state, run.person, Standings.of(run.state)).ranges
     assert best_and_worst == pytest.approx(np.array([[0.6, 0.9], [0.9, 0.6]]), abs=0.02)

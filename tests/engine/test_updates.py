@@ -60,7 +60,5 @@ def test_lifting_an_impossible_limit_refunds_the_queries_that_it_cost(generation
 def test_asking_for_more_while_lifting_a_limit_counts_from_after_the_refund():
     run = Run().answer().update(limits=IMPOSSIBLE).search()
     assert run.person.counts.spent == 6
-    assert (
-        run.update(updates.ask_more, limits=(), max_queries=6 + 2).state.settings.max_queries == 3
-    )
+    assert run.update(updates.ask_more, limits=(), max_queries=6 + 2).person.counts.owed == 2
     assert run.finish().state.summary().answer_count == 3

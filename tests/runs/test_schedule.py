@@ -56,13 +56,14 @@ def test_queries_end_once_the_model_predicts_the_answers(api):
     "problem",
     [{"benchmark": {"name": "dtlz2"}}, table([[i % 7, i % 5, (5 - i) % 11] for i in range(60)])],
 )
-def test_population_is_in_bc_emo_order_as_soon_as_an_answer_is_acknowledged(api, problem):
-    run_id = api.create(problem, initial_generations=2, query_size=3)
+@pytest.mark.parametrize("learner", ["bayesian", "svm_rank"])
+def test_population_is_in_order_as_soon_as_an_answer_is_acknowledged(api, problem, learner):
+    run_id = api.create(problem, initial_generations=2, query_size=3, **{learner: {}})
     query = api.GetQuery(run_id=run_id).query
     assert not any(solution.HasField("value") for solution in api.population(run_id))
     api.answer(run_id, query, best_id=query.solutions[1].id)
     population = api.population(run_id)
-    keys = [(solution.front, -solution.value) for solution in population]
+    keys = [(s.front * (learner == "svm_rank"), -s.value) for s in population]
     assert keys == sorted(keys)
     assert population[-1].front > 0
     assert not any(

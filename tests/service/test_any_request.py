@@ -97,6 +97,7 @@ def sound_request(api, name, rng):
     if name == "RevokeRunToken":
         fields["token_id"] = run.CreateRunToken(role="ROLE_WORKER").token.id
     fields |= {"run_id": run.id, "role": "ROLE_WORKER"}
+    fields["options"] = [{"objectives": [x] * len(run.created.objectives)} for x in (0, 1)]
     fields["limits"] = {"items": [{"objective": run.created.objectives[0].name, "upper": 1}]}
     return {key: fields[key] for key in fields.keys() & METHODS[name].input_type.fields_by_name}
 

@@ -46,7 +46,7 @@ def test_stored_first_page_and_later_ones_are_one_ranking(api, label_length):
     assert ranking == other
     assert sorted(solution.row_number for solution in ranking) == list(range(1, 2301))
     assert all(int(solution.label) == solution.row_number for solution in ranking)
-    keys = [(solution.front, -solution.value) for solution in ranking]
+    keys = [-solution.value for solution in ranking]
     assert keys == sorted(keys)
 
 

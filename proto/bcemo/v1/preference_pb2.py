@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19\x62\x63\x65mo/v1/preference.proto\x12\x08\x62\x63\x65mo.v1\"\xf0\x01\n\x06\x41nswer\x12\x11\n\x07\x62\x65st_id\x18\x01 \x01(\tH\x00\x12$\n\x07ranking\x18\x02 \x01(\x0b\x32\x11.bcemo.v1.RankingH\x00\x12,\n\x0b\x63omparisons\x18\x03 \x01(\x0b\x32\x15.bcemo.v1.ComparisonsH\x00\x12\x1e\n\x04skip\x18\x04 \x01(\x0b\x32\x0e.bcemo.v1.SkipH\x00\x12*\n\naspiration\x18\x05 \x01(\x0b\x32\x14.bcemo.v1.AspirationH\x00\x12+\n\x0btop_ranking\x18\x06 \x01(\x0b\x32\x14.bcemo.v1.TopRankingH\x00\x42\x06\n\x04kind\"(\n\x07Ranking\x12\x1d\n\x05tiers\x18\x01 \x03(\x0b\x32\x0e.bcemo.v1.Tier\"+\n\nTopRanking\x12\x1d\n\x05tiers\x18\x01 \x03(\x0b\x32\x0e.bcemo.v1.Tier\"\x1c\n\x04Tier\x12\x14\n\x0csolution_ids\x18\x01 \x03(\t\",\n\x0b\x43omparisons\x12\x1d\n\x05pairs\x18\x01 \x03(\x0b\x32\x0e.bcemo.v1.Pair\"8\n\x04Pair\x12\x11\n\tbetter_id\x18\x01 \x01(\t\x12\x10\n\x08worse_id\x18\x02 \x01(\t\x12\x0b\n\x03tie\x18\x03 \x01(\x08\" \n\nAspiration\x12\x12\n\nobjectives\x18\x01 \x03(\x01\"\x06\n\x04SkipB=\n\x0c\x63om.bcemo.v1B\x0fPreferenceProtoP\x01Z\x1a\x62\x63\x65mo/gen/bcemo/v1;bcemov1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19\x62\x63\x65mo/v1/preference.proto\x12\x08\x62\x63\x65mo.v1\"\x98\x02\n\x06\x41nswer\x12\x11\n\x07\x62\x65st_id\x18\x01 \x01(\tH\x00\x12$\n\x07ranking\x18\x02 \x01(\x0b\x32\x11.bcemo.v1.RankingH\x00\x12,\n\x0b\x63omparisons\x18\x03 \x01(\x0b\x32\x15.bcemo.v1.ComparisonsH\x00\x12\x1e\n\x04skip\x18\x04 \x01(\x0b\x32\x0e.bcemo.v1.SkipH\x00\x12*\n\naspiration\x18\x05 \x01(\x0b\x32\x14.bcemo.v1.AspirationH\x00\x12+\n\x0btop_ranking\x18\x06 \x01(\x0b\x32\x14.bcemo.v1.TopRankingH\x00\x12&\n\x08observed\x18\x07 \x01(\x0b\x32\x12.bcemo.v1.ObservedH\x00\x42\x06\n\x04kind\"(\n\x07Ranking\x12\x1d\n\x05tiers\x18\x01 \x03(\x0b\x32\x0e.bcemo.v1.Tier\"+\n\nTopRanking\x12\x1d\n\x05tiers\x18\x01 \x03(\x0b\x32\x0e.bcemo.v1.Tier\"\x1c\n\x04Tier\x12\x14\n\x0csolution_ids\x18\x01 \x03(\t\",\n\x0b\x43omparisons\x12\x1d\n\x05pairs\x18\x01 \x03(\x0b\x32\x0e.bcemo.v1.Pair\"8\n\x04Pair\x12\x11\n\tbetter_id\x18\x01 \x01(\t\x12\x10\n\x08worse_id\x18\x02 \x01(\t\x12\x0b\n\x03tie\x18\x03 \x01(\x08\" \n\nAspiration\x12\x12\n\nobjectives\x18\x01 \x03(\x01\"\x06\n\x04Skip\"=\n\x08Observed\x12!\n\x07options\x18\x01 \x03(\x0b\x32\x10.bcemo.v1.Option\x12\x0e\n\x06\x63hosen\x18\x02 \x01(\x05\"\x1c\n\x06Option\x12\x12\n\nobjectives\x18\x01 \x03(\x01*\xaa\x01\n\x06\x45\x66\x66\x65\x63t\x12\x16\n\x12\x45\x46\x46\x45\x43T_UNSPECIFIED\x10\x00\x12\x12\n\x0e\x45\x46\x46\x45\x43T_CHANGED\x10\x01\x12\x16\n\x12\x45\x46\x46\x45\x43T_ALREADY_MET\x10\x02\x12\x15\n\x11\x45\x46\x46\x45\x43T_INFEASIBLE\x10\x03\x12\x17\n\x13\x45\x46\x46\x45\x43T_OUT_OF_REACH\x10\x04\x12\x15\n\x11\x45\x46\x46\x45\x43T_STILL_BEST\x10\x05\x12\x15\n\x11\x45\x46\x46\x45\x43T_OUTWEIGHED\x10\x06\x42=\n\x0c\x63om.bcemo.v1B\x0fPreferenceProtoP\x01Z\x1a\x62\x63\x65mo/gen/bcemo/v1;bcemov1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -32,20 +32,26 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'bcemo.v1.preference_pb2', _
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\014com.bcemo.v1B\017PreferenceProtoP\001Z\032bcemo/gen/bcemo/v1;bcemov1'
+  _globals['_EFFECT']._serialized_start=679
+  _globals['_EFFECT']._serialized_end=849
   _globals['_ANSWER']._serialized_start=40
-  _globals['_ANSWER']._serialized_end=280
-  _globals['_RANKING']._serialized_start=282
-  _globals['_RANKING']._serialized_end=322
-  _globals['_TOPRANKING']._serialized_start=324
-  _globals['_TOPRANKING']._serialized_end=367
-  _globals['_TIER']._serialized_start=369
-  _globals['_TIER']._serialized_end=397
-  _globals['_COMPARISONS']._serialized_start=399
-  _globals['_COMPARISONS']._serialized_end=443
-  _globals['_PAIR']._serialized_start=445
-  _globals['_PAIR']._serialized_end=501
-  _globals['_ASPIRATION']._serialized_start=503
-  _globals['_ASPIRATION']._serialized_end=535
-  _globals['_SKIP']._serialized_start=537
-  _globals['_SKIP']._serialized_end=543
+  _globals['_ANSWER']._serialized_end=320
+  _globals['_RANKING']._serialized_start=322
+  _globals['_RANKING']._serialized_end=362
+  _globals['_TOPRANKING']._serialized_start=364
+  _globals['_TOPRANKING']._serialized_end=407
+  _globals['_TIER']._serialized_start=409
+  _globals['_TIER']._serialized_end=437
+  _globals['_COMPARISONS']._serialized_start=439
+  _globals['_COMPARISONS']._serialized_end=483
+  _globals['_PAIR']._serialized_start=485
+  _globals['_PAIR']._serialized_end=541
+  _globals['_ASPIRATION']._serialized_start=543
+  _globals['_ASPIRATION']._serialized_end=575
+  _globals['_SKIP']._serialized_start=577
+  _globals['_SKIP']._serialized_end=583
+  _globals['_OBSERVED']._serialized_start=585
+  _globals['_OBSERVED']._serialized_end=646
+  _globals['_OPTION']._serialized_start=648
+  _globals['_OPTION']._serialized_end=676
 # @@protoc_insertion_point(module_scope)

@@ -7,6 +7,7 @@ from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -17,6 +18,62 @@ else:
     from typing_extensions import TypeAlias as _TypeAlias, Never as _Never
 
 DESCRIPTOR: _descriptor.FileDescriptor
+
+class _Effect:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _EffectEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Effect.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    EFFECT_UNSPECIFIED: _Effect.ValueType  # 0
+    """Any other answer, or a run with no solution yet."""
+    EFFECT_CHANGED: _Effect.ValueType  # 1
+    """Another solution is now recommended."""
+    EFFECT_ALREADY_MET: _Effect.ValueType  # 2
+    """Unchanged: the recommendation is the one preferred, or meets the aspiration."""
+    EFFECT_INFEASIBLE: _Effect.ValueType  # 3
+    """Unchanged: what was preferred, or what meets the aspiration, breaks a limit or
+    a constraint.
+    """
+    EFFECT_OUT_OF_REACH: _Effect.ValueType  # 4
+    """Unchanged: nothing found meets the aspiration, and the recommendation is the
+    nearest to it.
+    """
+    EFFECT_STILL_BEST: _Effect.ValueType  # 5
+    """Unchanged: the answer prefers nothing to the recommendation, which still does
+    best.
+    """
+    EFFECT_OUTWEIGHED: _Effect.ValueType  # 6
+    """Unchanged: the answer prefers another solution to the recommendation, but is
+    one that may be taken for a slip, or contradicts itself.
+    """
+
+class Effect(_Effect, metaclass=_EffectEnumTypeWrapper):
+    """What an aspiration or a volunteered answer did to the recommendation."""
+
+EFFECT_UNSPECIFIED: Effect.ValueType  # 0
+"""Any other answer, or a run with no solution yet."""
+EFFECT_CHANGED: Effect.ValueType  # 1
+"""Another solution is now recommended."""
+EFFECT_ALREADY_MET: Effect.ValueType  # 2
+"""Unchanged: the recommendation is the one preferred, or meets the aspiration."""
+EFFECT_INFEASIBLE: Effect.ValueType  # 3
+"""Unchanged: what was preferred, or what meets the aspiration, breaks a limit or
+a constraint.
+"""
+EFFECT_OUT_OF_REACH: Effect.ValueType  # 4
+"""Unchanged: nothing found meets the aspiration, and the recommendation is the
+nearest to it.
+"""
+EFFECT_STILL_BEST: Effect.ValueType  # 5
+"""Unchanged: the answer prefers nothing to the recommendation, which still does
+best.
+"""
+EFFECT_OUTWEIGHED: Effect.ValueType  # 6
+"""Unchanged: the answer prefers another solution to the recommendation, but is
+one that may be taken for a slip, or contradicts itself.
+"""
+Global___Effect: _TypeAlias = Effect  # noqa: Y015
 
 @_typing.final
 class Answer(_message.Message):
@@ -30,6 +87,7 @@ class Answer(_message.Message):
     SKIP_FIELD_NUMBER: _builtins.int
     ASPIRATION_FIELD_NUMBER: _builtins.int
     TOP_RANKING_FIELD_NUMBER: _builtins.int
+    OBSERVED_FIELD_NUMBER: _builtins.int
     best_id: _builtins.str
     """The id of the solution that beats all the others shown."""
     @_builtins.property
@@ -52,6 +110,10 @@ class Answer(_message.Message):
     def top_ranking(self) -> Global___TopRanking:
         """An order of the best solutions shown; the others count as worse."""
 
+    @_builtins.property
+    def observed(self) -> Global___Observed:
+        """A choice made elsewhere. It cannot answer a query."""
+
     def __init__(
         self,
         *,
@@ -61,12 +123,13 @@ class Answer(_message.Message):
         skip: Global___Skip | None = ...,
         aspiration: Global___Aspiration | None = ...,
         top_ranking: Global___TopRanking | None = ...,
+        observed: Global___Observed | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["aspiration", b"aspiration", "best_id", b"best_id", "comparisons", b"comparisons", "kind", b"kind", "ranking", b"ranking", "skip", b"skip", "top_ranking", b"top_ranking"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["aspiration", b"aspiration", "best_id", b"best_id", "comparisons", b"comparisons", "kind", b"kind", "observed", b"observed", "ranking", b"ranking", "skip", b"skip", "top_ranking", b"top_ranking"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["aspiration", b"aspiration", "best_id", b"best_id", "comparisons", b"comparisons", "kind", b"kind", "ranking", b"ranking", "skip", b"skip", "top_ranking", b"top_ranking"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["aspiration", b"aspiration", "best_id", b"best_id", "comparisons", b"comparisons", "kind", b"kind", "observed", b"observed", "ranking", b"ranking", "skip", b"skip", "top_ranking", b"top_ranking"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["best_id", "ranking", "comparisons", "skip", "aspiration", "top_ranking"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["best_id", "ranking", "comparisons", "skip", "aspiration", "top_ranking", "observed"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 
@@ -206,7 +269,11 @@ Global___Pair: _TypeAlias = Pair  # noqa: Y015
 
 @_typing.final
 class Aspiration(_message.Message):
-    """A point that the person would like to get near. It need not be reachable."""
+    """A point that the person would like to get near. It need not be reachable, and it
+    replaces any earlier one. Solutions that are at least as good on every objective
+    rank first, until a later answer prefers another to one of them. If there are
+    none, the nearest ranks first until the next answer.
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -244,3 +311,57 @@ class Skip(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Skip: _TypeAlias = Skip  # noqa: Y015
+
+@_typing.final
+class Observed(_message.Message):
+    """A choice among options that need not be in the run. Like the answer to a query,
+    and unlike a volunteered ranking, it may be taken for a slip.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    OPTIONS_FIELD_NUMBER: _builtins.int
+    CHOSEN_FIELD_NUMBER: _builtins.int
+    chosen: _builtins.int
+    """The place in `options` of the one that was chosen, from 0."""
+    @_builtins.property
+    def options(self) -> _containers.RepeatedCompositeFieldContainer[Global___Option]:
+        """From 2 to 100."""
+
+    def __init__(
+        self,
+        *,
+        options: _abc.Iterable[Global___Option] | None = ...,
+        chosen: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["chosen", b"chosen", "options", b"options"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Observed: _TypeAlias = Observed  # noqa: Y015
+
+@_typing.final
+class Option(_message.Message):
+    """Something that could be chosen, known only by its objectives."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    OBJECTIVES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def objectives(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """In the order of Run.objectives, in the user's own signs and units."""
+
+    def __init__(
+        self,
+        *,
+        objectives: _abc.Iterable[_builtins.float] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["objectives", b"objectives"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Option: _TypeAlias = Option  # noqa: Y015

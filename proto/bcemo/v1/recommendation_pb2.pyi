@@ -8,6 +8,7 @@ from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -19,11 +20,60 @@ else:
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
+class _Basis:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _BasisEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Basis.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    BASIS_UNSPECIFIED: _Basis.ValueType  # 0
+    """Never sent."""
+    BASIS_BALANCED: _Basis.ValueType  # 1
+    """Nothing has been learned, and it is the nearest to the ideal point."""
+    BASIS_BEST_FIT: _Basis.ValueType  # 2
+    """It has the highest learned value, and no runner-up is likelier to be the
+    favourite.
+    """
+    BASIS_SAFEST: _Basis.ValueType  # 3
+    """A runner-up is likelier to be the favourite, but this does best on average."""
+    BASIS_PREFERRED: _Basis.ValueType  # 4
+    """The person has preferred it, or one that it dominates, to the solution that the
+    learner would put first.
+    """
+    BASIS_ASPIRATION: _Basis.ValueType  # 5
+    """It meets the person's aspiration, or comes nearest, and the solution that the
+    learner would put first does not.
+    """
+
+class Basis(_Basis, metaclass=_BasisEnumTypeWrapper):
+    """Why a solution is recommended."""
+
+BASIS_UNSPECIFIED: Basis.ValueType  # 0
+"""Never sent."""
+BASIS_BALANCED: Basis.ValueType  # 1
+"""Nothing has been learned, and it is the nearest to the ideal point."""
+BASIS_BEST_FIT: Basis.ValueType  # 2
+"""It has the highest learned value, and no runner-up is likelier to be the
+favourite.
+"""
+BASIS_SAFEST: Basis.ValueType  # 3
+"""A runner-up is likelier to be the favourite, but this does best on average."""
+BASIS_PREFERRED: Basis.ValueType  # 4
+"""The person has preferred it, or one that it dominates, to the solution that the
+learner would put first.
+"""
+BASIS_ASPIRATION: Basis.ValueType  # 5
+"""It meets the person's aspiration, or comes nearest, and the solution that the
+learner would put first does not.
+"""
+Global___Basis: _TypeAlias = Basis  # noqa: Y015
+
 @_typing.final
 class Recommendation(_message.Message):
     """The best solution so far, and what the answers say about it.
 
-    Until an answer has taught the learner, only `solution` and `ranges` are set.
+    Until an answer has taught the learner, only `solution`, `basis`, `ranges` and the
+    shortlist's solutions are set.
     svm_rank has no measure of uncertainty, so it leaves the optional fields unset,
     and it gives importances and exchange rates only with a linear kernel in which
     every objective has a positive weight.
@@ -41,12 +91,17 @@ class Recommendation(_message.Message):
     RANGES_FIELD_NUMBER: _builtins.int
     IMPORTANCE_ORDER_FIELD_NUMBER: _builtins.int
     LEADING_OBJECTIVES_FIELD_NUMBER: _builtins.int
+    BASIS_FIELD_NUMBER: _builtins.int
+    SHORTLIST_FIELD_NUMBER: _builtins.int
     chance: _builtins.float
     """The chance that the person likes it better than all the runners-up."""
     expected_loss: _builtins.float
     """The expected regret of taking `solution`, as a share of the value's range
-    over the front found so far.
+    over the front found so far. With LEARNING_STATUS_INCONSISTENT it is at least
+    what it would be without any answer.
     """
+    basis: Global___Basis.ValueType
+    """Why `solution` comes first."""
     @_builtins.property
     def solution(self) -> _run_pb2.Solution:
         """The first solution of GetPopulation."""
@@ -90,6 +145,12 @@ class Recommendation(_message.Message):
         importance. Empty if that holds for every objective, so that none stands out.
         """
 
+    @_builtins.property
+    def shortlist(self) -> _containers.RepeatedCompositeFieldContainer[Global___Shortlisted]:
+        """With a shortlist_size above 1: that many of the first feasible solutions of
+        GetPopulation, or as many as fit in the reply.
+        """
+
     def __init__(
         self,
         *,
@@ -103,10 +164,12 @@ class Recommendation(_message.Message):
         ranges: _abc.Iterable[Global___ObjectiveRange] | None = ...,
         importance_order: _abc.Iterable[_builtins.str] | None = ...,
         leading_objectives: _abc.Iterable[_builtins.str] | None = ...,
+        basis: Global___Basis.ValueType = ...,
+        shortlist: _abc.Iterable[Global___Shortlisted] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_chance", b"_chance", "_expected_loss", b"_expected_loss", "chance", b"chance", "expected_loss", b"expected_loss", "solution", b"solution"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_chance", b"_chance", "_expected_loss", b"_expected_loss", "chance", b"chance", "exchange_rates", b"exchange_rates", "expected_loss", b"expected_loss", "importance_order", b"importance_order", "importances", b"importances", "leading_objectives", b"leading_objectives", "ranges", b"ranges", "runners_up", b"runners_up", "solution", b"solution", "suspected_slips", b"suspected_slips"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_chance", b"_chance", "_expected_loss", b"_expected_loss", "basis", b"basis", "chance", b"chance", "exchange_rates", b"exchange_rates", "expected_loss", b"expected_loss", "importance_order", b"importance_order", "importances", b"importances", "leading_objectives", b"leading_objectives", "ranges", b"ranges", "runners_up", b"runners_up", "shortlist", b"shortlist", "solution", b"solution", "suspected_slips", b"suspected_slips"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__chance: _TypeAlias = _typing.Literal["chance"]  # noqa: Y015
     _WhichOneofArgType__chance: _TypeAlias = _typing.Literal["_chance", b"_chance"]  # noqa: Y015
@@ -118,6 +181,36 @@ class Recommendation(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__expected_loss) -> _WhichOneofReturnType__expected_loss | None: ...
 
 Global___Recommendation: _TypeAlias = Recommendation  # noqa: Y015
+
+@_typing.final
+class Shortlisted(_message.Message):
+    """A solution of the shortlist."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SOLUTION_FIELD_NUMBER: _builtins.int
+    CHANCE_FIELD_NUMBER: _builtins.int
+    chance: _builtins.float
+    """The chance that it is among the person's best shortlist_size."""
+    @_builtins.property
+    def solution(self) -> _run_pb2.Solution:
+        """As in GetPopulation."""
+
+    def __init__(
+        self,
+        *,
+        solution: _run_pb2.Solution | None = ...,
+        chance: _builtins.float | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_chance", b"_chance", "chance", b"chance", "solution", b"solution"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_chance", b"_chance", "chance", b"chance", "solution", b"solution"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__chance: _TypeAlias = _typing.Literal["chance"]  # noqa: Y015
+    _WhichOneofArgType__chance: _TypeAlias = _typing.Literal["_chance", b"_chance"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__chance) -> _WhichOneofReturnType__chance | None: ...
+
+Global___Shortlisted: _TypeAlias = Shortlisted  # noqa: Y015
 
 @_typing.final
 class ObjectiveRange(_message.Message):

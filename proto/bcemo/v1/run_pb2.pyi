@@ -23,6 +23,58 @@ else:
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
+class _LearningStatus:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _LearningStatusEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_LearningStatus.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    LEARNING_STATUS_UNSPECIFIED: _LearningStatus.ValueType  # 0
+    """No solution is feasible. Also for a run that has not changed since a server
+    without this field stored it, except in GetRecommendation.
+    """
+    LEARNING_STATUS_NOTHING_LEARNED: _LearningStatus.ValueType  # 1
+    """No answer in force has taught the learner."""
+    LEARNING_STATUS_OPEN: _LearningStatus.ValueType  # 2
+    """Much is still open."""
+    LEARNING_STATUS_TAKING_SHAPE: _LearningStatus.ValueType  # 3
+    """About halfway to the target."""
+    LEARNING_STATUS_NEARLY_SETTLED: _LearningStatus.ValueType  # 4
+    """Near the target, or past it but not yet confirmed."""
+    LEARNING_STATUS_SETTLED: _LearningStatus.ValueType  # 5
+    """The recommendation meets target_loss or target_accuracy. Any query from now on
+    is one that the person has asked for.
+    """
+    LEARNING_STATUS_INCONSISTENT: _LearningStatus.ValueType  # 6
+    """The answers contradict each other so much that they say little of any taste."""
+    LEARNING_STATUS_NO_CHOICE: _LearningStatus.ValueType  # 7
+    """Taste plays no part: one solution found is best on every objective."""
+
+class LearningStatus(_LearningStatus, metaclass=_LearningStatusEnumTypeWrapper):
+    """How well the answers pin down the person's favourite, and any shortlist."""
+
+LEARNING_STATUS_UNSPECIFIED: LearningStatus.ValueType  # 0
+"""No solution is feasible. Also for a run that has not changed since a server
+without this field stored it, except in GetRecommendation.
+"""
+LEARNING_STATUS_NOTHING_LEARNED: LearningStatus.ValueType  # 1
+"""No answer in force has taught the learner."""
+LEARNING_STATUS_OPEN: LearningStatus.ValueType  # 2
+"""Much is still open."""
+LEARNING_STATUS_TAKING_SHAPE: LearningStatus.ValueType  # 3
+"""About halfway to the target."""
+LEARNING_STATUS_NEARLY_SETTLED: LearningStatus.ValueType  # 4
+"""Near the target, or past it but not yet confirmed."""
+LEARNING_STATUS_SETTLED: LearningStatus.ValueType  # 5
+"""The recommendation meets target_loss or target_accuracy. Any query from now on
+is one that the person has asked for.
+"""
+LEARNING_STATUS_INCONSISTENT: LearningStatus.ValueType  # 6
+"""The answers contradict each other so much that they say little of any taste."""
+LEARNING_STATUS_NO_CHOICE: LearningStatus.ValueType  # 7
+"""Taste plays no part: one solution found is best on every objective."""
+Global___LearningStatus: _TypeAlias = LearningStatus  # noqa: Y015
+
 class _SearchStatus:
     ValueType = _typing.NewType("ValueType", _builtins.int)
     V: _TypeAlias = ValueType  # noqa: Y015
@@ -47,6 +99,10 @@ class _SearchStatusEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_SearchSt
     """
     SEARCH_STATUS_PROVEN_IMPOSSIBLE: _SearchStatus.ValueType  # 5
     """The constraints clash: see Run.unmet_constraints."""
+    SEARCH_STATUS_OVERRULED: _SearchStatus.ValueType  # 6
+    """The best solution for the learned taste is proven, but the person's own
+    statement puts another first: see Recommendation.basis.
+    """
 
 class SearchStatus(_SearchStatus, metaclass=_SearchStatusEnumTypeWrapper):
     """What is known about solutions that the search has not found.
@@ -71,6 +127,10 @@ solutions anew. UpdateRun's search_more searches under them.
 """
 SEARCH_STATUS_PROVEN_IMPOSSIBLE: SearchStatus.ValueType  # 5
 """The constraints clash: see Run.unmet_constraints."""
+SEARCH_STATUS_OVERRULED: SearchStatus.ValueType  # 6
+"""The best solution for the learned taste is proven, but the person's own
+statement puts another first: see Recommendation.basis.
+"""
 Global___SearchStatus: _TypeAlias = SearchStatus  # noqa: Y015
 
 class _RunState:
@@ -146,9 +206,9 @@ class _FinishReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_FinishRe
     FINISH_REASON_UNSPECIFIED: _FinishReason.ValueType  # 0
     """The run has not finished."""
     FINISH_REASON_QUERIES_SPENT: _FinishReason.ValueType  # 1
-    """All of max_queries was spent."""
+    """All of max_queries was spent, or all that more_queries asked for."""
     FINISH_REASON_LEARNER_SETTLED: _FinishReason.ValueType  # 2
-    """The learner reached its target_loss or target_accuracy."""
+    """The learner reached its target_loss or target_accuracy, and still meets it."""
     FINISH_REASON_STOPPED_ASKING: _FinishReason.ValueType  # 3
     """A Step had stop_asking set."""
     FINISH_REASON_NO_FEASIBLE_SOLUTION: _FinishReason.ValueType  # 4
@@ -159,6 +219,10 @@ class _FinishReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_FinishRe
     """
     FINISH_REASON_EVALUATIONS_SPENT: _FinishReason.ValueType  # 6
     """max_evaluations ended the final search."""
+    FINISH_REASON_NO_LONGER_SETTLED: _FinishReason.ValueType  # 7
+    """The learner had reached its target, but what was found, said or taken back since
+    has raised new doubt. UpdateRun's more_queries goes on.
+    """
 
 class FinishReason(_FinishReason, metaclass=_FinishReasonEnumTypeWrapper):
     """Why a run asked no more, or why it has no usable result."""
@@ -166,9 +230,9 @@ class FinishReason(_FinishReason, metaclass=_FinishReasonEnumTypeWrapper):
 FINISH_REASON_UNSPECIFIED: FinishReason.ValueType  # 0
 """The run has not finished."""
 FINISH_REASON_QUERIES_SPENT: FinishReason.ValueType  # 1
-"""All of max_queries was spent."""
+"""All of max_queries was spent, or all that more_queries asked for."""
 FINISH_REASON_LEARNER_SETTLED: FinishReason.ValueType  # 2
-"""The learner reached its target_loss or target_accuracy."""
+"""The learner reached its target_loss or target_accuracy, and still meets it."""
 FINISH_REASON_STOPPED_ASKING: FinishReason.ValueType  # 3
 """A Step had stop_asking set."""
 FINISH_REASON_NO_FEASIBLE_SOLUTION: FinishReason.ValueType  # 4
@@ -179,6 +243,10 @@ this way after its first batch: see Run.latest_failure.
 """
 FINISH_REASON_EVALUATIONS_SPENT: FinishReason.ValueType  # 6
 """max_evaluations ended the final search."""
+FINISH_REASON_NO_LONGER_SETTLED: FinishReason.ValueType  # 7
+"""The learner had reached its target, but what was found, said or taken back since
+has raised new doubt. UpdateRun's more_queries goes on.
+"""
 Global___FinishReason: _TypeAlias = FinishReason  # noqa: Y015
 
 @_typing.final
@@ -217,6 +285,11 @@ class Run(_message.Message):
     DEFINITIONS_FIELD_NUMBER: _builtins.int
     VARIABLE_ARRAYS_FIELD_NUMBER: _builtins.int
     DEFINITION_ARRAYS_FIELD_NUMBER: _builtins.int
+    LEARNING_STATUS_FIELD_NUMBER: _builtins.int
+    LEARNING_PROGRESS_FIELD_NUMBER: _builtins.int
+    SKIP_COUNT_FIELD_NUMBER: _builtins.int
+    REMAINING_QUERY_COUNT_FIELD_NUMBER: _builtins.int
+    NOTHING_TO_ASK_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Chosen by the server."""
     display_name: _builtins.str
@@ -257,6 +330,22 @@ class Run(_message.Message):
     search_status: Global___SearchStatus.ValueType
     """How far the search can be trusted to have found the best; set once the run has
     finished with any solution.
+    """
+    learning_status: Global___LearningStatus.ValueType
+    """How well the answers pin down the best of the solutions found. It says nothing
+    of solutions that were not found: see search_status.
+    """
+    learning_progress: _builtins.float
+    """For a progress bar, from 0 to 1. It is 1 only if the learning is settled or
+    there is no choice, and unset while svm_rank cannot yet tell.
+    """
+    skip_count: _builtins.int
+    """How many of answer_count are skips."""
+    remaining_query_count: _builtins.int
+    """The most queries that may still be answered, an open one included."""
+    nothing_to_ask: _builtins.bool
+    """Whether the latest query that was due was not asked, because no comparison was
+    left that the person could tell apart and had not already judged or skipped.
     """
     @_builtins.property
     def settings(self) -> _settings_pb2.Settings:
@@ -311,8 +400,9 @@ class Run(_message.Message):
 
     @_builtins.property
     def unmet_limits(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """While no solution is feasible, the objectives whose limits the least-violating
-        solution breaks. That solution comes first in GetPopulation.
+        """While no solution is feasible, the objectives whose limits are at fault: those
+        that the least-violating solution breaks, and those that clash with them. That
+        solution comes first in GetPopulation.
         """
 
     @_builtins.property
@@ -362,12 +452,19 @@ class Run(_message.Message):
         definitions: _abc.Iterable[_problem_pb2.Definition] | None = ...,
         variable_arrays: _abc.Iterable[Global___Array] | None = ...,
         definition_arrays: _abc.Iterable[Global___Array] | None = ...,
+        learning_status: Global___LearningStatus.ValueType = ...,
+        learning_progress: _builtins.float | None = ...,
+        skip_count: _builtins.int = ...,
+        remaining_query_count: _builtins.int = ...,
+        nothing_to_ask: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "limits", b"limits", "settings", b"settings", "svm_rank_model", b"svm_rank_model", "update_time", b"update_time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_learning_progress", b"_learning_progress", "create_time", b"create_time", "learning_progress", b"learning_progress", "limits", b"limits", "settings", b"settings", "svm_rank_model", b"svm_rank_model", "update_time", b"update_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer_count", b"answer_count", "batch_size", b"batch_size", "constraints", b"constraints", "create_time", b"create_time", "definition_arrays", b"definition_arrays", "definitions", b"definitions", "display_name", b"display_name", "evaluation_count", b"evaluation_count", "external", b"external", "failure_count", b"failure_count", "finish_reason", b"finish_reason", "generation", b"generation", "id", b"id", "latest_failure", b"latest_failure", "limits", b"limits", "objectives", b"objectives", "pause_generation", b"pause_generation", "phase", b"phase", "revision", b"revision", "search_status", b"search_status", "settings", b"settings", "skipped_rows", b"skipped_rows", "spent_query_count", b"spent_query_count", "state", b"state", "svm_rank_model", b"svm_rank_model", "unmet_constraints", b"unmet_constraints", "unmet_limits", b"unmet_limits", "update_time", b"update_time", "variable_arrays", b"variable_arrays", "variables", b"variables"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_learning_progress", b"_learning_progress", "answer_count", b"answer_count", "batch_size", b"batch_size", "constraints", b"constraints", "create_time", b"create_time", "definition_arrays", b"definition_arrays", "definitions", b"definitions", "display_name", b"display_name", "evaluation_count", b"evaluation_count", "external", b"external", "failure_count", b"failure_count", "finish_reason", b"finish_reason", "generation", b"generation", "id", b"id", "latest_failure", b"latest_failure", "learning_progress", b"learning_progress", "learning_status", b"learning_status", "limits", b"limits", "nothing_to_ask", b"nothing_to_ask", "objectives", b"objectives", "pause_generation", b"pause_generation", "phase", b"phase", "remaining_query_count", b"remaining_query_count", "revision", b"revision", "search_status", b"search_status", "settings", b"settings", "skip_count", b"skip_count", "skipped_rows", b"skipped_rows", "spent_query_count", b"spent_query_count", "state", b"state", "svm_rank_model", b"svm_rank_model", "unmet_constraints", b"unmet_constraints", "unmet_limits", b"unmet_limits", "update_time", b"update_time", "variable_arrays", b"variable_arrays", "variables", b"variables"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__learning_progress: _TypeAlias = _typing.Literal["learning_progress"]  # noqa: Y015
+    _WhichOneofArgType__learning_progress: _TypeAlias = _typing.Literal["_learning_progress", b"_learning_progress"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__learning_progress) -> _WhichOneofReturnType__learning_progress | None: ...
 
 Global___Run: _TypeAlias = Run  # noqa: Y015
 
@@ -554,6 +651,7 @@ class Solution(_message.Message):
     ROW_NUMBER_FIELD_NUMBER: _builtins.int
     DEFINITIONS_FIELD_NUMBER: _builtins.int
     INACTIVE_VARIABLES_FIELD_NUMBER: _builtins.int
+    SCORE_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Names this solution for the life of the run."""
     label: _builtins.str
@@ -567,10 +665,16 @@ class Solution(_message.Message):
     """
     value: _builtins.float
     """The learned value; higher is better. Comparable only within one revision.
-    Unset until an answer has taught the learner, and always unset in a query.
+    Unset until an answer has taught the learner, and always unset in a query. A
+    solution that a statement has moved up takes the value of the one it passed.
     """
     row_number: _builtins.int
     """A row's Row.row_number; 0 for other problems."""
+    score: _builtins.float
+    """`value` for people to read: 100 for the first of the ranking, and 0 for the worst
+    feasible solution that the run holds (of over 2,000, the worst of a sample).
+    Unset if `value` is, or if the solution is infeasible.
+    """
     @_builtins.property
     def attributes(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """A row's further columns."""
@@ -610,13 +714,19 @@ class Solution(_message.Message):
         row_number: _builtins.int = ...,
         definitions: _abc.Iterable[_builtins.float] | None = ...,
         inactive_variables: _abc.Iterable[_builtins.int] | None = ...,
+        score: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_value", b"_value", "value", b"value"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_score", b"_score", "_value", b"_value", "score", b"score", "value", b"value"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_value", b"_value", "attributes", b"attributes", "constraints", b"constraints", "definitions", b"definitions", "feasible", b"feasible", "front", b"front", "id", b"id", "inactive_variables", b"inactive_variables", "label", b"label", "objectives", b"objectives", "row_number", b"row_number", "value", b"value", "variables", b"variables"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_score", b"_score", "_value", b"_value", "attributes", b"attributes", "constraints", b"constraints", "definitions", b"definitions", "feasible", b"feasible", "front", b"front", "id", b"id", "inactive_variables", b"inactive_variables", "label", b"label", "objectives", b"objectives", "row_number", b"row_number", "score", b"score", "value", b"value", "variables", b"variables"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__score: _TypeAlias = _typing.Literal["score"]  # noqa: Y015
+    _WhichOneofArgType__score: _TypeAlias = _typing.Literal["_score", b"_score"]  # noqa: Y015
     _WhichOneofReturnType__value: _TypeAlias = _typing.Literal["value"]  # noqa: Y015
     _WhichOneofArgType__value: _TypeAlias = _typing.Literal["_value", b"_value"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__score) -> _WhichOneofReturnType__score | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__value) -> _WhichOneofReturnType__value | None: ...
 
 Global___Solution: _TypeAlias = Solution  # noqa: Y015
@@ -673,8 +783,8 @@ class Preference(_message.Message):
     earlier_run_id: _builtins.str
     """The run in which it was given, if this run copied it through
     answers_from_run_id. Then `query_id` is empty, and its solutions have only
-    objectives and cannot be named in an answer. Only the run's owner is shown such
-    a preference.
+    objectives and cannot be named in an answer; an objective that the earlier run
+    lacked is NaN. Only the run's owner is shown such a preference.
     """
     @_builtins.property
     def answer(self) -> _preference_pb2.Answer:
@@ -684,6 +794,7 @@ class Preference(_message.Message):
     def solutions(self) -> _containers.RepeatedCompositeFieldContainer[Global___Solution]:
         """The query's solutions as they were shown, or those that a volunteered answer
         names. Their `front` and `value` are unset, and `feasible` is as it was then.
+        An observed choice has none.
         """
 
     @_builtins.property

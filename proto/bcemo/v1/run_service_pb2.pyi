@@ -42,9 +42,10 @@ class CreateRunRequest(_message.Message):
     display_name: _builtins.str
     """Optional: a name to show to users. It need not be unique."""
     answers_from_run_id: _builtins.str
-    """Optional: a run whose answers this one starts from. Their objectives must match
-    in name, direction and unit, in any order. Its answers are copied, apart from
-    skips and retracted ones; they spend no queries, and can be retracted.
+    """Optional: a run whose answers this one starts from. This one must have all its
+    objectives, alike in name, direction and unit, in any order, and may add others.
+    Its answers are copied, apart from skips and retracted ones; they spend no
+    queries, and can be retracted. They say nothing of an added objective.
     """
     @_builtins.property
     def problem(self) -> _problem_pb2.Problem:
@@ -252,8 +253,8 @@ class SubmitPreferenceRequest(_message.Message):
     run_id: _builtins.str
     """The run that asked."""
     query_id: _builtins.str
-    """The query that is answered; empty to volunteer a ranking, comparisons or an
-    aspiration.
+    """The query that is answered; empty to volunteer a ranking, comparisons, an
+    aspiration or an observed choice.
     """
     request_id: _builtins.str
     """Optional, and unique within the run. A repeat returns the first
@@ -290,8 +291,14 @@ class SubmitPreferenceResponse(_message.Message):
 
     PREFERENCE_ID_FIELD_NUMBER: _builtins.int
     RUN_FIELD_NUMBER: _builtins.int
+    EFFECT_FIELD_NUMBER: _builtins.int
+    EXPLANATION_FIELD_NUMBER: _builtins.int
     preference_id: _builtins.str
     """Names the recorded answer within the run."""
+    effect: _preference_pb2.Effect.ValueType
+    """What an aspiration or a volunteered answer did to the recommendation."""
+    explanation: _builtins.str
+    """`effect` as a sentence for the person; empty if that is unspecified."""
     @_builtins.property
     def run(self) -> _run_pb2.Run:
         """The run after learning."""
@@ -301,10 +308,12 @@ class SubmitPreferenceResponse(_message.Message):
         *,
         preference_id: _builtins.str = ...,
         run: _run_pb2.Run | None = ...,
+        effect: _preference_pb2.Effect.ValueType = ...,
+        explanation: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["run", b"run"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["preference_id", b"preference_id", "run", b"run"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["effect", b"effect", "explanation", b"explanation", "preference_id", b"preference_id", "run", b"run"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -551,6 +560,95 @@ class GetRecommendationResponse(_message.Message):
 Global___GetRecommendationResponse: _TypeAlias = GetRecommendationResponse  # noqa: Y015
 
 @_typing.final
+class ScoreOptionsRequest(_message.Message):
+    """The input of ScoreOptions."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RUN_ID_FIELD_NUMBER: _builtins.int
+    OPTIONS_FIELD_NUMBER: _builtins.int
+    run_id: _builtins.str
+    """The run whose answers to go by."""
+    @_builtins.property
+    def options(self) -> _containers.RepeatedCompositeFieldContainer[_preference_pb2.Option]:
+        """From 1 to 10,000."""
+
+    def __init__(
+        self,
+        *,
+        run_id: _builtins.str = ...,
+        options: _abc.Iterable[_preference_pb2.Option] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["options", b"options", "run_id", b"run_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ScoreOptionsRequest: _TypeAlias = ScoreOptionsRequest  # noqa: Y015
+
+@_typing.final
+class ScoreOptionsResponse(_message.Message):
+    """The output of ScoreOptions."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SCORES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def scores(self) -> _containers.RepeatedCompositeFieldContainer[Global___OptionScore]:
+        """In the order of the options."""
+
+    def __init__(
+        self,
+        *,
+        scores: _abc.Iterable[Global___OptionScore] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["scores", b"scores"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ScoreOptionsResponse: _TypeAlias = ScoreOptionsResponse  # noqa: Y015
+
+@_typing.final
+class OptionScore(_message.Message):
+    """How much the person is expected to like an option. Until an answer has taught it,
+    the Bayesian learner goes by its prior, and svm_rank sets neither field.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    VALUE_FIELD_NUMBER: _builtins.int
+    CHANCE_FIELD_NUMBER: _builtins.int
+    value: _builtins.float
+    """The learned value, on the scale of Solution.value; higher is better."""
+    chance: _builtins.float
+    """The chance that the person would pick it from these options, slips included.
+    Unset with svm_rank.
+    """
+    def __init__(
+        self,
+        *,
+        value: _builtins.float | None = ...,
+        chance: _builtins.float | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_chance", b"_chance", "_value", b"_value", "chance", b"chance", "value", b"value"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_chance", b"_chance", "_value", b"_value", "chance", b"chance", "value", b"value"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__chance: _TypeAlias = _typing.Literal["chance"]  # noqa: Y015
+    _WhichOneofArgType__chance: _TypeAlias = _typing.Literal["_chance", b"_chance"]  # noqa: Y015
+    _WhichOneofReturnType__value: _TypeAlias = _typing.Literal["value"]  # noqa: Y015
+    _WhichOneofArgType__value: _TypeAlias = _typing.Literal["_value", b"_value"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__chance) -> _WhichOneofReturnType__chance | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__value) -> _WhichOneofReturnType__value | None: ...
+
+Global___OptionScore: _TypeAlias = OptionScore  # noqa: Y015
+
+@_typing.final
 class GetRunRequest(_message.Message):
     """The input of GetRun."""
 
@@ -730,8 +828,10 @@ class UpdateRunRequest(_message.Message):
     cuts an open batch short.
     """
     more_queries: _builtins.int
-    """Sets max_queries to allow exactly this many more queries from now, and starts
-    the queries again if they have ended. It cannot be combined with max_queries.
+    """Asks this many more queries, whether or not the learner is settled. If the
+    queries had ended, they end again after these; otherwise they go on as usual. 0
+    ends them. It raises max_queries if need be, and never lowers it. It cannot be
+    combined with max_queries. See also Run.nothing_to_ask.
     """
     search_more: _builtins.bool
     """Gives a finished run another final search, which Step or GetQuery then does. It
@@ -742,7 +842,8 @@ class UpdateRunRequest(_message.Message):
     def limits(self) -> _run_pb2.Limits:
         """Replaces all earlier limits; with no items, it lifts them. An open query that
         breaks them is withdrawn. Queries that were spent unasked, because earlier
-        limits left nothing to compare, are refunded.
+        limits left nothing to compare, are refunded, and are then asked even if the
+        run had finished, unless the person had stopped the queries.
         """
 
     def __init__(
@@ -1035,19 +1136,27 @@ class Acknowledgement(_message.Message):
 
     PREFERENCE_ID_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
+    EFFECT_FIELD_NUMBER: _builtins.int
+    EXPLANATION_FIELD_NUMBER: _builtins.int
     preference_id: _builtins.str
     """Names the recorded answer within the run."""
     request_id: _builtins.str
     """As it was submitted."""
+    effect: _preference_pb2.Effect.ValueType
+    """As in SubmitPreferenceResponse."""
+    explanation: _builtins.str
+    """As in SubmitPreferenceResponse."""
     def __init__(
         self,
         *,
         preference_id: _builtins.str = ...,
         request_id: _builtins.str = ...,
+        effect: _preference_pb2.Effect.ValueType = ...,
+        explanation: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["preference_id", b"preference_id", "request_id", b"request_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["effect", b"effect", "explanation", b"explanation", "preference_id", b"preference_id", "request_id", b"request_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

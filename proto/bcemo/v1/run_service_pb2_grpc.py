@@ -91,6 +91,11 @@ class RunServiceStub:
                 request_serializer=bcemo_dot_v1_dot_run__service__pb2.GetRecommendationRequest.SerializeToString,
                 response_deserializer=bcemo_dot_v1_dot_run__service__pb2.GetRecommendationResponse.FromString,
                 _registered_method=True)
+        self.ScoreOptions = channel.unary_unary(
+                '/bcemo.v1.RunService/ScoreOptions',
+                request_serializer=bcemo_dot_v1_dot_run__service__pb2.ScoreOptionsRequest.SerializeToString,
+                response_deserializer=bcemo_dot_v1_dot_run__service__pb2.ScoreOptionsResponse.FromString,
+                _registered_method=True)
         self.GetRun = channel.unary_unary(
                 '/bcemo.v1.RunService/GetRun',
                 request_serializer=bcemo_dot_v1_dot_run__service__pb2.GetRunRequest.SerializeToString,
@@ -182,7 +187,9 @@ class RunServiceServicer:
         """Records the answer to the open query and learns from it. Repeating an answer
         is harmless; a different answer, or one to a query that is not open, gets
         FAILED_PRECONDITION. Without a query_id it records a volunteered answer, at
-        any time: that spends no query and leaves any open one open.
+        any time: that spends no query and leaves any open one open. A volunteered
+        ranking, or up to 20 comparisons, is deliberate: no solution then ranks above a
+        feasible one that was preferred to it, unless a later answer says so.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -198,10 +205,11 @@ class RunServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def GetPopulation(self, request, context):
-        """Lists the solutions best first: feasible before infeasible, then by front, then
-        by learned value. The first is the recommendation. Until an answer has taught
-        the learner, each front is ordered by distance from the ideal point, so its
-        most balanced solution comes first.
+        """Lists the solutions best first: feasible before infeasible, then by learned
+        value, or with svm_rank by front and then by value. Deliberate answers and the
+        latest aspiration overrule that. The first is the recommendation. Until an answer
+        has taught the learner, each front is ordered by distance from the ideal point,
+        so its most balanced solution comes first.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -219,6 +227,14 @@ class RunServiceServicer:
     def GetRecommendation(self, request, context):
         """The first solution of GetPopulation, with what the answers so far say about
         it. It can be called at any time, and neither searches nor changes the run.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ScoreOptions(self, request, context):
+        """Applies the learned taste to options that need not be in the run. It changes
+        nothing, and takes no account of limits.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -247,7 +263,8 @@ class RunServiceServicer:
 
     def UpdateRun(self, request, context):
         """Changes the limits, the budgets or the target loss. On a finished run, limits
-        only re-rank the population, and raising a budget reopens the run.
+        only re-rank the population, unless they refund queries. That, or raising a
+        budget, reopens the run.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -264,8 +281,8 @@ class RunServiceServicer:
         """Takes an answer back. The learner is rebuilt without it, but the search is
         not rewound. Its query is refunded and any open query is withdrawn. If it was
         the latest answer to a query, the same solutions are asked again under a new
-        id, unless they break the limits. A finished run is only re-ranked. A repeat
-        changes nothing.
+        id, unless they break the limits or the person has stopped the queries. A
+        finished run is only re-ranked. A repeat changes nothing.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -346,6 +363,11 @@ def add_RunServiceServicer_to_server(servicer, server):
                     servicer.GetRecommendation,
                     request_deserializer=bcemo_dot_v1_dot_run__service__pb2.GetRecommendationRequest.FromString,
                     response_serializer=bcemo_dot_v1_dot_run__service__pb2.GetRecommendationResponse.SerializeToString,
+            ),
+            'ScoreOptions': grpc.unary_unary_rpc_method_handler(
+                    servicer.ScoreOptions,
+                    request_deserializer=bcemo_dot_v1_dot_run__service__pb2.ScoreOptionsRequest.FromString,
+                    response_serializer=bcemo_dot_v1_dot_run__service__pb2.ScoreOptionsResponse.SerializeToString,
             ),
             'GetRun': grpc.unary_unary_rpc_method_handler(
                     servicer.GetRun,
@@ -621,6 +643,33 @@ class RunService:
             '/bcemo.v1.RunService/GetRecommendation',
             bcemo_dot_v1_dot_run__service__pb2.GetRecommendationRequest.SerializeToString,
             bcemo_dot_v1_dot_run__service__pb2.GetRecommendationResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ScoreOptions(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/bcemo.v1.RunService/ScoreOptions',
+            bcemo_dot_v1_dot_run__service__pb2.ScoreOptionsRequest.SerializeToString,
+            bcemo_dot_v1_dot_run__service__pb2.ScoreOptionsResponse.FromString,
             options,
             channel_credentials,
             insecure,

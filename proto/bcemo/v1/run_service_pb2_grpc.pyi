@@ -67,7 +67,9 @@ class RunServiceStub:
     """Records the answer to the open query and learns from it. Repeating an answer
     is harmless; a different answer, or one to a query that is not open, gets
     FAILED_PRECONDITION. Without a query_id it records a volunteered answer, at
-    any time: that spends no query and leaves any open one open.
+    any time: that spends no query and leaves any open one open. A volunteered
+    ranking, or up to 20 comparisons, is deliberate: no solution then ranks above a
+    feasible one that was preferred to it, unless a later answer says so.
     """
     Step: _grpc.UnaryUnaryMultiCallable[_run_service_pb2.StepRequest, _run_service_pb2.StepResponse]
     """Searches until the run needs an answer or evaluations, or ends. On a waiting
@@ -75,10 +77,11 @@ class RunServiceStub:
     progress.
     """
     GetPopulation: _grpc.UnaryUnaryMultiCallable[_run_service_pb2.GetPopulationRequest, _run_service_pb2.GetPopulationResponse]
-    """Lists the solutions best first: feasible before infeasible, then by front, then
-    by learned value. The first is the recommendation. Until an answer has taught
-    the learner, each front is ordered by distance from the ideal point, so its
-    most balanced solution comes first.
+    """Lists the solutions best first: feasible before infeasible, then by learned
+    value, or with svm_rank by front and then by value. Deliberate answers and the
+    latest aspiration overrule that. The first is the recommendation. Until an answer
+    has taught the learner, each front is ordered by distance from the ideal point,
+    so its most balanced solution comes first.
     """
     ExportRanking: _grpc.UnaryUnaryMultiCallable[_run_service_pb2.ExportRankingRequest, _run_service_pb2.ExportRankingResponse]
     """The ranking of GetPopulation as a CSV file, in pages of whole rows. Joined and
@@ -89,6 +92,10 @@ class RunServiceStub:
     """The first solution of GetPopulation, with what the answers so far say about
     it. It can be called at any time, and neither searches nor changes the run.
     """
+    ScoreOptions: _grpc.UnaryUnaryMultiCallable[_run_service_pb2.ScoreOptionsRequest, _run_service_pb2.ScoreOptionsResponse]
+    """Applies the learned taste to options that need not be in the run. It changes
+    nothing, and takes no account of limits.
+    """
     GetRun: _grpc.UnaryUnaryMultiCallable[_run_service_pb2.GetRunRequest, _run_service_pb2.GetRunResponse]
     """Reads a run without changing it."""
     ListRuns: _grpc.UnaryUnaryMultiCallable[_run_service_pb2.ListRunsRequest, _run_service_pb2.ListRunsResponse]
@@ -97,7 +104,8 @@ class RunServiceStub:
     """Permanently removes a run and its answers. A repeat gets NOT_FOUND."""
     UpdateRun: _grpc.UnaryUnaryMultiCallable[_run_service_pb2.UpdateRunRequest, _run_service_pb2.UpdateRunResponse]
     """Changes the limits, the budgets or the target loss. On a finished run, limits
-    only re-rank the population, and raising a budget reopens the run.
+    only re-rank the population, unless they refund queries. That, or raising a
+    budget, reopens the run.
     """
     ListPreferences: _grpc.UnaryUnaryMultiCallable[_run_service_pb2.ListPreferencesRequest, _run_service_pb2.ListPreferencesResponse]
     """Lists the answers, oldest first, retracted ones included."""
@@ -105,8 +113,8 @@ class RunServiceStub:
     """Takes an answer back. The learner is rebuilt without it, but the search is
     not rewound. Its query is refunded and any open query is withdrawn. If it was
     the latest answer to a query, the same solutions are asked again under a new
-    id, unless they break the limits. A finished run is only re-ranked. A repeat
-    changes nothing.
+    id, unless they break the limits or the person has stopped the queries. A
+    finished run is only re-ranked. A repeat changes nothing.
     """
     Interact: _grpc.StreamStreamMultiCallable[_run_service_pb2.InteractRequest, _run_service_pb2.InteractResponse]
     """The whole conversation on one stream. Send `start`, and receive the open
@@ -173,7 +181,9 @@ class RunServiceAsyncStub(RunServiceStub):
     """Records the answer to the open query and learns from it. Repeating an answer
     is harmless; a different answer, or one to a query that is not open, gets
     FAILED_PRECONDITION. Without a query_id it records a volunteered answer, at
-    any time: that spends no query and leaves any open one open.
+    any time: that spends no query and leaves any open one open. A volunteered
+    ranking, or up to 20 comparisons, is deliberate: no solution then ranks above a
+    feasible one that was preferred to it, unless a later answer says so.
     """
     Step: _aio.UnaryUnaryMultiCallable[_run_service_pb2.StepRequest, _run_service_pb2.StepResponse]  # type: ignore[assignment]
     """Searches until the run needs an answer or evaluations, or ends. On a waiting
@@ -181,10 +191,11 @@ class RunServiceAsyncStub(RunServiceStub):
     progress.
     """
     GetPopulation: _aio.UnaryUnaryMultiCallable[_run_service_pb2.GetPopulationRequest, _run_service_pb2.GetPopulationResponse]  # type: ignore[assignment]
-    """Lists the solutions best first: feasible before infeasible, then by front, then
-    by learned value. The first is the recommendation. Until an answer has taught
-    the learner, each front is ordered by distance from the ideal point, so its
-    most balanced solution comes first.
+    """Lists the solutions best first: feasible before infeasible, then by learned
+    value, or with svm_rank by front and then by value. Deliberate answers and the
+    latest aspiration overrule that. The first is the recommendation. Until an answer
+    has taught the learner, each front is ordered by distance from the ideal point,
+    so its most balanced solution comes first.
     """
     ExportRanking: _aio.UnaryUnaryMultiCallable[_run_service_pb2.ExportRankingRequest, _run_service_pb2.ExportRankingResponse]  # type: ignore[assignment]
     """The ranking of GetPopulation as a CSV file, in pages of whole rows. Joined and
@@ -195,6 +206,10 @@ class RunServiceAsyncStub(RunServiceStub):
     """The first solution of GetPopulation, with what the answers so far say about
     it. It can be called at any time, and neither searches nor changes the run.
     """
+    ScoreOptions: _aio.UnaryUnaryMultiCallable[_run_service_pb2.ScoreOptionsRequest, _run_service_pb2.ScoreOptionsResponse]  # type: ignore[assignment]
+    """Applies the learned taste to options that need not be in the run. It changes
+    nothing, and takes no account of limits.
+    """
     GetRun: _aio.UnaryUnaryMultiCallable[_run_service_pb2.GetRunRequest, _run_service_pb2.GetRunResponse]  # type: ignore[assignment]
     """Reads a run without changing it."""
     ListRuns: _aio.UnaryUnaryMultiCallable[_run_service_pb2.ListRunsRequest, _run_service_pb2.ListRunsResponse]  # type: ignore[assignment]
@@ -203,7 +218,8 @@ class RunServiceAsyncStub(RunServiceStub):
     """Permanently removes a run and its answers. A repeat gets NOT_FOUND."""
     UpdateRun: _aio.UnaryUnaryMultiCallable[_run_service_pb2.UpdateRunRequest, _run_service_pb2.UpdateRunResponse]  # type: ignore[assignment]
     """Changes the limits, the budgets or the target loss. On a finished run, limits
-    only re-rank the population, and raising a budget reopens the run.
+    only re-rank the population, unless they refund queries. That, or raising a
+    budget, reopens the run.
     """
     ListPreferences: _aio.UnaryUnaryMultiCallable[_run_service_pb2.ListPreferencesRequest, _run_service_pb2.ListPreferencesResponse]  # type: ignore[assignment]
     """Lists the answers, oldest first, retracted ones included."""
@@ -211,8 +227,8 @@ class RunServiceAsyncStub(RunServiceStub):
     """Takes an answer back. The learner is rebuilt without it, but the search is
     not rewound. Its query is refunded and any open query is withdrawn. If it was
     the latest answer to a query, the same solutions are asked again under a new
-    id, unless they break the limits. A finished run is only re-ranked. A repeat
-    changes nothing.
+    id, unless they break the limits or the person has stopped the queries. A
+    finished run is only re-ranked. A repeat changes nothing.
     """
     Interact: _aio.StreamStreamMultiCallable[_run_service_pb2.InteractRequest, _run_service_pb2.InteractResponse]  # type: ignore[assignment]
     """The whole conversation on one stream. Send `start`, and receive the open
@@ -300,7 +316,9 @@ class RunServiceServicer(metaclass=_abc_1.ABCMeta):
         """Records the answer to the open query and learns from it. Repeating an answer
         is harmless; a different answer, or one to a query that is not open, gets
         FAILED_PRECONDITION. Without a query_id it records a volunteered answer, at
-        any time: that spends no query and leaves any open one open.
+        any time: that spends no query and leaves any open one open. A volunteered
+        ranking, or up to 20 comparisons, is deliberate: no solution then ranks above a
+        feasible one that was preferred to it, unless a later answer says so.
         """
 
     @_abc_1.abstractmethod
@@ -320,10 +338,11 @@ class RunServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _run_service_pb2.GetPopulationRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_run_service_pb2.GetPopulationResponse, _abc.Awaitable[_run_service_pb2.GetPopulationResponse]]:
-        """Lists the solutions best first: feasible before infeasible, then by front, then
-        by learned value. The first is the recommendation. Until an answer has taught
-        the learner, each front is ordered by distance from the ideal point, so its
-        most balanced solution comes first.
+        """Lists the solutions best first: feasible before infeasible, then by learned
+        value, or with svm_rank by front and then by value. Deliberate answers and the
+        latest aspiration overrule that. The first is the recommendation. Until an answer
+        has taught the learner, each front is ordered by distance from the ideal point,
+        so its most balanced solution comes first.
         """
 
     @_abc_1.abstractmethod
@@ -345,6 +364,16 @@ class RunServiceServicer(metaclass=_abc_1.ABCMeta):
     ) -> _typing.Union[_run_service_pb2.GetRecommendationResponse, _abc.Awaitable[_run_service_pb2.GetRecommendationResponse]]:
         """The first solution of GetPopulation, with what the answers so far say about
         it. It can be called at any time, and neither searches nor changes the run.
+        """
+
+    @_abc_1.abstractmethod
+    def ScoreOptions(
+        self,
+        request: _run_service_pb2.ScoreOptionsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_run_service_pb2.ScoreOptionsResponse, _abc.Awaitable[_run_service_pb2.ScoreOptionsResponse]]:
+        """Applies the learned taste to options that need not be in the run. It changes
+        nothing, and takes no account of limits.
         """
 
     @_abc_1.abstractmethod
@@ -378,7 +407,8 @@ class RunServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_run_service_pb2.UpdateRunResponse, _abc.Awaitable[_run_service_pb2.UpdateRunResponse]]:
         """Changes the limits, the budgets or the target loss. On a finished run, limits
-        only re-rank the population, and raising a budget reopens the run.
+        only re-rank the population, unless they refund queries. That, or raising a
+        budget, reopens the run.
         """
 
     @_abc_1.abstractmethod
@@ -398,8 +428,8 @@ class RunServiceServicer(metaclass=_abc_1.ABCMeta):
         """Takes an answer back. The learner is rebuilt without it, but the search is
         not rewound. Its query is refunded and any open query is withdrawn. If it was
         the latest answer to a query, the same solutions are asked again under a new
-        id, unless they break the limits. A finished run is only re-ranked. A repeat
-        changes nothing.
+        id, unless they break the limits or the person has stopped the queries. A
+        finished run is only re-ranked. A repeat changes nothing.
         """
 
     @_abc_1.abstractmethod

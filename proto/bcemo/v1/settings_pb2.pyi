@@ -68,6 +68,7 @@ class Settings(_message.Message):
     QUERY_SIZE_FIELD_NUMBER: _builtins.int
     MAX_EVALUATIONS_FIELD_NUMBER: _builtins.int
     ADAPTIVE_EFFORT_FIELD_NUMBER: _builtins.int
+    SHORTLIST_SIZE_FIELD_NUMBER: _builtins.int
     SVM_RANK_FIELD_NUMBER: _builtins.int
     BAYESIAN_FIELD_NUMBER: _builtins.int
     seed: _builtins.int
@@ -102,6 +103,11 @@ class Settings(_message.Message):
     its generations. Default true, unless either length is set, max_evaluations
     shrinks them, or the problem is external.
     """
+    shortlist_size: _builtins.int
+    """How many of the best solutions matter, from 1 to 100. The Bayesian learner aims
+    its queries at telling that set from the rest, dominated solutions included,
+    and goes on until it is sure of the set too. Default 1.
+    """
     @_builtins.property
     def svm_rank(self) -> Global___SvmRankSettings:
         """Support vector ranking, as published with BC-EMO."""
@@ -122,12 +128,13 @@ class Settings(_message.Message):
         query_size: _builtins.int | None = ...,
         max_evaluations: _builtins.int | None = ...,
         adaptive_effort: _builtins.bool | None = ...,
+        shortlist_size: _builtins.int | None = ...,
         svm_rank: Global___SvmRankSettings | None = ...,
         bayesian: Global___BayesianSettings | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_adaptive_effort", b"_adaptive_effort", "_final_generations", b"_final_generations", "_generations_per_query", b"_generations_per_query", "_initial_generations", b"_initial_generations", "_max_evaluations", b"_max_evaluations", "_max_queries", b"_max_queries", "_population_size", b"_population_size", "_query_size", b"_query_size", "_seed", b"_seed", "adaptive_effort", b"adaptive_effort", "bayesian", b"bayesian", "final_generations", b"final_generations", "generations_per_query", b"generations_per_query", "initial_generations", b"initial_generations", "learner", b"learner", "max_evaluations", b"max_evaluations", "max_queries", b"max_queries", "population_size", b"population_size", "query_size", b"query_size", "seed", b"seed", "svm_rank", b"svm_rank"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_adaptive_effort", b"_adaptive_effort", "_final_generations", b"_final_generations", "_generations_per_query", b"_generations_per_query", "_initial_generations", b"_initial_generations", "_max_evaluations", b"_max_evaluations", "_max_queries", b"_max_queries", "_population_size", b"_population_size", "_query_size", b"_query_size", "_seed", b"_seed", "_shortlist_size", b"_shortlist_size", "adaptive_effort", b"adaptive_effort", "bayesian", b"bayesian", "final_generations", b"final_generations", "generations_per_query", b"generations_per_query", "initial_generations", b"initial_generations", "learner", b"learner", "max_evaluations", b"max_evaluations", "max_queries", b"max_queries", "population_size", b"population_size", "query_size", b"query_size", "seed", b"seed", "shortlist_size", b"shortlist_size", "svm_rank", b"svm_rank"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_adaptive_effort", b"_adaptive_effort", "_final_generations", b"_final_generations", "_generations_per_query", b"_generations_per_query", "_initial_generations", b"_initial_generations", "_max_evaluations", b"_max_evaluations", "_max_queries", b"_max_queries", "_population_size", b"_population_size", "_query_size", b"_query_size", "_seed", b"_seed", "adaptive_effort", b"adaptive_effort", "bayesian", b"bayesian", "final_generations", b"final_generations", "generations_per_query", b"generations_per_query", "initial_generations", b"initial_generations", "learner", b"learner", "max_evaluations", b"max_evaluations", "max_queries", b"max_queries", "population_size", b"population_size", "query_size", b"query_size", "seed", b"seed", "svm_rank", b"svm_rank"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_adaptive_effort", b"_adaptive_effort", "_final_generations", b"_final_generations", "_generations_per_query", b"_generations_per_query", "_initial_generations", b"_initial_generations", "_max_evaluations", b"_max_evaluations", "_max_queries", b"_max_queries", "_population_size", b"_population_size", "_query_size", b"_query_size", "_seed", b"_seed", "_shortlist_size", b"_shortlist_size", "adaptive_effort", b"adaptive_effort", "bayesian", b"bayesian", "final_generations", b"final_generations", "generations_per_query", b"generations_per_query", "initial_generations", b"initial_generations", "learner", b"learner", "max_evaluations", b"max_evaluations", "max_queries", b"max_queries", "population_size", b"population_size", "query_size", b"query_size", "seed", b"seed", "shortlist_size", b"shortlist_size", "svm_rank", b"svm_rank"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__adaptive_effort: _TypeAlias = _typing.Literal["adaptive_effort"]  # noqa: Y015
     _WhichOneofArgType__adaptive_effort: _TypeAlias = _typing.Literal["_adaptive_effort", b"_adaptive_effort"]  # noqa: Y015
@@ -147,6 +154,8 @@ class Settings(_message.Message):
     _WhichOneofArgType__query_size: _TypeAlias = _typing.Literal["_query_size", b"_query_size"]  # noqa: Y015
     _WhichOneofReturnType__seed: _TypeAlias = _typing.Literal["seed"]  # noqa: Y015
     _WhichOneofArgType__seed: _TypeAlias = _typing.Literal["_seed", b"_seed"]  # noqa: Y015
+    _WhichOneofReturnType__shortlist_size: _TypeAlias = _typing.Literal["shortlist_size"]  # noqa: Y015
+    _WhichOneofArgType__shortlist_size: _TypeAlias = _typing.Literal["_shortlist_size", b"_shortlist_size"]  # noqa: Y015
     _WhichOneofReturnType_learner: _TypeAlias = _typing.Literal["svm_rank", "bayesian"]  # noqa: Y015
     _WhichOneofArgType_learner: _TypeAlias = _typing.Literal["learner", b"learner"]  # noqa: Y015
     @_typing.overload
@@ -167,6 +176,8 @@ class Settings(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__query_size) -> _WhichOneofReturnType__query_size | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__seed) -> _WhichOneofReturnType__seed | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__shortlist_size) -> _WhichOneofReturnType__shortlist_size | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType_learner) -> _WhichOneofReturnType_learner | None: ...
 

@@ -8,8 +8,9 @@ from bcemo_server.engine.people.log import Preference, Query, Retraction, in_for
 from bcemo_server.engine.people.participant import Participant
 from bcemo_server.engine.population import archive, steering
 from bcemo_server.engine.randomness import for_learning
+from bcemo_server.engine.results.queries import front_bounds
 from bcemo_server.engine.state import RunState
-from bcemo_server.preferences.answers import Answer, Aspiration
+from bcemo_server.preferences.answers import Answer, Aspiration, Observed
 from bcemo_server.search.population import Solutions
 
 
@@ -26,12 +27,13 @@ def volunteer(
     state: RunState, person: Participant, solutions: Solutions, answer: Answer
 ) -> RunState:
     """The run after an `answer` about `solutions` that no query asked for."""
-    infeasible = np.flatnonzero(~state.feasibility.met_by(solutions))
-    bounds = archive.bounds_of(state, archive.choosable(state).objectives)
+    is_own = not isinstance(answer, Observed)
+    infeasible = np.flatnonzero(~state.feasibility.met_by(solutions) if is_own else [])
+    bounds = front_bounds(state, solutions.objectives)
     preference = Preference(
         person.next_preference_id(), "", answer, solutions, bounds, tuple(infeasible.tolist())
     )
-    state = _learn(archive.updated(state), person, preference)
+    state = _learn(archive.updated(state) if len(state.population) else state, person, preference)
     return schedule.next_revision(steering.steered(state))
 
 
@@ -41,12 +43,12 @@ def retract(state: RunState, person: Participant, preference: Preference) -> Run
     was_latest = preference.id in asked_ids[-1:]
     person = person.logged(Retraction(preference.id)).relearned(for_learning(state.settings.seed))
     if preference.query_id:
-        person = person.with_counts(spent=person.counts.spent - 1)
+        person = person.having_spent(-1).with_counts(has_nothing_to_ask=False)
     state = state.with_participant(person).with_new_aim()
     if state.progress.is_finished:
         return schedule.next_revision(state)
     can_repeat = state.queries_left(person) and state.feasibility.met_by(preference.solutions).all()
-    if was_latest and can_repeat:
+    if was_latest and can_repeat and not schedule.has_stopped_asking(state):
         state = schedule.ask(state, preference.solutions, preference.front_bounds)
     elif person.query is not None:
         state = schedule.continue_training(state, 0)

@@ -13,6 +13,7 @@ class SearchStatus(StrEnum):
     STILL_IMPROVING = auto()
     OUTDATED = auto()
     PROVEN_IMPOSSIBLE = auto()
+    OVERRULED = auto()
 
 
 class Checkpoint(Struct, frozen=True):

@@ -8,8 +8,10 @@ from bcemo_server.arrays import Floats
 from bcemo_server.engine.effort import Effort
 from bcemo_server.engine.people.log import InitialFront, in_force
 from bcemo_server.engine.population import archive, steering
-from bcemo_server.engine.randomness import Use, for_learning, generator
-from bcemo_server.engine.state import FinishReason, Phase, RunState, open_batch
+from bcemo_server.engine.randomness import for_learning
+from bcemo_server.engine.results import learning
+from bcemo_server.engine.results.queries import next_query
+from bcemo_server.engine.state import FinishReason, LearningStatus, Phase, RunState, open_batch
 from bcemo_server.search.population import Solutions
 
 
@@ -35,8 +37,12 @@ def next_revision(state: RunState) -> RunState:
 
 
 def stop_asking(state: RunState) -> RunState:
-    if state.progress.phase is Phase.FINAL_SEARCH:
-        return state
+    progress = state.progress
+    if progress.phase is Phase.FINAL_SEARCH:
+        if progress.is_finished or progress.why_asking_ended is not FinishReason.LEARNER_SETTLED:
+            return state
+        # The search goes on as it was, but what it finds can no longer bring another query.
+        return next_revision(state.with_progress(why_asking_ended=FinishReason.STOPPED_ASKING))
     state = _begin_final_search(_with_current_archive(state), FinishReason.STOPPED_ASKING)
     return next_revision(state)
 
@@ -63,40 +69,39 @@ def explore(state: RunState, generations: int) -> RunState:
 
 
 def spend_queries(state: RunState, count: int) -> RunState:
-    person = state.sole_participant
-    state = state.with_participant(person.with_counts(spent=person.counts.spent + count))
+    state = state.with_participant(state.sole_participant.having_spent(count))
     return continue_training(state, state.settings.generations_per_query)
 
 
 def continue_training(state: RunState, generations: int) -> RunState:
     """Heads for another query after `generations`, or for the final search if none is due."""
-    if is_settled(state):
+    person = state.sole_participant
+    if not person.counts.is_capped and is_settled(state):
         return _begin_final_search(state, FinishReason.LEARNER_SETTLED)
-    if not state.queries_left(state.sole_participant):
+    if not state.queries_left(person):
         return _begin_final_search(state, FinishReason.QUERIES_SPENT)
     return _searching(state, Phase.TRAINING, generations)
 
 
 def is_settled(state: RunState) -> bool:
-    person = state.sole_participant
-    return (
-        person.learner.value_model is not None
-        and not person.counts.wants_all
-        and person.learner.is_settled(archive.best_front(state).distinct().objectives)
-    )
+    return not state.sole_participant.counts.wants_more() and learning.is_settled(state)
 
 
 def resume_asking(state: RunState) -> RunState:
-    """Leaves an unfinished final search if a refund or a retraction has made a query due."""
+    """Leaves the final search if a refund or a retraction has made a query due."""
     progress = state.progress
     if (
         progress.phase is Phase.FINAL_SEARCH
-        and not progress.is_finished
-        and progress.why_asking_ended is not FinishReason.STOPPED_ASKING
+        and not has_stopped_asking(state)
         and (resumed := continue_training(state, 0)).progress.phase is Phase.TRAINING
     ):
         return resumed
     return state
+
+
+def has_stopped_asking(state: RunState) -> bool:
+    """Whether the person has ended the queries, which only they can then start again."""
+    return state.progress.why_asking_ended is FinishReason.STOPPED_ASKING
 
 
 def ask(state: RunState, solutions: Solutions, front_bounds: Floats) -> RunState:
@@ -105,28 +110,36 @@ def ask(state: RunState, solutions: Solutions, front_bounds: Floats) -> RunState
 
 
 def _past_pause(state: RunState) -> RunState:
-    progress, settings = state.progress, state.settings
-    if progress.phase is Phase.FINAL_SEARCH:
-        state = state.with_effort(checkpoint=None, walker=(), cuts=())  # Only its verdict stays.
-        return steering.with_alternatives(state).with_progress(is_finished=True)
+    settings = state.settings
+    if state.progress.phase is Phase.FINAL_SEARCH:
+        return _past_final_search(state)
     state = _with_current_archive(state)
-    person = state.sole_participant
-    if not (remaining := state.queries_left(person)):
+    if not (remaining := state.queries_left(state.sole_participant)):
         return _begin_final_search(state, FinishReason.QUERIES_SPENT)
-    front = archive.best_front(state).distinct()
-    if len(front) >= 2:
-        rng = generator(settings.seed, Use.ASKING, progress.revision)
-        history, size = person.history(), settings.query_size
-        shown = person.learner.choose_query(front.objectives, history, size, rng)
-        if len(shown) >= 2:
-            # Shuffled, because people favour what is listed first.
-            solutions = front.take(rng.permutation(shown))
-            return ask(state, solutions, archive.bounds_of(state, front.objectives))
+    if query := next_query(state):
+        return ask(state, *query)
+    person = state.sole_participant.with_counts(has_nothing_to_ask=True)
     # With no search between queries, the later ones would find nothing to ask either.
     count = 1 if settings.generations_per_query and state.evaluations_left() != 0 else remaining
     if settings.limits or state.evaluations_left() == 0:
-        state = state.with_participant(person.with_counts(unasked=person.counts.unasked + count))
-    return spend_queries(state, count)
+        person = person.with_counts(unasked=person.counts.unasked + count)
+    return spend_queries(state.with_participant(person), count)
+
+
+def _past_final_search(state: RunState) -> RunState:
+    """The finished run, unless what its search has found unsettles a learner that ended it."""
+    state = state.with_effort(checkpoint=None, walker=(), cuts=())  # Only its verdict stays.
+    finished = steering.with_alternatives(state).with_progress(is_finished=True)
+    if (
+        state.settings.adaptive_effort  # Otherwise the user has fixed the schedule.
+        and state.progress.why_asking_ended is FinishReason.LEARNER_SETTLED
+        and state.queries_left(state.sole_participant)
+        and (verdict := learning.assess(finished))
+        and not (verdict.status is LearningStatus.SETTLED or verdict.is_overruled)
+        and (query := next_query(state := archive.updated(state)))
+    ):
+        return steering.steered(ask(state, *query))
+    return finished
 
 
 def _with_current_archive(state: RunState) -> RunState:

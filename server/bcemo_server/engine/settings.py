@@ -26,6 +26,7 @@ class Settings(Struct, frozen=True):
     learner: LearnerSettings = BayesianSettings()
     limits: tuple[Limit, ...] = ()
     adaptive_effort: bool = False  # The default of the API depends on the other settings.
+    shortlist_size: int = 1
 
     def searches_on(self) -> bool:
         """Whether any search follows the initial one."""

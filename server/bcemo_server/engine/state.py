@@ -10,7 +10,9 @@ from bcemo_server.arrays import Floats
 from bcemo_server.engine.effort import Effort, SearchStatus
 from bcemo_server.engine.people.log import in_force
 from bcemo_server.engine.people.participant import Participant
+from bcemo_server.engine.people.statements import Statements
 from bcemo_server.engine.settings import Settings
+from bcemo_server.preferences.answers import Skip
 from bcemo_server.preferences.kinds import LearnerReport
 from bcemo_server.preferences.value_model import ValueModel
 from bcemo_server.search.feasibility import Feasibility
@@ -30,6 +32,23 @@ class FinishReason(StrEnum):
     NO_FEASIBLE_SOLUTION = auto()
     ALL_EVALUATIONS_FAILED = auto()
     EVALUATIONS_SPENT = auto()
+    NO_LONGER_SETTLED = auto()
+
+
+class LearningStatus(StrEnum):
+    NOTHING_LEARNED = auto()
+    OPEN = auto()
+    TAKING_SHAPE = auto()
+    NEARLY_SETTLED = auto()
+    SETTLED = auto()
+    INCONSISTENT = auto()
+    NO_CHOICE = auto()
+
+
+class Learning(Struct, frozen=True):
+    status: LearningStatus
+    progress: float | None  # From 0 to 1.
+    is_overruled: bool = False  # Whether a statement displaces the learner's first solution.
 
 
 class Progress(Struct, frozen=True):
@@ -77,6 +96,16 @@ class Summary(Struct, frozen=True):
     unmet_constraints: tuple[int, ...]
     unmet_limits: tuple[int, ...]  # Indices of objectives.
     learner: LearnerReport | None
+    skip_count: int = 0
+    queries_left: int | None = None  # None as an earlier version stored it.
+    has_nothing_to_ask: bool = False
+    learning: Learning | None = None  # `results.summary` adds it.
+
+    def remaining_queries(self) -> int:
+        if self.progress.phase is Phase.FINAL_SEARCH:
+            return 0
+        unspent = max(self.settings.max_queries - self.spent_query_count, 0)
+        return unspent if self.queries_left is None else self.queries_left
 
     def search_status(self, is_listed: bool) -> SearchStatus | None:
         """`is_listed` says that the problem lists all its solutions, as a table does."""
@@ -84,7 +113,10 @@ class Summary(Struct, frozen=True):
             return None
         if self.progress.clash:
             return SearchStatus.PROVEN_IMPOSSIBLE
-        return SearchStatus.PROVEN_BEST if is_listed else self.progress.effort.status()
+        status = SearchStatus.PROVEN_BEST if is_listed else self.progress.effort.status()
+        if status is SearchStatus.PROVEN_BEST and self.learning and self.learning.is_overruled:
+            return SearchStatus.OVERRULED
+        return status
 
 
 class RunState(Struct, frozen=True):
@@ -110,6 +142,11 @@ class RunState(Struct, frozen=True):
         return self.sole_participant.learner.value_model
 
     @property
+    def statements(self) -> Statements:
+        """What overrules the value model."""
+        return self.sole_participant.statements
+
+    @property
     def may_search(self) -> bool:
         """Whether it waits for no person. An external run may still be waiting for workers."""
         return not self.progress.is_finished and self.sole_participant.query is None
@@ -119,7 +156,9 @@ class RunState(Struct, frozen=True):
         return None if budget is None else max(budget - self.progress.evaluation_count, 0)
 
     def queries_left(self, participant: Participant) -> int:
-        return max(self.settings.max_queries - participant.counts.spent, 0)
+        counts = participant.counts
+        left = max(self.settings.max_queries - counts.spent, 0)
+        return min(left, counts.owed) if counts.is_capped else left
 
     def with_participant(self, participant: Participant) -> Self:
         return replace(self, participants={**self.participants, participant.id: participant})
@@ -140,15 +179,19 @@ class RunState(Struct, frozen=True):
             tuple(violations.nonzero()[1].tolist())
             for violations in self.feasibility.violations(best)
         )
+        answers = in_force(participant.log)
         return Summary(
             self.settings,
             self.progress,
-            len(in_force(participant.log)),
+            len(answers),
             participant.counts.spent,
             self._finish_reason(),
             self.progress.clash or constraints,
             limits,
             participant.learner.report(),
+            sum(isinstance(preference.answer, Skip) for preference in answers),
+            self.queries_left(participant),
+            participant.counts.has_nothing_to_ask,
         )
 
     def _finish_reason(self) -> FinishReason | None:

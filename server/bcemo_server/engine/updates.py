@@ -5,6 +5,7 @@ from msgspec.structs import replace
 
 from bcemo_server.engine import budget, schedule
 from bcemo_server.engine.population import archive, steering
+from bcemo_server.engine.results.queries import next_query
 from bcemo_server.engine.settings import Limit, Settings
 from bcemo_server.engine.state import FinishReason, Phase, RunState
 from bcemo_server.preferences.bayesian import BayesianSettings
@@ -22,10 +23,14 @@ def update(state: RunState, settings: Settings, problem: Problem) -> RunState:
         return state
     # Archived before limits act on the population, so that lifting them brings the rest back.
     state = archive.updated(replace(state, settings=settings))
+    counts = state.sole_participant.counts
+    if counts.is_capped and settings.max_queries != old.max_queries:
+        old = replace(old, max_queries=min(old.max_queries, counts.spent + counts.owed))
+        state = state.with_participant(state.sole_participant.with_counts(is_capped=False))
     if settings.learner != old.learner:
         for person in state.participants.values():
             person = replace(person, learner=replace(person.learner, settings=settings.learner))
-            state = state.with_participant(person.with_counts(wants_all=False))
+            state = state.with_participant(person.with_counts(wants_all=False, is_capped=False))
     if settings.limits != old.limits:
         sample = state.archive if len(state.archive) > 1 else state.population.solutions
         bounds = limit_bounds(settings.limits, sample)
@@ -35,28 +40,38 @@ def update(state: RunState, settings: Settings, problem: Problem) -> RunState:
         )
     if budget.is_doubled(state, old):
         state = _explored_again(state)
-    state = _rescheduled(state, old).with_progress(revision=state.progress.revision + 1)
+    return _revised(_rescheduled(state, old))
+
+
+def _revised(state: RunState) -> RunState:
+    state = state.with_progress(revision=state.progress.revision + 1)
     advanced = schedule.past_pauses(state)
     # If the limits leave nothing to ask, the run stays at its pause, so that the person can think
     # again. The next call that searches, such as GetQuery or an open Interact, spends the queries.
     wastes_queries = (
         advanced.sole_participant.counts.unasked > state.sole_participant.counts.unasked
     )
-    return state if wastes_queries and settings.limits else advanced
+    return state if wastes_queries and state.settings.limits else advanced
 
 
 def ask_more(state: RunState, settings: Settings, problem: Problem) -> RunState:
     """As `update`, but `max_queries` stands for so many more than have been spent.
 
-    Those are asked even if the queries have ended, and are counted after any refund.
+    Those are asked even if the queries have ended, and are counted after any refund. The run's own
+    `max_queries` is never lowered.
     """
-    count = settings.max_queries - state.sole_participant.counts.spent
+    counts = state.sole_participant.counts
+    count = settings.max_queries - counts.spent
+    is_capped = not count or counts.is_capped or state.progress.phase is Phase.FINAL_SEARCH
     state = update(state, replace(settings, max_queries=state.settings.max_queries), problem)
-    spent = state.sole_participant.counts.spent
-    if state.progress.phase is Phase.FINAL_SEARCH:
-        # Only a raise reopens the queries, so what is left of the old budget is given up first.
-        state = update(state, replace(state.settings, max_queries=spent), problem)
-    return update(state, replace(state.settings, max_queries=spent + count), problem)
+    person = state.sole_participant.with_counts(owed=count, is_capped=is_capped, wants_all=False)
+    most = max(state.settings.max_queries, person.counts.spent + count)
+    state = replace(state, settings=replace(state.settings, max_queries=most))
+    state, progress = state.with_participant(person), state.progress
+    is_hopeless = progress.clash or progress.why_asking_ended is FinishReason.ALL_EVALUATIONS_FAILED
+    if progress.phase is (Phase.FINAL_SEARCH if count else Phase.TRAINING) and not is_hopeless:
+        state = steering.steered(schedule.continue_training(state, 0))
+    return _revised(state)
 
 
 def search_more(state: RunState, problem: Problem) -> RunState:
@@ -74,7 +89,12 @@ def search_more(state: RunState, problem: Problem) -> RunState:
 def _refunded(state: RunState) -> RunState:
     if not (person := state.sole_participant).counts.unasked:
         return state
-    return schedule.resume_asking(state.with_participant(person.with_unasked_refunded()))
+    refunded = state.with_participant(person.with_unasked_refunded())
+    resumed = schedule.resume_asking(refunded)
+    if not state.progress.is_finished or resumed is refunded:
+        return resumed
+    # A finished run stays so until its limits leave something to ask, and is refunded then.
+    return steering.steered(resumed) if next_query(resumed) else state
 
 
 def _explored_again(state: RunState) -> RunState:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from msgspec import Struct
 
-from bcemo_server.arrays import Floats, farthest_first
+from bcemo_server.arrays import Floats, Mask, farthest_first
 
 # The achievement function.
 _AUGMENTATION = 0.01  # The weight of the sum of the excesses, which breaks ties in the largest.
@@ -55,9 +55,22 @@ class Skip(Struct, frozen=True, tag="skip"):
         return []
 
 
+class Observed(Struct, frozen=True, tag="observed"):
+    """A choice made elsewhere. A learner sees it as `Best`."""
+
+    raw_objectives: tuple[tuple[float, ...], ...]  # Of each option.
+    chosen: int
+
+    def pairs(self, shown_count: int) -> list[Pair]:
+        return Best(self.chosen).pairs(shown_count)
+
+
 class Aspiration(Struct, frozen=True, tag="aspiration"):
     objectives: tuple[float, ...]  # As costs.
     raw_objectives: tuple[float, ...]  # As the person gave them.
+
+    def is_met_by(self, objectives: Floats) -> Mask:
+        return np.asarray((objectives <= self.objectives).all(axis=1))
 
     def shortfalls(self, objectives: Floats, front_bounds: Floats) -> Floats:
         """(solutions,): Wierzbicki's achievement function, with this as its reference point.
@@ -85,7 +98,7 @@ class Aspiration(Struct, frozen=True, tag="aspiration"):
         return front[np.unique(rows)]
 
 
-Answer = Best | Ranking | Comparisons | Aspiration | Skip
+Answer = Best | Ranking | Comparisons | Aspiration | Observed | Skip
 
 
 class Feedback(Struct, frozen=True):
@@ -97,6 +110,7 @@ class Feedback(Struct, frozen=True):
     volunteered: bool = False  # Whether it was given unasked, and not to a query.
     limited: bool = False  # Whether limits may have narrowed `front_bounds`.
     shown: Floats | None = None  # For an aspiration given to a query, what that query showed.
+    firm: bool = False  # Whether it was deliberate, and nothing later has contradicted it.
 
     def pairs(self) -> list[Pair]:
         answer = self.answer

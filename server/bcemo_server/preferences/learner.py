@@ -33,9 +33,23 @@ class Learner(Protocol):
         """The learner as it would be had it seen only `history`."""
 
     def choose_query(
-        self, front: Floats, history: Sequence[Feedback], size: int, rng: Generator
+        self,
+        front: Floats,
+        history: Sequence[Feedback],
+        size: int,
+        rng: Generator,
+        shortlist_size: int = 1,
     ) -> Indices:
-        """Up to `size` rows of `front` to show next. Fewer than two if nothing is left to ask."""
+        """Up to `size` rows of `front` to show next. Fewer than two if nothing is left to ask.
+
+        For a shortlist, `front` also has dominated rows. No row shown dominates another.
+        """
+
+    def prior_model(self, front: Floats, rng: Generator) -> ValueModel | None:
+        """What it would believe without any answer, if it has such a belief."""
+
+    def is_inconsistent(self, history: Sequence[Feedback]) -> bool:
+        """Whether the answers contradict each other too much to show any taste."""
 
     def is_settled(self, front: Floats) -> bool:
         """Whether further queries are not worth the person's time."""

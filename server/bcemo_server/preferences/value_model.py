@@ -27,11 +27,18 @@ class ValueModel(Protocol):
     def knows_trade_offs(self) -> bool:
         """Whether its values hold away from the front too, as exchange rates need."""
 
+    @property
+    def respects_dominance(self) -> bool:
+        """Whether its value never rises as an objective worsens, but for rounding."""
+
     def values(self, objectives: Floats) -> Floats:
         """(solutions,): finite, and higher is better."""
 
     def value_draws(self, objectives: Floats) -> Floats:
         """(solutions, draws): equally likely value functions. A point estimate has one."""
+
+    def choice_chances(self, options: Floats, front_bounds: Floats) -> Floats | None:
+        """(options,): that the person picks each, slips included. None for a point estimate."""
 
     def regrets(self, front: Floats) -> Regrets: ...
 

@@ -60,8 +60,7 @@ class Repository:
             loaded = loaded or self.load(record.id)
             if loaded.record.version != record.version:
                 raise ConflictError
-            state = loaded.state
-            self._standings[record.version] = Standings(state.population, state.value_model)
+            self._standings[record.version] = Standings.of(loaded.state)
         return self._standings[record.version]
 
 

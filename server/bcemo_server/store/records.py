@@ -6,6 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from bcemo_server.engine.people.log import Entry, Query
+from bcemo_server.engine.results.summary import summarise
 from bcemo_server.engine.state import RunState, Summary
 from bcemo_server.problems.captions import PackedCaptions
 from bcemo_server.problems.problem import Problem
@@ -38,7 +39,15 @@ class RunRecord(Struct, frozen=True):
         schema, query = problem.schema, state.sole_participant.query
         packed_captions = problem.packed_captions(query.solutions.variables) if query else ()
         return cls(
-            run_id, owner, display_name, time, time, schema, state.summary(), query, packed_captions
+            run_id,
+            owner,
+            display_name,
+            time,
+            time,
+            schema,
+            summarise(state),
+            query,
+            packed_captions,
         )
 
     @property
@@ -72,6 +81,7 @@ class Receipt(Struct, frozen=True):
     leases: tuple[Lease, ...] = ()
     token_id: str = ""
     token_salt: bytes = b""
+    effect: str = ""  # Of an answer.
 
 
 class Part(NamedTuple):

@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from bcemo_server.arrays import Floats
 from bcemo_server.engine.generations.convergence import checked
+from bcemo_server.engine.population.keeping import with_spoken_for
 from bcemo_server.engine.population.steering import scorer
 from bcemo_server.engine.schedule import past_pauses
 from bcemo_server.engine.settings import Settings
@@ -21,8 +22,9 @@ def with_children(state: RunState, children: Solutions) -> Population:
     """The survivors of the population and its `children`."""
     if not len(children):
         return state.population
-    size = state.settings.population_size
-    return survivors(state.population, children, size, state.feasibility, scorer(state))
+    size, score = state.settings.population_size, scorer(state)
+    population = survivors(state.population, children, size, state.feasibility, score)
+    return with_spoken_for(state, population, score, state.population.solutions, children)
 
 
 def absorb(state: RunState, evaluated_count: int, children: Solutions) -> RunState:

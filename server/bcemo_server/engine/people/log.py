@@ -1,9 +1,19 @@
 """The append-only record of what a person was shown and said. Any model can be rebuilt from it."""
 
+import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 
 from bcemo_server.arrays import Floats
-from bcemo_server.preferences.answers import Answer, Aspiration, Feedback
+from bcemo_server.preferences.answers import (
+    Answer,
+    Aspiration,
+    Best,
+    Comparisons,
+    Feedback,
+    Observed,
+    Pair,
+)
 from bcemo_server.preferences.outliers import ordinary_bounds
 from bcemo_server.search.population import Solutions
 
@@ -28,6 +38,7 @@ class Preference(Struct, frozen=True, tag="preference"):
     id: str
     query_id: str  # Empty if it was volunteered or taken over.
     answer: Answer
+    # Those from elsewhere have no variables, and NaN for any objective that was added since.
     solutions: Solutions
     front_bounds: Floats
     infeasible: tuple[int, ...] = ()  # Places in `solutions`; a query never has any.
@@ -35,16 +46,34 @@ class Preference(Struct, frozen=True, tag="preference"):
     limited: bool = False  # Whether the run had limits then, which narrow `front_bounds`.
     origin: Origin | None = None
 
+    def was_asked(self) -> bool:
+        return self.origin.was_asked if self.origin else bool(self.query_id)
+
+    def is_about_own_solutions(self) -> bool:
+        return not (self.origin or isinstance(self.answer, Observed))
+
+    def pairs(self) -> list[Pair]:
+        """Of places in `solutions`."""
+        answer = self.answer
+        return [] if isinstance(answer, Aspiration) else answer.pairs(len(self.solutions))
+
     def feedback(self, initial: "InitialFront | None" = None) -> Feedback:
-        objectives, bounds, shown = self.solutions.objectives, self.front_bounds, None
+        answer, bounds = self.answer, self.front_bounds
+        objectives, shown = self.solutions.objectives, None
         if self.front_sample is not None:
             objectives, shown = self.front_sample, objectives
-        was_asked = self.origin.was_asked if self.origin else bool(self.query_id)
-        if initial is not None and not was_asked:
-            bounds = ordinary_bounds(initial.front)
-            if isinstance(self.answer, Aspiration):
-                objectives = self.answer.sample(initial.front, bounds)
-        return Feedback(self.answer, objectives, bounds, not was_asked, self.limited, shown)
+        is_choice = self.was_asked() or isinstance(answer, Observed)
+        if isinstance(answer, Observed):
+            answer = Best(answer.chosen)
+        feedback = Feedback(answer, objectives, bounds, not is_choice, self.limited, shown)
+        if self.origin and np.isnan(bounds).any():
+            feedback = _with_added_objectives(feedback, initial)
+        if initial is None or self.was_asked():
+            return feedback
+        bounds = ordinary_bounds(initial.front)
+        if isinstance(feedback.answer, Aspiration):
+            feedback = replace(feedback, objectives=feedback.answer.sample(initial.front, bounds))
+        return replace(feedback, front_bounds=bounds)
 
 
 class Retraction(Struct, frozen=True, tag="retraction"):
@@ -84,7 +113,7 @@ def in_force(log: Log) -> list[Preference]:
 
 
 def feedback(log: Log) -> list[Feedback]:
-    """The answers in force, as a learner sees them."""
+    """The answers in force, each as a learner would see it alone."""
     initial_fronts = {
         preference.id: entry
         for place, entry in enumerate(log)
@@ -92,3 +121,21 @@ def feedback(log: Log) -> list[Feedback]:
         for preference in preferences(log[:place])
     }
     return [preference.feedback(initial_fronts.get(preference.id)) for preference in in_force(log)]
+
+
+def _with_added_objectives(feedback: Feedback, initial: InitialFront | None) -> Feedback:
+    """The person did not see those, so every solution is taken to be at its best on them.
+
+    Until the front is known, the answer teaches nothing.
+    """
+    is_added, answer = np.isnan(feedback.front_bounds[0]), feedback.answer
+    bounds = ordinary_bounds(initial.front) if initial else np.zeros((2, len(is_added)))
+    if isinstance(answer, Aspiration):  # It asks nothing of them.
+        wished = np.where(is_added, bounds[1], answer.objectives)
+        answer = replace(answer, objectives=tuple(wished.tolist()))
+    return replace(
+        feedback,
+        answer=answer if initial else Comparisons(()),
+        objectives=np.where(is_added, bounds[0], feedback.objectives),
+        front_bounds=np.where(is_added, bounds, feedback.front_bounds),
+    )

@@ -6,9 +6,10 @@ import numpy as np
 from msgspec.structs import replace
 
 from bcemo_server.engine.population import archive
+from bcemo_server.engine.population.keeping import with_spoken_for
 from bcemo_server.engine.state import Phase, RunState
 from bcemo_server.search.directions import niche_scores
-from bcemo_server.search.population import Solutions
+from bcemo_server.search.population import Population, Solutions
 from bcemo_server.search.selection import Scorer, crowding, select
 
 _MANY_OBJECTIVES = 4  # From here on, crowding distance no longer spreads a front well.
@@ -44,10 +45,11 @@ def seeded(state: RunState, first: Solutions) -> RunState:
 def steered(state: RunState) -> RunState:
     """The state with its population chosen anew, archive included, by the present learner.
 
-    Where no search follows, nothing changes: standings use the learner when they are read.
+    Where no search follows, it only gains what the person has spoken for: standings use the learner
+    when they are read.
     """
     if state.progress.is_finished or not state.settings.searches_on():
-        return state
+        return _with_population(state, state.population)
     return _selected_from(state, archive.pool(state))
 
 
@@ -116,4 +118,9 @@ def _filled(state: RunState, kept: Solutions, others: Solutions) -> RunState:
 
 def _selected_from(state: RunState, pool: Solutions) -> RunState:
     size = state.settings.population_size
-    return replace(state, population=select(pool, size, state.feasibility, scorer(state)))
+    return _with_population(state, select(pool, size, state.feasibility, scorer(state)))
+
+
+def _with_population(state: RunState, population: Population) -> RunState:
+    sources = state.population.solutions, state.archive
+    return replace(state, population=with_spoken_for(state, population, scorer(state), *sources))

@@ -1,5 +1,7 @@
 """What the answers so far say about the best solution, its runners-up and the person's taste."""
 
+from enum import StrEnum, auto
+
 import numpy as np
 from msgspec import Struct
 
@@ -7,6 +9,8 @@ from bcemo_server.arrays import Floats, Indices, column_bounds, row_keys, unit_s
 from bcemo_server.engine.people.log import in_force
 from bcemo_server.engine.people.participant import Participant
 from bcemo_server.engine.population import archive
+from bcemo_server.engine.results import learning, shortlist
+from bcemo_server.engine.results.standings import Standings
 from bcemo_server.engine.state import RunState
 from bcemo_server.preferences.value_model import ValueModel
 
@@ -15,6 +19,14 @@ _DISTINCT = 0.05  # Listed solutions differ by this share of its range on some o
 _WINDOW = 0.15  # Exchange rates are averages over this share of each range, to either side.
 _LIKELY = (0.1, 0.9)  # The quantiles of an exchange rate's likely range.
 _SUSPECT = 0.5  # An answer is listed as a slip if its chance of being one is above this.
+
+
+class Basis(StrEnum):
+    BALANCED = auto()
+    BEST_FIT = auto()
+    SAFEST = auto()
+    PREFERRED = auto()
+    ASPIRATION = auto()
 
 
 class Rate(Struct, frozen=True):
@@ -40,17 +52,40 @@ class Insight(Struct, frozen=True):
 class Advice(Struct, frozen=True):
     ranges: Floats  # (2, objectives): the raw values that are best and worst on the front.
     insight: Insight | None  # Once there is a value model.
+    basis: Basis
+    shortlist: dict[int, float | None]  # Rows of the population, best first, and their chances.
 
 
-def advice(state: RunState, person: Participant, leader: int) -> Advice:
-    """For a run whose first solution, at row `leader` of its population, is feasible."""
+def advice(state: RunState, person: Participant, standings: Standings) -> Advice:
+    """For a run with a feasible solution."""
+    leader = int(standings.rows(0, 1)[0])
     front, model = archive.best_front(state).distinct(), state.value_model
     choosable = state.population.solutions.take(np.array([leader])).joined(front)
     costs, bounds = choosable.objectives, column_bounds(choosable.objectives)
     extremes = np.array([costs.argmin(axis=0), costs.argmax(axis=0)])
     ranges = np.take_along_axis(choosable.raw_objectives, extremes, axis=0)
     insight = _insight(state, person, model, leader, front.objectives, bounds) if model else None
-    return Advice(ranges, insight)
+    return Advice(ranges, insight, _basis(insight, standings), _shortlist(state, standings))
+
+
+def _basis(insight: Insight | None, standings: Standings) -> Basis:
+    if insight is None:
+        return Basis.BALANCED
+    if standings.is_overruled():
+        return Basis.ASPIRATION if standings.is_led_by_wish() else Basis.PREFERRED
+    own, *others = (chance or 0 for chance in insight.chances)
+    return Basis.SAFEST if max(others, default=0) > own else Basis.BEST_FIT
+
+
+def _shortlist(state: RunState, standings: Standings) -> dict[int, float | None]:
+    size, model = state.settings.shortlist_size, state.value_model
+    if size == 1:
+        return {}
+    rows = standings.rows(0, min(size, state.population.feasible_count))
+    listed = state.population.solutions.objectives[rows]
+    if model is None or model.value_draws(listed[:1]).shape[1] == 1:
+        return dict.fromkeys(rows.tolist())
+    return dict(zip(rows.tolist(), shortlist.chances(state, model, listed).tolist(), strict=True))
 
 
 def _insight(
@@ -88,7 +123,7 @@ def _insight(
     return Insight(
         rows[listed[order]].tolist(),
         (wins[order] / wins.sum()).tolist() if has_doubt else [None] * len(listed),
-        float(regrets[0].mean()) if has_doubt else None,
+        learning.expected_loss(state, model, best, front) if has_doubt else None,
         importances.tolist() if is_readable else [],
         numeraire,
         _rates(model, best, bounds, numeraire) if is_readable else [],

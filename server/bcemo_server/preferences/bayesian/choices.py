@@ -9,7 +9,7 @@ from bcemo_server.preferences.answers import Aspiration, Best, Feedback, Ranking
 # A ranked solution is chosen over at least this many just below it, which implies the rest.
 _RANKING_LOSERS = 4
 _MOST_PAIRS = 1000  # Of one answer's comparisons. Beyond it, an evenly spaced sample is used.
-_MOST_CORRECTIONS = 10  # Volunteered choices beyond this many count as ordinary answers.
+_MOST_CORRECTIONS = 10  # Of the latest firm choices. Earlier ones count as ordinary answers.
 
 
 class Reliability(NamedTuple):
@@ -42,14 +42,12 @@ def is_informative(feedback: Feedback) -> bool:
 
 def all_choices(history: Sequence[Feedback]) -> Iterator[tuple[int, Choice]]:
     """Each choice, after the place of its answer in `history`."""
-    volunteered_count, has_been_asked = 0, False
-    for place, feedback in enumerate(history):
-        choices = list(_choices(feedback))
-        volunteered_count += len(choices) * feedback.volunteered
-        has_been_asked |= bool(choices) and not feedback.volunteered
-        is_correction = (
-            feedback.volunteered and has_been_asked and volunteered_count <= _MOST_CORRECTIONS
-        )
+    by_answer = [list(_choices(feedback)) for feedback in history]
+    firm_counts = [len(c) * f.firm for c, f in zip(by_answer, history, strict=True)]
+    firm_left = sum(firm_counts)
+    for place, choices in enumerate(by_answer):
+        is_correction = history[place].firm and firm_left <= _MOST_CORRECTIONS
+        firm_left -= firm_counts[place]
         for choice in choices:
             if is_correction and choice.reliability is _ORDINARY:
                 yield place, choice._replace(reliability=_CORRECTION)

@@ -1,6 +1,7 @@
 """The posterior as a `Learner`."""
 
 import functools
+import statistics
 from collections.abc import Sequence
 from typing import ClassVar, Self
 
@@ -12,7 +13,12 @@ from bcemo_server.arrays import Floats, Indices
 from bcemo_server.preferences.answers import Feedback
 from bcemo_server.preferences.bayesian.choices import is_informative
 from bcemo_server.preferences.bayesian.likelihood import Likelihood
-from bcemo_server.preferences.bayesian.posterior import Posterior, posterior_after, prior_latents
+from bcemo_server.preferences.bayesian.posterior import (
+    Posterior,
+    posterior_after,
+    prior_latents,
+    without_answers,
+)
 from bcemo_server.preferences.bayesian.queries import choose_query, excluded_groups
 from bcemo_server.preferences.bayesian.regrets import RegretTable
 from bcemo_server.preferences.bayesian.scale import ObjectiveScale
@@ -27,6 +33,9 @@ _MOST_REPLAYED = 40
 # loss is below its target by a margin.
 _FIRST_MARGIN = 0.05  # After one answer.
 _MARGIN_DECAY = 0.5  # Each further answer multiplies it by this.
+# Answers at random look like slips over 40% of the time, and a careless person's under a third.
+_MANY_SLIPS = 0.35
+_FEWEST_INCONSISTENT = 4  # Among fewer answers, a single slip would be that many.
 
 
 class BayesianSettings(Struct, frozen=True, tag="bayesian"):
@@ -73,8 +82,26 @@ class Bayesian(Struct, frozen=True, tag="bayesian", dict=True):
         posterior, model = self._learned()
         return Likelihood(history, posterior.scale).slip_chances(model.particles)
 
+    def is_inconsistent(self, history: Sequence[Feedback]) -> bool:
+        """Whether guessing explains them better than any taste does, and many look like slips."""
+        if self.posterior is None or self.posterior.answer_count < _FEWEST_INCONSISTENT:
+            return False
+        posterior, model = self._learned()
+        likelihood = Likelihood(history, posterior.scale)
+        if posterior.log_evidence >= likelihood.log_chance_of_guesses:
+            return False
+        return statistics.fmean(likelihood.slip_chances(model.particles).values()) >= _MANY_SLIPS
+
+    def prior_model(self, front: Floats, rng: Generator) -> PosteriorValues:
+        return PosteriorValues(without_answers(ObjectiveScale.of(ordinary_bounds(front)), rng))
+
     def choose_query(
-        self, front: Floats, history: Sequence[Feedback], size: int, rng: Generator
+        self,
+        front: Floats,
+        history: Sequence[Feedback],
+        size: int,
+        rng: Generator,
+        shortlist_size: int = 1,
     ) -> Indices:
         if self.posterior is None:
             scale = ObjectiveScale.of(ordinary_bounds(front))
@@ -85,7 +112,7 @@ class Bayesian(Struct, frozen=True, tag="bayesian", dict=True):
         slip_chances = Likelihood(history, scale).slip_chances(model.sample) if model else {}
         table = RegretTable(scale.scaled(front), latents)
         excluded = excluded_groups(front[table.rows], scale, history, slip_chances)
-        return choose_query(scale.spread_out(front), table, excluded, size, rng)
+        return choose_query(scale.spread_out(front), table, excluded, size, rng, shortlist_size)
 
     def _learned(self) -> tuple[Posterior, PosteriorValues]:
         if self.posterior is None or self.value_model is None:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bcemo_server.arrays import Singles
+from bcemo_server.arrays import Floats, Singles
 from bcemo_server.preferences.answers import Feedback
 from bcemo_server.preferences.bayesian.choices import all_choices
 from bcemo_server.preferences.bayesian.features import Features
@@ -53,6 +53,7 @@ class Likelihood:
         self._extra_noise = _column(np.repeat([r.extra_noise for r in reliabilities], sizes))
         self._lapse_factors = _column([r.lapse_factor for r in reliabilities])
         self._guess_chances = _column(1 / (sizes + 1))
+        self.log_chance_of_guesses = float(-np.log(sizes + 1).sum())
         # Whether the last choice is nearly free of noise, as corrections and aspirations are.
         self.ends_sharply = reliabilities[-1].noise_factor < 1
 
@@ -85,6 +86,15 @@ class Likelihood:
         differences -= costs.take(self._losers, axis=0)
         differences /= self._ranges
         return differences
+
+
+def choice_chances(tastes: Tastes, scaled: Singles, front_range: float) -> Floats:
+    """(options,): the chance that each of the `scaled` options is chosen from them all."""
+    logits = -tastes.costs_in_blocks(scaled) / (tastes.noise_scales * (front_range or 1))
+    chances = np.exp(logits - logits.max(axis=0), dtype=np.float64)
+    lapse_rates = tastes.lapse_rates.astype(np.float64)
+    chances *= (1 - lapse_rates) / chances.sum(axis=0)
+    return np.asarray(chances.mean(axis=1) + lapse_rates.mean() / len(scaled))
 
 
 def _column(values: ArrayLike) -> Singles:

@@ -100,9 +100,17 @@ def _inferred(
         return old_and_new @ likelihood.log_likelihoods(Tastes(from_standard(normals)))
 
     normals, gain = smc.updated(to_standard(latents), log_likelihoods, _METROPOLIS_STEPS, rng)
-    levels = np.rint((from_standard(normals) + _LATENT_BOUND) * _LEVELS_PER_UNIT)
-    quantised = levels.clip(0, _HIGHEST_LEVEL).astype(np.uint16)
+    quantised = _quantised(from_standard(normals))
     return Posterior(len(answers), scale, front_scale, log_evidence + gain, quantised)
+
+
+def without_answers(scale: ObjectiveScale, rng: Generator) -> Posterior:
+    return Posterior(0, scale, scale, 0.0, _quantised(prior_latents(len(scale.half_lows), rng)))
+
+
+def _quantised(latents: Singles) -> NDArray[np.uint16]:
+    levels = np.rint((latents + _LATENT_BOUND) * _LEVELS_PER_UNIT).clip(0, _HIGHEST_LEVEL)
+    return np.asarray(levels, np.uint16)
 
 
 def _front_bounds(answers: Sequence[Feedback]) -> Floats:

@@ -16,6 +16,11 @@ from bcemo_server.arrays import Floats, Indices, Mask, Singles, farthest_first, 
 from bcemo_server.preferences.answers import Feedback, Skip
 from bcemo_server.preferences.bayesian.regrets import RegretTable
 from bcemo_server.preferences.bayesian.scale import ObjectiveScale
+from bcemo_server.preferences.bayesian.shortlists import (
+    membership_targets,
+    trading_off,
+    without_dominated,
+)
 
 # The solutions that a query is chosen from.
 _FAVOURITES = 40  # At most this many of the particles' favourites are contenders,
@@ -40,17 +45,26 @@ _SLIP_CHANCE_TO_REPEAT = 0.25  # From this chance that its answer was a slip, a 
 
 
 def choose_query(
-    points: Floats, table: RegretTable, excluded: Mask, size: int, rng: Generator
+    points: Floats,
+    table: RegretTable,
+    excluded: Mask,
+    size: int,
+    rng: Generator,
+    shortlist_size: int = 1,
 ) -> Indices:
     """Up to `size` rows of `points`, the scaled front: the best pair, then greedy additions.
 
     That pair lies in none of the `excluded` groups (groups, rows of the table).
     """
-    contenders, targets = _targets(table)
+    contenders, targets = (
+        _targets(table) if shortlist_size == 1 else membership_targets(table.costs, shortlist_size)
+    )
     for extras in _extra_options(points[table.rows], rng):
         options = np.union1d(contenders, extras)
         rows = table.rows[options]
         apart = _chebyshev_distances(points[rows], points[rows]) >= _LEAST_DISTANCE
+        if shortlist_size > 1:
+            apart &= trading_off(points[rows])
         allowed_pairs = np.triu(apart & ~(excluded[:, options].T @ excluded[:, options]))
         if allowed_pairs.any():
             break
@@ -66,7 +80,8 @@ def choose_query(
         queries = np.array([[*chosen, addition] for addition in additions])
         best = _explained_variances(logits[queries], lapse_rates, targets).argmax()
         chosen = queries[best].tolist()
-    return _filled_farthest_first(rows[chosen].tolist(), points, size)
+    shown = _filled_farthest_first(rows[chosen].tolist(), points, size)
+    return shown if shortlist_size == 1 else without_dominated(shown, points)
 
 
 def excluded_groups(

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from bcemo_server.arrays import Floats, Indices, Singles
 from bcemo_server.preferences.bayesian.features import Features
+from bcemo_server.preferences.bayesian.likelihood import choice_chances
 from bcemo_server.preferences.bayesian.posterior import Posterior
 from bcemo_server.preferences.bayesian.regrets import RegretTable
 from bcemo_server.preferences.bayesian.tastes import Tastes
@@ -25,6 +26,7 @@ _ONES = np.ones(_SAMPLE_SIZE, np.float32)  # A product with these sums each row.
 
 class PosteriorValues:
     knows_trade_offs = True
+    respects_dominance = True
 
     def __init__(self, posterior: Posterior) -> None:
         self._posterior = posterior
@@ -36,6 +38,11 @@ class PosteriorValues:
     def value_draws(self, objectives: Floats) -> Floats:
         scaled = self._posterior.scale.scaled(objectives)
         return -Tastes(self._posterior.latents).costs_in_blocks(scaled).astype(np.float64)
+
+    def choice_chances(self, options: Floats, front_bounds: Floats) -> Floats:
+        scale = self._posterior.scale
+        front_range = float(np.ptp(scale.scaled(front_bounds), axis=0).mean())
+        return choice_chances(self.particles, scale.scaled(options), front_range)
 
     def training_scores(self, objectives: Floats) -> Floats:
         costs = self._training_sample.costs(self._features(objectives))

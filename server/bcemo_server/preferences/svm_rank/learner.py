@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import ClassVar, Self
 
+import moocore
 import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
@@ -17,6 +18,7 @@ from bcemo_server.preferences.svm_rank.training import train
 from bcemo_server.preferences.value_model import Regrets
 
 _FEWEST_PAIRS_FOR_ACCURACY = 10  # Accuracy is unknown until this many pairs have been predicted.
+_LEAST_AGREEMENT = 2 / 3  # A model fits about this share even of pairs that are ordered at random.
 
 
 class SvmRankSettings(Struct, frozen=True, tag="svm_rank"):
@@ -44,6 +46,10 @@ class SvmValues(Struct, frozen=True):
     def knows_trade_offs(self) -> bool:
         return self.model.kernel.name == "linear"
 
+    @property
+    def respects_dominance(self) -> bool:
+        return False
+
     def values(self, objectives: Floats) -> Floats:
         return self.model.values(objectives)
 
@@ -51,6 +57,9 @@ class SvmValues(Struct, frozen=True):
 
     def value_draws(self, objectives: Floats) -> Floats:
         return self.values(objectives)[:, None]
+
+    def choice_chances(self, options: Floats, front_bounds: Floats) -> None:
+        return None
 
     def regrets(self, front: Floats) -> Regrets:
         shares = unit_scaled(-self.value_draws(front))
@@ -105,7 +114,12 @@ class SvmRank(Struct, frozen=True, tag="svm_rank"):
         return {place: float(right < count) for place, (right, count) in agreements if count}
 
     def choose_query(
-        self, front: Floats, history: Sequence[Feedback], size: int, rng: Generator
+        self,
+        front: Floats,
+        history: Sequence[Feedback],
+        size: int,
+        rng: Generator,
+        shortlist_size: int = 1,
     ) -> Indices:
         # A query comes up again only while the model disagrees with its answer.
         agreements = map(self._agreement, history)
@@ -114,8 +128,17 @@ class SvmRank(Struct, frozen=True, tag="svm_rank"):
             for feedback, (right, count) in zip(history, agreements, strict=True)
             if right == count
         }
-        values = self.model.values(front) if self.model else None
-        return choose_query(front, values, size, answered, rng)
+        # The paper's queries are of non-dominated solutions, whatever the shortlist.
+        rows = np.flatnonzero(moocore.is_nondominated(front))
+        values = self.model.values(front[rows]) if self.model else None
+        return rows[choose_query(front[rows], values, size, answered, rng)]
+
+    def prior_model(self, front: Floats, rng: Generator) -> None:
+        return None
+
+    def is_inconsistent(self, history: Sequence[Feedback]) -> bool:
+        right, count = np.sum([(0, 0), *map(self._agreement, history)], axis=0).tolist()
+        return bool(count >= _FEWEST_PAIRS_FOR_ACCURACY and right < _LEAST_AGREEMENT * count)
 
     def _trained(self, history: Sequence[Feedback], randomness: Randomness) -> Model | None:
         if not any(map(_strict_pairs, history)):

@@ -6,12 +6,14 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from bcemo.v1 import preference_pb2 as pb
+from bcemo_server.engine.results.effects import Effect
 from bcemo_server.errors import invalid, quoted, within
 from bcemo_server.preferences.answers import (
     Answer,
     Aspiration,
     Best,
     Comparisons,
+    Observed,
     Pair,
     Ranking,
     Skip,
@@ -20,6 +22,21 @@ from bcemo_server.problems.criteria import Criteria
 from bcemo_server.service.validation import checks, quotas
 
 Places = Mapping[str, int]
+
+EXPLANATIONS = {
+    Effect.CHANGED: "The recommendation has changed.",
+    Effect.ALREADY_MET: "The recommendation stays, since it already agrees with that.",
+    Effect.INFEASIBLE: (
+        "The recommendation stays, since what you would like breaks a limit or a constraint."
+    ),
+    Effect.OUT_OF_REACH: (
+        "The recommendation stays: nothing found is that good, and it comes nearest."
+    ),
+    Effect.STILL_BEST: (
+        "The recommendation stays: you preferred nothing to it, and it still fits best."
+    ),
+    Effect.OUTWEIGHED: "The recommendation stays, since your other answers outweigh that one.",
+}
 
 
 def read_answer(message: pb.Answer, places: Places, criteria: Criteria) -> Answer:
@@ -45,9 +62,12 @@ def read_answer(message: pb.Answer, places: Places, criteria: Criteria) -> Answe
             case "aspiration":
                 with within("aspiration"):
                     return _aspiration(message.aspiration, criteria)
+            case "observed":
+                with within("observed"):
+                    return _observed(message.observed, len(criteria))
             case "skip":
                 return Skip()
-    kinds = "best_id, ranking, top_ranking, comparisons, aspiration or skip"
+    kinds = "best_id, ranking, top_ranking, comparisons, aspiration, observed or skip"
     raise invalid("answer", f"needs one of {kinds}")
 
 
@@ -71,20 +91,37 @@ def answer_message(answer: Answer, ids: Sequence[str]) -> pb.Answer:
             return pb.Answer(comparisons=pb.Comparisons(pairs=pairs))
         case Aspiration():
             return pb.Answer(aspiration=pb.Aspiration(objectives=answer.raw_objectives))
+        case Observed():
+            options = (pb.Option(objectives=values) for values in answer.raw_objectives)
+            return pb.Answer(observed=pb.Observed(options=options, chosen=answer.chosen))
         case Skip():
             return pb.Answer(skip=pb.Skip())
 
 
+def read_options(
+    messages: Sequence[pb.Option], objective_count: int, most: int
+) -> tuple[tuple[float, ...], ...]:
+    return checks.each("options", messages, lambda m: _values(m.objectives, objective_count), most)
+
+
+def _observed(message: pb.Observed, objective_count: int) -> Observed:
+    options = read_options(message.options, objective_count, quotas.QUERY_SIZE)
+    if len(options) < 2:
+        raise invalid("options", "must list at least two, the chosen one included")
+    return Observed(options, checks.between("chosen", message.chosen, 0, len(options) - 1))
+
+
 def _aspiration(message: pb.Aspiration, criteria: Criteria) -> Aspiration:
-    checks.one_each("objectives", message.objectives, len(criteria), "objective")
-    largest = sys.float_info.max
-    values = checks.each(
-        "objectives",
-        message.objectives,
-        lambda v: checks.between("", v, -largest, largest),
-        len(criteria),
-    )
+    values = _values(message.objectives, len(criteria))
     return Aspiration(tuple(criteria.costs(np.array([values]))[0].tolist()), values)
+
+
+def _values(objectives: Sequence[float], count: int) -> tuple[float, ...]:
+    checks.one_each("objectives", objectives, count, "objective")
+    largest = sys.float_info.max
+    return checks.each(
+        "objectives", objectives, lambda v: checks.between("", v, -largest, largest), count
+    )
 
 
 def _ranking(message: pb.Ranking, places: Places) -> Ranking:

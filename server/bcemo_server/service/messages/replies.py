@@ -2,11 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
+from msgspec.structs import replace
+
 from bcemo.v1 import problem_pb2, run_pb2
 from bcemo.v1.problem_pb2 import DIRECTION_MAXIMIZE, DIRECTION_MINIMIZE
 from bcemo_server.engine.people.log import Preference
 from bcemo_server.engine.results.standings import Page
 from bcemo_server.engine.state import open_batch
+from bcemo_server.preferences.answers import Observed
 from bcemo_server.problems.captions import Caption, captions
 from bcemo_server.problems.problem import Problem
 from bcemo_server.problems.schema import Array, Objective, ProblemSchema, Variable
@@ -30,7 +33,10 @@ def run_message(record: RunRecord) -> run_pb2.Run:
         evaluation_count=progress.evaluation_count,
         failure_count=progress.failure_count,
         answer_count=summary.answer_count,
+        skip_count=summary.skip_count,
         spent_query_count=summary.spent_query_count,
+        remaining_query_count=summary.remaining_queries(),
+        nothing_to_ask=summary.has_nothing_to_ask,
         settings=settings_message(summary.settings),
         variables=map(_variable, schema.variables),
         objectives=map(_objective, schema.objectives),
@@ -59,6 +65,12 @@ def run_message(record: RunRecord) -> run_pb2.Run:
         run.finish_reason = run_pb2.FinishReason.Value(f"FINISH_REASON_{reason.name}")
     if status := summary.search_status(is_listed=not schema.variables):
         run.search_status = run_pb2.SearchStatus.Value(f"SEARCH_STATUS_{status.name}")
+    if learning := summary.learning:
+        run.learning_status = run_pb2.LearningStatus.Value(
+            f"LEARNING_STATUS_{learning.status.name}"
+        )
+        if learning.progress is not None:
+            run.learning_progress = learning.progress
     if report := summary.learner:
         run.svm_rank_model.CopyFrom(
             run_pb2.SvmRankModel(
@@ -90,7 +102,10 @@ def preference_message(
     preference: Preference, retracted: bool, create_time: int, problem: Problem
 ) -> run_pb2.Preference:
     origin, designs = preference.origin, preference.solutions.variables
-    if origin:
+    if isinstance(preference.answer, Observed):  # The answer itself lists the options.
+        preference = replace(preference, solutions=preference.solutions.head(0))
+        names = []
+    elif origin:
         names = list(map(Caption, origin.solution_ids))
     else:
         names = captions(designs, problem.packed_captions(designs))
@@ -117,6 +132,8 @@ def ranked_solutions(page: Page, schema: ProblemSchema) -> Iterator[run_pb2.Solu
         solution.front = page.fronts.item(place)
         if page.values is not None:
             solution.value = page.values.item(place)
+        if page.scores is not None and solution.feasible:
+            solution.score = page.scores.item(place)
         yield solution
 
 

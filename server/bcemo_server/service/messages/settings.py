@@ -30,6 +30,7 @@ _RANGES: dict[str, tuple[float, float]] = {
     "final_generations": (0, quotas.GENERATIONS),
     "max_queries": (0, quotas.QUERIES),
     "query_size": (2, quotas.QUERY_SIZE),
+    "shortlist_size": (1, quotas.SHORTLIST),
     "max_evaluations": (1, quotas.WHOLE_MAGNITUDE),
 }
 _TARGET: dict[str, tuple[float, float]] = {"target_loss": (0, 1)}

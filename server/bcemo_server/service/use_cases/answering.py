@@ -14,15 +14,16 @@ from bcemo_server.engine.people.log import (
     retracted_ids,
 )
 from bcemo_server.engine.people.participant import Participant
+from bcemo_server.engine.results.effects import Effect, effect_of
 from bcemo_server.engine.state import RunState
 from bcemo_server.errors import Code, RefusalError, invalid, over_quota, quoted
-from bcemo_server.preferences.answers import Answer, Aspiration
+from bcemo_server.preferences.answers import Answer, Aspiration, Observed
 from bcemo_server.problems.criteria import Criteria
 from bcemo_server.problems.problem import Problem
 from bcemo_server.search.population import Solutions
 from bcemo_server.service.context import Call
 from bcemo_server.service.messages import paging, replies
-from bcemo_server.service.messages.answers import named_ids, read_answer
+from bcemo_server.service.messages.answers import EXPLANATIONS, named_ids, read_answer
 from bcemo_server.service.use_cases.inheriting import is_visible
 from bcemo_server.service.validation import checks, quotas
 from bcemo_server.service.validation.request_ids import receipt_for
@@ -35,14 +36,25 @@ def submit_preference(
     loaded = call.runs.load(request.run_id, receipt)
     if loaded.receipt:
         preference_id, record = loaded.receipt.preference_id, loaded.record
+        effect = Effect(loaded.receipt.effect) if loaded.receipt.effect else None
     else:
         give = _answered if checks.text("query_id", request.query_id) else _volunteered
         state, preference_id = give(
             loaded.state, call.participant(loaded.state), request, call.runs.problem(request.run_id)
         )
-        receipt = receipt and replace(receipt, preference_id=preference_id)
+        effect = None
+        if state is not loaded.state:
+            effect = effect_of(preferences(call.participant(state).log)[-1], loaded.state, state)
+        receipt = receipt and replace(receipt, preference_id=preference_id, effect=effect or "")
         record = call.runs.commit(loaded, state, receipt)
-    return pb.SubmitPreferenceResponse(preference_id=preference_id, run=replies.run_message(record))
+    return pb.SubmitPreferenceResponse(
+        preference_id=preference_id,
+        run=replies.run_message(record),
+        effect=preference_pb2.Effect.Value(f"EFFECT_{effect.name}")
+        if effect
+        else preference_pb2.EFFECT_UNSPECIFIED,
+        explanation=EXPLANATIONS[effect] if effect else "",
+    )
 
 
 def list_preferences(call: Call, request: pb.ListPreferencesRequest) -> pb.ListPreferencesResponse:
@@ -70,6 +82,8 @@ def _answered(
 ) -> tuple[RunState, str]:
     """The state that holds the request's answer, and that answer's id."""
     query_id = request.query_id
+    if request.answer.HasField("observed"):
+        raise invalid("query_id", "must be empty with observed, which is a choice made elsewhere")
     if person.query is not None and person.query.id == query_id:
         answer = _read(request.answer, person.query.solutions, problem)
         _check_quotas(person, answer, len(person.query.solutions))
@@ -90,12 +104,15 @@ def _volunteered(
     state: RunState, person: Participant, request: pb.SubmitPreferenceRequest, problem: Problem
 ) -> tuple[RunState, str]:
     if (kind := request.answer.WhichOneof("kind")) in ("best_id", "top_ranking", "skip"):
-        rule = "only a ranking, comparisons or an aspiration can be volunteered"
+        rule = "only a ranking, comparisons, an aspiration or an observed choice can be volunteered"
         raise invalid("query_id", f"is required with {kind}; {rule}")
     solutions = _find(named_ids(request.answer), state, person, problem)
     answer = _read(request.answer, solutions, problem)
+    if isinstance(answer, Observed):
+        raw, nothing = np.array(answer.raw_objectives), np.empty((len(answer.raw_objectives), 0))
+        solutions = Solutions(nothing, Criteria(problem.schema).costs(raw), nothing, raw)
     _check_quotas(person, answer, len(solutions))
-    if not len(state.population):
+    if not (len(state.population) or isinstance(answer, Observed)):
         message = "the run has no solutions yet, so there is nothing to learn about"
         raise RefusalError(Code.FAILED_PRECONDITION, "NO_SOLUTIONS", message)
     return answering.volunteer(state, person, solutions, answer), person.next_preference_id()
@@ -107,7 +124,8 @@ def _find(ids: set[str], state: RunState, person: Participant, problem: Problem)
     groups += [
         entry.solutions
         for entry in person.log
-        if isinstance(entry, Withdrawal) or (isinstance(entry, Preference) and not entry.origin)
+        if isinstance(entry, Withdrawal)
+        or (isinstance(entry, Preference) and entry.is_about_own_solutions())
     ]
     solution_bytes = 8 * groups[0].width() + problem.caption_bytes
     most = min(quotas.QUERY_SIZE, quotas.SOLUTIONS_BYTES // solution_bytes)

@@ -4,11 +4,13 @@ from collections import Counter
 
 import numpy as np
 from msgspec.structs import astuple, replace
+from numpy.typing import ArrayLike
 
+from bcemo_server.arrays import Floats
 from bcemo_server.engine.people.log import Log, Origin, Preference, in_force
 from bcemo_server.errors import invalid, quoted
 from bcemo_server.identities import Grant, Role
-from bcemo_server.preferences.answers import Aspiration, Skip
+from bcemo_server.preferences.answers import Aspiration, Observed, Skip
 from bcemo_server.problems.problem import Problem
 from bcemo_server.problems.schema import Objective, ProblemSchema
 from bcemo_server.search.population import Solutions
@@ -45,21 +47,30 @@ def is_visible(preference: Preference, grant: Grant) -> bool:
 
 
 def _columns(earlier: ProblemSchema, schema: ProblemSchema) -> list[int]:
-    """The place of each objective among the earlier run's."""
+    """The place of each objective among the earlier run's, or past their end if it is new."""
     before, after = (list(map(_key, one.objectives)) for one in (earlier, schema))
-    if sorted(before) != sorted(after):
+    if Counter(before) - Counter(after):
         only = [
             f"only {which} has {', '.join(map(_described, missing))}"
             for which, ours, theirs in (("that run", before, after), ("this one", after, before))
             if (missing := list(Counter(ours) - Counter(theirs))[:_MOST_NAMED])
         ]
-        message = f"the objectives must match in name, direction and unit, but {' and '.join(only)}"
-        raise invalid(_FIELD, message, "OBJECTIVES_DIFFER")
+        rule = "objectives may be added, but the others must match in name, direction and unit"
+        raise invalid(_FIELD, f"{rule}, and {' and '.join(only)}", "OBJECTIVES_DIFFER")
     # Letter case counts only between objectives that differ in nothing else.
-    names = [objective.name for objective in earlier.objectives]
-    places = dict(zip(zip(before, names, strict=True), range(len(names)), strict=True))
-    pairs = zip(after, schema.objectives, strict=True)
-    return [places.get((key, objective.name), before.index(key)) for key, objective in pairs]
+    columns = [len(before)] * len(after)
+    for is_exact in (True, False):
+        for place, key in enumerate(before):
+            name = earlier.objectives[place].name
+            matches = [
+                i
+                for i, objective in enumerate(schema.objectives)
+                if (after[i], columns[i]) == (key, len(before))
+                and (objective.name == name or not is_exact)
+            ]
+            if matches and place not in columns:
+                columns[matches[0]] = place
+    return columns
 
 
 def _key(objective: Objective) -> _Key:
@@ -73,25 +84,35 @@ def _described(key: _Key) -> str:
 
 
 def _origin(preference: Preference, run_id: str, problem: Problem) -> Origin:
-    ids = tuple(f"{run_id}/{name}" for name in problem.ids(preference.solutions.variables))
+    names = (
+        problem.ids(preference.solutions.variables) if preference.is_about_own_solutions() else []
+    )
+    ids = tuple(f"{run_id}/{name}" for name in names)
     return Origin(run_id, ids, was_asked=bool(preference.query_id))
 
 
 def _copy(preference: Preference, new_id: str, origin: Origin, columns: list[int]) -> Preference:
     """Only the objectives' values carry over, since learning needs nothing else."""
+
+    def arranged(values: ArrayLike) -> Floats:
+        """(rows, objectives), with NaN for those that the earlier run lacked."""
+        return np.pad(values, ((0, 0), (0, 1)), constant_values=np.nan).take(columns, 1)
+
     answer, sample = preference.answer, preference.front_sample
-    if isinstance(answer, Aspiration):
-        answer = Aspiration(*(tuple(values[i] for i in columns) for values in astuple(answer)))
     shown, nothing = preference.solutions, np.empty((len(preference.solutions), 0))
-    costs, raw = shown.objectives.take(columns, 1), shown.raw_objectives.take(columns, 1)
+    costs, raw = arranged(shown.objectives), arranged(shown.raw_objectives)
+    if isinstance(answer, Aspiration):
+        answer = Aspiration(*map(tuple, arranged(astuple(answer)).tolist()))
+    elif isinstance(answer, Observed):
+        answer = replace(answer, raw_objectives=tuple(map(tuple, raw.tolist())))
     return replace(
         preference,
         id=new_id,
         query_id="",
         answer=answer,
         solutions=Solutions(nothing, costs, nothing, raw),
-        front_bounds=preference.front_bounds.take(columns, 1),
-        front_sample=None if sample is None else sample.take(columns, 1),
+        front_bounds=arranged(preference.front_bounds),
+        front_sample=None if sample is None else arranged(sample),
         infeasible=(),
         origin=origin,
     )

@@ -14,7 +14,7 @@ def get_population(call: Call, request: pb.GetPopulationRequest) -> pb.GetPopula
     record, first = call.runs.store.first_page(checked_run_id(request.run_id))
     revision = record.summary.progress.revision
     start = _page_start(request.page_token, record.id, revision) if request.page_token else 0
-    if min(start + size, first.population_size) <= len(first):
+    if first.is_current() and min(start + size, first.population_size) <= len(first):
         page = first.part(start, start + size)
     else:
         standings = call.runs.standings(record)

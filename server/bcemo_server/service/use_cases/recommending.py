@@ -1,16 +1,30 @@
-"""GetRecommendation."""
+"""GetRecommendation and ScoreOptions."""
+
+from itertools import zip_longest
 
 import numpy as np
+from msgspec.structs import replace
 
 from bcemo.v1 import recommendation_pb2 as pb
-from bcemo.v1.run_service_pb2 import GetRecommendationRequest, GetRecommendationResponse
+from bcemo.v1.run_service_pb2 import (
+    GetRecommendationRequest,
+    GetRecommendationResponse,
+    OptionScore,
+    ScoreOptionsRequest,
+    ScoreOptionsResponse,
+)
 from bcemo_server.arrays import Floats
 from bcemo_server.engine.people.log import preferences
 from bcemo_server.engine.results import findings
+from bcemo_server.engine.results.learning import prior_model
+from bcemo_server.engine.results.queries import front_bounds
 from bcemo_server.engine.results.recommendation import Insight, advice
+from bcemo_server.engine.results.summary import summarise
+from bcemo_server.problems.criteria import Criteria
 from bcemo_server.problems.schema import ProblemSchema
 from bcemo_server.service.context import Call
 from bcemo_server.service.messages import paging, replies
+from bcemo_server.service.messages.answers import read_options
 from bcemo_server.service.use_cases.inheriting import is_visible
 from bcemo_server.service.validation import quotas
 
@@ -18,17 +32,21 @@ from bcemo_server.service.validation import quotas
 def get_recommendation(call: Call, request: GetRecommendationRequest) -> GetRecommendationResponse:
     loaded = call.runs.load(request.run_id)
     state, record = loaded.state, loaded.record
+    if record.summary.queries_left is None:  # An earlier version stored less.
+        record = replace(record, summary=summarise(state))
     response = GetRecommendationResponse(run=replies.run_message(record))
     if state.population.feasible_count:
         standings = call.runs.standings(record, loaded)
-        leader = int(standings.rows(0, 1)[0])
-        advised = advice(state, person := call.participant(state), leader)
+        advised = advice(state, person := call.participant(state), standings)
         insight = advised.insight
-        rows = np.array(insight.rows if insight else [leader])
-        page = standings.page(rows, call.runs.problem(record.id))
+        rows = insight.rows if insight else standings.rows(0, 1).tolist()
+        page = standings.page(np.array([*rows, *advised.shortlist]), call.runs.problem(record.id))
         solutions = replies.ranked_solutions(page, record.schema)
-        best, *others = paging.fitting(solutions, quotas.SOLUTIONS_BYTES)
+        best, *others = fitting = paging.fitting(solutions, quotas.SOLUTIONS_BYTES)
         response.recommendation.solution.CopyFrom(best)
+        response.recommendation.basis = pb.Basis.Value(f"BASIS_{advised.basis.name}")
+        for solution, chance in zip(fitting[len(rows) :], advised.shortlist.values(), strict=False):
+            response.recommendation.shortlist.add(solution=solution, chance=chance)
         for first, last in (advised.ranges + 0.0).T.tolist():
             response.recommendation.ranges.add(best=first, worst=last)
         if insight:
@@ -45,6 +63,19 @@ def get_recommendation(call: Call, request: GetRecommendationRequest) -> GetReco
                 _findings(insight, advised.ranges, visible, record.schema)
             )
     return response
+
+
+def score_options(call: Call, request: ScoreOptionsRequest) -> ScoreOptionsResponse:
+    loaded = call.runs.load(request.run_id)
+    state, criteria = loaded.state, Criteria(loaded.record.schema)
+    options = read_options(request.options, len(criteria), quotas.SCORED_OPTIONS)
+    costs = criteria.costs(np.array(options))
+    model = call.participant(state).learner.value_model or prior_model(state, costs)
+    if model is None:
+        return ScoreOptionsResponse(scores=[OptionScore()] * len(options))
+    chances = model.choice_chances(costs, front_bounds(state, costs))
+    pairs = zip_longest(model.values(costs).tolist(), [] if chances is None else chances.tolist())
+    return ScoreOptionsResponse(scores=(OptionScore(value=v, chance=c) for v, c in pairs))
 
 
 def _findings(

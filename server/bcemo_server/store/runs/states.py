@@ -123,9 +123,8 @@ def changed_parts(run_id: str, old: RunState | None, state: RunState, problem: P
             changed[f"participant/{name}"] = _ParticipantPart(person.counts, person.query)
         if not (before and person.learner is before.learner):
             changed[f"learner/{name}"] = person.learner
-    if any(name.startswith(("population", "learner")) for name in changed):
-        standings = Standings(state.population, state.value_model)
-        changed[FIRST_PAGE_PART] = standings.first_page(problem)
+    if any(name.startswith(("population", "archive", "learner")) for name in changed):
+        changed[FIRST_PAGE_PART] = Standings.of(state).first_page(problem)
     return [
         {"run": run_id, "part": name, "stamp": secrets.randbits(63), "content": encode(part)}
         for name, part in changed.items()

@@ -101,7 +101,12 @@ async def _submit(caller: Caller, run_id: str, payload: bytes) -> pb.InteractRes
         )
         return pb.InteractResponse(run=await _get_run(caller, run_id), rejected=rejection)
     reply = pb.SubmitPreferenceResponse.FromString(content)
-    acknowledgement = pb.Acknowledgement(preference_id=reply.preference_id, request_id=request_id)
+    acknowledgement = pb.Acknowledgement(
+        preference_id=reply.preference_id,
+        request_id=request_id,
+        effect=reply.effect,
+        explanation=reply.explanation,
+    )
     return pb.InteractResponse(run=reply.run, acknowledged=acknowledgement)
 
 

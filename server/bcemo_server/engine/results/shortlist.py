@@ -1,0 +1,59 @@
+"""The best few solutions, for a person who wants more than one."""
+
+import numpy as np
+
+from bcemo_server.arrays import Floats, farthest_first, row_keys
+from bcemo_server.engine.population import archive
+from bcemo_server.engine.state import RunState
+from bcemo_server.preferences.value_model import ValueModel
+from bcemo_server.search.population import Solutions
+from bcemo_server.search.selection import crowding, select
+
+# Of many eligible solutions, the candidates are the plausible favourites and:
+_HIGHEST_VALUED = 200
+_SPREAD = 50
+# Queries go on until this share of the shortlist is expected to be right. The learner is a little
+# too sure, so this is above the 85% that benchmarks/shortlists.py is to reach.
+_SURE_SHARE = 0.9
+_NEGLIGIBLE = 1e-3  # Of the value's range. A solution this near the last place is as good as it.
+
+
+def eligible(state: RunState) -> Solutions:
+    """The solutions that some taste could shortlist. One on front n is beaten by at least n."""
+    size, population = state.settings.shortlist_size, state.population
+    if size == 1:
+        return archive.best_front(state).distinct()
+    if len(state.archive):
+        pool = archive.pool(state)
+        population = select(pool, len(pool), state.feasibility, crowding)
+    count = min(int(population.fronts.searchsorted(size)), population.feasible_count)
+    return population.solutions.head(count).distinct()
+
+
+def candidates(state: RunState, solutions: Solutions) -> Solutions:
+    """Those of the eligible `solutions` that are worth asking about."""
+    costs, model = solutions.objectives, state.value_model
+    if state.settings.shortlist_size == 1 or len(costs) <= _HIGHEST_VALUED + _SPREAD:
+        return solutions
+    if model is None:
+        return solutions.spread(_HIGHEST_VALUED + _SPREAD)
+    highest = (-model.values(costs)).argsort(kind="stable")[:_HIGHEST_VALUED]
+    rows = highest, model.plausible_favourites(costs), farthest_first(costs, _SPREAD)
+    return solutions.take(np.unique(np.concatenate(rows)))
+
+
+def chances(state: RunState, model: ValueModel, listed: Floats | None = None) -> Floats:
+    """That each of `listed`, by default the best by value, is among the person's best."""
+    size, costs = state.settings.shortlist_size, candidates(state, eligible(state)).objectives
+    if listed is None:
+        listed = costs[(-model.values(costs)).argsort(kind="stable")[:size]]
+    keys = set(row_keys(listed))
+    others = costs[np.array([key not in keys for key in row_keys(costs)], np.bool_)]
+    draws = model.value_draws(np.concatenate((listed, others)))
+    last = np.sort(draws, axis=0)[-min(size, len(draws))]
+    is_in = draws[: len(listed)] >= last - _NEGLIGIBLE * np.ptp(draws, axis=0)
+    return np.asarray(is_in.mean(axis=1))
+
+
+def is_sure(state: RunState, model: ValueModel) -> bool:
+    return state.settings.shortlist_size == 1 or chances(state, model).mean() >= _SURE_SHARE

@@ -1,0 +1,31 @@
+"""What a query aims at when the best few solutions matter, and not only the best."""
+
+import numpy as np
+
+from bcemo_server.arrays import Floats, Indices, Mask, Singles
+
+_CONTENDERS = 48  # The solutions whose place in the shortlist is most in doubt.
+
+
+def membership_targets(costs: Singles, size: int) -> tuple[Indices, Singles]:
+    """The contenders, and (particles, contenders): whether each is among the best, centred.
+
+    `costs` are (solutions, particles). The favourite counts too, since it is recommended.
+    """
+    ranks = costs.argsort(axis=0).argsort(axis=0)
+    places = (ranks < size) + np.float32(0.5) * (ranks == 0)
+    # Among those whose place is not in doubt, the best come first.
+    contenders = np.lexsort((ranks.mean(axis=1), -places.var(axis=1)))[:_CONTENDERS]
+    targets = places[contenders].T
+    return contenders, targets - targets.mean(axis=0)
+
+
+def trading_off(points: Floats) -> Mask:
+    """(points, points): whether neither of a pair dominates the other."""
+    is_ever_better = (points[:, None] < points).any(axis=2)
+    return np.asarray(is_ever_better & is_ever_better.T)
+
+
+def without_dominated(rows: Indices, points: Floats) -> Indices:
+    """Those of `rows` that trade off with every earlier one."""
+    return rows[~np.tril(~trading_off(points[rows]), -1).any(axis=1)]
