@@ -129,7 +129,9 @@ def _past_pause(state: RunState) -> RunState:
 def _past_final_search(state: RunState) -> RunState:
     """The finished run, unless what its search has found unsettles a learner that ended it."""
     state = state.with_effort(checkpoint=None, walker=(), cuts=())  # Only its verdict stays.
-    finished = steering.with_alternatives(state).with_progress(is_finished=True)
+    finished = steering.with_alternatives(steering.without_false_leaders(state)).with_progress(
+        is_finished=True
+    )
     if (
         state.settings.adaptive_effort  # Otherwise the user has fixed the schedule.
         and state.progress.why_asking_ended is FinishReason.LEARNER_SETTLED

@@ -39,18 +39,20 @@ def moved(orders: Floats, rng: Generator) -> Floats:
     short = rng.integers(1, _SHORT_BLOCK + 1, starts.shape) * rng.choice((-1, 1), starts.shape)
     shifts = np.where(kinds == _SHORT_MOVE, short, rng.integers(1, lengths.clip(2))) % lengths
     # Each place takes from `offset + direction * place`. Short integers make this twice as quick.
-    offsets = np.where(kinds < _SHORT_MOVE, starts + ends, shifts)
-    directions, offsets, starts, ends, lengths = (
-        part.astype(np.int16 if orders.shape[1] < 2**14 else np.intp)
-        for part in (np.where(kinds < _SHORT_MOVE, -1, 1), offsets, starts, ends, lengths)
+    is_reversed = kinds < _SHORT_MOVE
+    columns = np.where(is_reversed, -1, 1), np.where(is_reversed, starts + ends, shifts)
+    narrow = np.array(
+        (*columns, starts, ends, lengths), np.min_scalar_type(-2 * orders.shape[1] - 1)
     )
+    directions, offsets, starts, ends, lengths = narrow
     places = np.arange(orders.shape[1], dtype=starts.dtype)
     sources = offsets + directions * places
     sources -= lengths * (sources > ends)
     is_moved = (starts <= places) & (places <= ends)
     is_moved &= (kinds != _SWAP) | (places == starts) | (places == ends)
     sources = places + is_moved * (sources - places)
-    return orders.take(sources + np.arange(0, orders.size, len(places))[:, None])
+    changed: Floats = orders.take(sources + np.arange(0, orders.size, len(places))[:, None])
+    return changed
 
 
 def _stretches(shape: tuple[int, ...], rng: Generator) -> tuple[Indices, Indices]:

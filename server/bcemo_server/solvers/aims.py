@@ -62,6 +62,15 @@ class Planes(NamedTuple):
     def planes(self, costs: Floats) -> "Planes":
         return self
 
+    def heights(self, costs: Floats) -> Floats:
+        """(planes,), at one point."""
+        heights: Floats = self.slopes @ costs + self.offsets
+        return heights
+
+    def over_raw_values(self, signs: Floats) -> "Planes":
+        """The same planes, where each cost is its raw value times its sign."""
+        return Planes(self.slopes * signs, self.offsets)
+
 
 def weighted_sum(weights: Floats, frame: Frame) -> Planes:
     slopes = (weights / weights.sum() + _AUGMENTATION) / frame.spans

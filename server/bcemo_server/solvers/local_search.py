@@ -5,7 +5,7 @@ import numpy as np
 from bcemo_server.arrays import Floats
 from bcemo_server.search.duplicates import without_repeats
 from bcemo_server.search.population import Solutions
-from bcemo_server.solvers.polishing import polished
+from bcemo_server.solvers.sqp.polishing import polished
 from bcemo_server.solvers.task import Task
 
 _NEIGHBOURS = (100, 2000)  # The fewest and the most that one step tries.

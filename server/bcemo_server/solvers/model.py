@@ -102,7 +102,7 @@ class Model:
         return np.hstack(self.problem.evaluate(designs))
 
     def snapped(self, designs: Floats, share: float) -> Floats:
-        """With real variables at 0 or at a bound, where within this `share` of their range of it."""
+        """With real variables put on 0 or on a bound, if within this `share` of their range."""
         reach = share * self.widths * (self.continuous & ~self.genes.logarithmic)
         designs = np.where(np.abs(designs - self.off) < reach, self.off, designs)
         designs = np.where(designs - self.lower < reach, self.lower, designs)

@@ -10,10 +10,11 @@ from bcemo_server.solvers import local_search
 from bcemo_server.solvers.aims import bundle
 from bcemo_server.solvers.linear import program
 from bcemo_server.solvers.linear.outer_approximation import approximated
-from bcemo_server.solvers.polishing import polished, relaxed_and_rounded
+from bcemo_server.solvers.sqp.polishing import polished, relaxed_and_rounded
 from bcemo_server.solvers.task import Task
 
 _NODES = 30
+_MOST_TERMS = 500  # For outer approximation, which takes seconds beyond that.
 _KNOWN = 5  # Of the best solutions, and as many others, at which tangents are taken.
 _PRECISION = 1e-3  # Of local solvers, as a share of the least gain that matters.
 _PROBE_PRECISION = 2e-2
@@ -85,4 +86,5 @@ def _suits_outer_approximation(task: Task, linear: LinearModel) -> bool:
     """Whether HiGHS can settle something that SLSQP cannot: a choice, or a kink."""
     has_own_columns = len(linear.lower) > len(task.model.lower) + len(linear.term_columns)
     has_choices = linear.integral.any() or has_own_columns
-    return bool(has_choices and not task.model.genes.space.permutations)
+    is_small = len(linear.term_columns) <= _MOST_TERMS
+    return bool(has_choices and is_small and not task.model.genes.space.permutations)

@@ -48,6 +48,11 @@ class Task:
         self.failure_count += len(designs) - len(solutions)
         return solutions
 
+    def tangents(self, designs: Floats, count: int | None = None) -> tuple[Floats, Floats]:
+        """Of the first `count` outputs, or of all. Each design counts as an evaluation."""
+        self.evaluation_count += len(designs)
+        return self.model.tangents(designs, count)
+
     def settled(self, points: Floats) -> Solutions:
         """A solver's `points`, made exact designs, repaired within its tolerance and evaluated."""
         designs = self.model.genes.nearest_designs(points)
@@ -62,7 +67,7 @@ class Task:
         return violations.item(), values.item()
 
     def improves(self, found: Solutions, on: Solutions, least_gain: float) -> bool:
-        """Whether any of `found` beats one solution, by violation or else by this much of the aim."""
+        """Whether any of `found` beats one solution: by violation, or by this much of the aim."""
         if not len(found):
             return False
         violation, value = self.merit(self.best(found))

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from bcemo_server.engine.population import archive
 from bcemo_server.engine.population.keeping import with_spoken_for
+from bcemo_server.engine.population.ties import plainest_best
 from bcemo_server.engine.state import Phase, RunState
 from bcemo_server.search.directions import niche_scores
 from bcemo_server.search.population import Population, Solutions
@@ -14,8 +15,6 @@ from bcemo_server.search.selection import Scorer, crowding, select
 
 _MANY_OBJECTIVES = 4  # From here on, crowding distance no longer spreads a front well.
 _ALTERNATIVES = 0.25  # Of a finished run's population.
-_TIE = 2e-5  # As a share of the values' range, a little above their rounding error.
-_ROUND_DECIMALS = 6
 
 
 def scorer(state: RunState) -> Scorer:
@@ -76,7 +75,6 @@ def with_alternatives(state: RunState) -> RunState:
     """
     if not len(state.archive) or not (state.value_model or state.settings.limits):
         return state
-    state = _with_plainest_leading(state)
     size, share = state.settings.population_size, _alternative_count(state)
     front = archive.front_of(state.archive, state.feasibility)
     plausible_favourites = archive.plausible_favourites(state, front).head(share // 2)
@@ -85,23 +83,16 @@ def with_alternatives(state: RunState) -> RunState:
     return _filled(state, leaders.union(plausible_favourites), state.archive)
 
 
-def _with_plainest_leading(state: RunState) -> RunState:
-    """Of the solutions that tie for the highest value, the one with most round numbers stays first.
-
-    A solver finds a share of exactly 0, and evolution then a twin with 0.000000001 that rounding
-    error values a hair higher.
-    """
-    if state.value_model is None or not state.progress.effort.solver_steps:
+def without_false_leaders(state: RunState) -> RunState:
+    """The state without solutions that only rounding error puts ahead of a plainer one."""
+    if not (state.progress.effort.solver_steps and state.population.feasible_count):
         return state
     pool = archive.pool(state)
-    if not len(feasible := pool.take(np.flatnonzero(state.feasibility.met_by(pool)))):
+    feasible = pool.take(np.flatnonzero(state.feasibility.met_by(pool)))
+    if (found := plainest_best(feasible, state.value_model)) is None:
         return state
-    values = state.value_model.values(feasible.objectives)
-    is_tied = values >= values.max() - _TIE * np.ptp(values)
-    is_round = feasible.variables == feasible.variables.clip(-1e15, 1e15).round(_ROUND_DECIMALS)
-    leader = np.lexsort((values, is_round.sum(axis=1), is_tied))[-1:]
-    twins = feasible.take(np.setdiff1d(np.flatnonzero(values >= values[leader]), leader))
-    kept = state.archive.union(feasible.take(leader)).other_than(twins)
+    leader, twins = found
+    kept = state.archive.union(leader).other_than(twins) if len(state.archive) else state.archive
     return _selected_from(replace(state, archive=kept), pool.other_than(twins))
 
 

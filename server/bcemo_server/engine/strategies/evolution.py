@@ -35,7 +35,7 @@ class Evolution:
         """Random designs fill what room the starting ones leave in the population."""
         designs = np.concatenate((starting.designs, self._sample(0)))
         if self._need:  # A design that the user has given also stands as it is.
-            repaired = self._need.repair(designs, designs, self._generator(Use.REPAIR, 0))
+            repaired = self._need.repair.first(designs, self._generator(Use.REPAIR, 0))
             designs = np.concatenate((starting.designs, repaired))
         designs = self._fit_and_new(designs, starting.solutions.variables, 0)
         room = self._settings.population_size - len(starting.solutions.finite())

@@ -103,7 +103,7 @@ class Refinement:
         )
 
     def _linear_model(self, state: RunState) -> LinearModel | None:
-        # The final search tries HiGHS afresh, since a proof is worth more than a point of the front.
+        # The final search tries HiGHS afresh, since a proof is worth more than a point of a front.
         tries = _MOST_HARD_SOLVES * (1 + (state.progress.phase is Phase.FINAL_SEARCH))
         is_worth_it = not state.population.feasible_count or self._model.suits_highs
         return self._model.linear if state.progress.hard_solves < tries and is_worth_it else None

@@ -5,10 +5,11 @@ import numpy as np
 from bcemo_server.arrays import Indices
 from bcemo_server.problems.algebra import LinearModel
 from bcemo_server.solvers.aims import Planes
-from bcemo_server.solvers.linear.program import Effort, solved
+from bcemo_server.solvers.linear.program import Effort, Outcome, solved
 from bcemo_server.solvers.model import Model, Ranges
 
-_EFFORT = Effort(gap=1, nodes=200)
+# A caller waits for all this, so it is brief.
+_PROVING, _NARROWING = Effort(gap=1, nodes=500, seconds=5), Effort(gap=1, nodes=100, seconds=0.5)
 _MOST_SOLVES = 100  # To narrow a clash down. Where they run out, it still clashes, but is larger.
 
 
@@ -17,30 +18,35 @@ def clashing_constraints(model: Model) -> tuple[int, ...]:
     constraints = np.arange(model.objective_count, len(model.ranges.lower))
     if not len(constraints) or (linear := model.linear) is None:
         return ()
-    if not _is_impossible(model, linear, constraints):
-        return ()
-    return tuple((_narrowed(model, linear, constraints) - model.objective_count).tolist())
+    for relaxed in (True, False):  # Most clashes hold for fractions too, which is far quicker.
+        if _any_point(model, linear, constraints, _PROVING, relaxed).bound == np.inf:
+            clash = _narrowed(model, linear, constraints, relaxed)
+            return tuple((clash - model.objective_count).tolist())
+    return ()
 
 
-def _is_impossible(
-    model: Model, linear: LinearModel, outputs: Indices, relaxed: bool = False
-) -> bool:
+def _any_point(
+    model: Model, linear: LinearModel, outputs: Indices, effort: Effort, relaxed: bool
+) -> Outcome:
+    """One that keeps just these outputs within their ranges."""
     is_kept = np.isin(np.arange(len(model.ranges.lower)), outputs)
     lower, upper = np.where(is_kept, model.ranges, [[-np.inf], [np.inf]])
     level = Planes(np.zeros((1, model.objective_count)), np.zeros(1))
-    return solved(linear, Ranges(lower, upper), level, _EFFORT, relaxed=relaxed).bound == np.inf
+    return solved(linear, Ranges(lower, upper), level, effort, relaxed=relaxed)
 
 
-def _narrowed(model: Model, linear: LinearModel, clash: Indices) -> Indices:
+def _narrowed(model: Model, linear: LinearModel, clash: Indices, relaxed: bool) -> Indices:
     """An irreducible part of outputs that `clash`, by a deletion filter on ever smaller groups."""
-    relaxed = _is_impossible(model, linear, clash, relaxed=True)  # Then far quicker.
     size, solves = len(clash), 0
     while size > 1:
         size, start = (size + 1) // 2, 0
-        while start < len(clash) and solves < _MOST_SOLVES:
+        while start < len(clash) and size < len(clash):
             rest, solves = np.delete(clash, slice(start, start + size)), solves + 1
-            if len(rest) and _is_impossible(model, linear, rest, relaxed):
+            point, bound = _any_point(model, linear, rest, _NARROWING, relaxed)
+            if bound == np.inf:
                 clash = rest
+            elif point is None or solves >= _MOST_SOLVES:
+                return clash
             else:
                 start += size
     return clash

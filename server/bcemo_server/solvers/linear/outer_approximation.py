@@ -11,7 +11,7 @@ from bcemo_server.problems.algebra import LinearModel
 from bcemo_server.search.population import Solutions
 from bcemo_server.solvers.aims import bundle
 from bcemo_server.solvers.linear.program import Effort, Rows, solutions
-from bcemo_server.solvers.polishing import polished
+from bcemo_server.solvers.sqp.polishing import polished
 from bcemo_server.solvers.task import Task
 
 _ROUNDS = 3

@@ -14,7 +14,6 @@ from bcemo_server.solvers.task import Task
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-_MOST_SECONDS = 20  # Only so that no model can hold a process for long before its first node.
 _INFEASIBLE = 2  # The status that `milp` gives.
 _WHOLE_ROUNDING = 1e-11  # As a share of a bound, which may be this far past a whole number.
 # HiGHS drops a coefficient below 1e-9 and refuses one above 1e15, so it is not trusted near either.
@@ -33,6 +32,7 @@ class Rows(NamedTuple):
 class Effort(NamedTuple):
     gap: float  # In the aim's own unit, between the solution and the bound.
     nodes: int  # Of branch and bound.
+    seconds: float = 20  # Only so that no model can hold a process for long before its first node.
 
 
 class Outcome(NamedTuple):
@@ -48,10 +48,14 @@ def solutions(
     cuts: Rows | None = None,
 ) -> tuple[Solutions, float]:
     """The solution that minimises `planes` of the costs, if one is found, and their bound."""
-    of_raw_values = Planes(planes.slopes * task.model.signs, planes.offsets)
+    of_raw_values = planes.over_raw_values(task.model.signs)
     point, bound = solved(model, task.ranges, of_raw_values, effort, cuts)
     count = len(task.model.lower)
-    return task.settled(np.empty((0, count)) if point is None else point[None, :count]), bound
+    points = np.empty((0, count)) if point is None else point[None, :count]
+    # Repair aims a hair inside the constraints, which would spoil a vertex's round numbers.
+    found = task.evaluated(task.model.genes.nearest_designs(points))
+    is_feasible = len(found) and not task.merit(found)[0]
+    return found if is_feasible or not len(points) else task.settled(points), bound
 
 
 def is_open(task: Task, found: Solutions, planes: Planes, bound: float, effort: Effort) -> bool:
@@ -129,7 +133,7 @@ def _minimised_last(
     ):
         return Outcome(None, -np.inf)
     costs = np.eye(1, len(integral), len(integral) - 1)[0]
-    options = {"node_limit": effort.nodes, "mip_rel_gap": effort.gap, "time_limit": _MOST_SECONDS}
+    options = {"node_limit": effort.nodes, "mip_rel_gap": effort.gap, "time_limit": effort.seconds}
     constraint = LinearConstraint(*rows)
     result = milp(
         costs, integrality=integral, bounds=Bounds(*bounds), constraints=constraint, options=options

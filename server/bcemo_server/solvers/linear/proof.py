@@ -84,7 +84,7 @@ def _floors(task: Task, linear: LinearModel, frame: Frame) -> tuple[Cut, ...]:
     cuts = []
     for slopes in np.diag(1 / frame.spans)[:, None]:
         planes = Planes(slopes, -slopes @ frame.ideal)
-        of_raw_values = Planes(slopes * task.model.signs, planes.offsets)
+        of_raw_values = planes.over_raw_values(task.model.signs)
         bound = program.solved(linear, task.ranges, of_raw_values, _EFFORT, relaxed=True).bound
         if not np.isfinite(bound):
             return ()

@@ -9,8 +9,11 @@ from bcemo_server.solvers.model import Model, Ranges
 from bcemo_server.solvers.repair.newton import Newton
 from bcemo_server.solvers.repair.whole_steps import WholeSteps
 
-_CRUMB = 1e-4  # A child this near to 0 or to a bound, as a share of the range, is first put on it.
+# As shares of a variable's range: a child this near to 0 or to a bound is first put on it, and one
+# that still ends up this near to 0 is dropped.
+_SNAP, _CRUMB = 1e-4, 1e-6
 _WORK_PER_CHILD = 600  # The most, on average. It keeps a generation to a few milliseconds.
+_WORK_PER_FIRST_DESIGN = 30_000
 _BLEND_SHARES = (0.05, 0.5)  # Of the way from one parent to the other.
 
 
@@ -63,21 +66,33 @@ class Repair:
             designs = self._newton.repaired(designs, lower, upper)
         return model.problem.rested(model.genes.nearest_designs(designs))
 
+    def first(self, designs: Floats, rng: Generator) -> Floats:
+        """A first population, in which a large model has only its leading designs repaired."""
+        leading = designs[: 1 + len(designs) * _WORK_PER_FIRST_DESIGN // max(self.work, 1)]
+        return np.concatenate((self(leading, leading, rng), designs[len(leading) :]))
+
     def children(self, designs: Floats, origins: Floats, parents: Floats, rng: Generator) -> Floats:
         """A generation's `designs`, repaired. In a large model most give way to blends instead.
 
         A blend lies between two parents, and so meets any linear constraint that both of them meet.
         """
-        designs = self._model.snapped(designs, _CRUMB)
+        designs = self._model.snapped(designs, _SNAP)
         count = 1 + len(designs) * _WORK_PER_CHILD // max(self.work, 1)
         if count >= len(designs):
-            return self(designs, origins, rng)
+            return self._without_crumbs(self(designs, origins, rng), parents)
         rows, blend_count = rng.permutation(len(designs))[:count], len(designs) - count
         first, second = parents[tournament(len(parents), 2 * blend_count, rng).reshape(2, -1)]
         shares = rng.uniform(*_BLEND_SHARES, (blend_count, 1)) * self._is_real
-        return np.concatenate(
-            (self(designs[rows], origins[rows], rng), first + shares * (second - first))
-        )
+        blends = first + shares * (second - first)
+        repaired = self(designs[rows], origins[rows], rng)
+        return self._without_crumbs(np.concatenate((repaired, blends)), parents)
+
+    def _without_crumbs(self, designs: Floats, parents: Floats) -> Floats:
+        """Without those that hold a share like 0.000000001, unless the best parent does too."""
+        model = self._model
+        sizes = np.abs(np.concatenate((parents[:1], designs)) - model.off)
+        is_crumb = (sizes > 0) & (sizes < _CRUMB * model.widths * ~model.genes.logarithmic)
+        return designs.compress(~(is_crumb[1:] & ~is_crumb[0]).any(axis=1), axis=0)
 
     def bounds(self, designs: Floats) -> tuple[Floats, Floats]:
         """(designs, variables): each one's range. Whole, inactive and switched-off ones stay."""
@@ -99,7 +114,8 @@ class Repair:
 
     def _cells(self, count: int) -> Indices:
         """The flat place of each bounding row's real variable, in each of `count` designs."""
-        return (np.arange(count)[:, None] * len(self._is_real) + self._bounded).ravel()
+        starts = np.arange(count, dtype=np.intp) * len(self._is_real)
+        return np.ravel(starts[:, None] + self._bounded)
 
     def _with_fewer_switched_on(self, designs: Floats, origins: Floats, rng: Generator) -> Floats:
         """Where a count such as `sum(w > 0)` is too high, it switches small variables off."""

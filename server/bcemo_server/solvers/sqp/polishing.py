@@ -4,7 +4,8 @@ import numpy as np
 
 from bcemo_server.arrays import Floats
 from bcemo_server.search.population import Solutions
-from bcemo_server.solvers.sqp import local_optimum
+from bcemo_server.solvers.sqp.coordinates import Box
+from bcemo_server.solvers.sqp.program import local_optimum
 from bcemo_server.solvers.task import Task
 
 _NEAR = 1e-7  # As a share of a variable's range: this near to a threshold is on it.
@@ -15,7 +16,9 @@ def polished(task: Task, start: Solutions, precision: float) -> Solutions:
     """The better of one solution and the local optimum near it. `precision` is of the aim."""
     model, design = task.model, start.variables[0]
     lower, upper = _cell(task, design)
-    if (point := local_optimum(task, design, lower, upper, precision)) is None:
+    if (
+        point := local_optimum(task, Box(design.clip(lower, upper), lower, upper), precision)
+    ) is None:
         return start
     # What SLSQP leaves a hair from 0 or from a bound belongs there, unless that is clearly worse.
     snapped = np.where(lower < upper, model.snapped(point, 2 * _NEAR), point)
@@ -30,7 +33,9 @@ def relaxed_and_rounded(task: Task, start: Solutions, precision: float) -> Solut
     """As `polished`, but whole variables may take fractions, and are then rounded at random."""
     model, design = task.model, start.variables[0]
     lower, upper = np.where(model.ordered, [model.lower, model.upper], design)
-    if (point := local_optimum(task, design, lower, upper, precision)) is None:
+    if (
+        point := local_optimum(task, Box(design.clip(lower, upper), lower, upper), precision)
+    ) is None:
         return start
     offsets = model.steps * (task.rng.random((_ROUNDINGS, len(point))) - 0.5)
     offsets[0] = 0

@@ -1,0 +1,1 @@
+"""Sequential quadratic programming on a design's real variables, by SciPy's SLSQP."""
