@@ -16,8 +16,8 @@ from .landscapes.landscape import Landscape, Polynomial, Term, load_landscape
 from .landscapes.results import Analysis, Evaluation
 from .models.candidates import Candidate, Design, Failure
 from .models.history import Preference
-from .models.query import Query, Turn
-from .models.recommendation import ExchangeRate, Recommendation, RunnerUp
+from .models.query import PreferenceId, Query, Turn
+from .models.recommendation import ExchangeRate, OptionScore, Recommendation, RunnerUp, Shortlisted
 from .models.settings import Bayesian, Settings, SvmRank
 from .models.tokens import RunToken
 from .models.variables import Array, Definition, Variable
@@ -46,8 +46,10 @@ __all__ = [
     "NoSolutionError",
     "NotFoundError",
     "Objective",
+    "OptionScore",
     "Polynomial",
     "Preference",
+    "PreferenceId",
     "Problem",
     "Query",
     "Recommendation",
@@ -56,6 +58,7 @@ __all__ = [
     "RunToken",
     "RunnerUp",
     "Settings",
+    "Shortlisted",
     "SimulatedDecisionMaker",
     "Solution",
     "StateError",

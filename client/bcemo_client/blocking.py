@@ -101,6 +101,7 @@ class Run:
     finish = _blocking(AsyncRun.finish)
     best = _blocking(AsyncRun.best)
     recommendation = _blocking(AsyncRun.recommendation)
+    score_options = _blocking(AsyncRun.score_options)
     population = _blocking(AsyncRun.population)
     preferences = _blocking(AsyncRun.preferences)
     retract = _blocking(AsyncRun.retract)

@@ -4,18 +4,20 @@ import functools
 import itertools
 import math
 import random
-from collections.abc import Callable, Mapping
-from typing import Literal
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, Literal
 
 from bcemo_client.blocking import Run
 from bcemo_client.errors import InvalidInputError
-from bcemo_client.models.query import Query, Recorded, SolutionPair
+from bcemo_client.models.query import Query, Recorded
 from bcemo_client.models.views import Objective, RunInfo, Solution
 from bcemo_formats.names import hint
 
-Objectives = Mapping[str, float]
+# A solution's objectives: by name in a run, and otherwise any vector, such as a row of an array.
+Objectives = Mapping[str, float] | Iterable[float]
 # How much the person likes a solution with these objectives; higher is better.
-ValueFunction = Callable[[Objectives], float]
+ValueFunction = Callable[[Any], float]
+Pairs = list[tuple[int, int]]
 # The probability of judging this pair the wrong way round.
 Noise = Callable[[Objectives, Objectives], float]
 
@@ -35,15 +37,22 @@ def confusion(gamma: float) -> Noise:
     ceiling = inattention(gamma)
 
     def probability(first: Objectives, second: Objectives) -> float:
-        lengths = math.hypot(*first.values()) * math.hypot(*second.values())
-        product = sum(first[name] * second[name] for name in first)
+        if isinstance(first, Mapping) and isinstance(second, Mapping):
+            one, other = list(first.values()), [second[name] for name in first]
+        else:
+            one, other = list(map(float, first)), list(map(float, second))
+        lengths = math.hypot(*one) * math.hypot(*other)
+        product = sum(a * b for a, b in zip(one, other, strict=True))
         return ceiling(first, second) * max(product / lengths, 0) if lengths else 0
 
     return probability
 
 
 class SimulatedDecisionMaker:
-    """Answers by a value function, either judging every pair shown or naming the best."""
+    """Answers by a value function, either judging every pair shown or naming the best.
+
+    `choose` and `compare` need no run, so that any other method can ask the same person.
+    """
 
     def __init__(
         self,
@@ -66,27 +75,49 @@ class SimulatedDecisionMaker:
 
     def answer(self, query: Query[Recorded]) -> Recorded:
         """With the asyncio client, await the result."""
-        values = {solution.id: self._value(solution.objectives) for solution in query.solutions}
-
-        def judged(first: Solution, second: Solution) -> SolutionPair:
-            chance = self._noise(first.objectives, second.objectives) if self._noise else 0
-            is_misjudged = self._random.random() < chance
-            first_wins = (values[first.id] >= values[second.id]) != is_misjudged
-            return (first, second) if first_wins else (second, first)
-
+        shown = query.solutions
+        options = [solution.objectives for solution in shown]
         if self._answers == "best":
-            return query.choose(functools.reduce(lambda a, b: judged(a, b)[0], query.solutions))
+            return query.choose(shown[self.choose(options)])
         if self._noise is None:
-            order = sorted(query.solutions, key=lambda solution: -values[solution.id])
-            return query.rank(
-                list(tier) for _, tier in itertools.groupby(order, lambda s: values[s.id])
-            )
-        # Each pair is misjudged independently, so the answer may be intransitive.
-        pairs = list(itertools.combinations(query.solutions, 2))
-        return query.compare(
-            [judged(a, b) for a, b in pairs if values[a.id] != values[b.id]],
-            ties=[(a, b) for a, b in pairs if values[a.id] == values[b.id]],
+            values = list(map(self._value, options))
+            order = sorted(range(len(shown)), key=lambda i: -values[i])
+            tiers = itertools.groupby(order, values.__getitem__)
+            return query.rank([shown[i] for i in tier] for _, tier in tiers)
+        pairs, ties = ([(shown[a], shown[b]) for a, b in part] for part in self.compare(options))
+        return query.compare(pairs, ties)
+
+    def choose(self, options: Iterable[Objectives]) -> int:
+        """The index of the one named best: the winner so far meets each next one in turn."""
+        listed, values = self._valued(options)
+        return functools.reduce(
+            lambda *pair: self._judged(listed, values, *pair)[0], range(len(listed))
         )
+
+    def compare(self, options: Iterable[Objectives]) -> tuple[Pairs, Pairs]:
+        """Every pair of indices: those judged, as (better, worse), and those tied.
+
+        Each pair is misjudged independently, so the answer may be intransitive.
+        """
+        listed, values = self._valued(options)
+        pairs = list(itertools.combinations(range(len(listed)), 2))
+        return (
+            [self._judged(listed, values, a, b) for a, b in pairs if values[a] != values[b]],
+            [(a, b) for a, b in pairs if values[a] == values[b]],
+        )
+
+    def _valued(self, options: Iterable[Objectives]) -> tuple[list[Objectives], list[float]]:
+        if not (listed := list(options)):
+            raise ValueError("there must be at least one option")
+        return listed, list(map(self._value, listed))
+
+    def _judged(
+        self, options: Sequence[Objectives], values: Sequence[float], first: int, second: int
+    ) -> tuple[int, int]:
+        chance = self._noise(options[first], options[second]) if self._noise else 0
+        is_misjudged = self._random.random() < chance
+        first_wins = (values[first] >= values[second]) != is_misjudged
+        return (first, second) if first_wins else (second, first)
 
 
 def weights_by_objective(weights: Mapping[str, float], run: RunInfo) -> dict[Objective, float]:

@@ -10,12 +10,12 @@ from google.protobuf.descriptor import MethodDescriptor
 from bcemo.v1 import preference_pb2, run_pb2
 from bcemo.v1 import run_service_pb2 as pb
 from bcemo_client.connection.connection import Connection
-from bcemo_client.models.query import Query
+from bcemo_client.models.query import PreferenceId, Query
 from bcemo_client.models.views import RunInfo, read_solutions
 from bcemo_client.workers.worker import Worker
 
 OnProgress = Callable[[RunInfo], None]
-Pending = Coroutine[Any, Any, str]  # An answer being sent. Awaiting it gives the preference's id.
+Pending = Coroutine[Any, Any, PreferenceId]  # An answer being sent.
 Submit = Callable[[pb.SubmitPreferenceRequest], Pending]
 
 # Added to the timeout. Cross-validating an SVM on thousands of pairs can take minutes.
@@ -44,8 +44,8 @@ class Handle:
         await self.call(self.methods.GetRun, pb.GetRunRequest(run_id=self.info.id))
         return self.info
 
-    async def submit(self, request: pb.SubmitPreferenceRequest) -> str:
-        return str((await self.change(self.methods.SubmitPreference, request)).preference_id)
+    async def submit(self, request: pb.SubmitPreferenceRequest) -> PreferenceId:
+        return PreferenceId.from_message(await self.change(self.methods.SubmitPreference, request))
 
     async def change(self, method: MethodDescriptor, request: Any, **options: Any) -> Any:
         """A call that may retrain the learner, which the server stops if the call times out."""

@@ -1,7 +1,7 @@
 """The public interface of one run, as coroutines."""
 
 import functools
-from collections.abc import AsyncGenerator, Mapping
+from collections.abc import AsyncGenerator, Iterable, Mapping
 from contextlib import suppress
 from datetime import timedelta
 
@@ -12,8 +12,8 @@ from bcemo_client.aio.worker_loop import WorkerLoop
 from bcemo_client.errors import NoSolutionError, NotFoundError, StateError
 from bcemo_client.models.candidates import Candidate, Outcome, result_message
 from bcemo_client.models.history import Preference
-from bcemo_client.models.query import Opinions, Query, Turn
-from bcemo_client.models.recommendation import Recommendation
+from bcemo_client.models.query import Opinions, Query, Turn, option_messages
+from bcemo_client.models.recommendation import OptionScore, Recommendation
 from bcemo_client.models.tokens import Role, RunToken
 from bcemo_client.models.views import Limit, RunInfo, Solution
 from bcemo_client.workers.worker import Worker
@@ -109,6 +109,14 @@ class AsyncRun:
             raise _no_solution(self.info)
         return Recommendation.from_message(response.recommendation, self.info)
 
+    async def score_options(self, options: Iterable[Mapping[str, float]]) -> list[OptionScore]:
+        """How much the person would like each of `options`, which need not be in the run."""
+        request = pb.ScoreOptionsRequest(
+            run_id=self.id, options=option_messages(options, self.info)
+        )
+        response = await self._handle.connection.call(self._methods.ScoreOptions, request)
+        return list(map(OptionScore.from_message, response.scores))
+
     async def population(self, limit: int | None = None) -> list[Solution]:
         """The solutions of one revision, best first."""
         return await lists.population(self._handle, limit)
@@ -154,7 +162,7 @@ class AsyncRun:
         return await self._update(changes)
 
     async def ask_more(self, count: int) -> RunInfo:
-        """Allows `count` more queries from now, even if the run has finished."""
+        """Asks `count` more queries, even if the run has finished, unless `nothing_to_ask`."""
         return await self._update({"more_queries": count})
 
     async def search_more(self, max_evaluations: int | None = None) -> RunInfo:

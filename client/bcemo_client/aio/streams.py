@@ -9,7 +9,7 @@ from bcemo_client.aio.worker_loop import WorkerLoop
 from bcemo_client.connection.channels import Stream
 from bcemo_client.connection.statuses import rejection_error
 from bcemo_client.errors import StateError
-from bcemo_client.models.query import Turn
+from bcemo_client.models.query import PreferenceId, Turn
 from bcemo_client.models.views import RunInfo, read_solutions
 
 
@@ -74,14 +74,14 @@ class Conversation:
                 query = handle.query(event.query, self._submit)
                 return Turn(handle.info, read_solutions(page.solutions, handle.info), query)
 
-    async def _submit(self, request: pb.SubmitPreferenceRequest) -> str:
+    async def _submit(self, request: pb.SubmitPreferenceRequest) -> PreferenceId:
         if self._is_reading:  # Another task is reading the stream, and would discard the reply.
             return await self._handle.submit(request)
         if self._stream is not None:
             self._stream.send(pb.InteractRequest(submit=request))
         while self._stream is not None and (event := await self._receive()):
             if event.acknowledged.request_id == request.request_id:
-                return str(event.acknowledged.preference_id)
+                return PreferenceId.from_message(event.acknowledged)
             if event.rejected.request_id == request.request_id:
                 self._close_stream()  # A new stream resends the open query, if we skipped it.
                 raise rejection_error(event.rejected)

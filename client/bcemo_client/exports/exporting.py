@@ -1,5 +1,6 @@
 """A run's ranked population and answers, as JSON, CSV or a workbook."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from os import PathLike
@@ -25,7 +26,6 @@ from bcemo_formats.exports.columns import (
 
 # The most characters in an Excel cell. An answer on all pairs of 100 solutions would take more.
 _LONGEST_CELL = 32_767
-_EMPTY_SOLUTION = Solution("", {}, {}, {}, True, 0, None, "", {}, None)
 
 
 def export(run: Run, path: str | PathLike[str], *, overwrite: bool = False) -> list[Path]:
@@ -79,8 +79,8 @@ def _answer_columns(preferences: Sequence[Preference], info: RunInfo) -> list[Co
     rows: list[tuple[Preference, int | None, Solution]] = []
     for entry in preferences:
         if entry.aspiration:
-            rows.append((entry, None, replace(_EMPTY_SOLUTION, objectives=entry.aspiration)))
-        rows += [(entry, option, shown) for option, shown in enumerate(entry.solutions, 1)]
+            rows.append((entry, None, Solution.of_objectives(entry.aspiration)))
+        rows += [(entry, option, shown) for option, shown in enumerate(entry.shown(), 1)]
     summaries = {e.id: shorten(e.summary(), _LONGEST_CELL) for e in preferences}
     entries = [entry for entry, _, _ in rows]
     cells: Cells = {
@@ -91,4 +91,12 @@ def _answer_columns(preferences: Sequence[Preference], info: RunInfo) -> list[Co
         ("", "answer"): [summaries[entry.id] for entry in entries],
         ("", "option"): [option for _, option, _ in rows],
     }
-    return with_headings(cells | solution_cells([solution for _, _, solution in rows], info))
+    return with_headings(
+        cells | solution_cells([_known_part(solution) for _, _, solution in rows], info)
+    )
+
+
+def _known_part(solution: Solution) -> Solution:
+    """Without the objectives that were added after an earlier run's answer was given."""
+    known = {name: x for name, x in solution.objectives.items() if not math.isnan(x)}
+    return replace(solution, objectives=known)

@@ -1,5 +1,6 @@
 """The answers on record."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -16,7 +17,7 @@ class Preference:
     id: str
     query_id: str | None  # None if it was volunteered, or copied from an earlier run.
     earlier_run_id: str | None  # The run in which it was given, if not this one.
-    kind: Literal["best", "ranking", "comparisons", "aspiration", "skip"]
+    kind: Literal["best", "ranking", "comparisons", "aspiration", "observed", "skip"]
     retracted: bool
     create_time: datetime
     solutions: Sequence[Solution]  # As they were shown.
@@ -25,13 +26,15 @@ class Preference:
     pairs: Sequence[tuple[str, str]]  # (better id, worse id)
     ties: Sequence[tuple[str, str]]
     aspiration: Mapping[str, float]
+    options: Sequence[Mapping[str, float]] = ()  # Of an observed choice, which has no `solutions`.
+    chosen: int | None = None  # An index of `options`.
 
     @classmethod
     def from_message(cls, message: run_pb2.Preference, run: RunInfo) -> Self:
         answer, judged = message.answer, message.answer.comparisons.pairs
         kind = answer.WhichOneof("kind") or "skip"
         assert kind != "top_ranking"  # The server records that as one of the other kinds.
-        names = (objective.name for objective in run.objectives)
+        names = [objective.name for objective in run.objectives]
         return cls(
             id=message.id,
             query_id=message.query_id or None,
@@ -45,14 +48,21 @@ class Preference:
             pairs=[(pair.better_id, pair.worse_id) for pair in judged if not pair.tie],
             ties=[(pair.better_id, pair.worse_id) for pair in judged if pair.tie],
             aspiration=dict(zip(names, answer.aspiration.objectives, strict=False)),
+            options=[dict(zip(names, o.objectives, strict=True)) for o in answer.observed.options],
+            chosen=answer.observed.chosen if kind == "observed" else None,
         )
 
+    def shown(self) -> Sequence[Solution]:
+        """`solutions`, or the options of an observed choice in that form."""
+        return self.solutions or [Solution.of_objectives(option) for option in self.options]
+
     def summary(self) -> str:
-        """The answer in a line, with options numbered from 1 in the order of `solutions`."""
+        """The answer in a line, with options numbered from 1 in the order of `shown()`."""
         number = {solution.id: str(i) for i, solution in enumerate(self.solutions, 1)}
         parts = [" > ".join(" = ".join(number[name] for name in tier) for tier in self.tiers)]
         parts += [f"{number[better]} > {number[worse]}" for better, worse in self.pairs]
         parts += [f"{number[first]} = {number[second]}" for first, second in self.ties]
-        parts += [f"{name} about {value:g}" for name, value in self.aspiration.items()]
+        parts += [f"{name} about {x:g}" for name, x in self.aspiration.items() if not math.isnan(x)]
+        parts += [] if self.chosen is None else [f"{self.chosen + 1} was chosen elsewhere"]
         parts += [f"{number[self.best_id]} is best"] if self.best_id else []
         return ", ".join(filter(None, parts)) or "skipped"

@@ -5,17 +5,37 @@ Each way returns the id of the recorded preference or, with the asyncio client, 
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Generic
+from typing import Generic, Literal, Self, cast
 
 from typing_extensions import TypeVar
 
 from bcemo.v1 import preference_pb2 as pb
+from bcemo.v1.run_service_pb2 import Acknowledgement, SubmitPreferenceResponse
 from bcemo_client.errors import InvalidInputError
 from bcemo_client.models.views import RunInfo, Solution
+from bcemo_formats.documents import short_name
 
 SolutionPair = tuple[Solution, Solution]
+Effect = Literal["changed", "already_met", "infeasible", "out_of_reach", "still_best", "outweighed"]
+
+
+class PreferenceId(str):
+    """The id of a recorded answer, with what a statement did to the recommendation."""
+
+    effect: Effect | None = None  # None for a choice among a query's solutions.
+    explanation = ""  # `effect` as a sentence.
+
+    @classmethod
+    def from_message(cls, message: SubmitPreferenceResponse | Acknowledgement) -> Self:
+        recorded = cls(message.preference_id)
+        if message.effect:
+            recorded.effect = cast(Effect, short_name(pb.Effect, message.effect))
+            recorded.explanation = message.explanation
+        return recorded
+
+
 # What an answer returns: the preference's id, or an awaitable of it.
-Recorded = TypeVar("Recorded", default=str)
+Recorded = TypeVar("Recorded", default=PreferenceId)
 
 
 @dataclass(frozen=True)
@@ -42,12 +62,14 @@ class Opinions(Generic[Recorded]):
 
     def aspire(self, objectives: Mapping[str, float]) -> Recorded:
         """Says that about these values, one for every objective, would be good."""
-        names = [objective.name for objective in self.info.objectives]
-        if set(objectives) != set(names):
-            raise InvalidInputError(f"an aspiration needs a value for each of: {', '.join(names)}")
-        return self.submit(
-            pb.Answer(aspiration=pb.Aspiration(objectives=(objectives[name] for name in names)))
-        )
+        values = self.info.in_order(objectives, "an aspiration")
+        return self.submit(pb.Answer(aspiration=pb.Aspiration(objectives=values)))
+
+    def observe(self, options: Iterable[Mapping[str, float]], chosen: int) -> Recorded:
+        """A choice made elsewhere: the index of one of `options`. It cannot answer a query."""
+        if not 0 <= chosen < len(messages := option_messages(options, self.info)):
+            raise InvalidInputError(f"chosen must be the index of an option, not {chosen}")
+        return self.submit(pb.Answer(observed=pb.Observed(options=messages, chosen=chosen)))
 
 
 @dataclass(frozen=True)
@@ -75,6 +97,10 @@ class Turn(Generic[Recorded]):
     info: RunInfo
     population: Sequence[Solution]
     query: Query[Recorded] | None
+
+
+def option_messages(options: Iterable[Mapping[str, float]], run: RunInfo) -> list[pb.Option]:
+    return [pb.Option(objectives=run.in_order(option, "an option")) for option in options]
 
 
 def _tiers(order: Iterable[Solution | Iterable[Solution]]) -> list[pb.Tier]:

@@ -2,10 +2,30 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, Literal, Self, cast
 
 from bcemo.v1 import recommendation_pb2 as pb
+from bcemo.v1 import run_service_pb2
 from bcemo_client.models.views import RunInfo, Solution, read_solutions
+from bcemo_formats.documents import short_name
+
+Basis = Literal["balanced", "best_fit", "safest", "preferred", "aspiration"]
+
+
+@dataclass(frozen=True)
+class OptionScore:
+    value: float | None  # On the scale of `Solution.value`.
+    chance: float | None  # That the person would pick it from the options, slips included.
+
+    @classmethod
+    def from_message(cls, message: run_service_pb2.OptionScore) -> Self:
+        return cls(_optional(message, "value"), _optional(message, "chance"))
+
+
+@dataclass(frozen=True)
+class Shortlisted:
+    solution: Solution
+    chance: float | None  # That it is among the person's best `shortlist_size`.
 
 
 @dataclass(frozen=True)
@@ -40,11 +60,14 @@ class Recommendation:
     ranges: Mapping[str, tuple[float, float]]  # The best and the worst of the front.
     importance_order: Sequence[str]  # The objectives' names, the most important first.
     leading_objectives: Sequence[str]  # Those that clearly matter most, if any do.
+    basis: Basis = "best_fit"  # Why `solution` comes first.
+    shortlist: Sequence[Shortlisted] = ()  # With a `shortlist_size` above 1.
 
     @classmethod
     def from_message(cls, message: pb.Recommendation, run: RunInfo) -> Self:
         names = [objective.name for objective in run.objectives]
         others = read_solutions((other.solution for other in message.runners_up), run)
+        listed = read_solutions((entry.solution for entry in message.shortlist), run)
         return cls(
             read_solutions([message.solution], run)[0],
             _optional(message, "chance"),
@@ -69,6 +92,11 @@ class Recommendation:
             {name: (r.best, r.worst) for name, r in zip(names, message.ranges, strict=True)},
             message.importance_order[:],
             message.leading_objectives[:],
+            cast(Basis, short_name(pb.Basis, message.basis)),
+            [
+                Shortlisted(solution, _optional(entry, "chance"))
+                for solution, entry in zip(listed, message.shortlist, strict=True)
+            ],
         )
 
 

@@ -34,6 +34,7 @@ class Settings:
     query_size: int | None = None
     max_evaluations: int | None = None
     adaptive_effort: bool | None = None
+    shortlist_size: int | None = None
     bayesian: Bayesian | None = None
     svm_rank: SvmRank | None = None
 

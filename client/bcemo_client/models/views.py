@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from typing import Any, Literal, Self, cast
 
 from bcemo.v1 import problem_pb2, run_pb2, settings_pb2
+from bcemo_client.errors import InvalidInputError
 from bcemo_client.garbage_collection import collector_paused
 from bcemo_client.models.settings import Kernel, Settings
 from bcemo_client.models.variables import Array, Definition, Labelled, Variable, VariableValue
@@ -21,9 +22,24 @@ FinishReason = Literal[
     "no_feasible_solution",
     "all_evaluations_failed",
     "evaluations_spent",
+    "no_longer_settled",
 ]
 SearchStatus = Literal[
-    "proven_best", "stopped_improving", "still_improving", "outdated", "proven_impossible"
+    "proven_best",
+    "stopped_improving",
+    "still_improving",
+    "outdated",
+    "proven_impossible",
+    "overruled",
+]
+LearningStatus = Literal[
+    "nothing_learned",
+    "open",
+    "taking_shape",
+    "nearly_settled",
+    "settled",
+    "inconsistent",
+    "no_choice",
 ]
 
 _MOST_CONSTRAINTS_NAMED = 20  # In a message; an array constraint may have hundreds of elements.
@@ -106,11 +122,17 @@ class RunInfo:
     definitions: tuple[Definition, ...] = ()
     variable_arrays: tuple[Array, ...] = ()
     definition_arrays: tuple[Array, ...] = ()
+    learning_status: LearningStatus | None = None  # None while no solution is feasible.
+    learning_progress: float | None = None
+    skip_count: int = 0
+    remaining_query_count: int = 0
+    nothing_to_ask: bool = False
 
     @classmethod
     def from_message(cls, run: run_pb2.Run) -> Self:
         reason = short_name(run_pb2.FinishReason, run.finish_reason) if run.finish_reason else None
         status = short_name(run_pb2.SearchStatus, run.search_status) if run.search_status else None
+        learning = run.learning_status and short_name(run_pb2.LearningStatus, run.learning_status)
         has_model = run.HasField("svm_rank_model")
         return cls(
             id=run.id,
@@ -146,12 +168,24 @@ class RunInfo:
             definitions=tuple(Definition(d.name, d.unit) for d in run.definitions),
             variable_arrays=tuple(map(Array.from_message, run.variable_arrays)),
             definition_arrays=tuple(map(Array.from_message, run.definition_arrays)),
+            learning_status=cast(LearningStatus | None, learning or None),
+            learning_progress=run.learning_progress if run.HasField("learning_progress") else None,
+            skip_count=run.skip_count,
+            remaining_query_count=run.remaining_query_count,
+            nothing_to_ask=run.nothing_to_ask,
         )
 
     def objective(self, name: str) -> Objective | None:
         """The objective of this name, in any letter case."""
         by_name = {plain(o.name): o for o in self.objectives} | {o.name: o for o in self.objectives}
         return by_name.get(name) or by_name.get(plain(name))
+
+    def in_order(self, objectives: Mapping[str, float], what: str) -> list[float]:
+        """One value for each objective. `what` names their owner in an error."""
+        names = [objective.name for objective in self.objectives]
+        if set(objectives) != set(names):
+            raise InvalidInputError(f"{what} needs a value for each of: {', '.join(names)}")
+        return [objectives[name] for name in names]
 
     def total_failure(self) -> str:
         """The message for a run in which every evaluation failed."""
@@ -173,7 +207,8 @@ class RunInfo:
             return f"no solution meets the constraints; the nearest breaks: {broken}"
         if self.unmet_limits:
             broken = "; ".join(f"{name} {self.limits[name]}" for name in self.unmet_limits)
-            return f"no solution found so far meets the limits; the nearest breaks: {broken}"
+            which = "all of these limits" if len(self.unmet_limits) > 1 else "this limit"
+            return f"no solution found so far meets {which}: {broken}"
         return None
 
 
@@ -199,6 +234,12 @@ class Solution:
     inactive: Sequence[str] = ()  # The keys of `variables` whose values mean nothing here.
     arrays: Mapping[str, list[VariableValue]] = field(default_factory=dict)
     labelled: Mapping[str, Labelled] = field(default_factory=dict)
+    score: float | None = None  # `value` from 0 to 100, for a feasible solution.
+
+    @classmethod
+    def of_objectives(cls, objectives: Mapping[str, float]) -> Self:
+        """For a point that is no solution of the run, such as an aspiration."""
+        return cls("", {}, objectives, {}, True, 0, None, "", {}, None)
 
 
 @collector_paused()
@@ -229,6 +270,7 @@ def read_solutions(messages: Iterable[run_pb2.Solution], run: RunInfo) -> list[S
             {} if is_plain else dict(zip(definition_names, message.definitions[:], strict=False)),
             tuple(variable_names[place] for place in inactive) if inactive else (),
             *(({}, {}) if is_plain else _arrays(message, list(variables.values()), run)),
+            score=message.score if message.HasField("score") else None,
         )
 
     return [read(message) for message in messages]

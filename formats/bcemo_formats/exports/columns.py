@@ -25,7 +25,7 @@ class NamedSolution(Protocol):
     @property
     def front(self) -> int: ...
     @property
-    def value(self) -> float | None: ...
+    def score(self) -> float | None: ...
     @property
     def row_number(self) -> int | None: ...
     @property
@@ -59,8 +59,9 @@ def ranking_columns(
 ) -> list[Column]:
     """For a part of a ranking, pass the `attribute_names` of the whole, so that the parts agree."""
     cells: Cells = {("", "rank"): range(first_rank, first_rank + len(solutions))}
-    for name in ("feasible", "front", "value"):
+    for name in ("feasible", "front"):
         cells["", name] = list(map(attrgetter(name), solutions))
+    cells["", "score"] = [None if s.score is None else round(s.score, 1) for s in solutions]
     return with_headings(cells | solution_cells(solutions, schema, attributes))
 
 

@@ -19,6 +19,8 @@ _COMMANDS = {
     "list": ("stored:list_runs", "Lists the runs, newest first."),
     "show": ("stored:show", "Shows a run's answers and its best solution so far."),
     "export": ("stored:export", "Exports a run's ranked population and answers."),
+    "score": ("elsewhere:score", "Ranks a table's rows by the taste that a run has learned."),
+    "observe": ("elsewhere:observe", "Teaches a run a choice that was made elsewhere."),
     "delete": ("stored:delete", "Removes a run and its answers for good."),
     "worker": ("workers:work", "Evaluates a run's designs with your simulator."),
     "lease": ("workers:lease", "Takes a run's designs to evaluate by hand."),

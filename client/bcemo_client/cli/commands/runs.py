@@ -41,13 +41,24 @@ _budget = click.option(
     "--answers-from",
     metavar="RUN",
     default="",
-    help="Start from the answers of this earlier run, which has the same objectives.",
+    help="Start from the answers of this earlier run, whose objectives this one has too.",
+)
+@click.option(
+    "--shortlist",
+    type=click.IntRange(1, 100),
+    metavar="N",
+    help="Find the best N, and not only the best.",
 )
 @_output
 @table_options
 @worker_options
 def run(
-    file: Path, seed: int | None, max_evaluations: int | None, answers_from: str, **others: Any
+    file: Path,
+    seed: int | None,
+    max_evaluations: int | None,
+    answers_from: str,
+    shortlist: int | None,
+    **others: Any,
 ) -> None:
     """Solves the problem in FILE by asking which solutions you prefer.
 
@@ -58,7 +69,7 @@ def run(
     if any(path.exists() and path.samefile(file) for path in written):
         raise click.BadParameter(f"it would overwrite {file}", param_hint="--output")
     with _solver(others) as solver:
-        solver.start(load(file, others), seed, max_evaluations, answers_from)
+        solver.start(load(file, others), seed, max_evaluations, answers_from, shortlist)
 
 
 @click.command()

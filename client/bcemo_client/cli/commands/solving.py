@@ -35,10 +35,15 @@ class Solver:
     console: Console = field(default_factory=report.console)
 
     def start(
-        self, problem: Problem, seed: int | None, max_evaluations: int | None, answers_from: str
+        self,
+        problem: Problem,
+        seed: int | None,
+        max_evaluations: int | None,
+        answers_from: str,
+        shortlist: int | None,
     ) -> None:
         self._check_worker(problem.request.problem.HasField("external"))
-        settings = Settings(seed=seed, max_evaluations=max_evaluations)
+        settings = Settings(seed=seed, max_evaluations=max_evaluations, shortlist_size=shortlist)
         run = self.client.create_run(problem, settings, answers_from=answers_from)
         try:
             self._check_weights(run.info)
@@ -66,13 +71,8 @@ class Solver:
             raise click.BadParameter(message, param_hint="--retract")
 
         def change(session: Session) -> None:
-            more = questions
             if typed_limits:
-                spent = run.info.spent_query_count
                 session.set_limits(limits)
-                # Asks the queries that were skipped because too few solutions met the old limits.
-                if run.info.state == "finished":
-                    more = more or spent - run.info.spent_query_count
             for preference_id in retract:
                 run.retract(preference_id)
             if max_evaluations:
@@ -81,8 +81,8 @@ class Solver:
                 _check_budget(run.info, "--generations")
                 length = (run.info.settings.final_generations or 0) + generations
                 run.update(final_generations=length)
-            if more:
-                run.ask_more(more)
+            if questions:
+                run.ask_more(questions)
             if search_more and run.info.state == "finished":
                 _check_budget(run.info, "--search-more")
                 run.search_more()
@@ -118,8 +118,9 @@ class Solver:
                 return
             session.ask_until_finished()
         self._export_and_show(run)
-        if not run.info.variables and run.info.spent_query_count > run.info.answer_count > 0:
-            say("There is nothing more to ask about these rows.")
+        if run.info.nothing_to_ask and run.info.learning_status != "no_choice":
+            subject = "the solutions found" if run.info.variables else "these rows"
+            say(f"There is nothing more to ask about {subject}.")
         elif self.weights is None and run.info.answer_count:
             say(f"For more questions: {self._resume_command(run)} --questions 3")
 

@@ -25,11 +25,8 @@ def _columns(name: str, purpose: str) -> Callable[[Any], Any]:
     return click.option(name, metavar="COLUMN,...", multiple=True, callback=_names, help=purpose)
 
 
-table_options = together(
-    _columns("--minimize", "A table's columns in which lower is better."),
-    _columns("--maximize", "A table's columns in which higher is better."),
+reading_options = together(
     click.option("--label", metavar="COLUMN", help="The column that names the rows."),
-    _columns("--keep", "The other columns to show and export; by default all."),
     click.option("--sheet", metavar="NAME", help="The sheet, if several have the columns."),
     click.option(
         "--decimal", type=click.Choice([".", ","]), help="The decimal mark, if 1,234 is unclear."
@@ -45,6 +42,12 @@ table_options = together(
         metavar="NAME",
         help="Such as cp1250, for a table in neither Unicode nor Windows-1252.",
     ),
+)
+table_options = together(
+    _columns("--minimize", "A table's columns in which lower is better."),
+    _columns("--maximize", "A table's columns in which higher is better."),
+    _columns("--keep", "The other columns to show and export; by default all."),
+    reading_options,
 )
 
 

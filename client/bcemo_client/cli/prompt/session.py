@@ -12,7 +12,7 @@ from rich.progress import BarColumn, Progress, TextColumn
 from bcemo_client.aio.handle import OnProgress
 from bcemo_client.blocking import Run
 from bcemo_client.cli.prompt import limits, replies
-from bcemo_client.cli.render import display, findings, report
+from bcemo_client.cli.render import display, findings, learning_status, report
 from bcemo_client.cli.render.search_status import loss_scope
 from bcemo_client.cli.render.solution import solution_view
 from bcemo_client.errors import NoSolutionError, StateError
@@ -45,7 +45,8 @@ class Session:
     def ask_until_finished(self) -> None:
         while query := self._next_query():
             info = self._run.info
-            title = f"Question {info.spent_query_count + 1} of at most {info.settings.max_queries}"
+            most = info.spent_query_count + info.remaining_query_count
+            title = f"Question {info.spent_query_count + 1} of at most {most}"
             self._show_expected_loss()
             self._console.print(f"\n{title}: which do you prefer?", style="bold")
             self._console.print(display.options_table(query.solutions, info, self._console.width))
@@ -70,11 +71,16 @@ class Session:
                 self._run.update(limits=before)
 
     def _show_expected_loss(self) -> None:
-        if self._run.info.answer_count and self._run.info.settings.bayesian:
+        info = self._run.info
+        if info.learning_status == "nothing_learned":
+            return
+        line = learning_status.heading(info) or ""
+        if info.settings.bayesian:
             with suppress(NoSolutionError):  # Limits set elsewhere may have left nothing.
                 if (loss := self._run.recommendation().expected_loss) is not None:
-                    line = f"Expected loss if you finish now: {findings.loss(loss)}"
-                    self._console.print(line + loss_scope(self._run.info), style="dim")
+                    line += f" Expected loss if you finish now: {findings.loss(loss)}"
+                    line += loss_scope(info)
+        self._console.print(line.strip(), style="dim")
 
     def _confirms_limits(self) -> bool:
         self._console.print(display.text(f"Careful: {self._run.info.obstacle()}."))

@@ -1,5 +1,6 @@
 """Queries and results as tables. Users' text is always `Text`, so it is never taken for markup."""
 
+import math
 from collections.abc import Sequence
 
 from rich import box
@@ -30,12 +31,12 @@ def text(content: str, style: str = "") -> Text:
 def options_table(solutions: Sequence[Solution], run: RunInfo, width: int) -> Group:
     """The options in one table or, if too wide, their descriptions and then their objectives."""
     numbers = [Text("Option"), *(Text(str(i + 1), "bold") for i in range(len(solutions)))]
-    columns = [[solution.objectives[o.name] for solution in solutions] for o in run.objectives]
+    # An answer from an earlier run has no value for an objective that was added since.
+    known = [o for o in run.objectives if not math.isnan(solutions[0].objectives[o.name])]
+    columns = [[solution.objectives[o.name] for solution in solutions] for o in known]
     scores = [
         [_heading(objective), *_with_best_marked(objective, values, cells)]
-        for objective, values, cells in zip(
-            run.objectives, columns, distinguishable(columns), strict=True
-        )
+        for objective, values, cells in zip(known, columns, distinguishable(columns), strict=True)
     ]
     if not solutions[0].row_number:
         tables = _fitted_tables([numbers, *scores, *_definitions(solutions, run)], width)

@@ -1,5 +1,8 @@
 """What the answers revealed, in plain words."""
 
+from collections.abc import Sequence
+
+from rich import box
 from rich.console import Console
 from rich.table import Table
 
@@ -10,14 +13,25 @@ from bcemo_client.models.recommendation import ExchangeRate, Recommendation
 from bcemo_client.models.views import RunInfo
 
 _BAR_WIDTH = 24  # Characters, for an importance of 100%.
+_REASONS = {
+    "safest": (
+        "Another is likelier to be your favourite, but this is the safest: it does best on average."
+    ),
+    "preferred": "It comes first because you have said so; your other answers point elsewhere.",
+    "aspiration": "It comes first because it best meets what you said would be good.",
+}
 
 
 def show_findings(found: Recommendation, info: RunInfo, out: Console) -> None:
     if found.expected_loss is not None:
         amount = f"{loss(found.expected_loss)} of the gap between best and worst"
         out.print(f"Expected loss: {amount}{loss_scope(info)}.")
-    if found.runners_up:
+    if found.shortlist:
+        _show_shortlist(found, info, out)
+    elif found.runners_up:
         _show_runners_up(found, info, out)
+    if (reason := _REASONS.get(found.basis)) and not (found.shortlist and found.basis == "safest"):
+        out.print(reason)
     if found.importances:
         out.print("\nWhat matters to you", style="bold")
         table = Table(box=None, show_header=False, padding=(0, 0, 0, 2))
@@ -47,10 +61,42 @@ def _chance(chance: float) -> str:
     return "under 1%" if chance < 0.01 else "over 99%" if chance > 0.99 else f"{chance:.0%}"
 
 
+def ranking_table(lines: Sequence[tuple[str, float | None, float | None]], chance: str) -> Table:
+    """Each line has a name, a score and a chance, which `chance` is the heading of."""
+    columns = {
+        "No.": [str(number) for number in range(1, len(lines) + 1)],
+        "Row": [name for name, _, _ in lines],
+        "Score": ["" if score is None else f"{score:.1f}" for _, score, _ in lines],
+        chance: ["" if share is None else _chance(share) for _, _, share in lines],
+    }
+    columns = {heading: cells for heading, cells in columns.items() if any(cells)}
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
+    for heading in columns:
+        table.add_column(heading, justify="left" if heading == "Row" else "right", overflow="fold")
+    for cells in zip(*columns.values(), strict=True):
+        table.add_row(*map(text, cells))
+    return table
+
+
+def _show_shortlist(found: Recommendation, info: RunInfo, out: Console) -> None:
+    solutions = [entry.solution for entry in found.shortlist]
+    out.print(f"\nYour best {len(solutions)}", style="bold")
+    out.print(display.options_table(solutions, info, out.width))
+    if found.solution.score is not None:
+        names = (display.row_name(s) if s.row_number else "" for s in solutions)
+        lines = [
+            (n, e.solution.score, e.chance) for n, e in zip(names, found.shortlist, strict=True)
+        ]
+        out.print(ranking_table(lines, "Chance that it belongs"))
+
+
 def _show_runners_up(found: Recommendation, info: RunInfo, out: Console) -> None:
     out.print("\nThe recommendation (1) and its runners-up", style="bold")
     solutions = [found.solution, *(other.solution for other in found.runners_up)]
     out.print(display.options_table(solutions, info, out.width))
+    if found.solution.score is not None:
+        scores = (f"({number}) {s.score:.1f}" for number, s in enumerate(solutions, 1))
+        out.print(f"Score out of 100: {', '.join(scores)}")
     if found.chance is not None:
         chances = enumerate([found.chance, *(other.chance or 0 for other in found.runners_up)], 1)
         listed = ", ".join(f"({number}) {_chance(chance)}" for number, chance in chances)

@@ -10,6 +10,7 @@ from bcemo_client.blocking import Run
 from bcemo_client.cli.render import display
 from bcemo_client.cli.render.display import text
 from bcemo_client.cli.render.findings import show_findings
+from bcemo_client.cli.render.learning_status import show_learning
 from bcemo_client.cli.render.search_status import show_status, show_way_on
 from bcemo_client.cli.render.solution import is_cut_short, solution_view
 from bcemo_client.errors import NoSolutionError
@@ -82,14 +83,14 @@ def show_result(run: Run, resume_command: str, out: Console, in_full: bool = Fal
     if not in_full and is_cut_short(best, info):
         out.print("\n`bcemo show --all` lists every entry.", style="dim")
     work = f"{info.evaluation_count:,} {'rows' if best.row_number else 'evaluations'}"
-    out.print(f"\nFrom {info.answer_count} answer{'s' * (info.answer_count != 1)} and {work}.")
+    count = info.answer_count - info.skip_count
+    out.print(f"\nFrom {count} answer{'s' * (count != 1)} and {work}.")
     if info.failure_count:
         how = "failed" if info.external else "gave NaN or infinity"
         out.print(f"{info.failure_count:,} evaluations {how} and were left out.")
     if info.latest_failure:
         out.print(text(f"The latest failure: {info.latest_failure}"))
-    if best.value is None and len(info.objectives) > 1:
-        out.print("No preference was learned, so this is the most balanced solution.")
+    show_learning(info, out)
     show_status(info, resume_command, out)
     show_findings(found, info, out)
 
@@ -102,8 +103,8 @@ def show_answers(run: Run, out: Console) -> None:
         note = f" ({', '.join(marks)})" if marks else ""
         out.print()
         out.print(text(f"Answer {preference.id}{note}: {preference.summary()}", "bold"))
-        if preference.solutions:
-            out.print(display.options_table(preference.solutions, run.info, out.width))
+        if shown := preference.shown():
+            out.print(display.options_table(shown, run.info, out.width))
 
 
 def status(info: RunInfo) -> str:

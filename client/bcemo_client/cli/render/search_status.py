@@ -9,6 +9,7 @@ _STATUSES = {
     "stopped_improving": "Search: stopped improving. That is no proof that nothing is better.",
     "still_improving": "Search: still improving when it ended, so better solutions may well exist.",
     "outdated": "Search: outdated. Your answers or limits have changed since it ended.",
+    "overruled": "Search: complete for the taste learned, which your own statement overrules.",
 }
 
 
@@ -23,7 +24,7 @@ def show_status(info: RunInfo, resume_command: str, out: Console) -> None:
         taste = "the taste learned" if len(info.objectives) > 1 else "the objective"
         is_warning = info.search_status in ("still_improving", "outdated")
         out.print(status.format(taste=taste), style="bold yellow" if is_warning else "")
-    if info.search_status != "proven_best":
+    if info.search_status not in ("proven_best", "overruled"):
         show_way_on(info, resume_command, out)
 
 

@@ -18,14 +18,14 @@ from bcemo_server.store.records import RunRecord
 
 # This many cells take about 0.2 s to write, so that a page holds up no other call for long.
 _PAGE_CELLS = 150_000
-_OWN_COLUMNS = 7  # Rank, feasible, front, value, id, row and label.
+_OWN_COLUMNS = 7  # Rank, feasible, front, score, id, row and label.
 
 
 class _NamedSolution(Struct, frozen=True, gc=False):
     id: str
     feasible: bool
     front: int
-    value: float | None
+    score: float | None
     row_number: int | None
     label: str
     objectives: Mapping[str, float]
@@ -94,7 +94,7 @@ def _named(message: run_pb2.Solution, schema: ProblemSchema) -> _NamedSolution:
         message.id,
         message.feasible,
         message.front,
-        message.value if message.HasField("value") else None,
+        message.score if message.HasField("score") else None,
         message.row_number or None,
         message.label,
         {o.name: value for o, value in zip(schema.objectives, message.objectives[:], strict=True)},

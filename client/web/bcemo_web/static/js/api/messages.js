@@ -31,6 +31,8 @@ export function readRun(run = {}) {
     phase: run.phase,
     finishReason: run.finishReason,
     searchStatus: run.searchStatus,
+    learningStatus: run.learningStatus,
+    learningProgress: optional(run.learningProgress),
     revision: Number(run.revision ?? 0),
     generation: run.generation ?? 0,
     pauseGeneration: run.pauseGeneration ?? 0,
@@ -40,7 +42,9 @@ export function readRun(run = {}) {
     latestFailure: run.latestFailure ?? "",
     answerCount: run.answerCount ?? 0,
     spentQueryCount: run.spentQueryCount ?? 0,
-    maxQueries: settings.maxQueries ?? 0,
+    skipCount: run.skipCount ?? 0,
+    remainingQueryCount: run.remainingQueryCount ?? 0,
+    nothingToAsk: run.nothingToAsk ?? false,
     targetLoss: optional(settings.bayesian?.targetLoss),
     accuracy: optional(run.svmRankModel?.accuracy),
     isTable: !run.variables,
@@ -101,6 +105,7 @@ export function readSolution(solution = {}) {
     objectives: (solution.objectives ?? []).map(Number),
     feasible: solution.feasible ?? false,
     value: optional(solution.value),
+    score: optional(solution.score),
   };
 }
 
@@ -110,6 +115,11 @@ export function readRecommendation(found) {
   return {
     solutions: listed.map(({ solution }) => readSolution(solution)),
     chances: listed.map(({ chance }) => optional(chance)),
+    basis: found.basis,
+    shortlist: (found.shortlist ?? []).map((entry) => ({
+      solution: readSolution(entry.solution),
+      chance: optional(entry.chance),
+    })),
     expectedLoss: optional(found.expectedLoss),
     importances: (found.importances ?? []).map(Number),
     importanceOrder: found.importanceOrder ?? [],
@@ -136,7 +146,9 @@ export function readPreference(preference, index) {
     isInherited: Boolean(preference.earlierRunId),
     retracted: preference.retracted ?? false,
     answer: preference.answer ?? {},
-    solutions: (preference.solutions ?? []).map(readSolution),
+    solutions: (preference.answer?.observed?.options ?? preference.solutions ?? []).map(
+      readSolution,
+    ),
   };
 }
 

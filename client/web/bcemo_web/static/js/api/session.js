@@ -49,10 +49,12 @@ export class Session {
     this.#refresh();
   }
 
-  /** @param {Api.Answer} answer @param {string} [queryId] Left out to volunteer it. */
-  answer(answer, queryId) {
+  /** Resolves to what a statement did to the recommendation, as a sentence.
+   * @param {Api.Answer} answer @param {string} [queryId] Left out to volunteer it. */
+  async answer(answer, queryId) {
     const request = { runId: this.runId, queryId, answer, requestId: requestId() };
-    return this.#sendChange(() => call("SubmitPreference", request, this.signal));
+    const reply = await this.#sendChange(() => call("SubmitPreference", request, this.signal));
+    return reply.explanation ?? "";
   }
 
   /** @param {Preference} preference */
@@ -102,15 +104,17 @@ export class Session {
   }
 
   /** Sends one change at a time, and resolves once its result is shown.
-   * @param {() => Promise<{run?: Api.Run}>} change */
+   * @template {{run?: Api.Run}} Reply @param {() => Promise<Reply>} change */
   async #sendChange(change) {
     if (this.#isActing) throw new Error("your last change is still on its way");
     this.#isActing = true;
     this.listener.onBusy(true);
     try {
-      this.#keepIfNewer((await change()).run);
+      const reply = await change();
+      this.#keepIfNewer(reply.run);
       this.#driveSearch();
       await Promise.race([this.#search?.done, sleep(BRIEF_SEARCH_MS)]);
+      return reply;
     } catch (error) {
       const isOutdated = error instanceof Refusal && error.code === "failed_precondition";
       throw isOutdated && this.#run.state !== "evaluating"

@@ -145,9 +145,17 @@ export function limitText({ lower, upper }, objective) {
 /** @param {number[] | undefined} range */
 export const spanOf = (range) => (range ? Math.abs(range[1] - range[0]) : 0);
 
+/** An answer from an earlier run has no value for one that was added since. @param {number[]} values @param {Run} run */
+export const knownObjectives = (values, run) =>
+  run.objectives.filter(({ index }) => !Number.isNaN(values[index]));
+
+/** A solution's score from 0 to 100. @param {number} value */
+export const points = formatOf({ minimumFractionDigits: 1, maximumFractionDigits: 1 });
+
 /** Such as "mass 1,670 kg · cost 12". @param {number[]} values @param {Run} run @param {number[][]} ranges */
 export function objectivesText(values, run, ranges) {
-  const parts = run.objectives.map((objective, i) => {
+  const parts = knownObjectives(values, run).map((objective) => {
+    const i = objective.index;
     const amount = formatFor([values[i]], spanOf(ranges[i]))(values[i]);
     return `${objective.name} ${withUnit(amount, objective)}`;
   });

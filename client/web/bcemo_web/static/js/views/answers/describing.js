@@ -15,6 +15,10 @@ export function describeAnswer({ answer, solutions }) {
     winner: solutions.find((solution) => solution.id === id),
   });
   if (answer.bestId) return withWinner(`Chose ${name(answer.bestId)}`, answer.bestId);
+  if (answer.observed) {
+    const chosen = answer.observed.chosen ?? 0;
+    return { text: `Chose Option ${chosen + 1} elsewhere`, winner: solutions[chosen] };
+  }
   if (answer.ranking) {
     const tiers = (answer.ranking.tiers ?? []).map((tier) => tier.solutionIds ?? []);
     const phrases = tiers.map((tier) => listed(tier.map(name)));

@@ -1,7 +1,7 @@
 // The answers so far, with those that may be mistakes (slips) marked.
 
 import { button, h, redraw } from "../../ui/dom.js";
-import { objectivesText, optionName, percent } from "../../ui/format.js";
+import { knownObjectives, objectivesText, optionName, percent } from "../../ui/format.js";
 import { dialog, toast, toastError } from "../../ui/overlays.js";
 import { caption, comparison } from "../results/comparison.js";
 import { describeAnswer } from "./describing.js";
@@ -91,7 +91,12 @@ export function answerDialog(preference, { run, ranges }, session) {
     `Answer ${preference.number}`,
     (close) => [
       h("p", {}, text, aspiration && `: ${objectivesText(aspiration, run, ranges)}`, "."),
-      options.length > 0 && comparison(options, run, ranges),
+      options.length > 0 &&
+        comparison(
+          options,
+          { ...run, objectives: knownObjectives(preference.solutions[0].objectives, run) },
+          ranges,
+        ),
       !preference.retracted &&
         h(
           "div",

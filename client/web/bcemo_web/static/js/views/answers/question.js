@@ -146,7 +146,8 @@ export function questionPanel(stage, session) {
       action: optionAction(query, solution, i),
       isMarked: order?.flat().includes(solution.id),
     }));
-    const number = `Question ${run.spentQueryCount + 1} of at most ${run.maxQueries}`;
+    const most = run.spentQueryCount + run.remainingQueryCount;
+    const number = `Question ${run.spentQueryCount + 1} of at most ${most}`;
     if (announcer.textContent !== number) announcer.textContent = number;
     redraw(
       stage,

@@ -18,12 +18,10 @@ import { caption, comparison } from "../results/comparison.js";
 /** @import { Limit, Objective, Solution } from "../../api/messages.js" */
 /** @import { Session, State } from "../../api/session.js" */
 
-const CONFIRMATION = "Noted. The ranking now takes that into account.";
-
 /** @param {Solution[][]} tiers @param {Session} session */
 export function volunteer(tiers, session) {
   const ranking = { tiers: tiers.map((tier) => ({ solutionIds: tier.map(({ id }) => id) })) };
-  return session.answer({ ranking }).then(() => toast(CONFIRMATION), toastError);
+  return session.answer({ ranking }).then(toast, toastError);
 }
 
 /** @param {Objective} objective @param {Limit} limit @param {Session} session */
@@ -91,8 +89,7 @@ export function aspirationDialog({ run, population, ranges }, session) {
   formDialog("What would be good?", content, "Aim for this", async () => {
     const objectives = fields.flatMap(({ read }) => read() ?? []);
     if (objectives.length < fields.length) throw new Error("give a value for each objective");
-    await session.answer({ aspiration: { objectives } });
-    toast(CONFIRMATION);
+    toast(await session.answer({ aspiration: { objectives } }));
   });
 }
 

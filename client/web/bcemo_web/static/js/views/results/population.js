@@ -2,7 +2,15 @@
 
 import { chart } from "../../chart/chart.js";
 import { button, h, redraw } from "../../ui/dom.js";
-import { exact, formatFor, limitText, objectivesText, spanOf, titleOf } from "../../ui/format.js";
+import {
+  exact,
+  formatFor,
+  limitText,
+  objectivesText,
+  points,
+  spanOf,
+  titleOf,
+} from "../../ui/format.js";
 import { toastError } from "../../ui/overlays.js";
 import { aspirationDialog, compareDialog, limitDialog, setLimit } from "../answers/steering.js";
 
@@ -42,7 +50,12 @@ export function populationPanel(panel, session) {
         "aria-disabled": !population[place + by],
         onclick: () => population[place + by] && pick(population[place + by]),
       });
-    const title = [`No. ${exact(place + 1)}`, picked.name, !picked.feasible && "ruled out"];
+    const title = [
+      `No. ${exact(place + 1)}`,
+      picked.name,
+      picked.score !== undefined && `score ${points(picked.score)}`,
+      !picked.feasible && "ruled out",
+    ];
     return h(
       "div",
       { class: "inspector" },
@@ -138,7 +151,8 @@ function ranking({ population, run, ranges }, pick) {
       spanOf(ranges[index]),
     ),
   );
-  const headings = run.objectives.map(titleOf);
+  const hasScores = rows[0].score !== undefined;
+  const headings = [...(hasScores ? ["Score"] : []), ...run.objectives.map(titleOf)];
   const table = h(
     "table",
     {},
@@ -158,6 +172,7 @@ function ranking({ population, run, ranges }, pick) {
           button(row.name, () => pick(row), { class: "link", "data-key": row.id }),
           !row.feasible && " (ruled out)",
         ),
+        hasScores && h("td", {}, row.score === undefined ? "" : points(row.score)),
         row.objectives.map((value, j) => h("td", {}, formats[j](value))),
       ),
     ),

@@ -1,12 +1,21 @@
 // The recommendation beside its runners-up.
 
 import { button, h, redraw } from "../../ui/dom.js";
-import { counted, percent } from "../../ui/format.js";
+import { counted, objectivesText, percent, points } from "../../ui/format.js";
 import { volunteer } from "../answers/steering.js";
 import { caption, comparison } from "./comparison.js";
 import { searchStatus } from "./search-status.js";
 
+/** @import { Recommendation, Run } from "../../api/messages.js" */
 /** @import { Session, State } from "../../api/session.js" */
+
+/** @type {Partial<Record<NonNullable<Recommendation["basis"]>, string>>} */
+const REASONS = {
+  BASIS_SAFEST:
+    "Another is likelier to be your favourite, but this is the safest: it does best on average.",
+  BASIS_PREFERRED: "It comes first because you have said so; your other answers point elsewhere.",
+  BASIS_ASPIRATION: "It comes first because it best meets what you said would be good.",
+};
 
 /** @param {HTMLElement} panel @param {Session} session @param {boolean} isOwner */
 export function recommendationPanel(panel, session, isOwner) {
@@ -36,13 +45,14 @@ export function recommendationPanel(panel, session, isOwner) {
     });
     const evaluated = counted(run.evaluationCount, run.isTable ? "row" : "solution");
     const withoutAnswers =
-      run.objectives.length > 1
+      run.learningStatus !== "LEARNING_STATUS_NO_CHOICE"
         ? "Nothing is known of your taste, so this is the most balanced"
         : "The best";
     const basis =
       solutions[0].value === undefined
         ? `${withoutAnswers} of ${evaluated}.`
-        : `From ${counted(run.answerCount, "answer")} and ${evaluated}.`;
+        : `From ${counted(run.answerCount - run.skipCount, "answer")} and ${evaluated}.`;
+    const reason = recommendation.basis && REASONS[recommendation.basis];
     const hasChances = solutions.length > 1 && chances[0] !== undefined;
     redraw(
       panel,
@@ -53,12 +63,30 @@ export function recommendationPanel(panel, session, isOwner) {
         { class: "soft" },
         basis,
         hasChances && " Each shows how likely it is to be your favourite of these.",
-        chances.some((share = 0) => share > (chances[0] ?? 1)) &&
-          " The best fit is not the likeliest, but it is the safest: it does best on average.",
         run.failureCount > 0 && ` ${counted(run.failureCount, "evaluation")} failed.`,
       ),
+      reason !== undefined && h("p", {}, reason),
       searchStatus(run, session, isOwner),
       comparison(options, run, ranges),
+      recommendation.shortlist.length > 0 && shortlist(recommendation, run),
     );
   };
+}
+
+/** @param {Recommendation} recommendation @param {Run} run */
+function shortlist({ shortlist: entries, ranges }, run) {
+  const items = entries.map(({ solution, chance }) => {
+    const title = [
+      solution.name,
+      solution.score !== undefined && `score ${points(solution.score)}`,
+      chance !== undefined && `${percent(chance)} likely to belong`,
+    ];
+    return h(
+      "li",
+      {},
+      h("strong", {}, title.filter(Boolean).join(" · ")),
+      h("span", { class: "soft" }, objectivesText(solution.objectives, run, ranges)),
+    );
+  });
+  return [h("h3", {}, `Your best ${entries.length}`), h("ol", { class: "shortlist" }, items)];
 }

@@ -21,6 +21,10 @@ const TEXTS = {
     "The search was still improving when it ended.",
     "Better solutions may well exist.",
   ],
+  SEARCH_STATUS_OVERRULED: [
+    "The search is complete.",
+    "Your own statement overrules the best solution for the taste learned.",
+  ],
   SEARCH_STATUS_OUTDATED: [
     "The search is outdated.",
     "Your answers or limits have changed since it ended.",
@@ -32,7 +36,9 @@ export const isProven = (run) => run.isTable || run.searchStatus === "SEARCH_STA
 
 /** Whether the search has ended with nothing more to gain, as far as is known. @param {Run} run */
 export const hasSettled = (run) =>
-  isProven(run) || run.searchStatus === "SEARCH_STATUS_STOPPED_IMPROVING";
+  isProven(run) ||
+  run.searchStatus === "SEARCH_STATUS_STOPPED_IMPROVING" ||
+  run.searchStatus === "SEARCH_STATUS_OVERRULED";
 
 /** Nothing for a table, all of whose rows are known. @param {Run} run @param {Session} session @param {boolean} isOwner */
 export function searchStatus(run, session, isOwner) {

@@ -96,7 +96,11 @@ function tightLimits({ run, population, isPausedByLimits }, session) {
       {},
       isMet ? "Your limits leave nothing to compare" : "Nothing found so far meets your limits",
     ),
-    h("p", {}, `You asked for ${listed(wanted)}.`),
+    h(
+      "p",
+      {},
+      `You asked for ${listed(wanted)}${!isMet && wanted.length > 1 ? ", which nothing meets together" : ""}.`,
+    ),
     first &&
       h(
         "p",

@@ -1,0 +1,102 @@
+"""`bcemo score` and `bcemo observe`, which apply a run to the rows of any table."""
+
+import math
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import click
+
+from bcemo_client.blocking import Run
+from bcemo_client.cli.options import common
+from bcemo_client.cli.options.tables import reading_options
+from bcemo_client.cli.render import report
+from bcemo_client.cli.render.display import row_name, text
+from bcemo_client.cli.render.findings import ranking_table
+from bcemo_client.connecting import connect
+from bcemo_client.models.views import Solution
+from bcemo_client.printing import printable
+from bcemo_client.problems.tables import load_table
+from bcemo_formats.names import hint, plain
+
+
+@click.command()
+@click.argument("run_id", metavar="RUN")
+@click.argument("file", type=common.INPUT_FILE)
+@common.server
+@reading_options
+def score(run_id: str, file: Path, server: str | None, **reading: Any) -> None:
+    """Ranks the rows of the table FILE by the taste learned in RUN, which stays as it is.
+
+    FILE needs a column for each of RUN's objectives, in the same unit.
+    """
+    with connect(server) as client:
+        run = client.get_run(run_id)
+        rows = _rows(file, run, reading)
+        scores = run.score_options(row.objectives for row in rows)
+    if scores[0].value is None or run.info.answer_count == run.info.skip_count:
+        raise click.ClickException(f"run {run.id} has learned nothing yet")
+    values = [score.value or 0 for score in scores]
+    best, worst = max(values), min(values)
+    lines = [
+        (
+            row_name(row),
+            100 * (value - worst) / (best - worst) if best > worst else 100,
+            score.chance,
+        )
+        for row, value, score in zip(rows, values, scores, strict=True)
+    ]
+    lines.sort(key=lambda line: -line[1])
+    report.console().print(ranking_table(lines, "Chance that you pick it"))
+
+
+@click.command()
+@click.argument("run_id", metavar="RUN")
+@click.argument("file", type=common.INPUT_FILE)
+@click.option("--chosen", required=True, metavar="ROW", help="Its label, or else its row number.")
+@common.server
+@reading_options
+def observe(run_id: str, file: Path, chosen: str, server: str | None, **reading: Any) -> None:
+    """Teaches RUN that one of the rows of the table FILE was chosen over the others.
+
+    FILE needs a column for each of RUN's objectives, in the same unit.
+    """
+    with connect(server) as client:
+        run = client.get_run(run_id)
+        rows = _rows(file, run, reading)
+        recorded = run.volunteer.observe([row.objectives for row in rows], _place(chosen, rows))
+    report.console().print(text(f"Recorded as answer {recorded}. {recorded.explanation}".strip()))
+
+
+def _rows(file: Path, run: Run, reading: dict[str, Any]) -> list[Solution]:
+    """Rows with a missing value are reported and left out."""
+    names = [objective.name for objective in run.info.objectives]
+    given = {name: value for name, value in reading.items() if value is not None}
+    table = load_table(file, minimize=names, keep=[], **given).request.problem.table
+    for objective, column in zip(run.info.objectives, table.objectives, strict=True):
+        if column.unit and objective.unit and column.unit != objective.unit:
+            message = f'"{column.name}" is in {column.unit}, but the run has it in {objective.unit}'
+            raise click.BadParameter(printable(message), param_hint="FILE")
+    rows = []
+    for row in table.rows:
+        solution = Solution.of_objectives(dict(zip(names, row.objectives, strict=True)))
+        solution = replace(solution, label=row.label, row_number=row.row_number)
+        if any(map(math.isnan, row.objectives)):
+            report.console().print(text(f"Left out for a missing value: {row_name(solution)}"))
+        else:
+            rows.append(solution)
+    if not rows:
+        raise click.BadParameter("no row has a value for every objective", param_hint="FILE")
+    return rows
+
+
+def _place(chosen: str, rows: list[Solution]) -> int:
+    places = [i for i, row in enumerate(rows) if row.label and plain(row.label) == plain(chosen)]
+    places = places or [i for i, row in enumerate(rows) if str(row.row_number) == chosen]
+    if len(places) > 1:
+        message = f'several rows have the label "{chosen}"; give the row\'s number'
+    elif not places:
+        message = f'there is no row "{chosen}"{hint(chosen, (r.label for r in rows if r.label))}'
+    else:
+        return places[0]
+    raise click.BadParameter(printable(message), param_hint="--chosen")
