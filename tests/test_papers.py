@@ -27,7 +27,12 @@ def test_linear_kernel_alone_misses_by_the_papers_three_percent(client):
 
 @pytest.mark.parametrize("noise", noise_study.NOISES)
 def test_enough_examples_overcome_the_most_noise(client, noise):
-    assert median_error(client, Condition(noise, 0.3, 25), 11) < 0.5
+    # With 25 examples, too many runs end at the linear kernel's error for a few to show anything.
+    assert median_error(client, Condition(noise, 0.3, 50), 5) < noise_study.NEAR
+
+
+def test_default_learner_overcomes_the_most_noise_with_25_examples(client):
+    assert median_error(client, Condition("inattention", 0.3, 25, is_bayesian=True), 5) < 0.5
 
 
 def test_landscape_findings_hold(client):

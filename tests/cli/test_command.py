@@ -124,7 +124,7 @@ def test_person_undoes_sets_limits_leaves_and_resumes(server):
             ("mass <= 1,670", "unclear as a number"),
             (
                 "Mass <= 1600 kg",
-                r"nearest breaks:\s+mass\s+at\s+most\s+1600(?s:.*)nearest solutions(?s:.*)1,661.7",
+                r"this\s+limit:\s+mass\s+at\s+most\s+1600(?s:.*)nearest solutions(?s:.*)1,661.7",
             ),
             ("n", "Limits: none"),
             ("mass at least 1,670.0", "Limits: mass at least 1670"),

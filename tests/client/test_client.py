@@ -93,7 +93,7 @@ def test_noise_flips_pairs_as_often_as_the_paper_says(client, noise):
     worth = {solution.id: solution.objectives["f1"] for solution in shown}
     flips = [worth[pair.better_id] < worth[pair.worse_id] for pair in answers[0].comparisons.pairs]
     chances = [noise(a.objectives, b.objectives) for a, b in itertools.combinations(shown, 2)]
-    assert sum(flips) == pytest.approx(sum(chances), rel=0.1)
+    assert sum(flips) == pytest.approx(sum(chances), abs=2 * sum(chances) ** 0.5)
 
 
 def test_confusion_grows_with_the_cosine():

@@ -122,7 +122,7 @@ def test_population_is_followed_while_workers_evaluate(client, visit):
     ("problem", "said"),
     [
         (formula([real("x")], ["x"]), "Your recommendation"),
-        (table([[1, 1, 1]]), "most balanced of 1 row"),
+        (table([[1, 1, 1]]), "The best of 1 row"),
         (formula([real("x")], ["log(-1 - x)", "x"]), "Every evaluation failed"),
         (
             formula(

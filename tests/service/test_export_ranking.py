@@ -42,7 +42,7 @@ def test_file_equals_the_clients_export_before_and_after_an_answer(api, client, 
 
 def test_run_without_solutions_gives_only_headings(api, client, tmp_path):
     run = client.create_run(Problem(external()))
-    headings = "\ufeffrank,feasible,front,value,id\r\n".encode()
+    headings = "\ufeffrank,feasible,front,score,id\r\n".encode()
     assert pages(api, run.id) == [headings] == [exported(run, tmp_path)]
 
 

@@ -11,7 +11,7 @@ SUFFIXES = (".json", ".csv", ".xlsx")
 _HEAD_BYTES = 1 << 20  # How much of a file is read to recognise it.
 # How each kind of export begins. A spreadsheet program that has saved one writes TRUE for True.
 _TEXT_EXPORT = re.compile(
-    rb"\xef\xbb\xbfrank,feasible,front,value,id.*\n(1,(True|False),|\Z)"
+    rb"\xef\xbb\xbfrank,feasible,front,(score|value),id.*\n(1,(True|False),|\Z)"
     rb"|\xef\xbb\xbfpreference,query,time,retracted,.*\n(p1,\w*,[^,]+,(True|False),|\Z)"
     rb'|\{\n  "run": \{\n    "id": '
 )

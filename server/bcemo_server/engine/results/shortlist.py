@@ -12,8 +12,8 @@ from bcemo_server.search.selection import crowding, select
 # Of many eligible solutions, the candidates are the plausible favourites and:
 _HIGHEST_VALUED = 200
 _SPREAD = 50
-# Queries go on until this share of the shortlist is expected to be right. The learner is a little
-# too sure, so this is above the 85% that benchmarks/shortlists.py is to reach.
+# Queries go on until this share of the shortlist is expected to be right. It leaves a margin over
+# the 85% that must be right in benchmarks/shortlists.py.
 _SURE_SHARE = 0.9
 _NEGLIGIBLE = 1e-3  # Of the value's range. A solution this near the last place is as good as it.
 
