@@ -1,5 +1,6 @@
 """pymoo's NSGA-II on a model's NumPy evaluation, with its usual operators for each kind of gene."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -136,10 +137,12 @@ def started(model: Model, seed: int) -> NSGA2:
     return algorithm
 
 
-def feasible_objectives(model: Model, seed: int, evaluations: int) -> Floats:
-    """Of the final population, after at least this many evaluations."""
-    algorithm = started(model, seed)
-    while algorithm.evaluator.n_eval < evaluations and algorithm.has_next():
-        algorithm.next()
-    final = model.evaluate(algorithm.problem.designs(algorithm.pop.get("X")))
-    return final.objectives[final.feasible(EQUALITY_TOLERANCE)]
+def feasible_objectives(model: Model, seed: int, counts: Iterable[int]) -> dict[int, Floats]:
+    """Of the population after at least each of these many evaluations, in one run."""
+    algorithm, found = started(model, seed), {}
+    for count in sorted(counts):
+        while algorithm.evaluator.n_eval < count and algorithm.has_next():
+            algorithm.next()
+        final = model.evaluate(algorithm.problem.designs(algorithm.pop.get("X")))
+        found[count] = final.objectives[final.feasible(EQUALITY_TOLERANCE)]
+    return found

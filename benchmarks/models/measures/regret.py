@@ -1,6 +1,5 @@
 """The regret of whole runs with default settings, beside a perfect choice from pymoo's result."""
 
-import itertools
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -49,19 +48,28 @@ class Study:
     with_peer: bool
 
     def trials(self, model: Model) -> list[Trial]:
-        cases = itertools.product(range(self.seeds), range(len(SHAPES)))
-        return [self._trial(model, model.taste(n), seed) for seed, (_, n) in enumerate(cases, 1)]
+        return [trial for seed in range(self.seeds) for trial in self._trials(model, seed)]
 
-    def _trial(self, model: Model, taste: Taste, seed: int) -> Trial:
-        settings = replace(self.settings, seed=seed)
-        outcome = whole_run(self.client, model.document, settings, taste.costs)
-        ours = theirs = None
+    def _trials(self, model: Model, seed: int) -> list[Trial]:
+        """One for each taste. pymoo knows of no taste, so one run of it serves them all."""
+        trials = [self._trial(model, n, seed * len(SHAPES) + n + 1) for n in range(len(SHAPES))]
+        if not self.with_peer:
+            return trials
+        counts = [trial.outcome.info.evaluation_count for trial in trials]
+        found = peer.feasible_objectives(model, seed + 1, counts)
+        return [
+            trial._replace(theirs=min(found[count], key=trial.taste.costs, default=None))
+            for trial, count in zip(trials, counts, strict=True)
+        ]
+
+    def _trial(self, model: Model, number: int, seed: int) -> Trial:
+        taste, ours = model.taste(number), None
+        outcome = whole_run(
+            self.client, model.document, replace(self.settings, seed=seed), taste.costs
+        )
         if outcome.design is not None and model.allows(outcome.design):
             ours = model.evaluate(outcome.design[None]).objectives[0]
-        if self.with_peer:
-            final = peer.feasible_objectives(model, seed, outcome.info.evaluation_count)
-            theirs = min(final, key=taste.costs, default=None)
-        return Trial(taste, outcome, ours, theirs)
+        return Trial(taste, outcome, ours, None)
 
     def print_regrets(self, groups: dict[str, Iterable[Model]]) -> dict[str, list[Trial]]:
         """A row for each model and one for each group. Returns the trials by model."""

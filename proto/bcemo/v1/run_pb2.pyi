@@ -84,8 +84,8 @@ class _SearchStatusEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_SearchSt
     SEARCH_STATUS_UNSPECIFIED: _SearchStatus.ValueType  # 0
     """The run has not finished, or has no solution."""
     SEARCH_STATUS_PROVEN_BEST: _SearchStatus.ValueType  # 1
-    """No feasible solution is better for the learned taste, by more than 0.1% of its
-    range over the front. For tables and linear models.
+    """No feasible solution is better for the learned taste, by more than 0.1% of the
+    value between the front's worst and best figures. For tables and linear models.
     """
     SEARCH_STATUS_STOPPED_IMPROVING: _SearchStatus.ValueType  # 2
     """The search went on for some time without finding better. That is no proof."""
@@ -112,8 +112,8 @@ class SearchStatus(_SearchStatus, metaclass=_SearchStatusEnumTypeWrapper):
 SEARCH_STATUS_UNSPECIFIED: SearchStatus.ValueType  # 0
 """The run has not finished, or has no solution."""
 SEARCH_STATUS_PROVEN_BEST: SearchStatus.ValueType  # 1
-"""No feasible solution is better for the learned taste, by more than 0.1% of its
-range over the front. For tables and linear models.
+"""No feasible solution is better for the learned taste, by more than 0.1% of the
+value between the front's worst and best figures. For tables and linear models.
 """
 SEARCH_STATUS_STOPPED_IMPROVING: SearchStatus.ValueType  # 2
 """The search went on for some time without finding better. That is no proof."""
@@ -316,7 +316,9 @@ class Run(_message.Message):
     query.
     """
     pause_generation: _builtins.int
-    """The generation at which the search next stops to ask or to finish."""
+    """The generation at which the search next stops to ask or to finish. With
+    adaptive_effort it can move, either way.
+    """
     failure_count: _builtins.int
     """Evaluations that gave NaN or infinity, or that a worker did not complete."""
     external: _builtins.bool
