@@ -78,6 +78,19 @@ def test_person_who_contradicts_every_answer_is_promised_nothing(api, seed):
             run.observe([solution.objectives for solution in query.solutions], chosen)
     assert run.status == "INCONSISTENT"
     assert run.advice().expected_loss > 0.1
+    assert not run.advice().importances
+
+
+def test_one_change_of_mind_is_no_inconsistency_but_endless_ones_are(api):
+    run = Run(api, OFFICES)
+    run.answer(TASTE)
+    first, *_, last = run.ranking()
+    run.prefer(last, first)
+    assert run.status != "INCONSISTENT"
+    for _ in range(4):
+        run.prefer(first, last)
+        run.prefer(last, first)
+    assert run.status == "INCONSISTENT"
 
 
 def test_person_who_answers_at_random_to_the_end_is_promised_nothing(api):

@@ -116,7 +116,8 @@ class Recommendation(_message.Message):
     def importances(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
         """In the order of Run.objectives, adding up to 1: the share of value lost when
         that objective alone goes from its best on the front to its worst, with the
-        others as in `solution`. Empty if no objective varies over the front.
+        others as in `solution`. Empty if no objective varies over the front, or with
+        LEARNING_STATUS_INCONSISTENT.
         """
 
     @_builtins.property

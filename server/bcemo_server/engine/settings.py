@@ -28,6 +28,10 @@ class Settings(Struct, frozen=True):
     adaptive_effort: bool = False  # The default of the API depends on the other settings.
     shortlist_size: int = 1
 
+    def searches(self) -> bool:
+        """Whether the population ever changes, which a table's does not."""
+        return bool(self.initial_generations) or self.searches_on()
+
     def searches_on(self) -> bool:
         """Whether any search follows the initial one."""
         return bool(self.generations_per_query or self.final_generations)

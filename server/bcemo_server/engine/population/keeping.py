@@ -17,7 +17,7 @@ def with_spoken_for(
     They are the ones deliberately preferred, and that of `sources` which best meets an aspiration.
     """
     said = state.statements
-    if not (said.wish or said.precedence):
+    if not ((said.wish or said.precedence) and state.settings.searches()):
         return population
     size, present = state.settings.population_size, population.solutions
     kept = _spoken_for(state, sources).head(max(int(size * _MOST_KEPT), 1))

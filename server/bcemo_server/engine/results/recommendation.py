@@ -114,6 +114,7 @@ def _insight(
     importances = _importances(model, best, bounds)
     # A single value function that ignores an objective, or prefers it worse, is too rough to read.
     is_sound = has_doubt or importances[bounds[0] < bounds[1]].all()
+    is_sound = is_sound and not person.is_inconsistent
     is_readable = model.knows_trade_offs and is_sound and importances.any()
     numeraire = int(importances.argmax())
     ids = [preference.id for preference in in_force(person.log)]

@@ -84,8 +84,7 @@ class Standings:
     def of(cls, state: RunState) -> "Standings":
         if state.value_model is None:
             return cls(state.population, None)
-        has_near_copies = bool(state.settings.initial_generations or state.settings.searches_on())
-        overruling = Overruling(state.population, state.statements, has_near_copies)
+        overruling = Overruling(state.population, state.statements, state.settings.searches())
         archived = state.archive.objectives[state.feasibility.met_by(state.archive)]
         return cls(state.population, state.value_model, overruling, archived)
 

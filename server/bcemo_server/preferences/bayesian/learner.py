@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from numpy.random import Generator
 
 from bcemo_server.arrays import Floats, Indices
-from bcemo_server.preferences.answers import Feedback
+from bcemo_server.preferences.answers import Aspiration, Feedback
 from bcemo_server.preferences.bayesian.choices import is_informative
 from bcemo_server.preferences.bayesian.likelihood import Likelihood
 from bcemo_server.preferences.bayesian.posterior import (
@@ -83,14 +83,23 @@ class Bayesian(Struct, frozen=True, tag="bayesian", dict=True):
         return Likelihood(history, posterior.scale).slip_chances(model.particles)
 
     def is_inconsistent(self, history: Sequence[Feedback]) -> bool:
-        """Whether guessing explains them better than any taste does, and many look like slips."""
+        """Whether guessing explains them better than any taste does, and many look like slips.
+
+        Choices from before a statement are left out, since that may be a change of mind.
+        """
         if self.posterior is None or self.posterior.answer_count < _FEWEST_INCONSISTENT:
             return False
         posterior, model = self._learned()
         likelihood = Likelihood(history, posterior.scale)
         if posterior.log_evidence >= likelihood.log_chance_of_guesses:
             return False
-        return statistics.fmean(likelihood.slip_chances(model.particles).values()) >= _MANY_SLIPS
+        stated = [i for i, f in enumerate(history) if f.firm or isinstance(f.answer, Aspiration)]
+        chances = [
+            chance
+            for place, chance in likelihood.slip_chances(model.particles).items()
+            if history[place].volunteered or place >= max(stated, default=0)
+        ]
+        return len(chances) >= _FEWEST_INCONSISTENT and statistics.fmean(chances) >= _MANY_SLIPS
 
     def prior_model(self, front: Floats, rng: Generator) -> PosteriorValues:
         return PosteriorValues(without_answers(ObjectiveScale.of(ordinary_bounds(front)), rng))
