@@ -65,7 +65,7 @@ class Progress(Struct, frozen=True):
     why_asking_ended: FinishReason | None = None
     final_search_start: int = 0
     effort: Effort = Effort()
-    solver_has_helped: bool = False  # Whether it has ever found what evolution had not.
+    evolution_falls_short: bool = False  # As a solver's large gain or a long search has shown.
     hard_solves: int = 0  # In which HiGHS ran out of nodes, and found nothing better.
     clash: tuple[int, ...] = ()  # Constraints that no design can meet together.
     # The rest is for an external run, whose nth candidate is its nth evaluation.

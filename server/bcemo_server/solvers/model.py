@@ -16,6 +16,7 @@ from bcemo_server.search.moves import Moves
 _FEW_TIES, _TIES_PER_VARIABLE = 200, 4
 _FEW_COMBINATIONS = 50_000  # Of the discrete variables. Evolution covers this many by itself.
 MOST_SLOPES = 5_000_000  # The variables times the outputs, beyond which evolution works alone.
+_NEARBY = 1e-5  # A step this short, as a share of a range, is unlikely to cross a kink.
 _SAMPLE_SIZE = 200
 _SAMPLE_NUMBERS = 5_000_000  # A smaller sample is taken of a problem this large.
 
@@ -66,6 +67,15 @@ class Model:
     @functools.cached_property
     def linear(self) -> LinearModel | None:
         return self.algebra.linear_model()
+
+    @functools.cached_property
+    def is_curved(self) -> bool:
+        """Whether slopes are seen to change, which is a quick sign that it is not linear."""
+        genes = self.genes.space.sample(1, np.random.default_rng(0))
+        design = self.genes.decoded(genes)
+        nearby = design + _NEARBY * (self.off / 2 + self.upper / 2 - design) * self.continuous
+        first, second = self.tangents(np.vstack((design, nearby)))[1]
+        return not np.allclose(first, second, rtol=_NEARBY**2, atol=0)
 
     @functools.cached_property
     def suits_highs(self) -> bool:

@@ -10,6 +10,7 @@ from bcemo_server.solvers import local_search
 from bcemo_server.solvers.aims import bundle
 from bcemo_server.solvers.linear import program
 from bcemo_server.solvers.linear.outer_approximation import approximated
+from bcemo_server.solvers.probe import MOST_VARIABLES, probed
 from bcemo_server.solvers.sqp.polishing import polished, relaxed_and_rounded
 from bcemo_server.solvers.task import Task
 
@@ -18,6 +19,7 @@ _MOST_TERMS = 500  # For outer approximation, which takes seconds beyond that.
 _KNOWN = 5  # Of the best solutions, and as many others, at which tangents are taken.
 _PRECISION = 1e-3  # Of local solvers, as a share of the least gain that matters.
 _PROBE_PRECISION = 2e-2
+_KINK_PROMISE = 0.05  # As a share of the aim's range.
 _RANDOM_STARTS = 20  # A restart takes the best of this many random designs.
 _STAYING = 0.7  # In every other restart this share of the variables stay, as most may be right.
 
@@ -26,11 +28,18 @@ class Step(NamedTuple):
     found: Solutions
     is_hard: bool = False  # Whether HiGHS left a gap, and found nothing better.
     walker: Solutions | None = None  # Where a walk among local optima has got to.
+    is_on_kink: bool = False  # Then evolution may be stuck, though a probe finds nothing.
 
 
 def probe(task: Task, best: Solutions, least_gain: float) -> Step:
     """The cheapest step, which shows whether evolution has left anything to gain nearby."""
-    return Step(polished(task, best, _PROBE_PRECISION * least_gain))
+    has_only_bounds = not np.isfinite(task.ranges).any()
+    is_smooth = len(task.aim.planes(best.objectives[0]).offsets) == 1
+    precision = _PROBE_PRECISION * least_gain
+    if not (has_only_bounds and is_smooth and len(task.model.lower) <= MOST_VARIABLES):
+        return Step(polished(task, best, precision))
+    found, promise = probed(task, best, precision)
+    return Step(found, is_on_kink=promise > _KINK_PROMISE)
 
 
 def onward(

@@ -1,7 +1,6 @@
 """Measures whether a search still improves and, with adaptive effort, sets its length by that."""
 
 import numpy as np
-from msgspec.structs import replace
 
 from bcemo_server.arrays import Floats
 from bcemo_server.engine.effort import Checkpoint
@@ -84,4 +83,4 @@ def _rescheduled(state: RunState) -> RunState:
         is_affordable = 2 * progress.evaluation_count < (settings.max_evaluations or np.inf)
         end = _LONGEST * settings.initial_generations * is_affordable
     pause = max(min(progress.generation + _WINDOW, end), progress.generation)
-    return replace(state, progress=replace(progress, pause_generation=pause))
+    return state.with_progress(pause_generation=pause, evolution_falls_short=True)

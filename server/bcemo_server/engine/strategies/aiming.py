@@ -20,7 +20,7 @@ def has_one_aim(state: RunState) -> bool:
 
 
 def next_aim(
-    state: RunState, front: Floats, frame: Frame, is_discrete: bool, rng: Generator
+    state: RunState, front: Floats, frame: Frame, seeks_hollows: bool, rng: Generator
 ) -> tuple[Aim, bool]:
     """And whether it is the run's last aim and never prefers a worse cost, as a proof needs."""
     model, progress, count = state.value_model, state.progress, len(frame.spans)
@@ -30,7 +30,7 @@ def next_aim(
         # A later search goes on to weights that the first has not tried.
         skipped = progress.generation * (progress.phase is not Phase.INITIAL_SEARCH)
         return _along_front(
-            front, frame, progress.effort.solver_steps + skipped, is_discrete
+            front, frame, progress.effort.solver_steps + skipped, seeks_hollows
         ), False
     taste = Taste(model.values, front)
     if progress.phase is Phase.TRAINING and progress.effort.solver_steps:  # Thompson sampling.
@@ -43,12 +43,11 @@ def next_aim(
     return aims.chebyshev(favourite, frame), False
 
 
-def _along_front(front: Floats, frame: Frame, number: int, is_discrete: bool) -> Aim:
+def _along_front(front: Floats, frame: Frame, number: int, seeks_hollows: bool) -> Aim:
     """The front's ends come first. Then weighted sums alternate with aims into its hollows."""
     count = front.shape[1]
     weights = _weightings(count)[number % _WEIGHTINGS]
-    # Branch and bound is slow to reach hollows, and with more objectives sums find enough.
-    if number <= count or (number - count) % 2 == 0 or (is_discrete and count > 2):
+    if number <= count or (number - count) % 2 == 0 or not seeks_hollows:
         return aims.weighted_sum(weights, frame)
     return aims.chebyshev(weights @ front[front.argmin(axis=0)], frame)
 

@@ -48,7 +48,7 @@ class Evolution:
             return self._fit_and_new(self._sample(generation), parents, generation)[:count]
         if need and not need.is_lasting and population.feasible_count == len(population):
             need = None
-        act_together = bool(need) or state.progress.solver_has_helped
+        act_together = bool(need) or state.progress.evolution_falls_short
         designs, origins = self._children(parents, generation, act_together)
         if need:
             rng = self._generator(Use.REPAIR, generation)

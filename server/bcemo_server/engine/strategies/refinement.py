@@ -50,32 +50,24 @@ class Refinement:
 
     def step(self, state: RunState) -> tuple[RunState, Solutions]:
         """The run with the step counted, and what the step has found."""
-        progress, pool, front = (
-            state.progress,
-            archive.pool(state),
-            archive.best_front(state).objectives,
-        )
-        rng = generator(state.settings.seed, Use.SOLVING, progress.generation)
-        has_ranges = len(front) >= min(self._model.objective_count, 2)
+        model, pool, front = self._model, archive.pool(state), archive.best_front(state).objectives
+        rng = generator(state.settings.seed, Use.SOLVING, state.progress.generation)
+        has_ranges = len(front) >= min(model.objective_count, 2)
         frame = Frame.of(front if has_ranges else pool.objectives)
-        aim, is_provable = next_aim(state, front, frame, self._model.is_combinatorial, rng)
-        allowance = budget.solver_allowance(state)
-        task = Task(self._model, aim, self._ranges(state), state.feasibility, allowance, rng)
-        has_last_choices = has_one_aim(state) and self._model.moves.discrete_count
-        is_probe = not (has_last_choices or self._is_demanding(state))
+        aim, is_provable = next_aim(state, front, frame, self._seeks_hollows(state), rng)
+        allowance, cuts = budget.solver_allowance(state), state.progress.effort.cuts
+        task = Task(model, aim, self._ranges(state), state.feasibility, allowance, rng)
         best = task.best(pool)
-        linear = self._linear_model(state) if is_provable or not is_probe else None
-        is_exact = linear is not None and not linear.has_terms.any()
-        if linear and is_exact and is_provable and len(progress.effort.cuts) < _MOST_CUTS:
-            attempt = proof.advanced(task, linear, progress.effort.cuts, best, front)
+        if exact := is_provable and len(cuts) < _MOST_CUTS and self._exact_model(state):
+            attempt = proof.advanced(task, exact, cuts, best, front)
             state = state.with_effort(cuts=attempt.cuts, is_proven=attempt.is_proven)
-            step, may_idle = steps.Step(attempt.found, attempt.is_hard), False
-        elif is_probe:
-            step, may_idle = steps.probe(task, best, _least_gain(state)), True
+            step = steps.Step(attempt.found, attempt.is_hard)
+        elif self._is_demanding(state) or self._may_be_trapped(state):
+            step = self._heuristic_step(state, task, self._linear_model(state), pool)
         else:
-            step, may_idle = self._heuristic_step(state, task, linear, pool), True
+            step = steps.probe(task, best, _least_gain(state))
         gain = _gain(task, best, step.found, frame)
-        state = _counted(state, task, step, gain, may_idle)
+        state = _counted(state, task, step, gain, may_idle=not exact)
         return state.with_effort(has_steps_due=self._wants_more(state)), step.found
 
     def _heuristic_step(
@@ -95,12 +87,27 @@ class Refinement:
         """Whether evolution is known or likely to fall short."""
         model, need = self._model, need_of(self._model)
         return (
-            state.progress.solver_has_helped
+            state.progress.evolution_falls_short
             or not state.population.feasible_count
             or model.is_combinatorial
             or model.objective_count == 1  # Then no front keeps its population diverse.
             or bool(need and need.is_lasting)
         )
+
+    def _may_be_trapped(self, state: RunState) -> bool:
+        """Whether a last search may need to change discrete and real variables at the same time."""
+        schema, designs = self._model.problem.schema, state.population.solutions.variables
+        is_tied = schema.constraints or self._model.problem.inactive(designs[:1]) is not None
+        return bool(is_tied and self._model.moves.discrete_count and has_one_aim(state))
+
+    def _seeks_hollows(self, state: RunState) -> bool:
+        # Branch and bound is slow to reach those, and with more objectives sums find enough.
+        is_slow = self._model.is_combinatorial and self._model.objective_count > 2
+        return self._is_demanding(state) and not is_slow
+
+    def _exact_model(self, state: RunState) -> LinearModel | None:
+        linear = None if self._model.is_curved else self._linear_model(state)
+        return linear if linear and not linear.has_terms.any() else None
 
     def _linear_model(self, state: RunState) -> LinearModel | None:
         # The final search tries HiGHS afresh, since a proof is worth more than a point of a front.
@@ -109,7 +116,7 @@ class Refinement:
         return self._model.linear if state.progress.hard_solves < tries and is_worth_it else None
 
     def _wants_more(self, state: RunState) -> bool:
-        effort, has_helped = state.progress.effort, state.progress.solver_has_helped
+        effort, has_helped = state.progress.effort, state.progress.evolution_falls_short
         count = self._model.objective_count
         if state.progress.phase is Phase.TRAINING:
             return has_helped and count > 1 and effort.solver_steps < _STEPS_BETWEEN_QUERIES
@@ -153,7 +160,9 @@ def _counted(
     progress, effort = state.progress, state.progress.effort
     walker = effort.walker if step.walker is None else tuple(step.walker.variables[0].tolist())
     return state.with_progress(
-        solver_has_helped=progress.solver_has_helped or gain > _TELLING_GAIN,
+        evolution_falls_short=progress.evolution_falls_short
+        or gain > _TELLING_GAIN
+        or step.is_on_kink,
         hard_solves=progress.hard_solves + step.is_hard,
         evaluation_count=progress.evaluation_count + task.evaluation_count,
         failure_count=progress.failure_count + task.failure_count,

@@ -130,7 +130,7 @@ class _Program:
         [outputs], [slopes] = self._task.tangents(design[None])
         planes, count = _raw_planes(self._task, outputs), self._task.model.objective_count
         heights = (planes.heights(outputs[:count]) - self._level) * self._flattening
-        values: Floats = np.concatenate((heights, self._rows.values(outputs)))
+        values = np.concatenate((heights, self._rows.values(outputs)), dtype=np.float64)
         slopes = np.vstack(
             (planes.slopes @ slopes[:count] * self._flattening, self._rows.slopes(slopes))
         )
