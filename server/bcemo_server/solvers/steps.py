@@ -17,7 +17,7 @@ from bcemo_server.solvers.task import Task
 _NODES = 30
 _MOST_TERMS = 500  # For outer approximation, which takes seconds beyond that.
 _KNOWN = 5  # Of the best solutions, and as many others, at which tangents are taken.
-_PRECISION = 1e-3  # Of local solvers, as a share of the least gain that matters.
+_PRECISION = 5e-3  # Of local solvers, as a share of the least gain that matters.
 _PROBE_PRECISION = 2e-2
 _KINK_PROMISE = 0.05  # As a share of the aim's range.
 _RANDOM_STARTS = 20  # A restart takes the best of this many random designs.

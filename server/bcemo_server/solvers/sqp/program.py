@@ -12,8 +12,8 @@ from bcemo_server.solvers.sqp.coordinates import Box, Coordinates, promising, sc
 from bcemo_server.solvers.sqp.rows import Rows
 from bcemo_server.solvers.task import Task
 
-# A solve gets as many iterations as this many slopes pay for, within these bounds.
-_SLOPES_PER_SOLVE, _ITERATIONS = 20_000_000, (5, 150)
+# A solve gets as many evaluations as this many slopes pay for, within these bounds.
+_SLOPES_PER_SOLVE, _EVALUATIONS = 30_000_000, (8, 250)
 _STEEPEST = 100  # SLSQP's line search fails on steeper aims, so they are flattened.
 _FAILED = 1e20  # Stands for the aim where a formula is undefined, which makes SLSQP step back.
 _SPARE_EVALUATIONS = 2  # Left for the result.
@@ -72,6 +72,9 @@ class _Program:
         self._level, self._flattening = heights.max(), flattening
         self._plane_count, self._has_ceiling = len(heights), len(heights) > 1
         self._latest = coordinates.box.origin
+        slope_count = len(task.ranges.lower) * len(coordinates.scales)
+        allowed = int(np.clip(_SLOPES_PER_SOLVE // slope_count, *_EVALUATIONS))
+        self._evaluations_to_leave = max(task.evaluations_left - allowed, _SPARE_EVALUATIONS)
         self._cached: tuple[bytes, Floats, Floats] | None = None
 
     def solved(self, precision: float) -> Floats:
@@ -83,8 +86,6 @@ class _Program:
         is_plane = np.arange(self._plane_count + len(self._rows.outputs)) < self._plane_count
         is_equality = np.append(np.zeros(self._plane_count, np.bool_), self._rows.is_equality)
         kinds = {"eq": is_equality, "ineq": np.where(is_plane, self._has_ceiling, ~is_equality)}
-        slope_count = len(self._task.ranges.lower) * len(coordinates.scales)
-        iterations = int(np.clip(_SLOPES_PER_SOLVE // slope_count, *_ITERATIONS))
         with suppress(_OutOfEvaluationsError):
             result = minimize(
                 self._objective,
@@ -93,7 +94,7 @@ class _Program:
                 jac=True,
                 bounds=Bounds(lower, upper),
                 constraints=[self._constraint(*kind) for kind in kinds.items() if kind[1].any()],
-                options={"maxiter": iterations, "ftol": precision * self._flattening},
+                options={"maxiter": _EVALUATIONS[1], "ftol": precision * self._flattening},
             )
             return coordinates.design(result.x[: len(coordinates.free)])
         return self._latest
@@ -125,7 +126,7 @@ class _Program:
         return self._cached[1:]
 
     def _computed(self, design: Floats) -> tuple[Floats, Floats]:
-        if self._task.evaluations_left <= _SPARE_EVALUATIONS:
+        if self._task.evaluations_left <= self._evaluations_to_leave:
             raise _OutOfEvaluationsError
         [outputs], [slopes] = self._task.tangents(design[None])
         planes, count = _raw_planes(self._task, outputs), self._task.model.objective_count
@@ -138,4 +139,6 @@ class _Program:
         if np.isfinite(outputs).all() and np.isfinite(values.sum() + slopes.sum()):
             self._latest = design
             return values, slopes
-        return _FAILED * (np.arange(len(values)) < self._plane_count), np.nan_to_num(slopes)
+        return np.where(np.arange(len(values)) < self._plane_count, _FAILED, 0), np.nan_to_num(
+            slopes
+        )
