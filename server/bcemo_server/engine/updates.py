@@ -79,10 +79,12 @@ def search_more(state: RunState, problem: Problem) -> RunState:
     progress = state.progress
     if not progress.is_finished or progress.clash or problem.fixed_designs() is not None:
         return state
-    length = max(state.settings.final_generations, Settings(0).final_generations)
-    state = archive.updated(
-        replace(state, settings=replace(state.settings, final_generations=length))
+    # Long enough to show whether it still improves, unless each evaluation is a costly one.
+    least = 1 if problem.schema.external else Settings(0).final_generations
+    settings = replace(
+        state.settings, final_generations=max(state.settings.final_generations, least)
     )
+    state = archive.updated(replace(state, settings=settings))
     return schedule.next_revision(schedule.search_more(state))
 
 

@@ -76,6 +76,8 @@ class Repair:
 
         A blend lies between two parents, and so meets any linear constraint that both of them meet.
         """
+        if not self._is_real.any():
+            return self(designs, origins, rng)
         designs = self._model.snapped(designs, _SNAP)
         count = 1 + len(designs) * _WORK_PER_CHILD // max(self.work, 1)
         if count >= len(designs):
