@@ -94,6 +94,7 @@ benchmarks: speed
 	$(BIN)/python -m benchmarks.landscape_speed
 	$(BIN)/python -m benchmarks.evaluation_speed
 	$(BIN)/python -m benchmarks.learning report
+	$(BIN)/python -m benchmarks.shortlists
 
 models: install
 	$(BIN)/python -m benchmarks.models regret --held-out
