@@ -189,7 +189,7 @@ class Conversing(RuleBasedStateMachine):
         self.seen = described, ranking, history = self.snapshot()
         self.no_acknowledged_answer_is_missing(history.preferences)
         self.run_only_moves_forward(described.run)
-        self.population_is_in_bc_emo_order(described.run, ranking.solutions)
+        self.population_is_in_order(described.run, ranking.solutions)
         if next(self.server.steps) % 160 == 100:  # Too slow to be a rule like the others.
             self.restart_changes_nothing()
 
@@ -222,13 +222,17 @@ class Conversing(RuleBasedStateMachine):
         assert run.spent_query_count >= 0
         if run.state == run_pb2.RUN_STATE_AWAITING_PREFERENCE:
             assert run.spent_query_count < run.settings.max_queries
+        if run.finish_reason == run_pb2.FINISH_REASON_LEARNER_SETTLED:
+            assert self.api.GetRecommendation(run_id=run.id).recommendation.expected_loss <= 0.005
         self.last = run
 
-    def population_is_in_bc_emo_order(self, run, population):
+    def population_is_in_order(self, run, population):
         assert (
             0 < len({s.id for s in population}) == len(population) <= run.settings.population_size
         )
-        keys = [(not s.feasible, s.front, -s.value) for s in population]
+        keys = [
+            (not s.feasible, 0 if s.HasField("score") else s.front, -s.value) for s in population
+        ]
         assert keys == sorted(keys)
         assert np.isfinite(keys).all()
         for solution in population:
