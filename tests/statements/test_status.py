@@ -27,8 +27,8 @@ def test_finished_run_stops_claiming_to_be_settled_when_its_answers_are_taken_ba
     run = Run(api, OFFICES)
     for number in range(run.answer(TASTE), 0, -1):
         run.RetractPreference(preference_id=f"p{number}")
-        assert run.reason == "NO_LONGER_SETTLED" or run.advice().expected_loss <= 0.005
-    assert (run.status, run.reason) == ("NOTHING_LEARNED", "NO_LONGER_SETTLED")
+        assert run.reason != "LEARNER_SETTLED" or run.advice().expected_loss <= 0.005
+    assert (run.status, run.info.no_longer_settled) == ("NOTHING_LEARNED", True)
 
 
 def test_run_that_settled_under_a_limit_is_unsettled_by_lifting_it(api):

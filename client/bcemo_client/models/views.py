@@ -22,7 +22,6 @@ FinishReason = Literal[
     "no_feasible_solution",
     "all_evaluations_failed",
     "evaluations_spent",
-    "no_longer_settled",
 ]
 SearchStatus = Literal[
     "proven_best",
@@ -127,6 +126,7 @@ class RunInfo:
     skip_count: int = 0
     remaining_query_count: int = 0
     nothing_to_ask: bool = False
+    no_longer_settled: bool = False
 
     @classmethod
     def from_message(cls, run: run_pb2.Run) -> Self:
@@ -173,6 +173,7 @@ class RunInfo:
             skip_count=run.skip_count,
             remaining_query_count=run.remaining_query_count,
             nothing_to_ask=run.nothing_to_ask,
+            no_longer_settled=run.no_longer_settled,
         )
 
     def objective(self, name: str) -> Objective | None:

@@ -210,7 +210,7 @@ class _FinishReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_FinishRe
     FINISH_REASON_LEARNER_SETTLED: _FinishReason.ValueType  # 2
     """The learner reached its target_loss or target_accuracy, and still meets it."""
     FINISH_REASON_STOPPED_ASKING: _FinishReason.ValueType  # 3
-    """A Step had stop_asking set."""
+    """A Step had stop_asking set, or see Run.no_longer_settled."""
     FINISH_REASON_NO_FEASIBLE_SOLUTION: _FinishReason.ValueType  # 4
     """No solution is feasible: see Run.unmet_constraints and Run.unmet_limits."""
     FINISH_REASON_ALL_EVALUATIONS_FAILED: _FinishReason.ValueType  # 5
@@ -219,10 +219,6 @@ class _FinishReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_FinishRe
     """
     FINISH_REASON_EVALUATIONS_SPENT: _FinishReason.ValueType  # 6
     """max_evaluations ended the final search."""
-    FINISH_REASON_NO_LONGER_SETTLED: _FinishReason.ValueType  # 7
-    """The learner had reached its target, but what was found, said or taken back since
-    has raised new doubt. UpdateRun's more_queries goes on.
-    """
 
 class FinishReason(_FinishReason, metaclass=_FinishReasonEnumTypeWrapper):
     """Why a run asked no more, or why it has no usable result."""
@@ -234,7 +230,7 @@ FINISH_REASON_QUERIES_SPENT: FinishReason.ValueType  # 1
 FINISH_REASON_LEARNER_SETTLED: FinishReason.ValueType  # 2
 """The learner reached its target_loss or target_accuracy, and still meets it."""
 FINISH_REASON_STOPPED_ASKING: FinishReason.ValueType  # 3
-"""A Step had stop_asking set."""
+"""A Step had stop_asking set, or see Run.no_longer_settled."""
 FINISH_REASON_NO_FEASIBLE_SOLUTION: FinishReason.ValueType  # 4
 """No solution is feasible: see Run.unmet_constraints and Run.unmet_limits."""
 FINISH_REASON_ALL_EVALUATIONS_FAILED: FinishReason.ValueType  # 5
@@ -243,10 +239,6 @@ this way after its first batch: see Run.latest_failure.
 """
 FINISH_REASON_EVALUATIONS_SPENT: FinishReason.ValueType  # 6
 """max_evaluations ended the final search."""
-FINISH_REASON_NO_LONGER_SETTLED: FinishReason.ValueType  # 7
-"""The learner had reached its target, but what was found, said or taken back since
-has raised new doubt. UpdateRun's more_queries goes on.
-"""
 Global___FinishReason: _TypeAlias = FinishReason  # noqa: Y015
 
 @_typing.final
@@ -290,6 +282,7 @@ class Run(_message.Message):
     SKIP_COUNT_FIELD_NUMBER: _builtins.int
     REMAINING_QUERY_COUNT_FIELD_NUMBER: _builtins.int
     NOTHING_TO_ASK_FIELD_NUMBER: _builtins.int
+    NO_LONGER_SETTLED_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Chosen by the server."""
     display_name: _builtins.str
@@ -348,6 +341,11 @@ class Run(_message.Message):
     nothing_to_ask: _builtins.bool
     """Whether the latest query that was due was not asked, because no comparison was
     left that the person could tell apart and had not already judged or skipped.
+    """
+    no_longer_settled: _builtins.bool
+    """Whether the queries of this finished run ended because the learner had reached
+    its target, but what was found, said or taken back since has raised new doubt.
+    finish_reason is then STOPPED_ASKING. UpdateRun's more_queries goes on.
     """
     @_builtins.property
     def settings(self) -> _settings_pb2.Settings:
@@ -459,10 +457,11 @@ class Run(_message.Message):
         skip_count: _builtins.int = ...,
         remaining_query_count: _builtins.int = ...,
         nothing_to_ask: _builtins.bool = ...,
+        no_longer_settled: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_learning_progress", b"_learning_progress", "create_time", b"create_time", "learning_progress", b"learning_progress", "limits", b"limits", "settings", b"settings", "svm_rank_model", b"svm_rank_model", "update_time", b"update_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_learning_progress", b"_learning_progress", "answer_count", b"answer_count", "batch_size", b"batch_size", "constraints", b"constraints", "create_time", b"create_time", "definition_arrays", b"definition_arrays", "definitions", b"definitions", "display_name", b"display_name", "evaluation_count", b"evaluation_count", "external", b"external", "failure_count", b"failure_count", "finish_reason", b"finish_reason", "generation", b"generation", "id", b"id", "latest_failure", b"latest_failure", "learning_progress", b"learning_progress", "learning_status", b"learning_status", "limits", b"limits", "nothing_to_ask", b"nothing_to_ask", "objectives", b"objectives", "pause_generation", b"pause_generation", "phase", b"phase", "remaining_query_count", b"remaining_query_count", "revision", b"revision", "search_status", b"search_status", "settings", b"settings", "skip_count", b"skip_count", "skipped_rows", b"skipped_rows", "spent_query_count", b"spent_query_count", "state", b"state", "svm_rank_model", b"svm_rank_model", "unmet_constraints", b"unmet_constraints", "unmet_limits", b"unmet_limits", "update_time", b"update_time", "variable_arrays", b"variable_arrays", "variables", b"variables"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_learning_progress", b"_learning_progress", "answer_count", b"answer_count", "batch_size", b"batch_size", "constraints", b"constraints", "create_time", b"create_time", "definition_arrays", b"definition_arrays", "definitions", b"definitions", "display_name", b"display_name", "evaluation_count", b"evaluation_count", "external", b"external", "failure_count", b"failure_count", "finish_reason", b"finish_reason", "generation", b"generation", "id", b"id", "latest_failure", b"latest_failure", "learning_progress", b"learning_progress", "learning_status", b"learning_status", "limits", b"limits", "no_longer_settled", b"no_longer_settled", "nothing_to_ask", b"nothing_to_ask", "objectives", b"objectives", "pause_generation", b"pause_generation", "phase", b"phase", "remaining_query_count", b"remaining_query_count", "revision", b"revision", "search_status", b"search_status", "settings", b"settings", "skip_count", b"skip_count", "skipped_rows", b"skipped_rows", "spent_query_count", b"spent_query_count", "state", b"state", "svm_rank_model", b"svm_rank_model", "unmet_constraints", b"unmet_constraints", "unmet_limits", b"unmet_limits", "update_time", b"update_time", "variable_arrays", b"variable_arrays", "variables", b"variables"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__learning_progress: _TypeAlias = _typing.Literal["learning_progress"]  # noqa: Y015
     _WhichOneofArgType__learning_progress: _TypeAlias = _typing.Literal["_learning_progress", b"_learning_progress"]  # noqa: Y015

@@ -27,6 +27,6 @@ def show_learning(info: RunInfo, out: Console) -> None:
         found = " found" if info.variables else ""
         out.print(f"Your taste plays no part: nothing{found} is better on any objective.")
     elif words := heading(info):
-        if info.finish_reason == "no_longer_settled":
+        if info.no_longer_settled:
             words += " It seemed clear when the questions ended, but no longer does."
         out.print(words, style="bold yellow" if info.learning_status == "inconsistent" else "")

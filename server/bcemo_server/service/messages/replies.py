@@ -8,7 +8,7 @@ from bcemo.v1 import problem_pb2, run_pb2
 from bcemo.v1.problem_pb2 import DIRECTION_MAXIMIZE, DIRECTION_MINIMIZE
 from bcemo_server.engine.people.log import Preference
 from bcemo_server.engine.results.standings import Page
-from bcemo_server.engine.state import open_batch
+from bcemo_server.engine.state import FinishReason, open_batch
 from bcemo_server.preferences.answers import Observed
 from bcemo_server.problems.captions import Caption, captions
 from bcemo_server.problems.problem import Problem
@@ -61,7 +61,10 @@ def run_message(record: RunRecord) -> run_pb2.Run:
         run.limits.items.add(objective=name, lower=limit.lower, upper=limit.upper)
     run.create_time.FromMicroseconds(record.create_time)
     run.update_time.FromMicroseconds(record.update_time)
-    if reason := summary.finish_reason:
+    if summary.finish_reason is FinishReason.NO_LONGER_SETTLED:
+        # Not a reason of its own, since the first release's client fails on one that it lacks.
+        run.finish_reason, run.no_longer_settled = run_pb2.FINISH_REASON_STOPPED_ASKING, True
+    elif reason := summary.finish_reason:
         run.finish_reason = run_pb2.FinishReason.Value(f"FINISH_REASON_{reason.name}")
     if status := summary.search_status(is_listed=not schema.variables):
         run.search_status = run_pb2.SearchStatus.Value(f"SEARCH_STATUS_{status.name}")

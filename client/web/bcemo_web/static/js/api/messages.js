@@ -44,6 +44,7 @@ export function readRun(run = {}) {
     spentQueryCount: run.spentQueryCount ?? 0,
     skipCount: run.skipCount ?? 0,
     remainingQueryCount: run.remainingQueryCount ?? 0,
+    noLongerSettled: run.noLongerSettled ?? false,
     nothingToAsk: run.nothingToAsk ?? false,
     targetLoss: optional(settings.bayesian?.targetLoss),
     accuracy: optional(run.svmRankModel?.accuracy),

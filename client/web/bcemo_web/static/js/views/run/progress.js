@@ -27,8 +27,6 @@ const FINISH_TEXTS = {
   FINISH_REASON_QUERIES_SPENT: "All the questions have been asked.",
   FINISH_REASON_STOPPED_ASKING: "You chose to finish.",
   FINISH_REASON_EVALUATIONS_SPENT: "All evaluations have been used.",
-  FINISH_REASON_NO_LONGER_SETTLED:
-    "It seemed settled when the questions ended, but no longer does. More questions would help.",
 };
 
 /** @param {State} state @param {Session} session @param {boolean} isOwner */
@@ -74,6 +72,7 @@ function outlook({ run, recommendation }) {
 /** @param {State["run"]} run */
 function ending(run) {
   if (run.nothingToAsk) return "There is nothing more to ask: no useful comparison is left.";
+  if (run.noLongerSettled) return "It seemed settled when the questions ended, but no longer does.";
   return run.finishReason && FINISH_TEXTS[run.finishReason];
 }
 
