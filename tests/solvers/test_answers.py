@@ -90,3 +90,27 @@ def test_solvers_keep_to_a_limit(client):
     slope = np.sqrt((0.05 - 1 / 27) / (27 * np.arange(27).var()))
     assert best.objectives["f1"] <= 0.05
     assert best.objectives["f0"] == pytest.approx(13 - 27 * slope * np.arange(27).var(), abs=0.03)
+
+
+BALANCE = "sum(x) - x @ x / 50 - 6"
+
+
+@pytest.mark.parametrize(
+    "constraints",
+    [
+        [f"abs({BALANCE}) <= 1e-6"],
+        [f"{BALANCE} <= 0", f"{BALANCE} >= 0"],
+        [f"{BALANCE} <= 1e-6 and {BALANCE} >= -1e-6"],
+        [f"if(on, {BALANCE}, 0) == 0"],
+    ],
+    ids=["abs", "two sides", "and", "switched"],
+)
+def test_equality_is_met_however_it_is_written(client, constraints):
+    variables = [reals("x", 4, 0, 9), wholes("on")]
+    problem = model(variables, ["x @ x + 99*(1 - on)", "sum(x^4) + 99*(1 - on)"], constraints)
+    run = client.create_run(
+        problem, Settings(seed=1, initial_generations=20, final_generations=0, max_queries=0)
+    )
+    even = (4 - np.sqrt(16 - 4 * 0.08 * 6)) / (2 * 0.08)  # Both objectives want equal amounts.
+    assert run.next_query() is None
+    assert run.best().arrays["x"] == pytest.approx([even] * 4, abs=0.02)

@@ -77,5 +77,5 @@ def test_only_thin_constraints_call_for_repair():
         return need_of(model_of(built(model([reals("x", 4)], AIMS, [constraint]))))
 
     assert need("sum(x) <= 2") is None
-    assert not need("x @ x <= 0.01").is_lasting
+    assert not need("x[0]^2 <= 1e-4").is_lasting
     assert need("sum(x) == 2").is_lasting

@@ -71,8 +71,7 @@ class Model:
     @functools.cached_property
     def is_curved(self) -> bool:
         """Whether slopes are seen to change, which is a quick sign that it is not linear."""
-        genes = self.genes.space.sample(1, np.random.default_rng(0))
-        design = self.genes.decoded(genes)
+        design = self.random_designs[:1]
         nearby = design + _NEARBY * (self.off / 2 + self.upper / 2 - design) * self.continuous
         first, second = self.tangents(np.vstack((design, nearby)))[1]
         return not np.allclose(first, second, rtol=_NEARBY**2, atol=0)
@@ -100,13 +99,16 @@ class Model:
         return slopes, offsets
 
     @functools.cached_property
-    def random_outputs(self) -> Floats:
-        """(designs, outputs): of a fixed sample, which shows how roomy the constraints are."""
-        count = min(
-            _SAMPLE_SIZE, 1 + _SAMPLE_NUMBERS // (len(self.lower) + self.problem.scratch_width)
-        )
+    def random_designs(self) -> Floats:
+        """A fixed sample, which shows how roomy the constraints are and where slopes change."""
+        width = len(self.lower) + self.problem.scratch_width
+        count = min(_SAMPLE_SIZE, 1 + _SAMPLE_NUMBERS // width)
         genes = self.genes.space.sample(count, np.random.default_rng(0))
-        return self.outputs(self.problem.rested(self.genes.decoded(genes)))
+        return self.problem.rested(self.genes.decoded(genes))
+
+    @functools.cached_property
+    def random_outputs(self) -> Floats:
+        return self.outputs(self.random_designs)
 
     def outputs(self, designs: Floats) -> Floats:
         return np.hstack(self.problem.evaluate(designs))

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bcemo_server.arrays import Floats
 from bcemo_server.errors import invalid, over_quota, quoted
@@ -17,7 +18,9 @@ _STRICT_MARGIN = 1e-9  # How far < and > move a bound: this share of it, or of 1
 _LARGEST_BOUND = 1e300  # The margin must not make it infinite.
 _MIRRORED = str.maketrans("<>", "><")
 
-Bound = Floats | float | None
+Bound = (
+    Floats | NDArray[np.object_] | float | None
+)  # In an array, None marks an element without one.
 
 
 def expanded(scope: Scope, declared: Sequence[Constraint]) -> tuple[list[Node], list[Constraint]]:
@@ -33,7 +36,7 @@ def expanded(scope: Scope, declared: Sequence[Constraint]) -> tuple[list[Node], 
         if node.shape and (taken := names.intersection(own_names)):
             message = f"its element {quoted(min(taken))} has the name of another constraint"
             raise invalid(f"constraints[{i}].name", message)
-        bounds = (np.broadcast_to(np.array(b), node.shape).ravel().tolist() for b in (lower, upper))
+        bounds = (_per_element(bound, node).tolist() for bound in (lower, upper))
         formulas = [constraint.formula] + [""] * (node.size - 1)
         elements += map(Constraint, own_names, *bounds, formulas)
         nodes.append(node)
@@ -48,7 +51,24 @@ def _bounded(scope: Scope, field: str, constraint: Constraint) -> tuple[Node, Bo
     with whole_formula(f"{field}.formula"):
         if has_bounds:
             return term.number(), constraint.lower, constraint.upper
-        return _compared(scope.builder, term) if term.comparisons else (term.node, 1.0, None)
+        if term.comparisons:
+            return _compared(scope.builder, term)
+        return (
+            _each_compared(scope.builder, term.conjuncts)
+            if term.conjuncts
+            else (term.node, 1.0, None)
+        )
+
+
+def _each_compared(builder: Builder, tests: Sequence[Term]) -> tuple[Node, Bound, Bound]:
+    """`a <= 1 and b >= 2` as a list of two, since a truth value does not say how far off it is."""
+    nodes, *sides = zip(*(_compared(builder, test) for test in tests), strict=True)
+    lower, upper = (np.concatenate(list(map(_per_element, side, nodes))) for side in sides)
+    return builder.joined(nodes, lower.shape), lower, upper
+
+
+def _per_element(bound: Bound, node: Node) -> NDArray[np.object_]:
+    return np.broadcast_to(np.array(bound), node.shape).ravel().astype(object)
 
 
 def _compared(builder: Builder, test: Term) -> tuple[Node, Bound, Bound]:

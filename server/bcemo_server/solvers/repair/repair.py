@@ -6,6 +6,7 @@ from numpy.random import Generator
 from bcemo_server.arrays import Floats, Indices
 from bcemo_server.search.variation import tournament
 from bcemo_server.solvers.model import Model, Ranges
+from bcemo_server.solvers.repair.counts import Counts
 from bcemo_server.solvers.repair.newton import Newton
 from bcemo_server.solvers.repair.whole_steps import WholeSteps
 
@@ -25,8 +26,9 @@ class Repair:
         self.has_work = bool(is_bounded.any())
         self._is_real = model.continuous & (model.lower < model.upper)
         real_counts = np.count_nonzero(slopes[:, self._is_real], axis=1)
-        self._counts = np.flatnonzero(is_bounded & model.algebra.thresholds.tested.any(axis=1))
-        self._counted = model.algebra.thresholds.tested[self._counts]
+        jumping = np.flatnonzero(is_bounded & model.algebra.thresholds.tested.any(axis=1))
+        self._is_tested = model.algebra.thresholds.tested[jumping].any(axis=0)
+        self._counts = Counts(model, ranges, jumping)
         self._whole_steps = WholeSteps(model, ranges, np.flatnonzero(is_affine))
         # A row such as `share <= 0.4 * chosen` is only a bound, once the whole variables are set.
         self.bounding_rows = np.flatnonzero(is_affine & (real_counts == 1))
@@ -49,7 +51,7 @@ class Repair:
     def __call__(self, designs: Floats, origins: Floats, rng: Generator) -> Floats:
         """The designs, nearer to feasible. It tries to keep how they differ from `origins`."""
         model = self._model
-        designs = self._with_fewer_switched_on(designs, origins, rng)
+        designs = self._counts.repaired(designs, origins, rng)
         designs = model.problem.rested(self._whole_steps.repaired(designs, origins, rng))
         if self._is_real.any():
             lower, upper = self.bounds(designs)
@@ -99,7 +101,7 @@ class Repair:
     def bounds(self, designs: Floats) -> tuple[Floats, Floats]:
         """(designs, variables): each one's range. Whole, inactive and switched-off ones stay."""
         model = self._model
-        is_held = ~self._is_real | (self._counted.any(axis=0) & (designs == model.off))
+        is_held = ~self._is_real | (self._is_tested & (designs == model.off))
         if (inactive := model.problem.inactive(designs)) is not None:
             is_held |= inactive
         lower, upper = (
@@ -118,21 +120,3 @@ class Repair:
         """The flat place of each bounding row's real variable, in each of `count` designs."""
         starts = np.arange(count, dtype=np.intp) * len(self._is_real)
         return np.ravel(starts[:, None] + self._bounded)
-
-    def _with_fewer_switched_on(self, designs: Floats, origins: Floats, rng: Generator) -> Floats:
-        """Where a count such as `sum(w > 0)` is too high, it switches small variables off."""
-        if not len(self._counts):
-            return designs
-        model, rows = self._model, self._counts
-        values = model.outputs(designs)[:, rows]
-        is_test = self._counted.sum(axis=1) == 1  # Such as `w == 0 or w >= 0.05`.
-        shortfalls = np.where(is_test, self._ranges.lower[rows] - values, 0)
-        excess = np.ceil(np.fmax(values - self._ranges.upper[rows], shortfalls))
-        designs = np.where((excess[:, is_test] > 0) @ self._counted[is_test], model.off, designs)
-        for row in np.flatnonzero(~is_test & (excess > 0).any(axis=0)):
-            sizes = np.abs(designs - model.off) * rng.random(designs.shape)
-            is_on = self._counted[row] & (sizes > 0)
-            is_new = origins == model.off
-            ranks = np.lexsort((sizes, is_new, ~is_on)).argsort()
-            designs = np.where(is_on & (ranks < excess[:, row, None]), model.off, designs)
-        return designs

@@ -8,7 +8,8 @@ from bcemo_server.solvers.model import Model
 from bcemo_server.solvers.repair.need import need_of
 
 _TOLERANCE = 1e-9  # As a share of the typical size of a constraint's terms.
-_MOST_DESIGNS = 10  # From which that size is taken.
+_MOST_DESIGNS = 20  # From which that size is taken.
+_UNSEEN_SHARE = 1e-4  # Random designs are mostly far larger than feasible ones.
 
 
 def calibration(model: Model, first: Solutions) -> tuple[Floats, Floats]:
@@ -22,13 +23,22 @@ def calibration(model: Model, first: Solutions) -> tuple[Floats, Floats]:
     designs = first.variables[:_MOST_DESIGNS]
     values, slopes = (part[:, count:] for part in model.tangents(designs))
     with np.errstate(all="ignore"):
-        sizes = np.median(np.matvec(np.abs(slopes), np.abs(designs)) + np.abs(values), axis=0)
-    lower, upper = (ends[count:] for ends in model.ranges)
-    # Linear inequalities can add up to an equality, as when supply just meets demand.
-    is_exacting = (lower == upper) | model.algebra.is_affine[count:]
-    is_exacting &= slopes[..., model.continuous].any(axis=(0, 2)) & np.isfinite(sizes)
+        sizes = np.matvec(np.abs(slopes), np.abs(designs)) + np.abs(values)
     sample = model.random_outputs[:, count:]
     sample = sample[np.isfinite(sample).all(axis=1)]
-    # Where nearly all the terms are 0 in these designs, random ones show what size they can have.
-    least = _TOLERANCE**0.5 * np.abs(sample).min(axis=0, initial=np.inf if len(sample) else 0)
-    return sample, np.where(is_exacting, _TOLERANCE * np.where(sizes > 0, sizes, least), 0)
+    # Where all the terms are 0 in these designs, random ones show what size they can have.
+    typical = _typical(sizes)
+    typical = np.where(typical > 0, typical, _UNSEEN_SHARE * _typical(np.abs(sample)))
+    # Inequalities too, since they can add up to an equality, as when supply just meets demand.
+    has_reals = slopes[..., model.continuous].any(axis=(0, 2))
+    return sample, _TOLERANCE * typical * has_reals
+
+
+def _typical(sizes: Floats) -> Floats:
+    """The median of each column's finite sizes above 0, or 0 if it has none."""
+    is_valid = np.isfinite(sizes) & (sizes > 0)
+    descending = -np.sort(
+        np.vstack((np.where(is_valid, -sizes, 0), np.zeros(sizes.shape[1]))), axis=0
+    )
+    medians: Floats = descending[is_valid.sum(axis=0) // 2, np.arange(sizes.shape[1])]
+    return medians

@@ -19,6 +19,7 @@ PRECEDENCE = {
     **dict.fromkeys(["*", "/", "%", "@"], PRODUCT),
     **dict.fromkeys(["^", "**"], POWER),
 }
+_MOST_CONJUNCTS = 1000  # Collecting more would take quadratic time. They are then one test.
 
 
 def unary(builder: Builder, operator: str, operand: Term) -> Term:
@@ -37,6 +38,8 @@ def binary(builder: Builder, operator: str, left: Term, right: Term) -> Term:
     node = builder.elementwise("^" if operator == "**" else operator, a, b)
     if PRECEDENCE[operator] == COMPARISON and operator != "!=":
         return Term(node, None, True, (Comparison(a, operator, b),))
+    if operator == "and":
+        return Term(node, None, True, conjuncts=_conjuncts(left, right))
     if operator == "+":
         return Term(node, _shifted(left, right, 1) or _shifted(right, left, 1))
     if operator == "-":
@@ -61,6 +64,11 @@ def among(builder: Builder, categorical: Term, choices: Sequence[int], negated: 
     node = Among(categorical.shape, (categorical.node,), np.array(choices, np.float64))
     test = Term(builder.add(node), is_test=True)
     return unary(builder, "not", test) if negated else test
+
+
+def _conjuncts(left: Term, right: Term) -> tuple[Term, ...]:
+    first, second = ((term,) if term.comparisons else term.conjuncts for term in (left, right))
+    return first + second if first and second and len(first + second) <= _MOST_CONJUNCTS else ()
 
 
 def _same_choice(builder: Builder, operator: str, left: Term, right: Term) -> Term:

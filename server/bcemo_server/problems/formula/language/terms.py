@@ -39,6 +39,7 @@ class Term(NamedTuple):
     source: Source | None = None
     is_test: bool = False
     comparisons: tuple[Comparison, ...] = ()  # If it is true just when all of these are.
+    conjuncts: tuple["Term", ...] = ()  # If it is comparisons that `and` joins: each of them.
 
     @property
     def shape(self) -> Shape:
