@@ -94,7 +94,7 @@ benchmarks: speed
 	$(BIN)/python -m benchmarks.landscape_speed
 	$(BIN)/python -m benchmarks.evaluation_speed
 	$(BIN)/python -m benchmarks.learning report
-	$(BIN)/python -m benchmarks.shortlists
+	$(BIN)/python -m benchmarks.shortlists --runs 18
 
 models: install
 	$(BIN)/python -m benchmarks.models regret --held-out
