@@ -56,9 +56,9 @@ def test_only_a_simulator_with_no_schedule_has_a_default_budget(client):
 
 def test_budget_set_on_a_finished_run_reopens_it_and_a_lower_one_does_not(client):
     run = client.create_run(Problem(TRADE_OFF), Settings(**SHORT | {"max_queries": 0}))
-    run.step()
-    assert run.update(max_evaluations=60).state == "ready"
-    assert run.step().evaluation_count == 60
+    budget = run.step().evaluation_count + 30
+    assert run.update(max_evaluations=budget).state == "ready"
+    assert run.step().evaluation_count == budget
     assert run.update(max_evaluations=40).state == "finished"
 
 

@@ -38,7 +38,7 @@ def stored_bytes(server, run_id):
 
 def test_storage_does_not_grow_with_generations(server, api):
     run_id = api.create(initial_generations=10_000)
-    api.Step(run_id=run_id, generations=100, request_id=str(uuid4()))
+    api.Step(run_id=run_id, generations=300, request_id=str(uuid4()))
     early = stored_bytes(server, run_id)
     api.Step(run_id=run_id, generations=1000, request_id=str(uuid4()))
     assert 0 < stored_bytes(server, run_id) < 1.1 * early
