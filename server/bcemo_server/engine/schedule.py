@@ -60,6 +60,7 @@ def finished_as_impossible(state: RunState, clash: tuple[int, ...]) -> RunState:
 def search_more(state: RunState) -> RunState:
     """Gives a finished run another final search."""
     reason = state.progress.why_asking_ended or FinishReason.STOPPED_ASKING
+    state = state.with_progress(hard_solves=0, was_extended=True)
     return steering.steered(_begin_final_search(state, reason))
 
 

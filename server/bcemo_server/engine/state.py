@@ -67,6 +67,7 @@ class Progress(Struct, frozen=True):
     effort: Effort = Effort()
     evolution_falls_short: bool = False  # As a solver's large gain or a long search has shown.
     hard_solves: int = 0  # In which HiGHS ran out of nodes, and found nothing better.
+    was_extended: bool = False  # Whether the person has asked it to search more.
     clash: tuple[int, ...] = ()  # Constraints that no design can meet together.
     # The rest is for an external run, whose nth candidate is its nth evaluation.
     proposed_count: int = 0

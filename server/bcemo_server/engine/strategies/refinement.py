@@ -33,6 +33,7 @@ _MOST_STEPS = 150  # In one search towards one aim.
 _MOST_STEPS_PER_OBJECTIVE = 12  # In one search along the front.
 _MOST_HARD_SOLVES = 3  # After these, a run leaves HiGHS alone.
 _MOST_CUTS = 80
+_PROOF_NODES, _EXTENDED_NODES = 1000, 4000  # For one solve, before and after search_more.
 
 
 class Refinement:
@@ -59,7 +60,8 @@ class Refinement:
         task = Task(model, aim, self._ranges(state), state.feasibility, allowance, rng)
         best = task.best(pool)
         if exact := is_provable and len(cuts) < _MOST_CUTS and self._exact_model(state):
-            attempt = proof.advanced(task, exact, cuts, best, front)
+            nodes = _EXTENDED_NODES if state.progress.was_extended else _PROOF_NODES
+            attempt = proof.advanced(task, exact, cuts, best, front, nodes)
             state = state.with_effort(cuts=attempt.cuts, is_proven=attempt.is_proven)
             step = steps.Step(attempt.found, attempt.is_hard)
         elif self._is_demanding(state) or self._may_be_trapped(state):

@@ -20,7 +20,7 @@ from bcemo_server.solvers.linear import program
 from bcemo_server.solvers.task import Task
 
 _TOLERANCE = 5e-4  # Of the aim. Half of what is promised, since the hope is found numerically.
-_EFFORT = program.Effort(gap=_TOLERANCE / 4, nodes=1000)
+_GAP = _TOLERANCE / 4
 
 # The hope is sought along rays from the ideal point: first all over, then ever nearer the best.
 _RAYS = 400
@@ -56,11 +56,16 @@ class Attempt(NamedTuple):
 
 
 def advanced(
-    task: Task, linear: LinearModel, cuts: tuple[Cut, ...], best: Solutions, front: Floats
+    task: Task,
+    linear: LinearModel,
+    cuts: tuple[Cut, ...],
+    best: Solutions,
+    front: Floats,
+    nodes: int,
 ) -> Attempt:
     """One more solve, unless the `cuts` so far prove that nothing beats the feasible `best`."""
-    aim, frame = task.aim, Frame.of(front)
-    if not (cuts := cuts or _floors(task, linear, frame)):
+    aim, frame, effort = task.aim, Frame.of(front), program.Effort(_GAP, nodes)
+    if not (cuts := cuts or _floors(task, linear, frame, effort)):
         return Attempt(best, (), False, True)
     costs = _hope(aim, cuts, front, frame, task.rng)
     hope, last = aim(costs[None]).item(), cuts[-1]
@@ -72,20 +77,22 @@ def advanced(
     else:
         earlier = [cut.found for cut in reversed(cuts) if cut.found]
         planes = bundle(aim, np.array([costs, *best.objectives, *earlier][:_MOST_PLANES]))
-    found, bound = program.solutions(task, linear, planes, _EFFORT)
+    found, bound = program.solutions(task, linear, planes, effort)
     if np.isfinite(bound):
         cuts = (*cuts, Cut.of(planes, bound, tuple(found.objectives.ravel().tolist()), hope))
-    is_hard = not np.isfinite(bound) or program.is_open(task, found, planes, bound, _EFFORT)
+    is_hard = not np.isfinite(bound) or program.is_open(task, found, planes, bound, effort)
     return Attempt(found, cuts, False, is_hard and not task.improves(found, best, _TOLERANCE))
 
 
-def _floors(task: Task, linear: LinearModel, frame: Frame) -> tuple[Cut, ...]:
+def _floors(
+    task: Task, linear: LinearModel, frame: Frame, effort: program.Effort
+) -> tuple[Cut, ...]:
     """A cut below each objective, from the linear relaxation; or none, if HiGHS gives no bound."""
     cuts = []
     for slopes in np.diag(1 / frame.spans)[:, None]:
         planes = Planes(slopes, -slopes @ frame.ideal)
         of_raw_values = planes.over_raw_values(task.model.signs)
-        bound = program.solved(linear, task.ranges, of_raw_values, _EFFORT, relaxed=True).bound
+        bound = program.solved(linear, task.ranges, of_raw_values, effort, relaxed=True).bound
         if not np.isfinite(bound):
             return ()
         cuts.append(Cut.of(planes, bound))
