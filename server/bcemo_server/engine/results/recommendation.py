@@ -61,7 +61,8 @@ def advice(state: RunState, person: Participant, standings: Standings) -> Advice
     leader = int(standings.rows(0, 1)[0])
     front, model = archive.best_front(state).distinct(), state.value_model
     choosable = state.population.solutions.take(np.array([leader])).joined(front)
-    costs, bounds = choosable.objectives, column_bounds(choosable.objectives)
+    costs = choosable.objectives
+    bounds = column_bounds(np.vstack((archive.bounds_of(state, costs), costs[0])))
     extremes = np.array([costs.argmin(axis=0), costs.argmax(axis=0)])
     ranges = np.take_along_axis(choosable.raw_objectives, extremes, axis=0)
     insight = _insight(state, person, model, leader, front.objectives, bounds) if model else None
@@ -107,7 +108,7 @@ def _insight(
     leading = np.flatnonzero(state.population.fronts == 0)
     members = dict(zip(row_keys(objectives[leading]), leading.tolist(), strict=True))
     rows = np.array([leader, *(members.get(key, -1) for key in row_keys(contenders[1:]))])
-    listed = _runners_up(unit_scaled(contenders), regrets, np.flatnonzero(rows >= 0))
+    listed = _runners_up(unit_scaled(contenders.clip(*bounds)), regrets, np.flatnonzero(rows >= 0))
     wins = np.bincount(regrets[listed].argmin(axis=0), minlength=len(listed))
     order = [0, *(1 + (-wins[1:]).argsort(kind="stable"))]
 

@@ -1,12 +1,15 @@
 """A population in the order in which the person sees it."""
 
 import functools
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from msgspec import Struct, field
 
-from bcemo_server.arrays import Floats, Indices, Mask, unit_scaled
+from bcemo_server.arrays import Floats, Indices, Mask, column_bounds, unit_scaled
 from bcemo_server.engine.people.statements import Statements
+from bcemo_server.engine.population import archive
 from bcemo_server.engine.results.overruling import Overruling
 from bcemo_server.engine.state import RunState
 from bcemo_server.preferences.value_model import ValueModel
@@ -69,9 +72,11 @@ class Standings:
         model: ValueModel | None,
         overruling: Overruling | None = None,
         archived: Floats | None = None,
+        bounds_of: Callable[[Floats], Floats] = column_bounds,
     ) -> None:
         """`archived` are the costs of further feasible solutions, which count for the scores."""
         self._population, self._model, self._archived = population, model, archived
+        self._bounds_of = bounds_of  # A front's range, for the order before there is a model.
         self._overruling = overruling or Overruling(population, Statements(), False)
         self._is_by_value = bool(model and model.respects_dominance)
         self._values = np.full(len(population), np.nan)  # By row of the population.
@@ -83,7 +88,7 @@ class Standings:
     @classmethod
     def of(cls, state: RunState) -> "Standings":
         if state.value_model is None:
-            return cls(state.population, None)
+            return cls(state.population, None, bounds_of=partial(archive.bounds_of, state))
         overruling = Overruling(state.population, state.statements, state.settings.searches())
         archived = state.archive.objectives[state.feasibility.met_by(state.archive)]
         return cls(state.population, state.value_model, overruling, archived)
@@ -150,7 +155,9 @@ class Standings:
         if len(rows):
             costs, model = self._population.solutions.objectives[rows], self._model
             is_leading = self._population.fronts[rows] == 0
-            self._values[rows] = model.values(costs) if model else _balance(costs, is_leading)
+            self._values[rows] = (
+                model.values(costs) if model else _balance(costs, is_leading, self._bounds_of)
+            )
 
     def _in_order(self, rows: Indices) -> Indices:
         rows = self._canonical(rows)
@@ -184,9 +191,10 @@ class Standings:
         return float(model.values(costs[canonical_order(costs)]).min())
 
 
-def _balance(objectives: Floats, leading: Mask) -> Floats:
+def _balance(objectives: Floats, leading: Mask, bounds_of: Callable[[Floats], Floats]) -> Floats:
     """Nearness to the ideal point of the best front. Crowding would recommend an extreme."""
     scores: Floats = -np.square(unit_scaled(objectives)).sum(axis=1)
-    if leading.any() and not leading.all():
-        scores[leading] = -np.square(unit_scaled(objectives[leading])).sum(axis=1)
+    if leading.any():
+        front = objectives[leading]
+        scores[leading] = -np.square(unit_scaled(front.clip(*bounds_of(front)))).sum(axis=1)
     return scores
