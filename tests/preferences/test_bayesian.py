@@ -8,10 +8,10 @@ from bcemo_server.arrays import column_bounds, unit_scaled
 from bcemo_server.engine.randomness import for_learning
 from bcemo_server.preferences.answers import Best, Comparisons, Feedback, Pair, Ranking, Skip
 from bcemo_server.preferences.bayesian import Bayesian, BayesianSettings
-from bcemo_server.preferences.bayesian.features import Features
 from bcemo_server.preferences.bayesian.likelihood import Likelihood
+from bcemo_server.preferences.bayesian.prior.features import Features
 from bcemo_server.preferences.bayesian.prior.latents import from_standard, latent_count
-from bcemo_server.preferences.bayesian.tastes import Tastes
+from bcemo_server.preferences.bayesian.prior.tastes import Tastes
 from bcemo_server.preferences.bayesian.value_model import round_robin_ranks
 from bcemo_server.store.encoding import decode, encode
 

@@ -115,7 +115,7 @@ def test_preference_after_an_aspiration_overrules_it(finished):
 
 def test_statement_that_changes_nothing_says_why(finished):
     best, tower = finished.best(), finished.named("Exchange Tower")
-    *_, poor, poorest = finished.ranking()
+    *_, poor, poorest = (s for s in finished.ranking() if s.objectives[0] <= 20_000)
     finished.limit(rent={"upper": 20_000})
     replies = {
         effects.EFFECT_ALREADY_MET: finished.prefer(best, poor, request_id="a"),

@@ -11,9 +11,9 @@ from numpy.typing import ArrayLike
 from bcemo_server.arrays import Floats, Singles
 from bcemo_server.preferences.answers import Feedback
 from bcemo_server.preferences.bayesian.choices import all_choices
-from bcemo_server.preferences.bayesian.features import Features
+from bcemo_server.preferences.bayesian.prior.features import Features
+from bcemo_server.preferences.bayesian.prior.tastes import Tastes
 from bcemo_server.preferences.bayesian.scale import ObjectiveScale
-from bcemo_server.preferences.bayesian.tastes import Tastes
 
 _SLIP_COST = 0.005  # A choice is a slip if its winner costs this much more than a loser.
 _LOGIT_BOUNDS = (-30, 50)  # Keep exp from underflow and overflow in single precision.

@@ -3,9 +3,9 @@
 import numpy as np
 
 from bcemo_server.arrays import Indices, Mask, Singles
-from bcemo_server.preferences.bayesian.features import Features
+from bcemo_server.preferences.bayesian.prior.features import Features
+from bcemo_server.preferences.bayesian.prior.tastes import Tastes
 from bcemo_server.preferences.bayesian.scale import ordinary_rows
-from bcemo_server.preferences.bayesian.tastes import Tastes
 
 _MOST_ROWS = 300  # A larger front is cut to a shortlist before all the particles value it.
 _SHORTLIST_PARTICLES = 64  # These value the whole front, to draw up the shortlist.

@@ -11,11 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bcemo_server.arrays import Floats, Indices, Singles
-from bcemo_server.preferences.bayesian.features import Features
 from bcemo_server.preferences.bayesian.likelihood import choice_chances
 from bcemo_server.preferences.bayesian.posterior import Posterior
+from bcemo_server.preferences.bayesian.prior.features import Features
+from bcemo_server.preferences.bayesian.prior.tastes import Tastes
 from bcemo_server.preferences.bayesian.regrets import RegretTable
-from bcemo_server.preferences.bayesian.tastes import Tastes
 from bcemo_server.preferences.value_model import Regrets
 
 _SAMPLE_SIZE = 64  # The particles that stand for the posterior where all would be too slow.

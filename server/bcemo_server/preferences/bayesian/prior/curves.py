@@ -3,7 +3,7 @@
 import numpy as np
 
 from bcemo_server.arrays import Singles
-from bcemo_server.preferences.bayesian.features import KNOTS, Features
+from bcemo_server.preferences.bayesian.prior.features import KNOTS, Features
 from bcemo_server.preferences.bayesian.prior.latents import Latents, uniform
 
 # Curvature is 0 for a straight line, and about p - 1 for the power x^p.
@@ -31,7 +31,7 @@ _THRESHOLD_SD = 0.2  # Of the bump's position, about the middle of the objective
 _TAIL_ONSET = -1.0  # Above it, that factor's standard deviation grows one for one with its latent.
 _MOST_TAIL_SD = 1.5
 
-_INNER = KNOTS.clip(0, 1)
+_INNER = KNOTS.clip(0, 1)  # The outer knots start from the slope of their neighbour.
 # (knots, 5): the logarithm of a curve's slope is a linear combination of these columns.
 _LOG_SLOPE_BASIS = np.stack(
     [
@@ -44,7 +44,7 @@ _LOG_SLOPE_BASIS = np.stack(
     axis=1,
 )
 # (1, knots): its product with a curve's slopes is the curve's rise from 0 to 1.
-_WHOLE_INTEGRALS = np.diff(Features.of(np.array([[0], [1]], np.float32)).integrals, axis=0)
+_WHOLE_INTEGRALS = Features.of(np.ones((1, 1), np.float32)).integrals
 
 
 def curve_slopes(latents: Latents, log_weights: Singles, share: Singles) -> Singles:

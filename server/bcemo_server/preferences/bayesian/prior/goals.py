@@ -8,12 +8,12 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from bcemo_server.arrays import Singles
-from bcemo_server.preferences.bayesian.features import Features
+from bcemo_server.preferences.bayesian.prior.features import Features
 from bcemo_server.preferences.bayesian.prior.latents import Latents, uniform
 
 _LOWEST_LEVEL, _LEVEL_RANGE = 0.05, 0.78  # Levels are uniform; one at the nadir would do nothing.
 _MOST_FOCUS = 5.0  # The standard deviation of the log penalties, at which one has nearly all.
-_RELIEF = 1.5  # A lone goal lowers its objective's log weight: within a budget, price matters less.
+_RELIEF = 3.0  # A lone goal lowers its objective's log weight: within a budget, price matters less.
 _STEP_GAIN = 6.0  # Of the fall in the log width, from a latent of 0.
 _LOG_WIDTHS = (-3.3, 1.5)  # From 4% of the range, to more than any ordinary solution reaches.
 

@@ -33,10 +33,12 @@ class Shared(NamedTuple, Generic[Each]):
     tail_variety: Each
 
 
-# The mean and standard deviation of each. All other latents are standard normal.
+# The mean and standard deviation of each; all other latents are standard normal. These began as the
+# fit, by marginal likelihood, to simulated people and to real travellers. Goals and lapses were
+# then made likelier, since missing either costs much regret.
 _DISTRIBUTIONS = Shared(
     noise_scale=(0.05, 1.05),
-    lapse_rate=(-0.5, 1.0),
+    lapse_rate=(-0.35, 1.1),
     weight_power=(-0.3, 1.3),
     curvature=(0.25, 0.9),
     curvature_variety=(-0.15, 0.95),
@@ -45,8 +47,8 @@ _DISTRIBUTIONS = Shared(
     chebyshev_share=(-0.35, 1.15),
     reference_bound=(-0.05, 1.15),
     ridge_share=(0.1, 1.0),
-    goal_share=(-0.25, 1.0),
-    goal_focus=(0.0, 1.1),
+    goal_share=(0.0, 1.0),
+    goal_focus=(0.2, 1.2),
     goal_steepness=(-0.1, 1.05),
     priority=(0.15, 1.15),
     tail_variety=(0.0, 1.0),

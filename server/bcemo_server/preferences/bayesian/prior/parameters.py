@@ -35,7 +35,7 @@ _MOST_CHEBYSHEV_SHARE = 0.995  # The remainder breaks ties, as in an augmented C
 _RIDGE_ONSET = 0.5
 _RIDGE_GAIN = 0.6
 _MOST_RIDGE_SHARE = 0.8  # Of what the Chebyshev term leaves.
-_GOAL_RAMP = 0.9  # From an onset of 0.
+_GOAL_RAMP = 0.7  # From an onset of 0.
 _MOST_GOAL_SHARE = 0.9  # The other three share the remainder.
 
 # By 4 * Chebyshev + 2 * goal + ridge, each 1 for a particle with that term: its place in an order

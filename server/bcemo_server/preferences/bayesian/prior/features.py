@@ -35,7 +35,7 @@ _DEPTHS_TO_INTEGRALS = np.hstack(
 class Features(Struct, frozen=True):
     # A 1 follows the objectives, since a matrix product is quicker than scaling and then shifting.
     affine: Singles  # (solutions, objectives + 1)
-    integrals: Singles  # (solutions, knots * objectives): of each hat function, from the first knot
+    integrals: Singles  # (solutions, knots * objectives): of each hat function, from 0 to the value
 
     @classmethod
     def of(cls, scaled: Singles) -> Self:
@@ -47,8 +47,9 @@ class Features(Struct, frozen=True):
         depths = np.subtract(columns[:-1].ravel(), _STARTS, out=powers[: len(_STARTS)])
         np.minimum(np.maximum(depths, _LEAST_DEPTHS, out=depths), _MOST_DEPTHS, out=depths)
         np.square(depths[1:-1], out=powers[len(_STARTS) :])
-        integrals = _DEPTHS_TO_INTEGRALS.dot(powers).reshape(len(KNOTS) * objective_count, count)
-        return cls(columns.T, integrals.T)
+        integrals = _DEPTHS_TO_INTEGRALS.dot(powers)
+        integrals[:2] -= _WIDTHS[0] / 2  # The first two hats' areas below 0.
+        return cls(columns.T, integrals.reshape(len(KNOTS) * objective_count, count).T)
 
     def affine_of(self, objective: int) -> Singles:
         """(solutions, 2): a view of one objective's column and the column of ones."""

@@ -1,4 +1,4 @@
-"""The costs that many particles give to many solutions. `prior` describes the terms of a cost."""
+"""The costs that many particles give to many solutions. The package describes a cost's terms."""
 
 from collections.abc import Iterator
 from typing import Self
@@ -6,8 +6,8 @@ from typing import Self
 import numpy as np
 
 from bcemo_server.arrays import Singles
-from bcemo_server.preferences.bayesian.features import Features
 from bcemo_server.preferences.bayesian.prior import parameters as prior
+from bcemo_server.preferences.bayesian.prior.features import Features
 from bcemo_server.preferences.bayesian.prior.interactions import softsign
 
 _COSTS_PER_BLOCK = 50_000  # Few enough to stay in the processor's cache.
