@@ -68,3 +68,9 @@ def test_bad_constraint_is_refused_with_its_cause(constraint, message):
     with pytest.raises(RefusalError, match=re.escape(message)) as refusal:
         problem_with("w <= 1", constraint)
     assert refusal.value.field.startswith("problem.formula.constraints[1]")
+
+
+@pytest.mark.parametrize("bounds", [{"lower": 0}, {"upper": 5}, {"lower": 0, "upper": 1}])
+def test_comparison_whose_bounds_can_never_fail_is_refused(bounds):
+    with pytest.raises(RefusalError, match="can never fail"):
+        problem_with({"formula": "x <= 5", **bounds})

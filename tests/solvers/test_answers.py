@@ -11,7 +11,11 @@ from bcemo_client import Limit, Settings, SimulatedDecisionMaker, SvmRank, load_
 from tests.solvers.models import model, order, reals, wholes
 
 CASES = Path(__file__).parent / "cases"
-RANDOM = np.random.default_rng(3)
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(3)
 
 
 def solved(client, problem, weights, **settings):
@@ -43,8 +47,8 @@ def test_support_vector_ranking_shares_the_search(client):
     assert solved(client, problem, [1, -0.6], svm_rank=SvmRank())[1] > 4.55
 
 
-def test_assignment_is_proven_and_equals_the_hungarian_methods(client):
-    costs = RANDOM.integers(1, 99, (8, 8))
+def test_assignment_is_proven_and_equals_the_hungarian_methods(client, rng):
+    costs = rng.integers(1, 99, (8, 8))
     rows = [f"sum(reshape(x, 8, 8), {axis}) == 1" for axis in (0, 1)]
     run, value = solved(client, model([wholes("x", 64)], ["c @ x"], rows, c=costs.ravel()), [-1])
     assert -value == costs[linear_sum_assignment(costs)].sum()
@@ -58,8 +62,8 @@ def test_supply_that_just_meets_demand_gives_a_plan_in_round_numbers(client):
     assert list(run.best().variables.values()) == [0.1, 0, 0.05, 0.15]
 
 
-def test_round_trip_equals_the_shortest_of_all(client):
-    km = RANDOM.integers(1, 99, (9, 9))
+def test_round_trip_equals_the_shortest_of_all(client, rng):
+    km = rng.integers(1, 99, (9, 9))
     tours = np.array([(0, *rest) for rest in itertools.permutations(range(1, 9))])
     problem = model([order("t", 9)], ["sum(km[t, roll(t, -1)])"], ["t[0] == 0"], km=km)
     run, value = solved(client, problem, [-1], max_queries=0)
@@ -67,8 +71,8 @@ def test_round_trip_equals_the_shortest_of_all(client):
     assert all(sorted(s.variables.values()) == list(range(9)) for s in run.population())
 
 
-def test_narrow_valley_is_followed_to_its_bottom(client):
-    turn = np.linalg.qr(RANDOM.normal(size=(8, 8)))[0] * np.logspace(0, 3, 8)[:, None]
+def test_narrow_valley_is_followed_to_its_bottom(client, rng):
+    turn = np.linalg.qr(rng.normal(size=(8, 8)))[0] * np.logspace(0, 3, 8)[:, None]
     bowls = ["sum((turn @ (x - 1))^2)", "sum((turn @ (x - shifted))^2)"]
     problem = model([reals("x", 8, -5, 5)], bowls, turn=turn, shifted=1 + turn[0])
     assert solved(client, problem, [-1, -1])[1] == pytest.approx(-0.5, abs=0.005)
@@ -114,3 +118,18 @@ def test_equality_is_met_however_it_is_written(client, constraints):
     even = (4 - np.sqrt(16 - 4 * 0.08 * 6)) / (2 * 0.08)  # Both objectives want equal amounts.
     assert run.next_query() is None
     assert run.best().arrays["x"] == pytest.approx([even] * 4, abs=0.02)
+
+
+def test_jobs_that_may_not_overlap_get_their_best_order(client, rng):
+    hours, weights = rng.integers(1, 20, (2, 6))
+    first, second = np.triu_indices(6, 1)
+    apart = "s[i] + p[i] <= s[j] or s[j] + p[j] <= s[i]"
+    problem = model(
+        [reals("s", 6, 0, 200)], ["w @ (s + p)"], [apart], p=hours, w=weights, i=first, j=second
+    )
+    run = client.create_run(
+        problem, Settings(seed=1, initial_generations=4, final_generations=2, max_queries=0)
+    )
+    assert run.next_query() is None
+    best = np.argsort(hours / weights)  # Smith's rule.
+    assert run.best().objectives["f0"] == pytest.approx(weights[best] @ hours[best].cumsum())

@@ -83,11 +83,11 @@ def test_search_that_is_cut_short_says_so_and_goes_on_when_asked(client):
     problem = Problem({"benchmark": {"name": "zdt1"}})
     run = finished(client, problem, initial_generations=10, final_generations=30, max_queries=2)
     assert run.info.search_status == "still_improving"
-    before = sum(run.best().objectives.values())
+    generation, before = run.info.generation, sum(run.best().objectives.values())
     assert run.search_more().state == "ready"
     assert run.next_query() is None
     assert sum(run.best().objectives.values()) < before
-    assert run.info.search_status == "stopped_improving"
+    assert run.info.generation == generation + 200
 
 
 def test_spent_budget_must_be_raised_to_search_more(client):
@@ -130,3 +130,18 @@ def test_run_with_solvers_is_the_same_however_it_is_sliced(client, problem):
         if run.info.state == "awaiting_preference":
             PERSON.answer(run.next_query())
     assert run.population() == whole.population()
+
+
+def test_trade_off_that_only_the_final_search_finds_is_asked_about():
+    # Every random design is dominated by the lowest, until the search reaches the far end.
+    problem = built(model([reals("x")], ["x", "if(x < 0.9999, x, -1)"]))
+    run = Run(
+        problem,
+        initial_generations=0,
+        generations_per_query=0,
+        final_generations=200,
+        adaptive_effort=True,
+    )
+    assert run.place() == ("searching", "final_search", 0)
+    assert len(run.search().person.query.solutions) == 2
+    assert run.person.counts.spent == 0

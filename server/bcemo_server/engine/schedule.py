@@ -39,7 +39,10 @@ def next_revision(state: RunState) -> RunState:
 def stop_asking(state: RunState) -> RunState:
     progress = state.progress
     if progress.phase is Phase.FINAL_SEARCH:
-        if progress.is_finished or progress.why_asking_ended is not FinishReason.LEARNER_SETTLED:
+        may_ask_again = progress.why_asking_ended is FinishReason.LEARNER_SETTLED or (
+            state.settings.adaptive_effort and state.sole_participant.counts.has_nothing_to_ask
+        )
+        if progress.is_finished or has_stopped_asking(state) or not may_ask_again:
             return state
         # The search goes on as it was, but what it finds can no longer bring another query.
         return next_revision(state.with_progress(why_asking_ended=FinishReason.STOPPED_ASKING))
@@ -128,14 +131,15 @@ def _past_pause(state: RunState) -> RunState:
 
 
 def _past_final_search(state: RunState) -> RunState:
-    """The finished run, unless what its search has found unsettles a learner that ended it."""
+    """The finished run, unless what its search has found calls for another query."""
     state = state.with_effort(checkpoint=None, walker=(), cuts=())  # Only its verdict stays.
     finished = steering.with_alternatives(steering.without_false_leaders(state)).with_progress(
         is_finished=True
     )
+    state = _with_empty_turns_refunded(state)
     if (
         state.settings.adaptive_effort  # Otherwise the user has fixed the schedule.
-        and state.progress.why_asking_ended is FinishReason.LEARNER_SETTLED
+        and not has_stopped_asking(state)
         and state.queries_left(state.sole_participant)
         and (verdict := learning.assess(finished))
         and not (verdict.status is LearningStatus.SETTLED or verdict.is_overruled)
@@ -143,6 +147,15 @@ def _past_final_search(state: RunState) -> RunState:
     ):
         return steering.steered(ask(state, *query))
     return finished
+
+
+def _with_empty_turns_refunded(state: RunState) -> RunState:
+    """For queries that ran out while there was nothing to ask."""
+    person = state.sole_participant
+    if not person.counts.has_nothing_to_ask or person.counts.is_capped:
+        return state
+    answered = sum(bool(preference.query_id) for preference in in_force(person.log))
+    return state.with_participant(person.with_counts(spent=answered, unasked=0))
 
 
 def _with_current_archive(state: RunState) -> RunState:

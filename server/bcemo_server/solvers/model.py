@@ -1,7 +1,6 @@
 """A formula problem as the arrays that repair and solvers work with."""
 
 import functools
-from typing import NamedTuple
 
 import numpy as np
 
@@ -11,6 +10,7 @@ from bcemo_server.problems.criteria import Criteria
 from bcemo_server.problems.problem import Problem
 from bcemo_server.search.genes import Genes
 from bcemo_server.search.moves import Moves
+from bcemo_server.solvers.ranges import Ranges
 
 # Ties that hold whole columns. With more than both of these, HiGHS took seconds for one node.
 _FEW_TIES, _TIES_PER_VARIABLE = 200, 4
@@ -19,13 +19,6 @@ MOST_SLOPES = 5_000_000  # The variables times the outputs, beyond which evoluti
 _NEARBY = 1e-5  # A step this short, as a share of a range, is unlikely to cross a kink.
 _SAMPLE_SIZE = 200
 _SAMPLE_NUMBERS = 5_000_000  # A smaller sample is taken of a problem this large.
-
-
-class Ranges(NamedTuple):
-    """What the outputs must lie within: limits on the objectives, then the constraints' bounds."""
-
-    lower: Floats  # (outputs,), infinite where absent
-    upper: Floats
 
 
 class Model:
@@ -49,11 +42,7 @@ class Model:
         self.steps = self.ordered * np.array(
             [v.step or float(v.kind in ("integer", "binary")) for v in variables]
         )
-        ends = [(c.lower, c.upper) for c in schema.constraints]
-        lower, upper = np.array([(None, None)] * count + ends, float).T
-        self.ranges = Ranges(
-            np.where(np.isnan(lower), -np.inf, lower), np.where(np.isnan(upper), np.inf, upper)
-        )
+        self.declared_ranges = Ranges.of(schema)
         is_linear_real = self.continuous & ~self.genes.logarithmic
         self.moves = Moves(self.genes.space, algebra.thresholds.tested.any(axis=0) & is_linear_real)
         self.is_combinatorial = self.moves.log_combinations > np.log(_FEW_COMBINATIONS)
@@ -62,7 +51,19 @@ class Model:
 
     def tangents(self, designs: Floats, count: int | None = None) -> tuple[Floats, Floats]:
         """Of the first `count` outputs, or of all."""
-        return self.tangents_of(tuple(range(count or len(self.ranges.lower))))(designs)
+        return self.tangents_of(tuple(range(count or len(self.declared_ranges.lower))))(designs)
+
+    @functools.cached_property
+    def ranges(self) -> Ranges:
+        """As declared, but with a curved equality that is written as two inequalities made one."""
+        curved = (
+            np.flatnonzero(~self.algebra.is_affine[self.objective_count :]) + self.objective_count
+        )
+        if (
+            len(curved) < 2 or not self.is_curved
+        ):  # A proof must not rest on what a sample suggests.
+            return self.declared_ranges
+        return self.declared_ranges.with_opposites_joined(curved, self.random_outputs)
 
     @functools.cached_property
     def linear(self) -> LinearModel | None:
@@ -78,11 +79,15 @@ class Model:
 
     @functools.cached_property
     def suits_highs(self) -> bool:
-        """False where products of discrete variables leave branch and bound nothing to go by."""
+        """False where products of discrete variables leave branch and bound nothing to go by.
+
+        Local search does better on those, but cannot make choices that lie in real variables.
+        """
         if (linear := self.linear) is None:
             return False
         discrete_ties = np.count_nonzero(abs(linear.ties) @ linear.integral)
-        return bool(discrete_ties <= max(_FEW_TIES, _TIES_PER_VARIABLE * len(self.lower)))
+        is_sprawling = discrete_ties > max(_FEW_TIES, _TIES_PER_VARIABLE * len(self.lower))
+        return not (is_sprawling and self.is_combinatorial)
 
     @functools.cached_property
     def affine(self) -> tuple[Floats, Floats]:

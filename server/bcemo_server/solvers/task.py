@@ -9,7 +9,8 @@ from bcemo_server.arrays import Floats, Indices
 from bcemo_server.search.feasibility import Feasibility
 from bcemo_server.search.population import Solutions
 from bcemo_server.solvers.aims import Aim
-from bcemo_server.solvers.model import Model, Ranges
+from bcemo_server.solvers.model import Model
+from bcemo_server.solvers.ranges import Ranges
 from bcemo_server.solvers.repair.repair import Repair
 
 # The total violation, and then the aim's value. Lower is better.

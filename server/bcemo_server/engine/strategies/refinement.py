@@ -12,7 +12,9 @@ from bcemo_server.search.population import Solutions
 from bcemo_server.solvers import steps
 from bcemo_server.solvers.aims import Frame, Planes
 from bcemo_server.solvers.linear import proof
-from bcemo_server.solvers.model import Model, Ranges
+from bcemo_server.solvers.linear.neighbourhoods import partly_solved
+from bcemo_server.solvers.model import Model
+from bcemo_server.solvers.ranges import Ranges
 from bcemo_server.solvers.repair.need import need_of
 from bcemo_server.solvers.task import Task
 
@@ -77,6 +79,10 @@ class Refinement:
     ) -> steps.Step:
         effort, least_gain = state.progress.effort, _least_gain(state)
         has_same_aim = has_one_aim(state) or not state.population.feasible_count
+        is_too_hard = state.progress.hard_solves >= _MOST_HARD_SOLVES and linear is None
+        whole = self._model.linear if is_too_hard and effort.solver_steps % 2 else None
+        if whole and not whole.has_terms.any():
+            return steps.Step(partly_solved(task, whole, task.best(pool), least_gain))
         if not has_same_aim or effort.idle_steps % _RETURN_PERIOD == 0:
             return steps.onward(task, linear, pool, least_gain, effort.solver_steps)
         best = task.best(pool)
@@ -123,7 +129,8 @@ class Refinement:
         if state.progress.phase is Phase.TRAINING:
             return has_helped and count > 1 and effort.solver_steps < _STEPS_BETWEEN_QUERIES
         if has_one_aim(state):
-            patience = _COMBINATORIAL_PATIENCE if self._model.is_combinatorial else _PATIENCE
+            is_combinatorial = self._model.is_combinatorial or state.progress.hard_solves
+            patience = _COMBINATORIAL_PATIENCE if is_combinatorial else _PATIENCE
             most = _MOST_STEPS
         else:
             patience, most = 2 * (count + 1), _MOST_STEPS_PER_OBJECTIVE * count

@@ -1,6 +1,7 @@
 """From a constraint as it was declared to a value with bounds for each of its elements."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +15,7 @@ from bcemo_server.problems.formula.scope import Scope, whole_formula
 from bcemo_server.problems.schema import Constraint, element_names
 
 CONSTRAINT_ELEMENTS = 50_000
-_STRICT_MARGIN = 1e-9  # How far < and > move a bound: this share of it, or of 1 if that is more.
+_STRICT_MARGIN = 1e-9  # How far < and > move a bound: this share of it, or of 1 if it is 0.
 _LARGEST_BOUND = 1e300  # The margin must not make it infinite.
 _MIRRORED = str.maketrans("<>", "><")
 
@@ -23,41 +24,56 @@ Bound = (
 )  # In an array, None marks an element without one.
 
 
-def expanded(scope: Scope, declared: Sequence[Constraint]) -> tuple[list[Node], list[Constraint]]:
-    """A node for each of the `declared` constraints, and a constraint for each element."""
-    nodes, elements = [], list[Constraint]()
+class Expanded(NamedTuple):
+    nodes: list[Node]  # One for each declared constraint.
+    elements: list[Constraint]
+    always_met: list[int]  # The places of tests whose bounds allow both true and false.
+
+
+def expanded(scope: Scope, declared: Sequence[Constraint]) -> Expanded:
+    nodes, elements, always_met = found = Expanded([], [], [])
     names = {constraint.name for constraint in declared}
     for i, constraint in enumerate(declared):
-        node, lower, upper = _bounded(scope, f"constraints[{i}]", constraint)
+        field, has_bounds = (
+            f"constraints[{i}]",
+            (constraint.lower, constraint.upper) != (None, None),
+        )
+        term = scope.parse(f"{field}.formula", constraint.formula, chains=not has_bounds)
+        lower: Bound
+        upper: Bound
+        if has_bounds:
+            with whole_formula(f"{field}.formula"):
+                node, lower, upper = term.number(), constraint.lower, constraint.upper
+            if term.is_test and _allows_both(constraint):
+                always_met.append(i)
+        else:
+            node, lower, upper = _tested(scope.builder, field, term)
         if (count := len(elements) + node.size) > CONSTRAINT_ELEMENTS:
-            field = f"constraints[{i}].formula"
-            raise over_quota(field, "elements of constraints", count, CONSTRAINT_ELEMENTS)
+            raise over_quota(
+                f"{field}.formula", "elements of constraints", count, CONSTRAINT_ELEMENTS
+            )
         own_names = element_names(constraint.name, node.shape)
         if node.shape and (taken := names.intersection(own_names)):
             message = f"its element {quoted(min(taken))} has the name of another constraint"
-            raise invalid(f"constraints[{i}].name", message)
+            raise invalid(f"{field}.name", message)
         bounds = (_per_element(bound, node).tolist() for bound in (lower, upper))
         formulas = [constraint.formula] + [""] * (node.size - 1)
         elements += map(Constraint, own_names, *bounds, formulas)
         nodes.append(node)
-    return nodes, elements
+    return found
 
 
-def _bounded(scope: Scope, field: str, constraint: Constraint) -> tuple[Node, Bound, Bound]:
-    has_bounds = constraint.lower is not None or constraint.upper is not None
-    term = scope.parse(f"{field}.formula", constraint.formula, chains=not has_bounds)
-    if not (has_bounds or term.is_test):
+def _allows_both(test: Constraint) -> bool:
+    return (test.lower or 0) <= 0 and (test.upper is None or test.upper >= 1)
+
+
+def _tested(builder: Builder, field: str, term: Term) -> tuple[Node, Bound, Bound]:
+    if not term.is_test:
         raise invalid(field, "needs a lower or upper bound, or a comparison such as x <= 5")
     with whole_formula(f"{field}.formula"):
-        if has_bounds:
-            return term.number(), constraint.lower, constraint.upper
         if term.comparisons:
-            return _compared(scope.builder, term)
-        return (
-            _each_compared(scope.builder, term.conjuncts)
-            if term.conjuncts
-            else (term.node, 1.0, None)
-        )
+            return _compared(builder, term)
+        return _each_compared(builder, term.conjuncts) if term.conjuncts else (term.node, 1.0, None)
 
 
 def _each_compared(builder: Builder, tests: Sequence[Term]) -> tuple[Node, Bound, Bound]:
@@ -76,7 +92,7 @@ def _compared(builder: Builder, test: Term) -> tuple[Node, Bound, Bound]:
     for place, comparison in enumerate(test.comparisons):
         starts_chain = place + 1 < len(test.comparisons)
         value, operator, bound = _against_constant(builder, comparison, starts_chain)
-        margin = _STRICT_MARGIN * np.maximum(1, np.abs(bound)) * (operator in ("<", ">"))
+        margin = _STRICT_MARGIN * np.where(bound == 0, 1, np.abs(bound)) * (operator in ("<", ">"))
         if not operator.startswith("<"):
             lower = bound + margin + 0.0
         if not operator.startswith(">"):

@@ -57,7 +57,7 @@ class FormulaProblem(ConditionalProblem):
     def __init__(self, spec: FormulaSpec) -> None:
         scope = Scope(spec.schema)
         objectives = _link(scope, spec)
-        nodes, elements = constraints.expanded(scope, spec.schema.constraints)
+        nodes, elements, self.always_met = constraints.expanded(scope, spec.schema.constraints)
         # Flattened and joined end to end, these are the schema's objectives and constraints.
         self.outputs: list[Node] = objectives + nodes
         self._program = Program(self.outputs)

@@ -13,7 +13,7 @@ from bcemo_server.errors import invalid, over_quota, within
 from bcemo_server.problems.benchmark import BenchmarkSpec
 from bcemo_server.problems.captions import Caption, packed
 from bcemo_server.problems.external import ExternalSpec
-from bcemo_server.problems.formula import Data, Definition, FormulaSpec
+from bcemo_server.problems.formula import Data, Definition, FormulaProblem, FormulaSpec
 from bcemo_server.problems.formula.language.builder import MAX_AXES
 from bcemo_server.problems.kinds import ProblemSpec
 from bcemo_server.problems.knapsack import KnapsackSpec
@@ -40,7 +40,12 @@ def read_problem(message: pb.Problem) -> tuple[ProblemSpec, Problem]:
         raise invalid("problem", f"needs one of {', '.join(_READERS)}")
     with within(f"problem.{kind}"):
         spec: ProblemSpec = _READERS[kind](getattr(message, kind))
-        return spec, spec.build()
+        problem = spec.build()
+        # Not refused in building, since a stored run may have one.
+        if isinstance(problem, FormulaProblem) and problem.always_met:
+            advice = "a comparison is 1 or 0, and its bounds allow both; remove them"
+            raise invalid(f"constraints[{problem.always_met[0]}]", f"can never fail: {advice}")
+        return spec, problem
 
 
 def _schema(message: pb.FormulaProblem | pb.ExternalProblem, variables: Variables) -> ProblemSchema:

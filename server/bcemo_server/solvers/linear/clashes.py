@@ -6,7 +6,8 @@ from bcemo_server.arrays import Indices
 from bcemo_server.problems.algebra import LinearModel
 from bcemo_server.solvers.aims import Planes
 from bcemo_server.solvers.linear.program import Effort, Outcome, solved
-from bcemo_server.solvers.model import Model, Ranges
+from bcemo_server.solvers.model import Model
+from bcemo_server.solvers.ranges import Ranges
 
 # A caller waits for all this, so it is brief.
 _PROVING, _NARROWING = Effort(gap=1, nodes=500, seconds=5), Effort(gap=1, nodes=100, seconds=0.5)
@@ -30,7 +31,7 @@ def _any_point(
 ) -> Outcome:
     """One that keeps just these outputs within their ranges."""
     is_kept = np.isin(np.arange(len(model.ranges.lower)), outputs)
-    lower, upper = np.where(is_kept, model.ranges, [[-np.inf], [np.inf]])
+    lower, upper = np.where(is_kept, model.declared_ranges, [[-np.inf], [np.inf]])
     level = Planes(np.zeros((1, model.objective_count)), np.zeros(1))
     return solved(linear, Ranges(lower, upper), level, effort, relaxed=relaxed)
 

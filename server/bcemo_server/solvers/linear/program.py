@@ -8,7 +8,7 @@ from bcemo_server.arrays import Floats, Mask
 from bcemo_server.problems.algebra import LinearModel
 from bcemo_server.search.population import Solutions
 from bcemo_server.solvers.aims import Planes
-from bcemo_server.solvers.model import Ranges
+from bcemo_server.solvers.ranges import Ranges
 from bcemo_server.solvers.task import Task
 
 if TYPE_CHECKING:

@@ -4,7 +4,8 @@ import numpy as np
 from numpy.random import Generator
 
 from bcemo_server.arrays import Floats, Indices
-from bcemo_server.solvers.model import Model, Ranges
+from bcemo_server.solvers.model import Model
+from bcemo_server.solvers.ranges import Ranges
 
 _DESIGNS = 8  # At which an output must have no slope, to be taken for a count.
 

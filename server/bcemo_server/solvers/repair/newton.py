@@ -3,13 +3,15 @@
 import numpy as np
 
 from bcemo_server.arrays import Floats, Indices, Mask
-from bcemo_server.solvers.model import Model, Ranges
+from bcemo_server.solvers.model import Model
+from bcemo_server.solvers.ranges import Ranges
 
 _MOST_STEPS = 8
 _STRAGGLERS = 0.15  # Steps end once only this share of the designs is left, as most of those fail.
 # As a share of the size of a row's terms: how near an equality must come, and how far inside an
 # inequality a step aims, so that rounding cannot leave it outside.
-_PRECISION = 1e-12
+_PRECISION = 1e-13
+_NEARLY = 1e4  # Times that precision, and so a little more than any tolerance.
 _OVERSHOOT = 0.05  # A curved inequality is aimed at this share of its violation further inside.
 _LEAST_RELEASE = (
     1e-8  # No variable leaves its bound for a step shorter than this share of its range.
@@ -58,7 +60,10 @@ class Newton:
             is_broken = excess > margins * self._is_equality
             left = (is_broken.any(axis=1) & np.isfinite(margins.sum(axis=1))).nonzero()[0]
             if len(left) <= _STRAGGLERS * len(designs) * (step > 0):
-                return
+                # One that is nearly there goes on, or selection would favour its small error.
+                left = left[(excess[left] <= _NEARLY * margins[left]).all(axis=1)]
+                if not len(left):
+                    return
             is_active |= is_broken
             inward = np.minimum(margins + self._overshoots * excess * is_broken, self._half_widths)
             misses = values - np.minimum(

@@ -5,7 +5,8 @@ from numpy.random import Generator
 
 from bcemo_server.arrays import Floats, Indices
 from bcemo_server.search.variation import tournament
-from bcemo_server.solvers.model import Model, Ranges
+from bcemo_server.solvers.model import Model
+from bcemo_server.solvers.ranges import Ranges
 from bcemo_server.solvers.repair.counts import Counts
 from bcemo_server.solvers.repair.newton import Newton
 from bcemo_server.solvers.repair.whole_steps import WholeSteps

@@ -9,7 +9,8 @@ import numpy as np
 from numpy.random import Generator
 
 from bcemo_server.arrays import Floats, Indices, Singles
-from bcemo_server.solvers.model import Model, Ranges
+from bcemo_server.solvers.model import Model
+from bcemo_server.solvers.ranges import Ranges
 
 _MOST_STEPS = 12
 _STRAGGLERS = 0.25  # Steps end once only this share of the designs is left, as most of those fail.

@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from bcemo_server.arrays import Floats, Indices, Mask
-from bcemo_server.solvers.model import Ranges
+from bcemo_server.solvers.ranges import Ranges
 
 _MOST_INEQUALITIES = 400  # Those nearest to being broken.
 _TIGHT = 1e-7  # A row with less slack than this is active.

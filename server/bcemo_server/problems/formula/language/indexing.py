@@ -57,7 +57,8 @@ def _resolved(builder: Builder, shape: Shape, indices: Sequence[Index]) -> list[
     count = sum(_axis_count(index) for index in indices)
     if count > len(shape):
         too_many = f"{count} indices are too many for shape {shape}"
-        raise MisuseError(too_many if shape else "a single number cannot be indexed")
+        advice = "reshape makes a table of a list" * (len(shape) == 1)
+        raise MisuseError(too_many if shape else "a single number cannot be indexed", advice)
     resolved: list[_Resolved] = []
     axis = 0
     for index in (*indices, *[slice(None)] * (len(shape) - count)):

@@ -23,6 +23,14 @@ from bcemo_server.problems.formula.operations import CONSTANTS
 
 MAX_DEPTH = 200  # Of nesting, at three calls a level, which stays within Python's recursion limit.
 _TAKING_TUPLES = ("reshape", "transpose")  # Elsewhere (1,5) is more likely a decimal comma.
+# Functions that people try, whose nearest spelling here would mislead.
+_LACKING = {
+    "sumproduct": "; write a @ b",
+    "average": "; use mean",
+    "count": "; write sum(x > 0)",
+    "norm": "; write sqrt(sum(x^2))",
+    **dict.fromkeys(["sort", "sorted", "argsort"], "; a permutation variable can hold an order"),
+}
 
 Result = TypeVar("Result")
 
@@ -107,7 +115,7 @@ class Parser:
     def _call(self, name: Token) -> Term:
         if name.text.lower() not in FUNCTIONS:
             advice = "; use * to multiply, or [ ] to index" if name.text in self._scope else ""
-            advice = advice or suggestion(name.text, FUNCTIONS)
+            advice = advice or _LACKING.get(name.text.lower()) or suggestion(name.text, FUNCTIONS)
             raise name.error(f"unknown function {quoted(name.text)}", advice)
         outer, self._function = self._function, name.text.lower()
         arguments, axis = [self._expression(OR)], None

@@ -32,6 +32,10 @@ _REPLACEMENTS = {
     "\N{EN DASH}": "-",
     "\N{MULTIPLICATION SIGN}": "*",
     "\N{MIDDLE DOT}": "*",
+    "\N{LESS-THAN OR EQUAL TO}": "<=",
+    "\N{GREATER-THAN OR EQUAL TO}": ">=",
+    "\N{NOT EQUAL TO}": "!=",
+    ".": "a function, as in sum(x)",
     "\N{LEFT DOUBLE QUOTATION MARK}": "straight quotes",
 }
 
@@ -56,6 +60,8 @@ def tokenize(formula: str) -> list[Token]:
         )
         if text in ('"', "'"):
             raise token.error("unclosed quote")
+        if text == "for" and tokens and (tokens[-1].kind != "symbol" or tokens[-1].text in ")]"):
+            raise token.error("there are no loops", "; work on whole arrays, as in sum(price * x)")
         if text == "=" and len(tokens) > 1 and tokens[-2].text == ",":
             token = _keyword_argument(tokens, token)
         if token.kind == "unexpected":
@@ -82,7 +88,7 @@ class Cursor:
 
     def __init__(self, tokens: Sequence[Token]) -> None:
         self._remaining = list(reversed(tokens))
-        self.next = self._remaining.pop()
+        self.next, self._previous = self._remaining.pop(), ""
 
     def ahead(self, count: int) -> Token:
         """The token that is this many after the next, or else the last."""
@@ -90,6 +96,7 @@ class Cursor:
 
     def take(self) -> Token:
         token, self.next = self.next, self._remaining.pop()
+        self._previous = token.text
         return token
 
     def accept(self, symbol: str) -> bool:
@@ -106,7 +113,10 @@ class Cursor:
         found = "the end" if token.kind == "end" else quoted(token.text)
         advice = {
             "if": "; write if(test, then, otherwise)",
-            ",": "; decimals take a point",
-            "for": "; work on whole arrays, as in sum(price * x)",
+            ",": "; decimals take a point, and thousands no separator",
         }.get(token.text, "")
+        if token.kind == "text":
+            advice = "; text only names a choice, and an index is a number from 0"
+        elif self._previous == "%":
+            advice = "; % is the remainder, so write 5% as 0.05"
         return token.error(f"expected {wanted} but found {found}", advice)
