@@ -1,7 +1,9 @@
 """Everything about a run that changes."""
 
+import functools
+from collections.abc import Callable
 from enum import StrEnum, auto
-from typing import Self
+from typing import Self, TypeVar
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -120,7 +122,7 @@ class Summary(Struct, frozen=True):
         return status
 
 
-class RunState(Struct, frozen=True):
+class RunState(Struct, frozen=True, dict=True):
     settings: Settings
     progress: Progress
     population: Population
@@ -205,3 +207,19 @@ class RunState(Struct, frozen=True):
         if self.evaluations_left() == 0:
             return FinishReason.EVALUATIONS_SPENT
         return self.progress.why_asking_ended
+
+
+_Result = TypeVar("_Result")
+
+
+def once_per_state(work: Callable[[RunState], _Result]) -> Callable[[RunState], _Result]:
+    """Keeps the result with the state, which never changes, as a cached property would."""
+
+    @functools.wraps(work)
+    def remembered(state: RunState) -> _Result:
+        results: dict[str, _Result] = vars(state)
+        if work.__qualname__ not in results:
+            results[work.__qualname__] = work(state)
+        return results[work.__qualname__]
+
+    return remembered

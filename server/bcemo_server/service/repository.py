@@ -47,7 +47,10 @@ class Repository:
     def commit(
         self, old: Loaded, state: RunState, receipt: Receipt | None, yields: bool = False
     ) -> RunRecord:
-        return self.store.commit(old, state, self.problem(old.record.id), receipt, now(), yields)
+        record = self.store.commit(old, state, self.problem(old.record.id), receipt, now(), yields)
+        if state is not old.state:  # The commit has ranked it, and readers soon follow.
+            self._standings[record.version] = Standings.of(state)
+        return record
 
     def problem(self, run_id: str) -> Problem:
         if run_id not in self._problems:

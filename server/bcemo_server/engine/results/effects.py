@@ -21,15 +21,15 @@ class Effect(StrEnum):
     OUTWEIGHED = auto()
 
 
-def effect_of(preference: Preference, before: RunState, after: RunState) -> Effect | None:
+def effect_of(preference: Preference, before: Standings, after: RunState) -> Effect | None:
     """None for a choice among a query's solutions, which nobody expects to change anything."""
     answer = preference.answer
     if not len(after.population) or (preference.query_id and not isinstance(answer, Aspiration)):
         return None
     if not after.population.feasible_count:
         return Effect.INFEASIBLE
-    leader = _leader(after)
-    if len(leader.other_than(_leader(before))):
+    leader = Standings.of(after).leader()
+    if len(leader.other_than(before.leader())):
         return Effect.CHANGED
     if isinstance(answer, Aspiration):
         if answer.is_met_by(leader.objectives).all():
@@ -49,7 +49,3 @@ def _of_pairs(preference: Preference, leader: Solutions) -> Effect:
         return Effect.ALREADY_MET
     is_barred = len(winners) and np.isin(winners, preference.infeasible).all()
     return Effect.INFEASIBLE if is_barred else Effect.STILL_BEST
-
-
-def _leader(state: RunState) -> Solutions:
-    return state.population.solutions.take(Standings.of(state).rows(0, 1))

@@ -33,7 +33,7 @@ def assess(state: RunState) -> Learning | None:
         return Learning(LearningStatus.NOTHING_LEARNED, 0)
     if state.sole_participant.is_inconsistent:
         return Learning(LearningStatus.INCONSISTENT, 0, is_overruled)
-    leader = state.population.solutions.objectives[standings.rows(0, 1)[0]]
+    leader = standings.leader().objectives[0]
     # Until a run ends, its search may find something that calls for another query.
     is_final = state.progress.is_finished or state.sole_participant.counts.wants_more()
     if is_final and is_settled(state, leader):

@@ -6,12 +6,14 @@ from functools import partial
 
 import numpy as np
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from bcemo_server.arrays import Floats, Indices, Mask, column_bounds, unit_scaled
 from bcemo_server.engine.people.statements import Statements
 from bcemo_server.engine.population import archive
 from bcemo_server.engine.results.overruling import Overruling
-from bcemo_server.engine.state import RunState
+from bcemo_server.engine.results.screening import Screen
+from bcemo_server.engine.state import RunState, once_per_state
 from bcemo_server.preferences.value_model import ValueModel
 from bcemo_server.problems.captions import PackedCaptions
 from bcemo_server.problems.problem import Problem
@@ -25,7 +27,11 @@ _GROWTH = 1.5  # Each further block of fronts makes the solutions valued this ma
 # Each front lowers a value by this share for the sake of the order. That outweighs rounding in
 # single precision, which could put a solution above one that dominates it.
 _ROUNDING = 1e-6
-_SCORE_SAMPLE = 2000  # The worst of this many solutions scores 0.
+_SAMPLE = 2000  # The worst of this many solutions scores 0, and their values set the floors.
+_FEWEST_SCREENED = 6000  # Fewer solutions are valued sooner than they are screened.
+_SCREEN_MARGIN = 100 * _ROUNDING  # So that rounding never screens out a solution above the floor.
+# About this many solutions lie above each floor. The first has a margin over the first page.
+_BLOCK_SIZES = 1400, 3000, 12_000
 
 
 class Page(Struct, frozen=True):
@@ -62,8 +68,8 @@ class Page(Struct, frozen=True):
 class Standings:
     """Feasible solutions go by value, or first by front if the model may not respect dominance.
 
-    Fronts are valued a block at a time, and only as far as a page needs: no solution is worth more
-    than the best of the front before its own.
+    They are valued a block at a time, and only as far as a page needs. A block is some whole fronts
+    or, by value, all that may be worth more than a floor.
     """
 
     def __init__(
@@ -85,13 +91,15 @@ class Standings:
         self._order = self._learned_order = np.empty(0, np.intp)  # As far as they are known.
         self._value(self._overruling.movable_rows())
 
-    @classmethod
-    def of(cls, state: RunState) -> "Standings":
+    @staticmethod
+    @once_per_state
+    def of(state: RunState) -> "Standings":
         if state.value_model is None:
-            return cls(state.population, None, bounds_of=partial(archive.bounds_of, state))
+            bounds_of = partial(archive.bounds_of, replace(state))  # A copy avoids a cycle.
+            return Standings(state.population, None, bounds_of=bounds_of)
         overruling = Overruling(state.population, state.statements, state.settings.searches())
         archived = state.archive.objectives[state.feasibility.met_by(state.archive)]
-        return cls(state.population, state.value_model, overruling, archived)
+        return Standings(state.population, state.value_model, overruling, archived)
 
     def rows(self, start: int, end: int) -> Indices:
         """The rows of the population that hold these places, counted from the best."""
@@ -100,6 +108,9 @@ class Standings:
         while len(self._order) < min(least, len(self._population)):
             self._rank_further()
         return self._order[start:end]
+
+    def leader(self) -> Solutions:
+        return self._population.solutions.take(self.rows(0, 1))
 
     def is_overruled(self) -> bool:
         """Whether a statement has displaced the solution that the learner would put first."""
@@ -110,9 +121,10 @@ class Standings:
         return self.is_overruled() and len(wished) > 0 and self._learned_order[0] not in wished
 
     def page(self, rows: Indices, problem: Problem) -> Page:
-        """For `rows` that `rows()` has reached, or that are of the first front."""
+        """Of `rows` that `rows()` has not reached, none shows a value raised by a statement."""
         population = self._population
         self.rows(0, 1)
+        self._value(rows)
         shown = self._shown_values[rows]
         values = np.where(np.isnan(shown), self._values[rows], shown)
         solutions = population.solutions.take(rows)
@@ -135,20 +147,27 @@ class Standings:
         return page if count == len(sizes) else page.part(0, count)
 
     def _rank_further(self) -> None:
+        order = self._down_to(self._floors.pop()) if self._floors else self._further_fronts()
+        self._learned_order = order
+        self._order = rows = self._overruling.applied(order, self._in_order)
+        self._shown_values[rows] = self._values[rows]
+        if self._is_by_value:  # One that was moved up takes the value of the one that it passed.
+            rows = rows[rows < self._population.feasible_count][::-1]
+            self._shown_values[rows] = np.maximum.accumulate(self._values[rows])
+
+    def _down_to(self, floor: float) -> Indices:
+        """The start of the order by value."""
+        rows = self._screen.rows_that_may_reach(floor - _SCREEN_MARGIN * (1 + abs(floor)))
+        self._value(rows)
+        return self._in_order(rows[self._sort_keys(rows) >= floor])
+
+    def _further_fronts(self) -> Indices:
         fronts, start = self._population.fronts, self._valued_count
         least = min(max(int(_GROWTH * start), FIRST_PAGE), len(fronts)) if start else 1
+        least = max(least, self._is_by_value * self._population.feasible_count)
         end = self._valued_count = int(fronts.searchsorted(fronts[least - 1], side="right"))
         self._value(np.arange(start, end))
-        order = self._in_order(np.arange(end))
-        if self._is_by_value and end < self._population.feasible_count:
-            order = order[: 1 + (fronts[order] == fronts[end - 1]).argmax()]
-        known, self._learned_order = len(self._order), order
-        self._order = self._overruling.applied(order, self._in_order)
-        new = self._order[known:]
-        self._shown_values[new] = self._values[new]
-        if self._is_by_value:  # One that was moved up takes the value of the one that it passed.
-            new = new[new < self._population.feasible_count][::-1]
-            self._shown_values[new] = np.maximum.accumulate(self._values[new])
+        return self._in_order(np.arange(end))
 
     def _value(self, rows: Indices) -> None:
         rows = self._canonical(rows[np.isnan(self._values[rows])])
@@ -161,11 +180,14 @@ class Standings:
 
     def _in_order(self, rows: Indices) -> Indices:
         rows = self._canonical(rows)
-        fronts, values = self._population.fronts[rows], self._values[rows]
+        fronts = self._population.fronts[rows]
         if self._is_by_value:
-            values = values - _ROUNDING * fronts * (1 + np.abs(values))
             fronts = np.where(rows < self._population.feasible_count, 0, fronts)
-        return rows[best_first(fronts, values)]
+        return rows[best_first(fronts, self._sort_keys(rows))]
+
+    def _sort_keys(self, rows: Indices) -> Floats:
+        values, fronts = self._values[rows], self._population.fronts[rows]
+        return values - _ROUNDING * fronts * (1 + np.abs(values)) if self._is_by_value else values
 
     def _canonical(self, rows: Indices) -> Indices:
         # Near-equal solutions tie or differ by rounding. A fixed order keeps the result the same
@@ -181,14 +203,37 @@ class Standings:
 
     @functools.cached_property
     def _lowest_value(self) -> float:
-        count, model = self._population.feasible_count, self._model
-        if not (count and model):
+        if not (self._population.feasible_count and self._model):
             return np.inf
-        costs = self._population.solutions.objectives[:count]
-        spaced = np.linspace(0, count - 1, min(count, _SCORE_SAMPLE)).round().astype(np.intp)
-        costs = costs[np.union1d(spaced, costs.argmax(axis=0))]
-        costs = costs if self._archived is None else np.concatenate((costs, self._archived))
-        return float(model.values(costs[canonical_order(costs)]).min())
+        lowest, archived = self._values[self._sample].min(), self._archived
+        if archived is not None and len(archived):
+            lowest = min(lowest, self._model.values(archived[canonical_order(archived)]).min())
+        return float(lowest)
+
+    @functools.cached_property
+    def _sample(self) -> Indices:
+        """Valued rows from all over the feasible ones, with the worst on each objective."""
+        count = self._population.feasible_count
+        spaced = np.linspace(0, count - 1, min(count, _SAMPLE)).round().astype(np.intp)
+        rows = np.union1d(spaced, self._population.solutions.objectives[:count].argmax(axis=0))
+        self._value(rows)
+        return rows
+
+    @functools.cached_property
+    def _floors(self) -> list[float]:
+        """The values down to which blocks are still to be ranked, the next one last."""
+        count = self._population.feasible_count
+        if not self._is_by_value or count < _FEWEST_SCREENED:
+            return []
+        shares = [size / count for size in _BLOCK_SIZES if size < count / 2]
+        keys = self._sort_keys(self._sample)
+        return sorted(np.quantile(keys, 1 - np.array(shares), method="lower").tolist())
+
+    @functools.cached_property
+    def _screen(self) -> Screen:
+        assert self._model is not None  # Only a model gives floors.
+        costs = self._population.solutions.objectives[: self._population.feasible_count]
+        return Screen(costs, costs[self._canonical(self._sample)], self._model)
 
 
 def _balance(objectives: Floats, leading: Mask, bounds_of: Callable[[Floats], Floats]) -> Floats:

@@ -44,7 +44,8 @@ def submit_preference(
         )
         effect = None
         if state is not loaded.state:
-            effect = effect_of(preferences(call.participant(state).log)[-1], loaded.state, state)
+            before = call.runs.standings(loaded.record, loaded)
+            effect = effect_of(preferences(call.participant(state).log)[-1], before, state)
         receipt = receipt and replace(receipt, preference_id=preference_id, effect=effect or "")
         record = call.runs.commit(loaded, state, receipt)
     return pb.SubmitPreferenceResponse(
