@@ -49,6 +49,16 @@ def test_asking_more_of_a_small_table_says_when_nothing_is_left(client, visit):
     expect(page.get_by_role("button", name="Ask 3 more questions")).to_have_count(0)
 
 
+def test_further_questions_are_not_said_to_end_by_themselves(client, visit):
+    run = client.create_run(OFFICES, Settings(seed=1))
+    page = visit(run.link())
+    expect(panel(page, "How settled")).to_contain_text("end by themselves")
+    run.finish()
+    press(page, "Ask 3 more questions")
+    at_question(page, 1)
+    expect(panel(page, "How settled")).not_to_contain_text("end by themselves")
+
+
 def test_contradictory_choices_get_no_promise_even_after_a_criterion_is_added(client, visit):
     earlier = client.create_run(Problem(table([[0, 9], [3, 3], [9, 0]])), Settings(seed=1))
     for chosen in (0, 1, 2) * 3:

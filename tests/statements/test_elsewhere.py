@@ -123,3 +123,10 @@ def test_every_kind_of_answer_carries_over_to_a_search_with_more_objectives(api)
         run.Step()
         assert len(run.ListPreferences().preferences) == 5
         assert run.best().objectives[0] < 0.1
+
+
+def test_scoring_for_a_participant_that_the_run_lacks_is_refused(api):
+    run, options = Run(api, OFFICES), [{"objectives": [9000, 400, 30, 100]}]
+    assert run.ScoreOptions(participant_id="", options=options).scores[0].chance == 1
+    with pytest.raises(RefusedError, match="no participant"):
+        run.ScoreOptions(participant_id="ann", options=options)

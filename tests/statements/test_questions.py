@@ -53,6 +53,13 @@ def test_small_table_asks_every_open_comparison_and_then_says_that_none_is_left(
     assert run.info.nothing_to_ask
 
 
+def test_further_question_about_a_small_table_is_numbered_after_those_answered(api):
+    run = Run(api, table([[0, 9], [3, 3], [9, 0]]))
+    answered = run.answer(TASTE)
+    info = run.UpdateRun(more_queries=3).run
+    assert (info.spent_query_count, info.settings.max_queries) == (answered, 25)
+
+
 def test_limits_that_clash_are_all_named_and_an_innocent_one_is_not(api):
     run = Run(api, OFFICES)
     clashing = {"rent": {"upper": 14_000}, "commute": {"upper": 18}}

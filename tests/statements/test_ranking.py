@@ -1,7 +1,11 @@
 import numpy as np
 import pytest
 
-from tests.statements.people import Run, linear
+from bcemo_server.engine.results.standings import Standings
+from bcemo_server.problems.schema import Objective
+from bcemo_server.problems.table import TableSpec
+from tests.engine import driving
+from tests.statements.people import OFFICES, THRIFTY, Run, linear
 from tests.support import QUICK, TRADE_OFF, dominates, refusal_of, table
 
 # The second row is nearly as good as the first, which dominates it.
@@ -27,6 +31,39 @@ def test_large_table_is_in_the_order_of_value_across_its_pages(api):
     values = np.array([score.value for score in run.scores([s.objectives for s in ranking])])
     np.testing.assert_allclose([s.value for s in ranking], np.sort(values)[::-1], atol=1e-4)
     assert np.diff(values).max() < 1e-4
+
+
+@pytest.mark.parametrize("kind", ["uniform", "grades", "chain", "same"])
+def test_screening_leaves_out_no_row_that_belongs(kind, monkeypatch):
+    rng = np.random.default_rng(0)
+    costs = {
+        "uniform": rng.random((9000, 6)),
+        "grades": np.column_stack((rng.lognormal(size=9000), rng.integers(4, size=(9000, 2)))),
+        "chain": rng.random((9000, 1)).round(2).repeat(2, axis=1),
+        "same": np.ones((9000, 2)),
+    }[kind]
+    costs = np.vstack((costs, 2 * np.eye(costs.shape[1]) - 1))  # So that there is a question.
+    objectives = tuple(Objective(f"f{i}", False) for i in range(costs.shape[1]))
+    problem = TableSpec(objectives, costs, (), np.arange(len(costs))).build()
+    state = driving.Run(problem, generations_per_query=0, initial_generations=0).answer().state
+    standings = Standings.of(state)
+    pages = [standings.rows(start, start + 1000) for start in range(0, len(costs), 1000)]
+    rows = np.concatenate(pages)
+    assert sorted(rows) == list(range(len(costs)))
+    monkeypatch.setattr("bcemo_server.engine.results.standings._FEWEST_SCREENED", np.inf)
+    unscreened = Standings(state.population, state.value_model).rows(0, len(costs))
+    ranked = state.population.solutions.objectives
+    # Rounding depends on the block, and so may swap near ties.
+    assert (ranked[rows] != ranked[unscreened]).any(axis=1).mean() < 0.01
+
+
+def test_scores_fall_down_the_ranking_when_an_aspiration_lifts_a_poor_row(api):
+    run = Run(api, OFFICES)
+    run.answer(linear(THRIFTY))
+    run.aspire(run.named("Ring Road One").objectives)  # Campus East is better on all counts.
+    ranking = run.ranking()
+    assert [solution.label for solution in ranking[:2]] == ["Campus East", "Ring Road One"]
+    assert [s.score for s in ranking] == sorted((s.score for s in ranking), reverse=True)
 
 
 def test_rounding_never_puts_a_solution_above_one_that_dominates_it(api):

@@ -567,8 +567,11 @@ class ScoreOptionsRequest(_message.Message):
 
     RUN_ID_FIELD_NUMBER: _builtins.int
     OPTIONS_FIELD_NUMBER: _builtins.int
+    PARTICIPANT_ID_FIELD_NUMBER: _builtins.int
     run_id: _builtins.str
     """The run whose answers to go by."""
+    participant_id: _builtins.str
+    """Whose taste to apply. Empty means the caller's, and a run has no other."""
     @_builtins.property
     def options(self) -> _containers.RepeatedCompositeFieldContainer[_preference_pb2.Option]:
         """From 1 to 10,000."""
@@ -578,10 +581,11 @@ class ScoreOptionsRequest(_message.Message):
         *,
         run_id: _builtins.str = ...,
         options: _abc.Iterable[_preference_pb2.Option] | None = ...,
+        participant_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["options", b"options", "run_id", b"run_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["options", b"options", "participant_id", b"participant_id", "run_id", b"run_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -830,8 +834,9 @@ class UpdateRunRequest(_message.Message):
     more_queries: _builtins.int
     """Asks this many more queries, whether or not the learner is settled. If the
     queries had ended, they end again after these; otherwise they go on as usual. 0
-    ends them. It raises max_queries if need be, and never lowers it. It cannot be
-    combined with max_queries. See also Run.nothing_to_ask.
+    ends them. Queries that were spent unasked are refunded first. It raises
+    max_queries if need be, and never lowers it. It cannot be combined with
+    max_queries. See also Run.nothing_to_ask.
     """
     search_more: _builtins.bool
     """Gives a finished run another final search, which Step or GetQuery then does. It

@@ -65,6 +65,8 @@ def ask_more(state: RunState, settings: Settings, problem: Problem) -> RunState:
     is_capped = not count or counts.is_capped or state.progress.phase is Phase.FINAL_SEARCH
     state = update(state, replace(settings, max_queries=state.settings.max_queries), problem)
     person = state.sole_participant.with_counts(owed=count, is_capped=is_capped, wants_all=False)
+    if count:  # Otherwise a small table's second question would be "26 of 28".
+        person = person.with_only_answers_spent()
     most = max(state.settings.max_queries, person.counts.spent + count)
     state = replace(state, settings=replace(state.settings, max_queries=most))
     state, progress = state.with_participant(person), state.progress

@@ -68,6 +68,11 @@ class Participant(Struct, frozen=True, dict=True):
         spent = self.counts.spent - self.counts.unasked
         return self.with_counts(spent=spent, unasked=0, is_capped=False, has_nothing_to_ask=False)
 
+    def with_only_answers_spent(self) -> Self:
+        """Refunds every query that went unasked, for whatever reason."""
+        answered = sum(bool(preference.query_id) for preference in in_force(self.log))
+        return self.with_counts(spent=answered, unasked=0)
+
     def having_spent(self, count: int) -> Self:
         """A negative `count` is a refund."""
         counts = self.counts

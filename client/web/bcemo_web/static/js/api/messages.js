@@ -43,6 +43,7 @@ export function readRun(run = {}) {
     answerCount: run.answerCount ?? 0,
     spentQueryCount: run.spentQueryCount ?? 0,
     skipCount: run.skipCount ?? 0,
+    maxQueries: settings.maxQueries ?? 0,
     remainingQueryCount: run.remainingQueryCount ?? 0,
     noLongerSettled: run.noLongerSettled ?? false,
     nothingToAsk: run.nothingToAsk ?? false,

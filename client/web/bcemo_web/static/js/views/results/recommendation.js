@@ -25,7 +25,7 @@ export function recommendationPanel(panel, session, isOwner) {
     const isFinal = run.state === "finished";
     const options = solutions.map((solution, i) => {
       const share = chances[i];
-      const role = i ? "Runner-up" : "★ Best fit";
+      const role = i ? "Runner-up" : "★ Recommended";
       return {
         solution,
         isMarked: i === 0,

@@ -81,7 +81,10 @@ function advice(run) {
   if (run.learningStatus === "LEARNING_STATUS_SETTLED") {
     return "These are the further questions that were asked for. You can finish now.";
   }
-  const end = run.targetLoss ? "The questions end by themselves once it is settled. " : "";
+  // Further questions that were asked for by number are all asked, and leave the rest unspent.
+  const isCounted = run.spentQueryCount + run.remainingQueryCount < run.maxQueries;
+  const end =
+    run.targetLoss && !isCounted ? "The questions end by themselves once it is settled. " : "";
   return `${end}You can finish at any time.`;
 }
 
