@@ -202,7 +202,8 @@ def test_unmet_limit_on_a_finished_run_costs_it_nothing_once_lifted(start, reach
     limit = Limit(below + 1e-9, above - 1e-9) if reachable else Limit(upper=-5)
     assert run.update(limits={"f1": limit}).unmet_limits == (() if reachable else ("f1",))
     run.update(limits={})
-    assert run.best() == best
+    # Rounding in single precision depends on which other solutions are valued.
+    assert (run.best().id, run.best().value) == (best.id, pytest.approx(best.value))
 
 
 @pytest.mark.parametrize("seed", range(3))
