@@ -41,7 +41,7 @@ class Screen:
 
     def _points_under(self, floor: float) -> Indices:
         """Each seed, moved by bisection as far towards the ideal as leaves it under `floor`."""
-        points = self._seeds[self._is_under(self._seeds, floor)]
+        points: Indices = self._seeds[self._is_under(self._seeds, floor)]
         for step in 2 ** np.arange(_HALVINGS)[::-1]:
             moved = np.maximum(points - step, 0)
             points = np.where(self._is_under(moved, floor)[:, None], moved, points)
