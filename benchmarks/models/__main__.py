@@ -5,14 +5,15 @@ its models.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import ExitStack
 
 import click
 
-from bcemo_client import Settings, SvmRank
+from bcemo_client import Settings, SvmRank, connect
 from benchmarks.common import scratch_client
 from benchmarks.models import cec
 from benchmarks.models.catalogue import MODELS, TOURS
-from benchmarks.models.measures import optima, speed
+from benchmarks.models.measures import optima, plain, speed
 from benchmarks.models.measures.regret import Study
 from benchmarks.models.model import Model
 from benchmarks.models.solvers.truths import record_truth
@@ -93,6 +94,17 @@ def generation_speed(names: Sequence[str], repeats: int) -> None:
     models = [MODELS[name] for name in _checked(names or speed.TIMED, MODELS)]
     with scratch_client() as client:
         speed.print_times(client, models, repeats)
+
+
+@main.command("plain")
+@click.option("--other", metavar="ADDRESS", help="A running server to compare, such as a release.")
+@click.option("--runs", default=20, type=click.IntRange(1))
+def plain_problems(other: str | None, runs: int) -> None:
+    """Whole runs of problems that need no repair or solver. Each cell is: here / the other."""
+    with ExitStack() as stack:
+        clients = [stack.enter_context(scratch_client())]
+        clients += [stack.enter_context(connect(other))] if other else []
+        plain.print_runs(clients, runs)
 
 
 @main.command()
