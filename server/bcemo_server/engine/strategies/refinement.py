@@ -29,7 +29,7 @@ _PATIENCE, _COMBINATORIAL_PATIENCE = 15, 36
 # Idle steps look elsewhere, but one in this many sets out from the best solution again. It is odd,
 # so that solvers that take turns each get theirs.
 _RETURN_PERIOD = 5
-_TELLING_GAIN = 0.015  # One this large shows that evolution falls short on the problem.
+_TELLING_GAIN = 0.05  # One this large shows that evolution falls short on the problem.
 _STEPS_BETWEEN_QUERIES = 2
 _MOST_STEPS = 150  # In one search towards one aim.
 _MOST_STEPS_PER_OBJECTIVE = 12  # In one search along the front.
