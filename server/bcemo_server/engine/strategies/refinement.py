@@ -1,4 +1,4 @@
-"""Solver steps between the generations of a formula problem, for as long as they gain."""
+"""A solver step between two generations of a formula problem: which solver takes it."""
 
 import numpy as np
 
@@ -6,6 +6,7 @@ from bcemo_server.engine import budget
 from bcemo_server.engine.population import archive
 from bcemo_server.engine.randomness import Use, generator
 from bcemo_server.engine.state import Phase, RunState
+from bcemo_server.engine.strategies import pacing
 from bcemo_server.engine.strategies.aiming import has_one_aim, next_aim
 from bcemo_server.problems.algebra import LinearModel
 from bcemo_server.search.population import Solutions
@@ -15,24 +16,12 @@ from bcemo_server.solvers.linear import proof
 from bcemo_server.solvers.linear.neighbourhoods import partly_solved
 from bcemo_server.solvers.model import Model
 from bcemo_server.solvers.ranges import Ranges
-from bcemo_server.solvers.repair.need import need_of
 from bcemo_server.solvers.task import Task
 
-# Generations of evolution before the first step. A solver's local optimum soon takes over a
-# population, and an easy problem is by then solved for less.
-_WARM_UP, _WARM_UP_WITH_REPAIR = 100, 20
-# What a step must gain not to count as idle: of the front's ranges, of the last aim's range, and of
-# the violation.
-_FRONT_GAIN, _FINAL_GAIN, _VIOLATION_GAIN = 4e-3, 2e-4, 1e-2
-# Idle steps in a row that end those towards one aim, without and with many discrete combinations.
-_PATIENCE, _COMBINATORIAL_PATIENCE = 15, 36
+_VIOLATION_GAIN = 0.01  # The share of the violation that a step must remove to count as a gain.
 # Idle steps look elsewhere, but one in this many sets out from the best solution again. It is odd,
 # so that solvers that take turns each get theirs.
 _RETURN_PERIOD = 5
-_TELLING_GAIN = 0.05  # One this large shows that evolution falls short on the problem.
-_STEPS_BETWEEN_QUERIES = 2
-_MOST_STEPS = 150  # In one search towards one aim.
-_MOST_STEPS_PER_OBJECTIVE = 12  # In one search along the front.
 _MOST_HARD_SOLVES = 3  # After these, a run leaves HiGHS alone.
 _MOST_CUTS = 80
 _PROOF_NODES, _EXTENDED_NODES = 1000, 4000  # For one solve, before and after search_more.
@@ -43,13 +32,7 @@ class Refinement:
         self._model = model
 
     def is_due(self, state: RunState) -> bool:
-        progress = state.progress
-        if progress.phase is Phase.INITIAL_SEARCH and not progress.effort.solver_steps:
-            need = need_of(self._model)
-            warm_up = _WARM_UP_WITH_REPAIR if need and need.is_lasting else _WARM_UP
-            if progress.generation < min(warm_up, progress.pause_generation // 2):
-                return False
-        return bool(len(state.population)) and self._wants_more(state)
+        return pacing.is_step_due(state, self._model)
 
     def step(self, state: RunState) -> tuple[RunState, Solutions]:
         """The run with the step counted, and what the step has found."""
@@ -66,18 +49,21 @@ class Refinement:
             attempt = proof.advanced(task, exact, cuts, best, front, nodes)
             state = state.with_effort(cuts=attempt.cuts, is_proven=attempt.is_proven)
             step = steps.Step(attempt.found, attempt.is_hard)
-        elif self._is_demanding(state) or self._may_be_trapped(state):
+        elif pacing.is_demanding(state, self._model) or self._may_be_trapped(state):
             step = self._heuristic_step(state, task, self._linear_model(state), pool)
         else:
-            step = steps.probe(task, best, _least_gain(state))
+            step = steps.probe(task, best, pacing.least_gain(state))
         gain = _gain(task, best, step.found, frame)
-        state = _counted(state, task, step, gain, may_idle=not exact)
-        return state.with_effort(has_steps_due=self._wants_more(state)), step.found
+        state = state.with_progress(
+            evaluation_count=state.progress.evaluation_count + task.evaluation_count,
+            failure_count=state.progress.failure_count + task.failure_count,
+        )
+        return pacing.after_step(state, model, step, gain, may_idle=not exact), step.found
 
     def _heuristic_step(
         self, state: RunState, task: Task, linear: LinearModel | None, pool: Solutions
     ) -> steps.Step:
-        effort, least_gain = state.progress.effort, _least_gain(state)
+        effort, least_gain = state.progress.effort, pacing.least_gain(state)
         has_same_aim = has_one_aim(state) or not state.population.feasible_count
         is_too_hard = state.progress.hard_solves >= _MOST_HARD_SOLVES and linear is None
         whole = self._model.linear if is_too_hard and effort.solver_steps % 2 else None
@@ -91,17 +77,6 @@ class Refinement:
             task, best, walker if len(walker) else best, least_gain, effort.solver_steps
         )
 
-    def _is_demanding(self, state: RunState) -> bool:
-        """Whether evolution is known or likely to fall short."""
-        model, need = self._model, need_of(self._model)
-        return (
-            state.progress.evolution_falls_short
-            or not state.population.feasible_count
-            or model.is_combinatorial
-            or model.objective_count == 1  # Then no front keeps its population diverse.
-            or bool(need and need.is_lasting)
-        )
-
     def _may_be_trapped(self, state: RunState) -> bool:
         """Whether a last search may need to change discrete and real variables at the same time."""
         schema, designs = self._model.problem.schema, state.population.solutions.variables
@@ -111,7 +86,7 @@ class Refinement:
     def _seeks_hollows(self, state: RunState) -> bool:
         # Branch and bound is slow to reach those, and with more objectives sums find enough.
         is_slow = self._model.is_combinatorial and self._model.objective_count > 2
-        return self._is_demanding(state) and not is_slow
+        return pacing.is_demanding(state, self._model) and not is_slow
 
     def _exact_model(self, state: RunState) -> LinearModel | None:
         linear = None if self._model.is_curved else self._linear_model(state)
@@ -123,30 +98,11 @@ class Refinement:
         is_worth_it = not state.population.feasible_count or self._model.suits_highs
         return self._model.linear if state.progress.hard_solves < tries and is_worth_it else None
 
-    def _wants_more(self, state: RunState) -> bool:
-        effort, has_helped = state.progress.effort, state.progress.evolution_falls_short
-        count = self._model.objective_count
-        if state.progress.phase is Phase.TRAINING:
-            return has_helped and count > 1 and effort.solver_steps < _STEPS_BETWEEN_QUERIES
-        if has_one_aim(state):
-            is_combinatorial = self._model.is_combinatorial or state.progress.hard_solves
-            patience = _COMBINATORIAL_PATIENCE if is_combinatorial else _PATIENCE
-            most = _MOST_STEPS
-        else:
-            patience, most = 2 * (count + 1), _MOST_STEPS_PER_OBJECTIVE * count
-        if not self._is_demanding(state):
-            patience = 1 if has_one_aim(state) else count + 1
-        return not effort.is_proven and effort.idle_steps < patience and effort.solver_steps < most
-
     def _ranges(self, state: RunState) -> Ranges:
         lower, upper = np.array(self._model.ranges)
         if limits := state.feasibility.limits:
             lower[: len(limits.lower)], upper[: len(limits.upper)] = limits.lower, limits.upper
         return Ranges(lower, upper)
-
-
-def _least_gain(state: RunState) -> float:
-    return _FINAL_GAIN if has_one_aim(state) else _FRONT_GAIN
 
 
 def _gain(task: Task, old: Solutions, found: Solutions, frame: Frame) -> float:
@@ -160,23 +116,3 @@ def _gain(task: Task, old: Solutions, found: Solutions, frame: Frame) -> float:
     if len(task.aim.offsets) > 1:  # Filling a gap between neighbours on the front is no gain.
         return float((frame.scaled(old.objectives) - frame.scaled(new.objectives)).min())
     return (old_value - value) / max(len(frame.spans) - 1, 1)  # More objectives leave wider gaps.
-
-
-def _counted(
-    state: RunState, task: Task, step: steps.Step, gain: float, may_idle: bool
-) -> RunState:
-    has_gained = gain > _least_gain(state)
-    progress, effort = state.progress, state.progress.effort
-    walker = effort.walker if step.walker is None else tuple(step.walker.variables[0].tolist())
-    return state.with_progress(
-        evolution_falls_short=progress.evolution_falls_short
-        or gain > _TELLING_GAIN
-        or step.is_on_kink,
-        hard_solves=progress.hard_solves + step.is_hard,
-        evaluation_count=progress.evaluation_count + task.evaluation_count,
-        failure_count=progress.failure_count + task.failure_count,
-    ).with_effort(
-        solver_steps=effort.solver_steps + 1,
-        idle_steps=effort.idle_steps + 1 if may_idle and not has_gained else 0,
-        walker=() if has_gained else walker,
-    )

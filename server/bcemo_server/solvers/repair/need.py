@@ -35,3 +35,7 @@ def need_of(model: Model) -> Need | None:
     is_stiff |= model.algebra.thresholds.tested.any(axis=1)
     is_lasting = has_equality or not share or is_met[:, is_stiff].all(axis=1).mean() < _THIN
     return Need(Repair(model, model.ranges), bool(is_lasting))
+
+
+def always_needs_repair(model: Model) -> bool:
+    return bool((need := need_of(model)) and need.is_lasting)

@@ -5,7 +5,7 @@ import numpy as np
 from bcemo_server.arrays import Floats
 from bcemo_server.search.population import Solutions
 from bcemo_server.solvers.model import Model
-from bcemo_server.solvers.repair.need import need_of
+from bcemo_server.solvers.repair.need import always_needs_repair
 
 # As shares of the typical size of a constraint's terms.
 _EQUALITY_TOLERANCE, _INEQUALITY_TOLERANCE = 1e-10, 1e-11
@@ -19,7 +19,7 @@ def calibration(model: Model, first: Solutions) -> tuple[Floats, Floats]:
     `first` is a run's first population. Repair has taken the spread out of its values.
     """
     count = model.objective_count
-    if not len(first) or not ((need := need_of(model)) and need.is_lasting):
+    if not len(first) or not always_needs_repair(model):
         return first.constraints, np.zeros(first.constraints.shape[1])
     designs = first.variables[:_MOST_DESIGNS]
     values, slopes = (part[:, count:] for part in model.tangents(designs))
