@@ -4,29 +4,27 @@ BoTorch is not installed with the project: `pip install botorch` where a command
 """
 
 import functools
-import itertools
 import multiprocessing
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import click
-import numpy as np
 
 from bcemo_server.preferences.bayesian import BayesianSettings
 from benchmarks.common import FOLDER, print_table, progress, scratch_client
-from benchmarks.learning import latency, results, trials
-from benchmarks.learning.cases import FIRST_SEED, NOISES, Case, cases
-from benchmarks.learning.report import KINDS, Report
+from benchmarks.learning import latency, results, travellers, trials
+from benchmarks.learning.cases import SEEDS, Case, cases
+from benchmarks.learning.report import Report, print_stopping
 
 _jobs = click.option("--jobs", default=os.cpu_count(), help="Processes to use.")
 
 
-def _mapped(work: Callable[[Case], object], todo: Sequence[Case], jobs: int) -> list:
+def _mapped(work: Callable[[Case], object], todo: Sequence[Case], jobs: int) -> Iterator:
     os.environ["OMP_NUM_THREADS"] = "1"
     with ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn")) as pool:
-        return list(progress(pool.map(work, todo), len(todo)))
+        yield from progress(pool.map(work, todo), len(todo))
 
 
 @click.group(help=__doc__)
@@ -39,10 +37,11 @@ def main() -> None:
 @click.argument("data", type=FOLDER)
 @_jobs
 def measure(contender: str, data: Path, jobs: int) -> None:
-    """Records one contender's regrets. BoTorch takes over an hour of one core."""
-    todo = cases([FIRST_SEED])
+    """Records the regrets that are missing from a contender's file in results/."""
+    recorded, is_peer = results.read(contender), contender not in ("bayesian", "former")
+    todo = [c for c in cases(SEEDS) if c not in recorded and (c.is_for_peers() or not is_peer)]
     measured = _mapped(functools.partial(trials.regrets, contender, data), todo, jobs)
-    results.write(contender, zip(todo, measured, strict=True))
+    results.add(contender, zip(todo, measured, strict=True))
 
 
 @main.command()
@@ -54,7 +53,7 @@ def report() -> None:
 
 @main.command()
 @click.argument("data", type=FOLDER)
-@click.option("--seed", default=FIRST_SEED)
+@click.option("--seed", default=SEEDS[-1])
 @click.option("--query-size", type=int)
 @click.option("--target-loss", default=BayesianSettings().target_loss)
 @_jobs
@@ -63,21 +62,15 @@ def stopping(data: Path, seed: int, query_size: int | None, target_loss: float, 
     changes = {"learner": BayesianSettings(target_loss)}
     changes |= {"query_size": query_size} if query_size else {}
     todo = cases([seed])
-    outcomes = np.array(_mapped(functools.partial(trials.ending, changes, data), todo, jobs))
+    endings = _mapped(functools.partial(trials.ending, changes, data), todo, jobs)
+    print_stopping(dict(zip(todo, endings, strict=True)))
 
-    def row(kind: str, noise: str) -> list[str]:
-        chosen = [case.problem in KINDS[kind] and case.noise == noise for case in todo]
-        counts, settled, regrets = outcomes[chosen].T
-        return [
-            f"{kind}, {noise}",
-            f"{np.median(counts):.0f}",
-            f"{np.mean(settled * (counts <= 20)):.0%}",
-            f"{regrets[settled > 0].mean():.2%}",
-            f"{regrets.mean():.2%}",
-        ]
 
-    headings = ["Median answers", "Stop within 20", "Regret if stopped", "Regret of all runs"]
-    print_table(["Runs", *headings], itertools.starmap(row, itertools.product(KINDS, NOISES)))
+@main.command("travellers")
+@click.argument("choices", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+def predict_travellers(choices: Path) -> None:
+    """Predicts real people's choices between train journeys."""
+    travellers.report(choices)
 
 
 @main.command("latency")

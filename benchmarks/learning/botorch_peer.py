@@ -35,22 +35,27 @@ _SEARCHES_OF_A_PROBLEM = 5  # A search knows nothing of the person, so cases sha
 _LEADERS, _OTHERS, _RANDOM_PAIRS = 12, 20, 500
 
 
-def conversation(case: Case, data: Path) -> Iterator[tuple[float, float]]:
+def conversation(case: Case, data: Path, directed: bool = False) -> Iterator[tuple[float, float]]:
     """After each answer: the regret, and the seconds that the refit and the choice took."""
     warnings.simplefilter("ignore")
     torch.set_num_threads(1)
     torch.manual_seed(case.number())
     rng, person = np.random.default_rng(case.number() + 1), Person(case, data)
-    front = subject(case.problem, data).front
+    known = subject(case.problem, data)
+    # On a table it is given the person's own scale, so that extreme rows do not handicap it.
+    front, scaled = known.front, known.scaled(known.front)
     if case.problem not in TABLES:
         front = _searched(case.problem, data, case.number() % _SEARCHES_OF_A_PROBLEM)
-    points = torch.from_numpy(unit_scaled(front))
-    pair, answers = rng.choice(len(front), 2, replace=False), []
+        scaled = unit_scaled(front)
+    made_up, chains = _directions_as_answers(front.shape[1])
+    points, all_points = torch.from_numpy(scaled), torch.from_numpy(np.r_[scaled, made_up])
+    pair = rng.choice(len(front), 2, replace=False)
+    answers = list(len(front) + chains) if directed else []
     while True:
         answers.append(pair[::-1] if person.choose(front[pair]) else pair)
         started = time.perf_counter()
         seen, places = np.unique(answers, return_inverse=True)
-        model = PairwiseGP(points[seen], torch.from_numpy(places.reshape(-1, 2)))
+        model = PairwiseGP(all_points[seen], torch.from_numpy(places.reshape(-1, 2)))
         with suppress(ModelFittingError):  # Its default hyperparameters then stand.
             fit_gpytorch_mll(PairwiseLaplaceMarginalLogLikelihood(model.likelihood, model))
         with torch.no_grad():
@@ -61,7 +66,19 @@ def conversation(case: Case, data: Path) -> Iterator[tuple[float, float]]:
             )
             pairs = _candidate_pairs(means, spreads, rng)
             pair = pairs[AnalyticExpectedUtilityOfBestOption(model)(points[pairs]).argmax()]
-        yield person.regrets(front[[means.argmax()]])[0], time.perf_counter() - started
+        yield person.regret(front[means.argmax()]), time.perf_counter() - started
+
+
+def _directions_as_answers(count: int) -> tuple[Floats, np.ndarray]:
+    """Made-up points, and pairs of them (winner, loser) that say which way each objective improves.
+
+    For each objective: the ideal point, the centre with it at its best, the centre, the centre with
+    it at its worst and the nadir, in that order.
+    """
+    steps = np.eye(count) / 2
+    points = np.r_[np.outer([0, 0.5, 1], np.ones(count)), 0.5 - steps, 0.5 + steps]
+    chains = ([0, 3 + i, 1, 3 + count + i, 2] for i in range(count))
+    return points, np.array([pair for chain in chains for pair in itertools.pairwise(chain)])
 
 
 def _candidate_pairs(means: Floats, spreads: Floats, rng: np.random.Generator) -> np.ndarray:

@@ -14,9 +14,10 @@ from benchmarks.learning.tastes import TASTES
 
 NOISES = ("exact", "flipped", "logistic")
 FLIPPED_SHARE, LOGISTIC_SCALE = 0.15, 0.04
-ANSWER_COUNTS = (2, 5, 10, 20, 40)
+ANSWER_COUNTS = (2, 5, 10, 20)
 POPULATION, GENERATIONS = 100, 250
 FIRST_SEED = 1000  # The learner was tuned on lower seeds.
+SEEDS = (FIRST_SEED, FIRST_SEED + 1)
 
 
 class Case(NamedTuple):
@@ -28,10 +29,10 @@ class Case(NamedTuple):
     def number(self) -> int:
         return zlib.crc32(repr(tuple(self)).encode())
 
-    def answer_count(self) -> int:
-        """BoTorch is slow, so a third of the cases go on to 40, evenly over every group."""
+    def is_for_peers(self) -> bool:
+        """They are slow, so they meet each problem and taste once, with the noises in turn."""
         places = (TABLES + SEARCHES).index(self.problem), list(TASTES).index(self.taste)
-        return 20 if (sum(places) + NOISES.index(self.noise) + self.seed) % 3 else 40
+        return self.seed == FIRST_SEED and NOISES[sum(places) % len(NOISES)] == self.noise
 
 
 def cases(seeds: Iterable[int]) -> list[Case]:
@@ -48,14 +49,19 @@ class Person:
         self._subject = known = subject(case.problem, data)
         self._cost = cost = TASTES[case.taste](known.front.shape[1], rng)
         self._least = known.least(cost, rng)
-        self._range = -known.least(lambda u: -cost(u), rng) - self._least
+        self._range = known.most(cost, rng) - self._least
 
-    def regrets(self, objectives: Floats) -> Floats:
+    def regret(self, objectives: Floats) -> float:
+        """Of one solution. An extreme row of a table counts as no worse than the worst other."""
+        regret = self._shortfalls(objectives[None])[0]
+        return regret if self._subject.ordinary is None else min(regret, 1)
+
+    def _shortfalls(self, objectives: Floats) -> Floats:
         """As shares of the taste's range over the true front."""
         return (self._cost(self._subject.scaled(objectives)) - self._least) / self._range
 
     def choose(self, shown: Floats) -> int:
-        regrets = self.regrets(shown)
+        regrets = self._shortfalls(shown)
         if self._noise == "logistic":
             regrets = regrets - self._rng.gumbel(0, LOGISTIC_SCALE, len(shown))
         best = int(regrets.argmin())

@@ -22,7 +22,11 @@ from bcemo_server.service.messages.problems import read_problem
 from benchmarks.learning.cases import ANSWER_COUNTS, GENERATIONS, POPULATION, Case, Person
 from benchmarks.learning.problems import subject
 
-LEARNERS = {"bayesian": BayesianSettings(0), "svm_rank": SvmRankSettings(target_accuracy=0)}
+LEARNERS = {
+    "bayesian": BayesianSettings(0),
+    "former": BayesianSettings(0),  # Measured with an earlier checkout's server on the path.
+    "svm_rank": SvmRankSettings(target_accuracy=0),
+}
 INITIAL_GENERATIONS, GENERATIONS_PER_QUERY = 100, 3
 
 
@@ -47,7 +51,7 @@ class Trial:
 
     def regret(self, state: RunState) -> float:
         leader = Standings(state.population, state.value_model).rows(0, 1)
-        return self._person.regrets(state.population.solutions.objectives[leader])[0]
+        return self._person.regret(state.population.solutions.objectives[leader[0]])
 
 
 def regrets(learner: str, case: Case, data: Path) -> Iterator[float]:
@@ -58,12 +62,12 @@ def regrets(learner: str, case: Case, data: Path) -> Iterator[float]:
         initial_generations=INITIAL_GENERATIONS,
         generations_per_query=GENERATIONS_PER_QUERY,
         final_generations=1,
-        max_queries=case.answer_count() + 1,
+        max_queries=ANSWER_COUNTS[-1] + 1,
         query_size=2,
         learner=LEARNERS[learner],
     )
     trial = Trial(case, data, settings)
-    for count in range(1, case.answer_count() + 1):
+    for count in range(1, ANSWER_COUNTS[-1] + 1):
         state = trial.answered()
         if count in ANSWER_COUNTS:
             left = GENERATIONS - state.progress.generation if state.progress.generation else 0

@@ -1,82 +1,99 @@
-"""Tables and regret curves from the recorded results."""
+"""Tables and regret curves from the recorded results, and the table of how runs stop."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 from matplotlib.figure import Figure
 
+from bcemo_server.arrays import Floats
 from benchmarks.common import FIGURES, print_table
 from benchmarks.learning import results
 from benchmarks.learning.cases import ANSWER_COUNTS, NOISES, Case
-from benchmarks.learning.problems import SEARCHES, TABLES
+from benchmarks.learning.problems import HEAVY_TAILED, SEARCHES, TABLES
 from benchmarks.learning.results import CONTENDERS
 from benchmarks.learning.tastes import HELD_OUT, TASTES
+from benchmarks.learning.trials import Ending
 
 KINDS = {"Tables": TABLES, "Searches": SEARCHES}
+_BOTORCH = ("botorch_directed", "botorch")
+
+
+def _where(cases: Iterable[Case], problems=TABLES + SEARCHES, tastes=TASTES, noises=NOISES):
+    return [c for c in cases if c.problem in problems and c.taste in tastes and c.noise in noises]
+
+
+def _groups(cases: Sequence[Case]) -> Iterator[tuple[str, list[Case]]]:
+    unseen, light = [taste.__name__ for taste in HELD_OUT], set(TABLES) - set(HEAVY_TAILED)
+    for kind, problems in KINDS.items():
+        yield f"**{kind}**", _where(cases, problems)
+        yield from ((f"{kind}, {n}", _where(cases, problems, noises=[n])) for n in NOISES)
+        yield f"{kind}, held-out tastes", _where(cases, problems, tastes=unseen)
+    yield "Heavy-tailed tables", _where(cases, HEAVY_TAILED)
+    yield "Other tables", _where(cases, light)
+    yield "Searches but DTLZ1", _where(cases, [p for p in SEARCHES if "dtlz1" not in p])
+    yield from ((problem, _where(cases, [problem])) for problem in TABLES + SEARCHES)
+    yield from ((f"Taste: {taste}", _where(cases, tastes=[taste])) for taste in TASTES)
+
+
+def _ratio(numerators: Floats, denominators: Floats) -> str:
+    """Of their means, with a 90% interval from a paired bootstrap."""
+    drawn = np.random.default_rng(0).integers(len(numerators), size=(2000, len(numerators)))
+    ratios = numerators[drawn].mean(axis=1) / denominators[drawn].mean(axis=1).clip(1e-9)
+    low, high = np.quantile(ratios, [0.05, 0.95])
+    return f"{numerators.mean() / denominators.mean():.2f} ({low:.2f} to {high:.2f})"
+
+
+def print_stopping(endings: Mapping[Case, Ending]) -> None:
+    def row(name: str, cases: Sequence[Case]) -> list[object]:
+        counts, settled, regrets, claims = np.array([endings[case] for case in cases]).T
+        cells = [name, len(cases), f"{np.median(counts):.0f}", f"{settled.mean():.0%}"]
+        for runs in (settled > 0, slice(None)):
+            cells += [f"{regrets[runs].mean():.2%}", _ratio(regrets[runs], claims[runs])]
+        return cells
+
+    headings = ["Regret if settled", "Over the claim", "Regret of all", "Over the claim"]
+    print_table(
+        ["Group", "Runs", "Median answers", "Settled", *headings],
+        (row(*group) for group in _groups(list(endings))),
+    )
 
 
 class Report:
     def __init__(self) -> None:
         self._results = {name: results.read(name) for name in CONTENDERS}
-        self._cases = sorted(set.intersection(*map(set, self._results.values())))
+        self._cases = sorted(self._results["bayesian"].keys() & self._results["former"].keys())
+        self._peer_cases = sorted(set.intersection(*map(set, self._results.values())))
 
-    def _where(self, problems=TABLES + SEARCHES, tastes=TASTES, noises=NOISES) -> list[Case]:
-        return [
-            case
-            for case in self._cases
-            if case.problem in problems and case.taste in tastes and case.noise in noises
-        ]
+    def _regrets(self, contender: str, cases: Sequence[Case], count: int = 20) -> Floats:
+        return np.array([self._results[contender][case][count] for case in cases])
 
-    def _regrets(self, contender: str, cases: Sequence[Case], count: int) -> np.ndarray:
-        curves = (self._results[contender][case] for case in cases)
-        return np.array([curve[count] for curve in curves if count in curve])
+    def _fair_regrets(self, cases: Sequence[Case]) -> Floats:
+        """Of whichever BoTorch does better on tables, and of whichever does on searches."""
+        fair = {}
+        for problems in KINDS.values():
+            track = _where(self._peer_cases, problems)
+            means = {name: self._regrets(name, track).mean() for name in _BOTORCH}
+            fair |= dict.fromkeys(problems, min(means, key=means.get))
+        return np.array([self._results[fair[case.problem]][case][20] for case in cases])
 
-    def _groups(self) -> Iterator[tuple[str, list[Case]]]:
-        unseen = [taste.__name__ for taste in HELD_OUT]
-        for kind, problems in KINDS.items():
-            yield f"**{kind}**", self._where(problems)
-            for noise in NOISES:
-                yield f"{kind}, {noise}", self._where(problems, noises=[noise])
-            yield f"{kind}, held-out tastes", self._where(problems, tastes=unseen)
-        yield "Searches but DTLZ1", self._where([p for p in SEARCHES if "dtlz1" not in p])
-        yield from ((problem, self._where([problem])) for problem in TABLES + SEARCHES)
-        yield from ((f"Taste: {taste}", self._where(tastes=[taste])) for taste in TASTES)
+    def _beside_peers(self, name: str, cases: Sequence[Case]) -> list[object]:
+        means = (f"{self._regrets(contender, cases).mean():.2f}" for contender in CONTENDERS)
+        ratio = _ratio(self._regrets("bayesian", cases), self._fair_regrets(cases))
+        return [name, len(cases), *means, ratio]
 
-    def _comparison(self, name: str, cases: Sequence[Case]) -> list[object]:
-        ours, peer, svm = (self._regrets(contender, cases, 20) for contender in CONTENDERS)
-        drawn = np.random.default_rng(0).integers(len(cases), size=(2000, len(cases)))
-        ratios = ours[drawn].mean(axis=1) / peer[drawn].mean(axis=1).clip(1e-9)
-        low, high = np.quantile(ratios, [0.05, 0.95])
-        return [
-            name,
-            len(cases),
-            *(f"{regrets.mean():.2f}" for regrets in (ours, peer, svm)),
-            f"{ours.mean() / peer.mean():.2f} ({low:.2f} to {high:.2f})",
-            f"{ours.mean() / svm.mean():.2f}",
-            f"{self._regrets('bayesian', cases, 10).mean():.2f}",
-        ]
-
-    def _summary(self, contender: str, cases: Sequence[Case], count: int) -> str:
-        regrets = self._regrets(contender, cases, count)
-        return " / ".join(f"{x:.2f}" for x in (regrets.mean(), *np.quantile(regrets, [0.5, 0.9])))
+    def _beside_former(self, name: str, cases: Sequence[Case]) -> list[object]:
+        ours, former = self._regrets("bayesian", cases), self._regrets("former", cases)
+        means = (f"{x.mean():.2f}" for x in (self._regrets("bayesian", cases, 10), ours, former))
+        return [name, len(cases), *means, _ratio(ours, former)]
 
     def print(self) -> None:
         print_table(
-            ["Problems", "Learner", *(f"{count} answers" for count in ANSWER_COUNTS)],
-            (
-                [
-                    kind,
-                    label,
-                    *(self._summary(name, self._where(problems), n) for n in ANSWER_COUNTS),
-                ]
-                for kind, problems in KINDS.items()
-                for name, label in CONTENDERS.items()
-            ),
+            ["Group", "Runs", *CONTENDERS.values(), "Over the fair peer"],
+            (self._beside_peers(*group) for group in _groups(self._peer_cases)),
         )
-        ratios = ["Over BoTorch", "Over svm_rank", "Bayesian at 10"]
         print_table(
-            ["Group", "Runs", *CONTENDERS.values(), *ratios],
-            (self._comparison(*group) for group in self._groups()),
+            ["Group", "Runs", "Bayesian at 10", "Bayesian", CONTENDERS["former"], "Ratio"],
+            (self._beside_former(*group) for group in _groups(self._cases)),
         )
 
     def draw(self) -> None:
@@ -84,16 +101,18 @@ class Report:
         panels = figure.subplots(len(KINDS), len(NOISES), sharex=True, sharey="row")
         for row, (kind, problems) in zip(panels, KINDS.items(), strict=True):
             for axes, noise in zip(row, NOISES, strict=True):
-                cases = self._where(problems, noises=[noise])
+                cases = _where(self._peer_cases, problems, noises=[noise])
                 for (name, label), style in zip(
-                    CONTENDERS.items(), ("o-", "s--", "^:"), strict=True
+                    CONTENDERS.items(), ("o-", "o--", "s-", "s--", "^:"), strict=True
                 ):
-                    means = [self._regrets(name, cases, n).mean() for n in ANSWER_COUNTS[:-1]]
-                    axes.semilogy(ANSWER_COUNTS[:-1], means, style, label=label)
-                axes.set(title=f"{kind}, {noise} answers", xticks=ANSWER_COUNTS[:-1])
+                    means = [self._regrets(name, cases, n).mean() for n in ANSWER_COUNTS]
+                    axes.semilogy(ANSWER_COUNTS, means, style, label=label)
+                axes.set(title=f"{kind}, {noise} answers", xticks=ANSWER_COUNTS)
                 axes.yaxis.set_major_formatter("{x:g}%")
                 axes.grid(alpha=0.3)
-        panels[0, 0].legend()
+        figure.legend(
+            *panels[0, 0].get_legend_handles_labels(), loc="outside upper center", ncols=5
+        )
         figure.supxlabel("Pairwise answers")
         figure.supylabel("Mean regret")
         figure.savefig(FIGURES / "regret.png", dpi=100)

@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 import numpy as np
 from numpy.random import Generator
+from scipy.special import expit
 
 from bcemo_server.arrays import Floats
 
@@ -78,6 +79,47 @@ def network(count: int, rng: Generator) -> Cost:
     return lambda u: np.arcsinh(2 * slopes * (u @ inner - middles)) @ outer
 
 
-TUNING = (linear, chebyshev, quadratic, sigmoids, distance, cobb_douglas)
-HELD_OUT = (goals, choquet, network)  # No constant of the learner was chosen on these.
+def budget(count: int, rng: Generator) -> Cost:
+    """Indifferent to one objective up to a level, and averse beyond it."""
+    weights, priced = _weights(count, rng), rng.integers(count)
+    level, aversion = rng.uniform(0.1, 0.7), rng.uniform(1, 6)
+    weights[priced] *= 0.01
+    return lambda u: u @ weights + aversion * (u[:, priced] - level).clip(0)
+
+
+def veto(count: int, rng: Generator) -> Cost:
+    """A weighted sum, but anything past a level on one or two objectives is all but ruled out."""
+    weights, vetoed = _weights(count, rng), rng.permutation(count)[: rng.integers(1, 3)]
+    levels, penalty = rng.uniform(0.25, 0.8, len(vetoed)), rng.uniform(0.3, 1)
+    return lambda u: u @ weights + penalty * expit(100 * (u[:, vetoed] - levels)).sum(axis=1)
+
+
+def lexicographic(count: int, rng: Generator) -> Cost:
+    """Nearly so: each objective counts several times the next. The first may be good enough."""
+    weights = rng.uniform(3, 10) ** -rng.permutation(count).astype(float)
+    enough = np.where(weights == 1, rng.choice([-np.inf, rng.uniform(0.05, 0.3)]), -np.inf)
+    return lambda u: (np.maximum(u, enough) + 0.01 * u) @ weights
+
+
+def satisficing(count: int, rng: Generator) -> Cost:
+    """The chance that some objective is judged not good enough."""
+    weights = _weights(count, rng)
+    levels, slopes = rng.uniform(0.4, 0.9, count), rng.uniform(5, 25, count)
+    return lambda u: 0.1 * u @ weights - expit(slopes * (levels - u)).prod(axis=1)
+
+
+def prospect(count: int, rng: Generator) -> Cost:
+    """Prospect theory: gains and losses from a reference point taper off, and losses count more."""
+    weights, reference = _weights(count, rng), rng.uniform(0.2, 0.7, count)
+    power, aversion = rng.uniform(0.5, 0.9), rng.uniform(1.5, 3)
+    return lambda u: (
+        (np.where(u > reference, aversion, -1) * np.abs(u - reference) ** power) @ weights
+    )
+
+
+TUNING = (
+    *(linear, chebyshev, quadratic, sigmoids, distance, cobb_douglas),
+    *(goals, budget, veto, lexicographic),
+)
+HELD_OUT = (choquet, network, satisficing, prospect)  # No constant was chosen on these.
 TASTES = {taste.__name__: taste for taste in TUNING + HELD_OUT}
