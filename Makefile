@@ -101,6 +101,7 @@ models: install
 	$(BIN)/python -m benchmarks.models cec
 	$(BIN)/python -m benchmarks.models tours
 	$(BIN)/python -m benchmarks.models speed
+	$(BIN)/python -m benchmarks.models plain
 
 noise-study: install
 	$(BIN)/python -m benchmarks.noise_study

@@ -133,10 +133,11 @@ def test_run_with_solvers_is_the_same_however_it_is_sliced(client, problem):
 
 
 def test_trade_off_that_only_the_final_search_finds_is_asked_about():
-    # Every random design is dominated by the lowest, until the search reaches the far end.
-    problem = built(model([reals("x")], ["x", "if(x < 0.9999, x, -1)"]))
+    # The lowest design dominates all others, until the search jumps to the far end.
+    problem = built(model([reals("x")], ["x", "if(x < 0.8, x, -1)"]))
     run = Run(
         problem,
+        population_size=2,
         initial_generations=0,
         generations_per_query=0,
         final_generations=200,

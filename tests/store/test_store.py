@@ -1,5 +1,6 @@
 """The store's contract."""
 
+import numpy as np
 import pytest
 import sqlalchemy as sa
 from msgspec.structs import replace
@@ -12,7 +13,7 @@ from bcemo_server.identities import Grant, Role
 from bcemo_server.preferences.answers import Best
 from bcemo_server.problems.benchmark import BenchmarkSpec
 from bcemo_server.store import tables
-from bcemo_server.store.encoding import encode
+from bcemo_server.store.encoding import decode, encode
 from bcemo_server.store.records import Receipt, RunRecord
 from bcemo_server.store.runs import deleting
 from bcemo_server.store.runs.run_store import RunStore
@@ -191,3 +192,8 @@ def test_deletion_in_steps_that_is_cut_short_hides_the_run_and_is_finished_later
     store.tidy(now=0)
     with database.reading() as connection:
         assert not connection.execute(tables.runs.select()).all()
+
+
+def test_numpy_scalars_are_stored_as_plain_values():
+    stored = encode((np.bool_(True), np.int64(3), np.float64(0.5)))
+    assert decode(stored, tuple[bool, int, float]) == (True, 3, 0.5)

@@ -45,7 +45,7 @@ class Model:
         self.declared_ranges = Ranges.of(schema)
         is_linear_real = self.continuous & ~self.genes.logarithmic
         self.moves = Moves(self.genes.space, algebra.thresholds.tested.any(axis=0) & is_linear_real)
-        self.is_combinatorial = self.moves.log_combinations > np.log(_FEW_COMBINATIONS)
+        self.is_combinatorial = bool(self.moves.log_combinations > np.log(_FEW_COMBINATIONS))
         # Preparing the slopes of some outputs takes longer than computing them.
         self.tangents_of = functools.cache(lambda outputs: algebra.tangents(np.array(outputs)))
 
@@ -56,12 +56,10 @@ class Model:
     @functools.cached_property
     def ranges(self) -> Ranges:
         """As declared, but with a curved equality that is written as two inequalities made one."""
-        curved = (
-            np.flatnonzero(~self.algebra.is_affine[self.objective_count :]) + self.objective_count
-        )
-        if (
-            len(curved) < 2 or not self.is_curved
-        ):  # A proof must not rest on what a sample suggests.
+        count = self.objective_count
+        curved = count + np.flatnonzero(~self.algebra.is_affine[count:])
+        # Not in a linear model, whose proof must not rest on what a sample suggests.
+        if len(curved) < 2 or not self.is_curved:
             return self.declared_ranges
         return self.declared_ranges.with_opposites_joined(curved, self.random_outputs)
 

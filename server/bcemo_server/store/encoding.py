@@ -26,6 +26,8 @@ def decode(content: bytes, expected: Any) -> Any:
 
 
 def _encode_array(array: Any) -> object:
+    if isinstance(array, np.generic):  # A comparison or a sum gives these in place of Python's own.
+        return array.item()
     kind = array.dtype.kind
     return kind, array.shape, array.astype(_ARRAY_TYPES[kind], casting="safe", copy=False).tobytes()
 
