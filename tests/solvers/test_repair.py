@@ -3,6 +3,7 @@ import pytest
 
 from bcemo_server.solvers.model import model_of
 from bcemo_server.solvers.repair.need import need_of
+from bcemo_server.solvers.repair.newton import _multipliers
 from bcemo_server.solvers.repair.repair import Repair
 from tests.solvers.models import built, model, reals, wholes
 
@@ -52,6 +53,11 @@ def test_inequality_is_met_exactly_and_a_feasible_design_stays():
     designs = repaired(problem, np.array([[0.7, 0.7, 0.7], [0.1, 0.2, 0.3]]))
     assert 0.3 - 1e-9 < built(problem).evaluate(designs)[1][0, 0] <= 0.3
     assert designs[1].tolist() == [0.1, 0.2, 0.3]
+
+
+def test_system_that_rounding_has_made_singular_still_gives_a_step():
+    grams, misses = np.array([np.eye(2), np.ones((2, 2))]), np.array([[1.0, 2.0], [4.0, 4.0]])
+    assert np.matvec(grams, _multipliers(grams, misses)) == pytest.approx(misses)
 
 
 def test_sparse_design_stays_sparse():

@@ -126,10 +126,18 @@ class Newton:
         gram[~np.isfinite(gram)] = 0
         diagonal = np.einsum("drr->dr", gram)
         diagonal += _DAMPING * diagonal + (diagonal < 1e-280)
-        changes = scales * np.vecmat(np.linalg.solve(gram, misses[..., None])[..., 0], slopes)
+        changes = scales * np.vecmat(_multipliers(gram, misses), slopes)
         moved: Floats = np.where(np.isfinite(changes), points - changes, points)
         if self._has_log_scales:
             lower = np.maximum(
                 lower, np.where(model.genes.logarithmic, _MOST_SHRINKING * points, lower)
             )
         return np.minimum(np.maximum(moved, lower), upper)
+
+
+def _multipliers(gram: Floats, misses: Floats) -> Floats:
+    try:
+        solved = np.linalg.solve(gram, misses[..., None])
+    except np.linalg.LinAlgError:  # Rounding can undo the damping where rows differ vastly in size.
+        solved = np.linalg.pinv(gram, hermitian=True) @ misses[..., None]
+    return np.asarray(solved[..., 0], np.float64)
