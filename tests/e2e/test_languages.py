@@ -218,7 +218,7 @@ def test_client_explains_failures(program, guarded, tmp_path):
     assert "go on with --resume " in error(problem_file(tmp_path))
     big = {"name": "big", "formula": "x", "lower": 2}
     impossible = formula([real("x")], ["x"], constraints=[big])
-    assert "NO_FEASIBLE_SOLUTION, big" in error(problem_file(tmp_path, impossible))
+    assert "PROVEN_IMPOSSIBLE, big" in error(problem_file(tmp_path, impossible))
 
 
 @pytest.fixture(scope="module")

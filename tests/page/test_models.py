@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from bcemo_client import Problem, Settings, load_problem
+from bcemo_client import Limit, Problem, Settings, load_problem
 from tests.cli.test_models import CLASH, KNOWN, PLANNING, SHORT
 from tests.page.browser import at_question, panel, press
 from tests.support import CRASHWORTHINESS
@@ -69,3 +69,12 @@ def test_example_comes_with_its_sheet(server, visit):
     page = visit(server.page)
     page.get_by_role("button", name="Build a portfolio").click()
     expect(page.get_by_role("heading", level=1)).to_have_text("Portfolio")
+
+
+def test_limit_on_a_finished_run_makes_its_search_outdated(client, visit):
+    run = client.create_run(load_problem(CRASHWORTHINESS), SHORT)
+    run.finish()
+    run.update(limits={"mass": Limit(upper=1700)})
+    page = visit(run.link())
+    expect(panel(page, "Now")).to_contain_text("changed since")
+    expect(page.get_by_role("button", name="Search more")).to_be_visible()
