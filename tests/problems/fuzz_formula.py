@@ -48,7 +48,7 @@ def check(data):
 
 def check_constraint(scope, constraint):
     """Every node's value must have the shape that was worked out for it."""
-    nodes, elements = constraints.expanded(scope, [constraint])
+    nodes, elements, _ = constraints.expanded(scope, [constraint])
     program = Program(nodes)
     for node, value in zip(program.nodes, program.values(DESIGNS), strict=True):
         assert (value.shape[:-1], value.dtype) == (node.shape, float)
