@@ -64,3 +64,6 @@ class Feasibility(Struct, frozen=True):
 
     def met_by(self, solutions: Solutions) -> Mask:
         return np.asarray(~np.hstack(self.violations(solutions)).any(axis=1))
+
+    def feasible(self, solutions: Solutions) -> Solutions:
+        return solutions.take(np.flatnonzero(self.met_by(solutions)))

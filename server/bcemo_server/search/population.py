@@ -4,6 +4,8 @@ import numpy as np
 from msgspec import Struct
 
 from bcemo_server.arrays import Floats, Indices, farthest_first
+from bcemo_server.problems.criteria import Criteria
+from bcemo_server.problems.problem import Problem
 from bcemo_server.search.duplicates import canonical_order, novel_rows
 
 
@@ -86,3 +88,9 @@ class Population(Struct, frozen=True):
     def best_front(self) -> Solutions:
         """The feasible, non-dominated solutions."""
         return self.solutions.take(np.flatnonzero(self.fronts[: self.feasible_count] == 0))
+
+
+def evaluated(problem: Problem, designs: Floats, criteria: Criteria) -> Solutions:
+    """Those of `designs` that did not fail."""
+    objectives, constraints = problem.evaluate(designs)
+    return Solutions(designs, criteria.costs(objectives), constraints, objectives).finite()

@@ -7,7 +7,7 @@ from numpy.random import Generator
 
 from bcemo_server.arrays import Floats, Indices
 from bcemo_server.search.feasibility import Feasibility
-from bcemo_server.search.population import Solutions
+from bcemo_server.search.population import Solutions, evaluated
 from bcemo_server.solvers.aims import Aim
 from bcemo_server.solvers.model import Model
 from bcemo_server.solvers.ranges import Ranges
@@ -43,8 +43,7 @@ class Task:
     def evaluated(self, designs: Floats) -> Solutions:
         """Those that did not fail, of as many as the allowance covers."""
         designs = self.model.problem.rested(designs[: self.evaluations_left])
-        raw, constraints = self.model.problem.evaluate(designs)
-        solutions = Solutions(designs, self.model.criteria.costs(raw), constraints, raw).finite()
+        solutions = evaluated(self.model.problem, designs, self.model.criteria)
         self.evaluation_count += len(designs)
         self.failure_count += len(designs) - len(solutions)
         return solutions

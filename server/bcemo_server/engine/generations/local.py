@@ -2,7 +2,6 @@
 
 from msgspec.structs import replace
 
-from bcemo_server.arrays import Floats
 from bcemo_server.engine.generations.convergence import checked
 from bcemo_server.engine.population.keeping import with_spoken_for
 from bcemo_server.engine.population.steering import scorer
@@ -13,7 +12,7 @@ from bcemo_server.engine.strategies.kinds import strategy_for
 from bcemo_server.engine.strategies.refinement import Refinement
 from bcemo_server.problems.criteria import Criteria
 from bcemo_server.problems.problem import Problem
-from bcemo_server.search.population import Population, Solutions
+from bcemo_server.search.population import Population, Solutions, evaluated
 from bcemo_server.search.selection import survivors
 from bcemo_server.solvers.model import model_of
 
@@ -68,9 +67,3 @@ def _with_found(state: RunState, found: Solutions) -> RunState:
         state = replace(state, archive=state.archive.union(found))
     new = found.other_than(state.population.solutions)
     return replace(state, population=with_children(state, new))
-
-
-def evaluated(problem: Problem, designs: Floats, criteria: Criteria) -> Solutions:
-    """Those of `designs` that did not fail."""
-    objectives, constraints = problem.evaluate(designs)
-    return Solutions(designs, criteria.costs(objectives), constraints, objectives).finite()

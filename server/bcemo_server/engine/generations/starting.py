@@ -1,11 +1,8 @@
 """A new run, and its first population."""
 
-import math
-
 import numpy as np
 from msgspec.structs import replace
 
-from bcemo_server.engine.generations.local import evaluated
 from bcemo_server.engine.people.log import Log
 from bcemo_server.engine.people.participant import Participant
 from bcemo_server.engine.population import steering
@@ -21,10 +18,11 @@ from bcemo_server.problems.criteria import Criteria
 from bcemo_server.problems.problem import Problem
 from bcemo_server.problems.schema import ProblemSchema
 from bcemo_server.search.feasibility import Bounds, Feasibility
-from bcemo_server.search.population import Solutions
+from bcemo_server.search.population import Solutions, evaluated
 from bcemo_server.search.selection import crowding, select
 from bcemo_server.solvers.linear.clashes import clashing_constraints
 from bcemo_server.solvers.model import Model, model_of
+from bcemo_server.solvers.ranges import Ranges
 from bcemo_server.solvers.repair.tolerances import calibration
 
 
@@ -86,8 +84,7 @@ def _without_search(settings: Settings, design_count: int) -> Settings:
 
 
 def _feasibility(schema: ProblemSchema, first: Solutions, model: Model | None) -> Feasibility:
-    lower = np.array([-math.inf if c.lower is None else c.lower for c in schema.constraints])
-    upper = np.array([math.inf if c.upper is None else c.upper for c in schema.constraints])
+    lower, upper = (ends[len(schema.objectives) :] for ends in Ranges.of(schema))
     discrete = not all(variable.is_continuous for variable in schema.variables)
     sample, tolerances = (
         calibration(model, first) if model else (first.constraints, np.zeros(len(lower)))

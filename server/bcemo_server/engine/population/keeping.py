@@ -32,16 +32,12 @@ def _spoken_for(state: RunState, sources: tuple[Solutions, ...]) -> Solutions:
     said, kept = state.statements, state.archive.head(0)
     if wish := said.wish:
         for source in sources:
-            kept = kept.joined(_feasible(state, source))
+            kept = kept.joined(state.feasibility.feasible(source))
         is_met = wish.aspiration.is_met_by(kept.objectives)
         kept = kept.take(np.lexsort((wish.shortfalls(kept.objectives), ~is_met))[:1])
     if precedence := said.precedence:
         winners = np.flatnonzero(precedence.beats.any(axis=1))
         # Those that nothing beats come first, since they decide the recommendation.
         winners = winners[precedence.beats[:, winners].any(axis=0).argsort(kind="stable")]
-        kept = kept.union(_feasible(state, precedence.named.take(winners)))
+        kept = kept.union(state.feasibility.feasible(precedence.named.take(winners)))
     return kept
-
-
-def _feasible(state: RunState, solutions: Solutions) -> Solutions:
-    return solutions.take(np.flatnonzero(state.feasibility.met_by(solutions)))

@@ -2,7 +2,6 @@
 
 import math
 
-import numpy as np
 from msgspec.structs import replace
 
 from bcemo_server.engine.population import archive
@@ -88,8 +87,7 @@ def without_false_leaders(state: RunState) -> RunState:
     if not (state.progress.effort.solver_steps and state.population.feasible_count):
         return state
     pool = archive.pool(state)
-    feasible = pool.take(np.flatnonzero(state.feasibility.met_by(pool)))
-    if (found := plainest_best(feasible, state.value_model)) is None:
+    if (found := plainest_best(state.feasibility.feasible(pool), state.value_model)) is None:
         return state
     leader, twins = found
     kept = state.archive.union(leader).other_than(twins) if len(state.archive) else state.archive

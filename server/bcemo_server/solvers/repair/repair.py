@@ -21,7 +21,7 @@ _BLEND_SHARES = (0.05, 0.5)  # Of the way from one parent to the other.
 
 class Repair:
     def __init__(self, model: Model, ranges: Ranges) -> None:
-        self._model, self._ranges = model, ranges
+        self._model = model
         is_bounded = np.isfinite(ranges.lower) | np.isfinite(ranges.upper)
         is_affine, slopes = model.algebra.is_affine & is_bounded, model.affine[0]
         self.has_work = bool(is_bounded.any())
