@@ -15,6 +15,7 @@ from .exports.exporting import export
 from .landscapes.landscape import Landscape, Polynomial, Term, load_landscape
 from .landscapes.results import Analysis, Evaluation
 from .models.candidates import Candidate, Design, Failure
+from .models.exclusions import Exclusion
 from .models.history import Preference
 from .models.query import PreferenceId, Query, Turn
 from .models.recommendation import ExchangeRate, OptionScore, Recommendation, RunnerUp, Shortlisted
@@ -39,6 +40,7 @@ __all__ = [
     "Design",
     "Evaluation",
     "ExchangeRate",
+    "Exclusion",
     "Failure",
     "InvalidInputError",
     "Landscape",

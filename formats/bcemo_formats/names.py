@@ -9,6 +9,7 @@ import unicodedata
 from collections.abc import Iterable
 
 DISPLAY_NAME_LENGTH = 200  # The longest name of a run that a server accepts.
+EXCLUDED_ROWS_LISTED = 20  # For each reason. The others are only counted, to keep a run small.
 
 _QUOTED_LENGTH = 60  # Longer text is abbreviated in a message.
 _COMPARED_LENGTH = 60  # Bounds the work on a huge name, since difflib takes quadratic time.
@@ -20,10 +21,15 @@ def plain(name: str) -> str:
     return re.sub(r"[\s_-]", "", unicodedata.normalize("NFKC", name)).casefold()
 
 
-def quoted(text: str) -> str:
-    """A user's text in quotes. Long text keeps both ends, where names tend to differ."""
+def shortened(text: str) -> str:
+    """Long text keeps both ends, where names tend to differ."""
     half = _QUOTED_LENGTH // 2
-    return f'"{text}"' if len(text) <= _QUOTED_LENGTH else f'"{text[:half]}...{text[-half:]}"'
+    return text if len(text) <= _QUOTED_LENGTH else f"{text[:half]}...{text[-half:]}"
+
+
+def quoted(text: str) -> str:
+    """A user's text, `shortened` and in quotes."""
+    return f'"{shortened(text)}"'
 
 
 def nearest(name: str, known: Iterable[str], similarity: float = _TYPO_SIMILARITY) -> str | None:

@@ -29,3 +29,19 @@ def test_numbers_that_do_not_rise_are_refused(api, numbers, culprit):
     with pytest.raises(RefusedError) as refusal:
         api.create(numbered([[1, 2], [2, 1]], numbers))
     assert refusal.value.fields == [f"problem.table.rows[{culprit}].row_number"]
+
+
+def test_run_says_what_was_left_out_and_why(api):
+    problem = table([[1, 4], [2, 3], ["NaN", "NaN"], *[[5, "NaN"]] * 30])
+    problem["table"]["rows"][2]["label"] = "Larch"
+    given = {"kind": "EXCLUSION_KIND_FILTER", "reason": "is too far", "count": 900}
+    problem["table"]["exclusions"] = [given | {"first_rows": [{"row_number": 70, "label": "Elm"}]}]
+    run = api.GetRun(run_id=api.create(problem)).run
+    first, second = (objective.name for objective in run.objectives)
+    assert [(e.reason, e.count, len(e.first_rows)) for e in run.exclusions] == [
+        ("is too far", 900, 1),
+        (f'has no value for "{first}"', 1, 1),
+        (f'has no value for "{second}"', 30, 20),
+    ]
+    firsts = [(e.first_rows[0].row_number, e.first_rows[0].label) for e in run.exclusions]
+    assert firsts[:2] == [(70, "Elm"), (3, "Larch")]

@@ -8,6 +8,7 @@ from typing import Any, Literal, Self, cast
 from bcemo.v1 import problem_pb2, run_pb2, settings_pb2
 from bcemo_client.errors import InvalidInputError
 from bcemo_client.garbage_collection import collector_paused
+from bcemo_client.models.exclusions import Exclusion
 from bcemo_client.models.settings import Kernel, Settings
 from bcemo_client.models.variables import Array, Definition, Labelled, Variable, VariableValue
 from bcemo_formats.documents import short_name
@@ -127,6 +128,7 @@ class RunInfo:
     remaining_query_count: int = 0
     nothing_to_ask: bool = False
     no_longer_settled: bool = False
+    exclusions: tuple[Exclusion, ...] = ()
 
     @classmethod
     def from_message(cls, run: run_pb2.Run) -> Self:
@@ -174,6 +176,7 @@ class RunInfo:
             remaining_query_count=run.remaining_query_count,
             nothing_to_ask=run.nothing_to_ask,
             no_longer_settled=run.no_longer_settled,
+            exclusions=tuple(map(Exclusion.from_message, run.exclusions)),
         )
 
     def objective(self, name: str) -> Objective | None:

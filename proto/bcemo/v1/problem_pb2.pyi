@@ -44,6 +44,42 @@ DIRECTION_MAXIMIZE: Direction.ValueType  # 2
 """Higher is better."""
 Global___Direction: _TypeAlias = Direction  # noqa: Y015
 
+class _ExclusionKind:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _ExclusionKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ExclusionKind.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    EXCLUSION_KIND_UNSPECIFIED: _ExclusionKind.ValueType  # 0
+    """Some other reason."""
+    EXCLUSION_KIND_FILTER: _ExclusionKind.ValueType  # 1
+    """They fail a condition that the person set."""
+    EXCLUSION_KIND_MISSING_VALUE: _ExclusionKind.ValueType  # 2
+    """They lack a value for an objective."""
+    EXCLUSION_KIND_SUMMARY: _ExclusionKind.ValueType  # 3
+    """They hold totals, averages or the like."""
+    EXCLUSION_KIND_HEADING: _ExclusionKind.ValueType  # 4
+    """They hold headings."""
+    EXCLUSION_KIND_NOT_CHOSEN: _ExclusionKind.ValueType  # 5
+    """They are outside the rows that the person chose."""
+
+class ExclusionKind(_ExclusionKind, metaclass=_ExclusionKindEnumTypeWrapper):
+    """Why rows were left out."""
+
+EXCLUSION_KIND_UNSPECIFIED: ExclusionKind.ValueType  # 0
+"""Some other reason."""
+EXCLUSION_KIND_FILTER: ExclusionKind.ValueType  # 1
+"""They fail a condition that the person set."""
+EXCLUSION_KIND_MISSING_VALUE: ExclusionKind.ValueType  # 2
+"""They lack a value for an objective."""
+EXCLUSION_KIND_SUMMARY: ExclusionKind.ValueType  # 3
+"""They hold totals, averages or the like."""
+EXCLUSION_KIND_HEADING: ExclusionKind.ValueType  # 4
+"""They hold headings."""
+EXCLUSION_KIND_NOT_CHOSEN: ExclusionKind.ValueType  # 5
+"""They are outside the rows that the person chose."""
+Global___ExclusionKind: _TypeAlias = ExclusionKind  # noqa: Y015
+
 @_typing.final
 class Problem(_message.Message):
     """What a run optimises."""
@@ -675,6 +711,7 @@ class TableProblem(_message.Message):
 
     OBJECTIVES_FIELD_NUMBER: _builtins.int
     ROWS_FIELD_NUMBER: _builtins.int
+    EXCLUSIONS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def objectives(self) -> _containers.RepeatedCompositeFieldContainer[Global___Objective]:
         """The columns that matter; at least one."""
@@ -683,19 +720,90 @@ class TableProblem(_message.Message):
     def rows(self) -> _containers.RepeatedCompositeFieldContainer[Global___Row]:
         """The options; at least one with a value for every objective."""
 
+    @_builtins.property
+    def exclusions(self) -> _containers.RepeatedCompositeFieldContainer[Global___Exclusion]:
+        """Optional: the rows of the source that are not among `rows`, and why. They are
+        only passed on, in Run.exclusions. At most 100.
+        """
+
     def __init__(
         self,
         *,
         objectives: _abc.Iterable[Global___Objective] | None = ...,
         rows: _abc.Iterable[Global___Row] | None = ...,
+        exclusions: _abc.Iterable[Global___Exclusion] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["objectives", b"objectives", "rows", b"rows"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["exclusions", b"exclusions", "objectives", b"objectives", "rows", b"rows"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___TableProblem: _TypeAlias = TableProblem  # noqa: Y015
+
+@_typing.final
+class Exclusion(_message.Message):
+    """Rows of a spreadsheet that were left out for one reason."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    KIND_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    COUNT_FIELD_NUMBER: _builtins.int
+    FIRST_ROWS_FIELD_NUMBER: _builtins.int
+    kind: Global___ExclusionKind.ValueType
+    """Which sort of reason it is."""
+    reason: _builtins.str
+    """For people, in lower case, such as `fails the filter "cut != Fair"` or
+    `has no value for "price"`; required. It reads on from "a row that".
+    """
+    count: _builtins.int
+    """How many rows. A row is counted under the first reason that applies to it."""
+    @_builtins.property
+    def first_rows(self) -> _containers.RepeatedCompositeFieldContainer[Global___ExcludedRow]:
+        """The first of them, at most 20."""
+
+    def __init__(
+        self,
+        *,
+        kind: Global___ExclusionKind.ValueType = ...,
+        reason: _builtins.str = ...,
+        count: _builtins.int = ...,
+        first_rows: _abc.Iterable[Global___ExcludedRow] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["count", b"count", "first_rows", b"first_rows", "kind", b"kind", "reason", b"reason"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Exclusion: _TypeAlias = Exclusion  # noqa: Y015
+
+@_typing.final
+class ExcludedRow(_message.Message):
+    """A row that is no option."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ROW_NUMBER_FIELD_NUMBER: _builtins.int
+    LABEL_FIELD_NUMBER: _builtins.int
+    row_number: _builtins.int
+    """As Row.row_number."""
+    label: _builtins.str
+    """As Row.label, perhaps shortened."""
+    def __init__(
+        self,
+        *,
+        row_number: _builtins.int = ...,
+        label: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["label", b"label", "row_number", b"row_number"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ExcludedRow: _TypeAlias = ExcludedRow  # noqa: Y015
 
 @_typing.final
 class Row(_message.Message):

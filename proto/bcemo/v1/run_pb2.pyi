@@ -283,6 +283,7 @@ class Run(_message.Message):
     REMAINING_QUERY_COUNT_FIELD_NUMBER: _builtins.int
     NOTHING_TO_ASK_FIELD_NUMBER: _builtins.int
     NO_LONGER_SETTLED_FIELD_NUMBER: _builtins.int
+    EXCLUSIONS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Chosen by the server."""
     display_name: _builtins.str
@@ -419,6 +420,12 @@ class Run(_message.Message):
     def definition_arrays(self) -> _containers.RepeatedCompositeFieldContainer[Global___Array]:
         """Which of `definitions` make up arrays."""
 
+    @_builtins.property
+    def exclusions(self) -> _containers.RepeatedCompositeFieldContainer[_problem_pb2.Exclusion]:
+        """What was left out of a table, and why: TableProblem.exclusions, and then
+        `skipped_rows`, by the first objective that each lacks.
+        """
+
     def __init__(
         self,
         *,
@@ -458,10 +465,11 @@ class Run(_message.Message):
         remaining_query_count: _builtins.int = ...,
         nothing_to_ask: _builtins.bool = ...,
         no_longer_settled: _builtins.bool = ...,
+        exclusions: _abc.Iterable[_problem_pb2.Exclusion] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_learning_progress", b"_learning_progress", "create_time", b"create_time", "learning_progress", b"learning_progress", "limits", b"limits", "settings", b"settings", "svm_rank_model", b"svm_rank_model", "update_time", b"update_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_learning_progress", b"_learning_progress", "answer_count", b"answer_count", "batch_size", b"batch_size", "constraints", b"constraints", "create_time", b"create_time", "definition_arrays", b"definition_arrays", "definitions", b"definitions", "display_name", b"display_name", "evaluation_count", b"evaluation_count", "external", b"external", "failure_count", b"failure_count", "finish_reason", b"finish_reason", "generation", b"generation", "id", b"id", "latest_failure", b"latest_failure", "learning_progress", b"learning_progress", "learning_status", b"learning_status", "limits", b"limits", "no_longer_settled", b"no_longer_settled", "nothing_to_ask", b"nothing_to_ask", "objectives", b"objectives", "pause_generation", b"pause_generation", "phase", b"phase", "remaining_query_count", b"remaining_query_count", "revision", b"revision", "search_status", b"search_status", "settings", b"settings", "skip_count", b"skip_count", "skipped_rows", b"skipped_rows", "spent_query_count", b"spent_query_count", "state", b"state", "svm_rank_model", b"svm_rank_model", "unmet_constraints", b"unmet_constraints", "unmet_limits", b"unmet_limits", "update_time", b"update_time", "variable_arrays", b"variable_arrays", "variables", b"variables"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_learning_progress", b"_learning_progress", "answer_count", b"answer_count", "batch_size", b"batch_size", "constraints", b"constraints", "create_time", b"create_time", "definition_arrays", b"definition_arrays", "definitions", b"definitions", "display_name", b"display_name", "evaluation_count", b"evaluation_count", "exclusions", b"exclusions", "external", b"external", "failure_count", b"failure_count", "finish_reason", b"finish_reason", "generation", b"generation", "id", b"id", "latest_failure", b"latest_failure", "learning_progress", b"learning_progress", "learning_status", b"learning_status", "limits", b"limits", "no_longer_settled", b"no_longer_settled", "nothing_to_ask", b"nothing_to_ask", "objectives", b"objectives", "pause_generation", b"pause_generation", "phase", b"phase", "remaining_query_count", b"remaining_query_count", "revision", b"revision", "search_status", b"search_status", "settings", b"settings", "skip_count", b"skip_count", "skipped_rows", b"skipped_rows", "spent_query_count", b"spent_query_count", "state", b"state", "svm_rank_model", b"svm_rank_model", "unmet_constraints", b"unmet_constraints", "unmet_limits", b"unmet_limits", "update_time", b"update_time", "variable_arrays", b"variable_arrays", "variables", b"variables"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__learning_progress: _TypeAlias = _typing.Literal["learning_progress"]  # noqa: Y015
     _WhichOneofArgType__learning_progress: _TypeAlias = _typing.Literal["_learning_progress", b"_learning_progress"]  # noqa: Y015

@@ -25,12 +25,12 @@ class Caption(Struct, frozen=True, array_like=True, omit_defaults=True):
 
 
 packed = msgspec.msgpack.Encoder().encode
-_unpacked = msgspec.msgpack.Decoder(Caption).decode
+unpacked = msgspec.msgpack.Decoder(Caption).decode
 
 
 def captions(designs: Floats, packed_captions: PackedCaptions) -> list[Caption]:
     return list(
-        map(_unpacked, packed_captions) if packed_captions else map(Caption, design_ids(designs))
+        map(unpacked, packed_captions) if packed_captions else map(Caption, design_ids(designs))
     )
 
 

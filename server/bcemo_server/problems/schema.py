@@ -58,6 +58,15 @@ class ShownDefinition(Struct, frozen=True):
     unit: str = ""
 
 
+class Exclusion(Struct, frozen=True):
+    """Rows that were left out of a table for one reason."""
+
+    kind: str  # As in ExclusionKind, such as "filter".
+    reason: str
+    count: int
+    first_rows: tuple[tuple[int, str], ...]  # The number and the label of each.
+
+
 class ProblemSchema(Struct, frozen=True):
     variables: tuple[Variable, ...]
     objectives: tuple[Objective, ...]
@@ -67,6 +76,7 @@ class ProblemSchema(Struct, frozen=True):
     variable_arrays: tuple[Array, ...] = ()
     definitions: tuple[ShownDefinition, ...] = ()
     definition_arrays: tuple[Array, ...] = ()
+    exclusions: tuple[Exclusion, ...] = ()
 
 
 def element_names(name: str, shape: tuple[int, ...]) -> list[str]:

@@ -6,8 +6,9 @@ from msgspec import Struct, field
 from bcemo_server.arrays import Floats, Indices
 from bcemo_server.errors import invalid
 from bcemo_server.problems.captions import PackedCaptions
+from bcemo_server.problems.exclusions import for_missing_values
 from bcemo_server.problems.problem import Problem
-from bcemo_server.problems.schema import Objective, ProblemSchema
+from bcemo_server.problems.schema import Exclusion, Objective, ProblemSchema
 
 row_id = "row-{}".format
 
@@ -17,6 +18,7 @@ class TableSpec(Struct, frozen=True, tag="table"):
     values: Floats  # (rows, objectives), NaN where missing
     packed_captions: PackedCaptions = field(name="notes")  # Stored under its old name.
     row_numbers: Indices  # Rising, so each is a row's own.
+    exclusions: tuple[Exclusion, ...] = ()  # Rows of the source that are not here.
 
     def build(self) -> Problem:
         return Table(self)
@@ -29,7 +31,14 @@ class Table(Problem):
         if self._incomplete.all():
             raise invalid("rows", "needs at least one row with a value for every objective")
         skipped_rows = spec.row_numbers[self._incomplete]
-        self.schema = ProblemSchema((), spec.objectives, skipped_rows=tuple(skipped_rows.tolist()))
+        gaps = np.isnan(spec.values) & self._incomplete[:, None]
+        lacking = for_missing_values(spec.objectives, gaps, spec.row_numbers, spec.packed_captions)
+        self.schema = ProblemSchema(
+            (),
+            spec.objectives,
+            skipped_rows=tuple(skipped_rows.tolist()),
+            exclusions=spec.exclusions + lacking,
+        )
 
     def fixed_designs(self) -> Floats:
         return np.flatnonzero(~self._incomplete).astype(np.float64)[:, None]

@@ -1,6 +1,6 @@
 """What the terminal says about a run, its result and its answers."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from rich import box
 from rich.console import Console, JustifyMethod
@@ -34,12 +34,21 @@ def console() -> Console:
 def introduce(info: RunInfo, out: Console) -> None:
     out.print(text(info.display_name, "bold"))
     out.print(f"Run {info.id}, seed {info.settings.seed}")
+    for exclusion in info.exclusions:
+        if exclusion.kind != "missing_value":
+            listed = _listed(list(exclusion.first_rows), exclusion.count)
+            out.print(text(f"Left out, each row that {exclusion.reason}: {listed}"))
     if rows := info.skipped_rows:
-        listed = ", ".join(map(str, rows[:_MOST_ROWS_LISTED]))
-        more = f" and {len(rows) - _MOST_ROWS_LISTED:,} more" * (len(rows) > _MOST_ROWS_LISTED)
-        out.print(f"Rows left out for a missing value: {listed}{more}")
+        out.print(f"Rows left out for a missing value: {_listed(rows, len(rows))}")
     if info.limits:
         show_limits(info, out)
+
+
+def _listed(first_rows: Sequence[int], count: int) -> str:
+    shown = first_rows[:_MOST_ROWS_LISTED]
+    if not shown:
+        return f"{count:,} in all"
+    return ", ".join(map(str, shown)) + f" and {count - len(shown):,} more" * (count > len(shown))
 
 
 def show_limits(info: RunInfo, out: Console) -> None:

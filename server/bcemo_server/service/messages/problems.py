@@ -21,6 +21,7 @@ from bcemo_server.problems.landscape import LandscapeSpec
 from bcemo_server.problems.problem import Problem
 from bcemo_server.problems.schema import ProblemSchema
 from bcemo_server.problems.table import TableSpec, row_id
+from bcemo_server.service.messages.exclusions import read_exclusions
 from bcemo_server.service.messages.landscapes import read_landscape
 from bcemo_server.service.messages.schemas import (
     read_constraints,
@@ -124,7 +125,8 @@ def _table(message: pb.TableProblem) -> TableSpec:
         packed(Caption(row_id(number), row.label, dict(row.attributes), number))
         for row, number in zip(rows, numbers.tolist(), strict=True)
     )
-    return TableSpec(objectives, values, packed_captions, numbers)
+    exclusions = read_exclusions(message.exclusions)
+    return TableSpec(objectives, values, packed_captions, numbers, exclusions=exclusions)
 
 
 def _row_numbers(rows: Sequence[pb.Row]) -> Indices:

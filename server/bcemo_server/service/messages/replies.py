@@ -15,6 +15,7 @@ from bcemo_server.problems.problem import Problem
 from bcemo_server.problems.schema import Array, Objective, ProblemSchema, Variable
 from bcemo_server.search.population import Solutions
 from bcemo_server.service.messages.answers import answer_message
+from bcemo_server.service.messages.exclusions import exclusion_message
 from bcemo_server.service.messages.settings import KERNELS, settings_message
 from bcemo_server.store.records import RunRecord
 
@@ -53,6 +54,7 @@ def run_message(record: RunRecord) -> run_pb2.Run:
         batch_size=len(batch),
         latest_failure=progress.latest_failure,
         skipped_rows=schema.skipped_rows,
+        exclusions=map(exclusion_message, schema.exclusions),
         unmet_constraints=(schema.constraints[i].name for i in summary.unmet_constraints),
         unmet_limits=(schema.objectives[i].name for i in summary.unmet_limits),
     )

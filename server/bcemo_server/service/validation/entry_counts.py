@@ -11,6 +11,7 @@ from typing import Any
 
 from google.protobuf.descriptor import Descriptor
 
+from bcemo_formats.names import EXCLUDED_ROWS_LISTED
 from bcemo_server.errors import RefusalError, invalid
 from bcemo_server.service.validation import quotas
 
@@ -31,6 +32,8 @@ MOST_ENTRIES = {
     "CategoricalDomain.choices": quotas.RUN_BYTES // 3,  # Each takes three bytes of a run or more.
     "TableProblem.objectives": quotas.OBJECTIVES,
     "TableProblem.rows": quotas.ROWS,
+    "TableProblem.exclusions": quotas.EXCLUSIONS,
+    "Exclusion.first_rows": quotas.EXCLUSIONS * EXCLUDED_ROWS_LISTED,
     "KnapsackProblem.items": quotas.VARIABLES,
     "ExplicitLandscape.objectives": quotas.OBJECTIVES,
     "LandscapeObjective.terms": quotas.TERMS,

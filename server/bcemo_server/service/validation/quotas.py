@@ -15,6 +15,7 @@ DATA_VALUES = 2_000_000  # All of a problem's data together.
 FORMULA_CHARACTERS = 500_000  # All of a problem's formulas together.
 ROWS = 500_000
 ROW_BYTES = 16 * 1024
+EXCLUSIONS = 100
 MAGNITUDE = 1e100  # Of real bounds and knapsack figures, whose sums must stay finite.
 WHOLE_MAGNITUDE = 2**53
 
