@@ -49,7 +49,19 @@ _MOST_CONSTRAINTS_NAMED = 20  # In a message; an array constraint may have hundr
 class Objective:
     name: str
     unit: str
-    maximize: bool
+    maximize: bool  # True with grades, and False with a target.
+    target: float | None = None
+    grades: tuple[str, ...] = ()  # The worst first. A solution's value is an index of these.
+
+    @classmethod
+    def from_message(cls, message: problem_pb2.Objective) -> Self:
+        return cls(
+            message.name,
+            message.unit,
+            message.direction == problem_pb2.DIRECTION_MAXIMIZE,
+            message.target if message.HasField("target") else None,
+            tuple(message.grades),
+        )
 
 
 @dataclass(frozen=True)
@@ -129,6 +141,7 @@ class RunInfo:
     nothing_to_ask: bool = False
     no_longer_settled: bool = False
     exclusions: tuple[Exclusion, ...] = ()
+    keep_gaps: bool = False
 
     @classmethod
     def from_message(cls, run: run_pb2.Run) -> Self:
@@ -154,10 +167,7 @@ class RunInfo:
             spent_query_count=run.spent_query_count,
             settings=Settings.from_message(run.settings),
             variables=tuple(map(Variable.from_message, run.variables)),
-            objectives=tuple(
-                Objective(o.name, o.unit, o.direction == problem_pb2.DIRECTION_MAXIMIZE)
-                for o in run.objectives
-            ),
+            objectives=tuple(map(Objective.from_message, run.objectives)),
             constraints=tuple(constraint.name for constraint in run.constraints),
             limits={item.objective: Limit.from_message(item) for item in run.limits.items},
             unmet_limits=tuple(run.unmet_limits),
@@ -177,6 +187,7 @@ class RunInfo:
             nothing_to_ask=run.nothing_to_ask,
             no_longer_settled=run.no_longer_settled,
             exclusions=tuple(map(Exclusion.from_message, run.exclusions)),
+            keep_gaps=run.keep_gaps,
         )
 
     def objective(self, name: str) -> Objective | None:

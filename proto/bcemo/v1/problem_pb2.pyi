@@ -27,7 +27,7 @@ class _Direction:
 class _DirectionEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Direction.ValueType], _builtins.type):
     DESCRIPTOR: _descriptor.EnumDescriptor
     DIRECTION_UNSPECIFIED: _Direction.ValueType  # 0
-    """Refused: a direction is never guessed."""
+    """Only with a target or grades: a direction is never guessed."""
     DIRECTION_MINIMIZE: _Direction.ValueType  # 1
     """Lower is better."""
     DIRECTION_MAXIMIZE: _Direction.ValueType  # 2
@@ -37,7 +37,7 @@ class Direction(_Direction, metaclass=_DirectionEnumTypeWrapper):
     """Which way is better."""
 
 DIRECTION_UNSPECIFIED: Direction.ValueType  # 0
-"""Refused: a direction is never guessed."""
+"""Only with a target or grades: a direction is never guessed."""
 DIRECTION_MINIMIZE: Direction.ValueType  # 1
 """Lower is better."""
 DIRECTION_MAXIMIZE: Direction.ValueType  # 2
@@ -623,7 +623,9 @@ Global___Definition: _TypeAlias = Definition  # noqa: Y015
 
 @_typing.final
 class Objective(_message.Message):
-    """One thing that the person cares about."""
+    """One thing that the person cares about. Exactly one of `direction`, `target` and
+    `grades` says what is better.
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -631,6 +633,8 @@ class Objective(_message.Message):
     UNIT_FIELD_NUMBER: _builtins.int
     DIRECTION_FIELD_NUMBER: _builtins.int
     FORMULA_FIELD_NUMBER: _builtins.int
+    TARGET_FIELD_NUMBER: _builtins.int
+    GRADES_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """Unique among objectives. Formulas may use it, unless a variable or
     definition has the same name.
@@ -638,9 +642,20 @@ class Objective(_message.Message):
     unit: _builtins.str
     """Shown beside values, such as "kg". Never converted."""
     direction: Global___Direction.ValueType
-    """Required."""
+    """Whether lower or higher is better. In a Run, grades have DIRECTION_MAXIMIZE."""
     formula: _builtins.str
     """Required in a formula problem, and empty in any other."""
+    target: _builtins.float
+    """The ideal value: nearer is better, and equally far above and below are equally
+    good. Solutions, limits and aspirations have the value itself, not its distance.
+    """
+    @_builtins.property
+    def grades(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """For a table: from 2 to 100 different words, the worst first, such as "no" and
+        "yes". Every value of the objective, in rows, solutions, limits and answers, is
+        then a word's index, from 0. The steps between grades need not be equal.
+        """
+
     def __init__(
         self,
         *,
@@ -648,12 +663,16 @@ class Objective(_message.Message):
         unit: _builtins.str = ...,
         direction: Global___Direction.ValueType = ...,
         formula: _builtins.str = ...,
+        target: _builtins.float | None = ...,
+        grades: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_target", b"_target", "target", b"target"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["direction", b"direction", "formula", b"formula", "name", b"name", "unit", b"unit"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_target", b"_target", "direction", b"direction", "formula", b"formula", "grades", b"grades", "name", b"name", "target", b"target", "unit", b"unit"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__target: _TypeAlias = _typing.Literal["target"]  # noqa: Y015
+    _WhichOneofArgType__target: _TypeAlias = _typing.Literal["_target", b"_target"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__target) -> _WhichOneofReturnType__target | None: ...
 
 Global___Objective: _TypeAlias = Objective  # noqa: Y015
 
@@ -712,13 +731,19 @@ class TableProblem(_message.Message):
     OBJECTIVES_FIELD_NUMBER: _builtins.int
     ROWS_FIELD_NUMBER: _builtins.int
     EXCLUSIONS_FIELD_NUMBER: _builtins.int
+    KEEP_GAPS_FIELD_NUMBER: _builtins.int
+    keep_gaps: _builtins.bool
+    """Whether to keep rows that lack some values. Such a gap stays NaN in solutions,
+    and meets no limit on its objective. It counts as the worst value in its column
+    or, with grades, as the worst grade. A row with no value at all is left out.
+    """
     @_builtins.property
     def objectives(self) -> _containers.RepeatedCompositeFieldContainer[Global___Objective]:
         """The columns that matter; at least one."""
 
     @_builtins.property
     def rows(self) -> _containers.RepeatedCompositeFieldContainer[Global___Row]:
-        """The options; at least one with a value for every objective."""
+        """The options; at least one that is not left out."""
 
     @_builtins.property
     def exclusions(self) -> _containers.RepeatedCompositeFieldContainer[Global___Exclusion]:
@@ -732,10 +757,11 @@ class TableProblem(_message.Message):
         objectives: _abc.Iterable[Global___Objective] | None = ...,
         rows: _abc.Iterable[Global___Row] | None = ...,
         exclusions: _abc.Iterable[Global___Exclusion] | None = ...,
+        keep_gaps: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["exclusions", b"exclusions", "objectives", b"objectives", "rows", b"rows"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["exclusions", b"exclusions", "keep_gaps", b"keep_gaps", "objectives", b"objectives", "rows", b"rows"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -844,8 +870,8 @@ class Row(_message.Message):
     """
     @_builtins.property
     def objectives(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
-        """One value for each of the table's objectives. NaN means missing: the row
-        is left out and listed in Run.skipped_rows.
+        """One value for each of the table's objectives. NaN means missing: without
+        keep_gaps, the row is left out and listed in Run.skipped_rows.
         """
 
     @_builtins.property

@@ -224,7 +224,9 @@ class ObjectiveRange(_message.Message):
     BEST_FIELD_NUMBER: _builtins.int
     WORST_FIELD_NUMBER: _builtins.int
     best: _builtins.float
-    """The lowest value of a minimised objective, or the highest of a maximised one."""
+    """The lowest value of a minimised objective, the highest of a maximised one, or
+    the nearest to a target. A gap stands for the value that it counts as.
+    """
     worst: _builtins.float
     """The other end."""
     def __init__(

@@ -41,9 +41,12 @@ class Array(Struct, frozen=True):
 
 class Objective(Struct, frozen=True):
     name: str
-    maximize: bool
+    maximize: bool  # True with grades, and False with a target.
     unit: str = ""
     formula: str = ""
+    target: float | None = None
+    grades: tuple[str, ...] = ()  # The worst first. A raw value is an index.
+    gap_value: float | None = None  # In a table that keeps gaps: the raw value that one counts as.
 
 
 class Constraint(Struct, frozen=True):
@@ -77,6 +80,10 @@ class ProblemSchema(Struct, frozen=True):
     definitions: tuple[ShownDefinition, ...] = ()
     definition_arrays: tuple[Array, ...] = ()
     exclusions: tuple[Exclusion, ...] = ()
+
+    @property
+    def keeps_gaps(self) -> bool:
+        return self.objectives[0].gap_value is not None
 
 
 def element_names(name: str, shape: tuple[int, ...]) -> list[str]:

@@ -2,10 +2,12 @@
 
 import numpy as np
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from bcemo_server.arrays import Floats, Indices
-from bcemo_server.errors import invalid
+from bcemo_server.errors import invalid, quoted
 from bcemo_server.problems.captions import PackedCaptions
+from bcemo_server.problems.criteria import criterion_of
 from bcemo_server.problems.exclusions import for_missing_values
 from bcemo_server.problems.problem import Problem
 from bcemo_server.problems.schema import Exclusion, Objective, ProblemSchema
@@ -19,6 +21,7 @@ class TableSpec(Struct, frozen=True, tag="table"):
     packed_captions: PackedCaptions = field(name="notes")  # Stored under its old name.
     row_numbers: Indices  # Rising, so each is a row's own.
     exclusions: tuple[Exclusion, ...] = ()  # Rows of the source that are not here.
+    keeps_gaps: bool = False
 
     def build(self) -> Problem:
         return Table(self)
@@ -27,15 +30,18 @@ class TableSpec(Struct, frozen=True, tag="table"):
 class Table(Problem):
     def __init__(self, spec: TableSpec) -> None:
         self._spec = spec
-        self._incomplete = np.isnan(spec.values).any(axis=1)
+        gaps, objectives = np.isnan(spec.values), spec.objectives
+        self._incomplete = gaps.all(axis=1) if spec.keeps_gaps else gaps.any(axis=1)
+        if spec.keeps_gaps:
+            objectives = tuple(map(_with_gap_value, objectives, spec.values.T))
         if self._incomplete.all():
             raise invalid("rows", "needs at least one row with a value for every objective")
         skipped_rows = spec.row_numbers[self._incomplete]
-        gaps = np.isnan(spec.values) & self._incomplete[:, None]
+        gaps &= self._incomplete[:, None]
         lacking = for_missing_values(spec.objectives, gaps, spec.row_numbers, spec.packed_captions)
         self.schema = ProblemSchema(
             (),
-            spec.objectives,
+            objectives,
             skipped_rows=tuple(skipped_rows.tolist()),
             exclusions=spec.exclusions + lacking,
         )
@@ -51,6 +57,14 @@ class Table(Problem):
 
     def packed_captions(self, designs: Floats) -> PackedCaptions:
         return tuple(map(self._spec.packed_captions.__getitem__, _rows(designs).tolist()))
+
+
+def _with_gap_value(objective: Objective, column: Floats) -> Objective:
+    if not len(known := column[~np.isnan(column)]):
+        raise invalid("rows", f"needs at least one row with a value for {quoted(objective.name)}")
+    # Not the worst grade present: if all the known ones are "yes", a gap would count as that.
+    worst = 0.0 if objective.grades else known[criterion_of(objective).costs(known).argmax()]
+    return replace(objective, gap_value=float(worst))
 
 
 def _rows(designs: Floats) -> Indices:

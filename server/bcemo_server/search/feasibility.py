@@ -13,6 +13,8 @@ _MOST_TOLERANCE = 0.25  # Below 1, so that a whole number past a bound never mee
 
 # A violation is clipped to these, so that it never underflows to 0 and sums stay finite.
 _VIOLATION_BOUNDS = (1e-300, 1e300)
+# A table's gap meets no limit. This many units put it behind the rows that miss by a known amount.
+_GAP_VIOLATION = 1e6
 
 
 class Bounds(Struct, frozen=True):
@@ -57,7 +59,11 @@ class Feasibility(Struct, frozen=True):
         of_constraints = self.constraints.violations(solutions.constraints)
         if self.limits is None:
             return of_constraints, solutions.objectives[:, :0]
-        return of_constraints, self.limits.violations(solutions.raw_objectives)
+        of_limits = self.limits.violations(solutions.raw_objectives)
+        if (gaps := np.isnan(solutions.raw_objectives)).any():
+            is_limited = np.isfinite([self.limits.lower, self.limits.upper]).any(axis=0)
+            of_limits[gaps & is_limited] = _GAP_VIOLATION
+        return of_constraints, of_limits
 
     def is_unconstrained(self) -> bool:
         return self.limits is None and not len(self.constraints.units)

@@ -132,6 +132,8 @@ class Model:
 def model_of(problem: Problem) -> Model | None:
     """None unless the problem has formulas, and is small enough for dense slopes."""
     schema = problem.schema
+    if any(objective.target is not None for objective in schema.objectives):
+        return None
     slope_count = len(schema.variables) * (len(schema.objectives) + len(schema.constraints))
     return (
         Model(problem, problem.algebra) if problem.algebra and slope_count <= MOST_SLOPES else None

@@ -1,6 +1,5 @@
 """Converts answers. Messages name solutions by id, and plain data by place among those shown."""
 
-import sys
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -19,6 +18,7 @@ from bcemo_server.preferences.answers import (
     Skip,
 )
 from bcemo_server.problems.criteria import Criteria
+from bcemo_server.service.messages.schemas import read_value
 from bcemo_server.service.validation import checks, quotas
 
 Places = Mapping[str, int]
@@ -64,7 +64,7 @@ def read_answer(message: pb.Answer, places: Places, criteria: Criteria) -> Answe
                     return _aspiration(message.aspiration, criteria)
             case "observed":
                 with within("observed"):
-                    return _observed(message.observed, len(criteria))
+                    return _observed(message.observed, criteria)
             case "skip":
                 return Skip()
     kinds = "best_id, ranking, top_ranking, comparisons, aspiration, observed or skip"
@@ -99,29 +99,27 @@ def answer_message(answer: Answer, ids: Sequence[str]) -> pb.Answer:
 
 
 def read_options(
-    messages: Sequence[pb.Option], objective_count: int, most: int
+    messages: Sequence[pb.Option], criteria: Criteria, most: int
 ) -> tuple[tuple[float, ...], ...]:
-    return checks.each("options", messages, lambda m: _values(m.objectives, objective_count), most)
+    return checks.each("options", messages, lambda m: _values(m.objectives, criteria), most)
 
 
-def _observed(message: pb.Observed, objective_count: int) -> Observed:
-    options = read_options(message.options, objective_count, quotas.QUERY_SIZE)
+def _observed(message: pb.Observed, criteria: Criteria) -> Observed:
+    options = read_options(message.options, criteria, quotas.QUERY_SIZE)
     if len(options) < 2:
         raise invalid("options", "must list at least two, the chosen one included")
     return Observed(options, checks.between("chosen", message.chosen, 0, len(options) - 1))
 
 
 def _aspiration(message: pb.Aspiration, criteria: Criteria) -> Aspiration:
-    values = _values(message.objectives, len(criteria))
+    values = _values(message.objectives, criteria)
     return Aspiration(tuple(criteria.costs(np.array([values]))[0].tolist()), values)
 
 
-def _values(objectives: Sequence[float], count: int) -> tuple[float, ...]:
-    checks.one_each("objectives", objectives, count, "objective")
-    largest = sys.float_info.max
-    return checks.each(
-        "objectives", objectives, lambda v: checks.between("", v, -largest, largest), count
-    )
+def _values(values: Sequence[float], criteria: Criteria) -> tuple[float, ...]:
+    checks.one_each("objectives", values, len(criteria), "objective")
+    pairs = list(zip(values, criteria.objectives, strict=True))
+    return checks.each("objectives", pairs, lambda pair: read_value("", *pair), len(criteria))
 
 
 def _ranking(message: pb.Ranking, places: Places) -> Ranking:

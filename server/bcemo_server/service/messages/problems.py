@@ -24,6 +24,7 @@ from bcemo_server.problems.table import TableSpec, row_id
 from bcemo_server.service.messages.exclusions import read_exclusions
 from bcemo_server.service.messages.landscapes import read_landscape
 from bcemo_server.service.messages.schemas import (
+    grade_rule,
     read_constraints,
     read_formula,
     read_labels,
@@ -111,7 +112,7 @@ def _axis_length(length: int) -> int:
 
 
 def _table(message: pb.TableProblem) -> TableSpec:
-    objectives = read_objectives(message.objectives, formulas=False)
+    objectives = read_objectives(message.objectives, formulas=False, grades=True)
     checks.count("rows", message.rows, quotas.ROWS)
     rows = list(message.rows)
     for i, row in enumerate(rows):
@@ -120,13 +121,18 @@ def _table(message: pb.TableProblem) -> TableSpec:
     field = "rows[{}].objectives"
     values = _matrix(field, [row.objectives[:] for row in rows], len(objectives), "objective")
     _refuse_first(field + "[{}]", values, np.isinf(values), "must be finite, or NaN if missing")
+    for column, objective in enumerate(objectives):
+        if objective.grades:
+            cells = values[:, [column]]
+            is_grade = np.isin(cells, range(len(objective.grades))) | np.isnan(cells)
+            _refuse_first(f"{field}[{column}]", cells, ~is_grade, grade_rule(objective))
     numbers = _row_numbers(rows)
     packed_captions = tuple(
         packed(Caption(row_id(number), row.label, dict(row.attributes), number))
         for row, number in zip(rows, numbers.tolist(), strict=True)
     )
     exclusions = read_exclusions(message.exclusions)
-    return TableSpec(objectives, values, packed_captions, numbers, exclusions=exclusions)
+    return TableSpec(objectives, values, packed_captions, numbers, exclusions, message.keep_gaps)
 
 
 def _row_numbers(rows: Sequence[pb.Row]) -> Indices:

@@ -55,6 +55,7 @@ def run_message(record: RunRecord) -> run_pb2.Run:
         latest_failure=progress.latest_failure,
         skipped_rows=schema.skipped_rows,
         exclusions=map(exclusion_message, schema.exclusions),
+        keep_gaps=schema.keeps_gaps,
         unmet_constraints=(schema.constraints[i].name for i in summary.unmet_constraints),
         unmet_limits=(schema.objectives[i].name for i in summary.unmet_limits),
     )
@@ -197,9 +198,12 @@ def _array(array: Array) -> run_pb2.Array:
 
 
 def _objective(objective: Objective) -> problem_pb2.Objective:
+    direction = DIRECTION_MAXIMIZE if objective.maximize else DIRECTION_MINIMIZE
     return problem_pb2.Objective(
         name=objective.name,
         unit=objective.unit,
-        direction=DIRECTION_MAXIMIZE if objective.maximize else DIRECTION_MINIMIZE,
+        direction=direction if objective.target is None else None,
         formula=objective.formula,
+        target=objective.target,
+        grades=objective.grades,
     )

@@ -1,21 +1,24 @@
 """Objectives, constraints and limits: from messages to checked plain data."""
 
 import functools
+import math
 import sys
 from collections.abc import Sequence
 
 from bcemo.v1 import problem_pb2 as pb
 from bcemo.v1 import run_pb2
+from bcemo_formats.criteria import grade_key
 from bcemo_server.engine.settings import Limit
 from bcemo_server.errors import invalid, quoted, suggestion
 from bcemo_server.problems.schema import Constraint, Objective
 from bcemo_server.service.validation import checks, quotas
 
 
-def read_objectives(messages: Sequence[pb.Objective], formulas: bool) -> tuple[Objective, ...]:
-    objectives = checks.each(
-        "objectives", messages, lambda message: _objective(message, formulas), quotas.OBJECTIVES
-    )
+def read_objectives(
+    messages: Sequence[pb.Objective], formulas: bool, grades: bool = False
+) -> tuple[Objective, ...]:
+    read = functools.partial(_objective, formulas=formulas, allows_grades=grades)
+    objectives = checks.each("objectives", messages, read, quotas.OBJECTIVES)
     checks.distinct("objectives[{}].name", (objective.name for objective in objectives))
     return objectives
 
@@ -42,11 +45,29 @@ def read_limits(message: run_pb2.Limits, objectives: Sequence[Objective]) -> tup
         lower, upper = read_bounds(item, sys.float_info.max)
         if lower is None and upper is None:
             raise invalid("", "needs a lower or upper bound; to lift a limit, leave it out")
-        return Limit(names.index(item.objective), lower, upper)
+        place = names.index(item.objective)
+        for field, bound in (("lower", lower), ("upper", upper)):
+            if bound is not None:
+                read_value(field, bound, objectives[place])
+        return Limit(place, lower, upper)
 
     found = checks.each("limits.items", message.items, read, quotas.OBJECTIVES, required=False)
     checks.distinct("limits.items[{}].objective", (item.objective for item in message.items))
     return found
+
+
+def read_value(field: str, value: float, objective: Objective) -> float:
+    """A raw value of the objective, such as one of an option or an aspiration."""
+    if math.isnan(value) and objective.gap_value is not None:
+        return math.nan  # Always the same object, so that equal answers compare equal.
+    if objective.grades and value not in range(len(objective.grades)):
+        raise invalid(field, f"{grade_rule(objective)}, not {value}")
+    return checks.between(field, value, -sys.float_info.max, sys.float_info.max)
+
+
+def grade_rule(objective: Objective) -> str:
+    worst, *_, best = map(quoted, objective.grades)
+    return f"must be a grade's index, from 0 for {worst} to {len(objective.grades) - 1} for {best}"
 
 
 def read_formula(formula: str, wanted: bool = True) -> str:
@@ -74,16 +95,41 @@ def read_bounds(
     return lower, upper
 
 
-def _objective(message: pb.Objective, formulas: bool) -> Objective:
+def _objective(message: pb.Objective, formulas: bool, allows_grades: bool) -> Objective:
     name = checks.text("name", message.name, required=True)
-    if message.direction not in (pb.DIRECTION_MINIMIZE, pb.DIRECTION_MAXIMIZE):
-        raise invalid("direction", "must be DIRECTION_MINIMIZE or DIRECTION_MAXIMIZE")
+    if message.grades and not allows_grades:
+        raise invalid("grades", "belong only in a table; give a number and its direction")
+    _check_what_is_better(message)
     return Objective(
         name,
-        message.direction == pb.DIRECTION_MAXIMIZE,
+        message.direction == pb.DIRECTION_MAXIMIZE or bool(message.grades),
         checks.text("unit", message.unit),
         read_formula(message.formula, formulas),
+        checks.present(message, {"target": (-quotas.MAGNITUDE, quotas.MAGNITUDE)}).get("target"),
+        _grades(message.grades),
     )
+
+
+def _check_what_is_better(message: pb.Objective) -> None:
+    if message.HasField("target"):
+        if message.direction or message.grades:
+            field = "grades" if message.grades else "direction"
+            raise invalid(field, "must be left out with a target, where nearer is better")
+    elif message.grades:
+        if message.direction not in (pb.DIRECTION_UNSPECIFIED, pb.DIRECTION_MAXIMIZE):
+            raise invalid("direction", "must be left out with grades, which go from worst to best")
+    elif message.direction not in (pb.DIRECTION_MINIMIZE, pb.DIRECTION_MAXIMIZE):
+        rule = "must be DIRECTION_MINIMIZE or DIRECTION_MAXIMIZE"
+        raise invalid("direction", f"{rule}, unless there is a target or a list of grades")
+
+
+def _grades(words: Sequence[str]) -> tuple[str, ...]:
+    read = functools.partial(checks.text, "", required=True)
+    grades = checks.each("grades", words, read, quotas.GRADES, required=False)
+    if len(grades) == 1:
+        raise invalid("grades", "needs at least two words, the worst first")
+    checks.distinct("grades[{}]", map(grade_key, grades))
+    return grades
 
 
 def _constraint(message: pb.Constraint, formulas: bool) -> Constraint:

@@ -20,7 +20,7 @@ from bcemo_server.service.validation import checks
 _FIELD = "answers_from_run_id"
 _MOST_NAMED = 3
 
-_Key = tuple[str, bool, str]  # What must match: an objective's name, direction and unit.
+_Key = Objective  # With only what must match: its name in any case, its unit and what is better.
 
 
 def inherited_log(call: Call, run_id: str, schema: ProblemSchema) -> Log:
@@ -74,13 +74,16 @@ def _columns(earlier: ProblemSchema, schema: ProblemSchema) -> list[int]:
 
 
 def _key(objective: Objective) -> _Key:
-    return objective.name.casefold(), objective.maximize, objective.unit
+    return replace(objective, name=objective.name.casefold(), formula="", gap_value=None)
 
 
 def _described(key: _Key) -> str:
-    name, maximize, unit = key
-    in_unit = f" in {quoted(unit)}" if unit else ""
-    return f"{'maximised' if maximize else 'minimised'} {quoted(name)}{in_unit}"
+    named = quoted(key.name) + (f" in {quoted(key.unit)}" if key.unit else "")
+    if key.grades:
+        return f"{named} graded {quoted(', '.join(key.grades))}"
+    if key.target is not None:
+        return f"{named} with target {key.target:.12g}"
+    return f"{'maximised' if key.maximize else 'minimised'} {named}"
 
 
 def _origin(preference: Preference, run_id: str, problem: Problem) -> Origin:

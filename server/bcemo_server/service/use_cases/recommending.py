@@ -48,7 +48,8 @@ def get_recommendation(call: Call, request: GetRecommendationRequest) -> GetReco
         response.recommendation.basis = pb.Basis.Value(f"BASIS_{advised.basis.name}")
         for solution, chance in zip(fitting[len(rows) :], advised.shortlist.values(), strict=False):
             response.recommendation.shortlist.add(solution=solution, chance=chance)
-        for first, last in (advised.ranges + 0.0).T.tolist():
+        ranges = Criteria(record.schema).without_gaps(advised.ranges)
+        for first, last in (ranges + 0.0).T.tolist():
             response.recommendation.ranges.add(best=first, worst=last)
         if insight:
             chances = insight.chances
@@ -60,9 +61,7 @@ def get_recommendation(call: Call, request: GetRecommendationRequest) -> GetReco
                 pb.Recommendation(chance=chances[0], runners_up=runners_up)
             )
             visible = {p.id for p in preferences(person.log) if is_visible(p, call.grant)}
-            response.recommendation.MergeFrom(
-                _findings(insight, advised.ranges, visible, record.schema)
-            )
+            response.recommendation.MergeFrom(_findings(insight, ranges, visible, record.schema))
     return response
 
 
@@ -72,7 +71,7 @@ def score_options(call: Call, request: ScoreOptionsRequest) -> ScoreOptionsRespo
         message = f"the run has no participant {quoted(request.participant_id)}; leave it empty"
         raise RefusalError(Code.NOT_FOUND, "PARTICIPANT_NOT_FOUND", message, "participant_id")
     state, criteria = loaded.state, Criteria(loaded.record.schema)
-    options = read_options(request.options, len(criteria), quotas.SCORED_OPTIONS)
+    options = read_options(request.options, criteria, quotas.SCORED_OPTIONS)
     costs = criteria.costs(np.array(options))
     model = call.participant(state).learner.value_model or prior_model(state, costs)
     if model is None:

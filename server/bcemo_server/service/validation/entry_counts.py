@@ -31,6 +31,7 @@ MOST_ENTRIES = {
     "ExternalProblem.constraints": quotas.CONSTRAINTS,
     "CategoricalDomain.choices": quotas.RUN_BYTES // 3,  # Each takes three bytes of a run or more.
     "TableProblem.objectives": quotas.OBJECTIVES,
+    "Objective.grades": quotas.OBJECTIVES * quotas.GRADES,
     "TableProblem.rows": quotas.ROWS,
     "TableProblem.exclusions": quotas.EXCLUSIONS,
     "Exclusion.first_rows": quotas.EXCLUSIONS * EXCLUDED_ROWS_LISTED,

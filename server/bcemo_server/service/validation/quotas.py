@@ -9,6 +9,7 @@ VARIABLE_ELEMENTS = 50_000  # With arrays and permutations counted element by el
 STEPS = 10**14  # From 0 to a bound. With more, floats could not tell the steps apart.
 CHOICES = 10_000
 OBJECTIVES = 32
+GRADES = 100
 CONSTRAINTS = 1_000
 DEFINITIONS = 10_000
 DATA_VALUES = 2_000_000  # All of a problem's data together.
