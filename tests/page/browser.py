@@ -39,3 +39,23 @@ def at_question(page, number):
     """Waits until that question can be answered."""
     expect(panel(page, "Now")).to_contain_text(f"Question {number} of")
     expect(page.locator("[aria-busy=true]")).to_have_count(0)
+
+
+def centre(locator):
+    locator.scroll_into_view_if_needed()
+    box = locator.bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
+def swipe(page, start, *path, after_touch=lambda: None):
+    screen = page.context.new_cdp_session(page)
+
+    def touch(kind, *points):
+        touches = [{"x": x, "y": y} for x, y in points]
+        screen.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": touches})
+
+    touch("Start", start)
+    after_touch()
+    for point in path:
+        touch("Move", point)
+    touch("End")

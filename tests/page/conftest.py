@@ -15,7 +15,7 @@ def contexts():
     with browsers.chromium() as browser:
 
         @functools.cache
-        def context(is_phone, locale):
+        def context(is_phone, locale, _has_own_clock):
             device = browsers.PHONE if is_phone else browsers.DESKTOP
             return browser.new_context(locale=locale, reduced_motion="reduce", **device)
 
@@ -27,8 +27,10 @@ def visit(contexts):
     """Opens a link. The page must raise nothing, and break no content security policy."""
     pages, faults = [], []
 
-    def open_page(link, phone=False, locale="en-GB"):
-        pages.append(page := contexts(phone, locale).new_page())
+    def open_page(link, phone=False, locale="en-GB", clock=False):
+        pages.append(page := contexts(phone, locale, clock).new_page())
+        if clock:  # It runs as usual, but the test can move it on.
+            page.clock.install()
         page.on("pageerror", faults.append)
         page.on("console", lambda m: "Failed to load" in m.text or faults.append(m.text))
         page.goto(link)

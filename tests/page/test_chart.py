@@ -6,17 +6,11 @@ from playwright.sync_api import expect
 
 from bcemo_client import Limit, Problem, Settings, Worker, export, load_problem
 from tests.external import external
-from tests.page.browser import at_question, panel, press
+from tests.page.browser import at_question, centre, panel, press, swipe
 from tests.support import QUICK, ROOT, TRADE_OFF, formula, real, table
 
 ROWS = [[10 * i, (10 - i) ** 2] for i in range(11)]
 MARKUP = '<img src=x onerror="console.log(1)">'
-
-
-def centre(locator):
-    locator.scroll_into_view_if_needed()
-    box = locator.bounding_box()
-    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
 
 
 def test_scatter_plot_takes_a_preference_a_dragged_limit_and_a_wish(client, visit):
@@ -82,10 +76,7 @@ def test_each_handle_is_dragged_by_touch_and_a_tight_limit_can_be_lifted(client,
     page.locator(".chart").scroll_into_view_if_needed()
     x, y = centre(page.get_by_role("button", name="Limit f1").locator("rect"))
     *_, (before, _), (last, _) = sorted(map(centre, page.locator("circle.solution").all()))
-    touch = page.context.new_cdp_session(page)
-    for kind, at in (("Start", x), ("Move", x + 40), ("Move", (before + last) / 2), ("End", None)):
-        points = [{"x": at, "y": y}] if at else []
-        touch.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": points})
+    swipe(page, (x, y), (x + 40, y), ((before + last) / 2, y))
     expect(panel(page, "Now")).to_contain_text("Your limits leave nothing to compare")
     assert run.refresh().limits == {"f1": Limit(lower=95)}
     press(page, "Lift this limit")

@@ -1,11 +1,13 @@
 // Shows the view that the address names.
 
 import { addressOf, readAddress } from "./address.js";
-import { call, connection } from "./api/calls.js";
+import { call } from "./api/calls.js";
 import { redraw } from "./ui/dom.js";
 import { closeDialogs } from "./ui/overlays.js";
+import { ignoreRepeats } from "./ui/repeats.js";
 import { errorView } from "./views/error.js";
 import { homeView } from "./views/home/home.js";
+import { showConnection } from "./views/offline.js";
 import { runView } from "./views/run/run.js";
 
 const view = /** @type {HTMLElement} */ (document.getElementById("view"));
@@ -37,8 +39,7 @@ async function navigate() {
   }
 }
 
-connection.addEventListener("change", () => {
-  document.getElementById("offline")?.toggleAttribute("hidden", !connection.isOffline);
-});
+showConnection(/** @type {HTMLElement} */ (document.getElementById("offline")));
+ignoreRepeats();
 addEventListener("hashchange", navigate);
 navigate();

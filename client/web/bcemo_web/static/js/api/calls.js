@@ -1,6 +1,7 @@
 // The public API, over the Connect protocol. Every request that the page sends is safe to repeat.
 
 import { token } from "../address.js";
+import { connection } from "./connection.js";
 
 const ACCESS_METHODS = ["GetAccess", "CreateRunToken", "ListRunTokens", "RevokeRunToken"];
 const TRANSIENT_CODES = ["unavailable", "resource_exhausted", "deadline_exceeded", "canceled"];
@@ -9,10 +10,9 @@ const CALL_TIMEOUT_MS = 60_000;
 const FIRST_PAUSE_MS = 100;
 const LONGEST_PAUSE_MS = 2000;
 const OFFLINE_PAUSE_MS = 400; // Once the pause exceeds this, the page says that it is offline.
+const SILENCE_MS = 4000; // As it does when a call that should be quick has had no reply this long.
+const QUICK_METHODS = ["GetAccess", "GetRun", "ListRuns", "ListRunTokens", "DeleteRun", "RevokeRunToken"];
 const ENVELOPE_BYTES = 5; // Before each message of a stream: a byte of flags, and a 32-bit length.
-
-/** Dispatches a "change" event whenever `isOffline` changes. */
-export const connection = Object.assign(new EventTarget(), { isOffline: false });
 
 /** An error from the server, with its Connect code. */
 export class Refusal extends Error {
@@ -27,25 +27,36 @@ export function requestId() {
   return crypto.getRandomValues(new Uint32Array(4)).join("-");
 }
 
-/** @param {number} ms */
-export function sleep(ms) {
-  return new Promise((resolve) => setTimeout(resolve, ms));
+/** It ends early if `signal` is aborted. @param {number} ms @param {AbortSignal} [signal] */
+export function sleep(ms, signal) {
+  return new Promise((resolve) => {
+    const wake = () => {
+      signal?.removeEventListener("abort", wake);
+      resolve(null);
+    };
+    signal?.addEventListener("abort", wake);
+    setTimeout(wake, ms);
+  });
 }
 
 /**
- * Retries until the server replies or refuses.
+ * Retries until the server replies or refuses, or `signal` is aborted. That should be the signal of
+ * whatever started the call: a dialog's, or else the view's. The person is told of an aborted change.
  * @template {Api.Method} M
  * @param {M} method
  * @param {Api.Request<M>} request
  * @param {AbortSignal} signal
  * @returns {Promise<Api.Reply<M>>}
  */
-export function call(method, request, signal) {
-  return retrying(signal, async () => {
+export async function call(method, request, signal) {
+  signal.throwIfAborted();
+  const reply = retrying(signal, async () => {
     const withTimeout = AbortSignal.any([signal, AbortSignal.timeout(CALL_TIMEOUT_MS)]);
-    const reply = await post(method, JSON.stringify(request), "json", withTimeout);
-    return reply.json();
+    return (await post(method, JSON.stringify(request), "json", withTimeout)).json();
   });
+  if (!QUICK_METHODS.includes(method)) return connection.follow(method, signal, reply);
+  const silence = setTimeout(() => connection.setOffline(true), SILENCE_MS);
+  return connection.follow(method, signal, reply).finally(() => clearTimeout(silence));
 }
 
 /**
@@ -77,7 +88,7 @@ export function watch(runId, onRun, signal) {
     const reply = await post("WatchRun", new Blob([head, request]), "connect+json", signal);
     for await (const message of envelopes(reply)) {
       if (message.error) throw new Refusal(message.error);
-      setOffline(false);
+      connection.setOffline(false);
       if (message.run) onRun(message.run);
     }
     throw new Refusal({ code: "unavailable" });
@@ -94,19 +105,19 @@ async function retrying(signal, attempt) {
     const started = performance.now();
     try {
       const result = await attempt();
-      setOffline(false);
+      connection.setOffline(false);
       return result;
     } catch (error) {
       signal.throwIfAborted();
       if (error instanceof Refusal && !TRANSIENT_CODES.includes(error.code)) {
-        setOffline(false);
+        connection.setOffline(false);
         throw error;
       }
     }
     // A late failure is a long search timing out or a proxy cutting a stream, not an outage.
     if (performance.now() - started > CALL_TIMEOUT_MS / 2) pause = FIRST_PAUSE_MS;
-    if (pause > OFFLINE_PAUSE_MS) setOffline(true);
-    await sleep(pause * (0.5 + Math.random() / 2));
+    if (pause > OFFLINE_PAUSE_MS) connection.setOffline(true);
+    await sleep(pause * (0.5 + Math.random() / 2), signal);
   }
 }
 
@@ -146,11 +157,4 @@ async function* envelopes(reply) {
       buffered = buffered.subarray(end);
     }
   }
-}
-
-/** @param {boolean} isOffline */
-function setOffline(isOffline) {
-  if (connection.isOffline === isOffline) return;
-  connection.isOffline = isOffline;
-  connection.dispatchEvent(new Event("change"));
 }

@@ -49,44 +49,43 @@ export class Session {
     this.#refresh();
   }
 
+  // A change that a dialog makes takes that dialog's `signal`, so that Cancel ends it.
+
   /** Resolves to what a statement did to the recommendation, as a sentence.
-   * @param {Api.Answer} answer @param {string} [queryId] Left out to volunteer it. */
-  async answer(answer, queryId) {
-    const request = { runId: this.runId, queryId, answer, requestId: requestId() };
-    const reply = await this.#sendChange(() => call("SubmitPreference", request, this.signal));
-    return reply.explanation ?? "";
+   * @param {Api.Answer} answer @param {string} [queryId] Left out to volunteer it. @param {AbortSignal} [signal] */
+  async answer(answer, queryId, signal) {
+    const request = { queryId, answer, requestId: requestId() };
+    return (await this.change("SubmitPreference", request, signal)).explanation ?? "";
   }
 
-  /** @param {Preference} preference */
-  retract({ id }) {
-    const request = { runId: this.runId, preferenceId: id };
-    return this.#sendChange(() => call("RetractPreference", request, this.signal));
+  /** @param {Preference} preference @param {AbortSignal} [signal] */
+  retract({ id }, signal) {
+    return this.change("RetractPreference", { preferenceId: id }, signal);
   }
 
-  stopAsking() {
-    const request = { runId: this.runId, stopAsking: true, generations: 0, requestId: requestId() };
-    return this.#sendChange(() => call("Step", request, this.signal));
+  /** @param {AbortSignal} [signal] */
+  stopAsking(signal) {
+    return this.change("Step", { stopAsking: true, generations: 0, requestId: requestId() }, signal);
   }
 
-  /** @param {(objective: Objective) => Limit} limitOf */
-  setLimits(limitOf) {
+  /** @param {(objective: Objective) => Limit} limitOf @param {AbortSignal} [signal] */
+  setLimits(limitOf, signal) {
     const items = this.#run.objectives
       .map((objective) => ({ objective: objective.name, ...limitOf(objective) }))
       .filter((limit) => hasLimit({ limit }));
     this.#searchesAnyway = false;
-    return this.#sendChange(() => this.#update({ limits: { items } }));
+    return this.update({ limits: { items } }, signal);
   }
 
   /** @param {number} count */
   askMore(count) {
-    return this.#sendChange(() => this.#update({ moreQueries: count }));
+    return this.update({ moreQueries: count });
   }
 
-  /** @param {number} [budget] A new max_evaluations, if the run has spent its own. */
-  searchMore(budget) {
-    const changes = { searchMore: true, maxEvaluations: budget?.toString() };
+  /** @param {number} [budget] A new max_evaluations, if the run has spent its own. @param {AbortSignal} [signal] */
+  searchMore(budget, signal) {
     this.#searchesAnyway = true;
-    return this.#sendChange(() => this.#update(changes));
+    return this.update({ searchMore: true, maxEvaluations: budget?.toString() }, signal);
   }
 
   searchAnyway() {
@@ -94,24 +93,21 @@ export class Session {
     this.#refresh();
   }
 
-  /** @param {Api.Request<"UpdateRun">} changes */
-  #update(changes) {
-    return call(
-      "UpdateRun",
-      { runId: this.runId, requestId: requestId(), ...changes },
-      this.signal,
-    );
+  /** @param {Api.Request<"UpdateRun">} changes @param {AbortSignal} [signal] */
+  update(changes, signal) {
+    return this.change("UpdateRun", { requestId: requestId(), ...changes }, signal);
   }
 
-  /** Sends one change at a time, and resolves once its result is shown.
-   * @template {{run?: Api.Run}} Reply @param {() => Promise<Reply>} change */
-  async #sendChange(change) {
+  /** Sends one change of this run at a time, and resolves once its result is shown.
+   * @template {Api.Method} M @param {M} method @param {Api.Request<M>} request */
+  async change(method, request, signal = this.signal) {
     if (this.#isActing) throw new Error("your last change is still on its way");
     this.#isActing = true;
     this.listener.onBusy(true);
+    const life = AbortSignal.any([this.signal, signal]);
     try {
-      const reply = await change();
-      this.#keepIfNewer(reply.run);
+      const reply = await call(method, { runId: this.runId, .../** @type {any} */ (request) }, life);
+      this.#keepIfNewer(/** @type {{run?: Api.Run}} */ (reply).run);
       this.#driveSearch();
       await Promise.race([this.#search?.done, sleep(BRIEF_SEARCH_MS)]);
       return reply;
@@ -122,7 +118,8 @@ export class Session {
         : error;
     } finally {
       this.#answersMayHaveChanged = true;
-      await this.#refresh();
+      const shown = this.#refresh();
+      if (!life.aborted) await shown;
       this.#isActing = false;
       this.listener.onBusy(false);
       if (this.#isStale) this.#refresh();

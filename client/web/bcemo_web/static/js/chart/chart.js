@@ -1,16 +1,17 @@
 // The population, coloured by learned value. The recommendation and the query's options also get
 // a shape or a number, so that they can be found without colour vision.
 
-import { redraw, svg } from "../ui/dom.js";
+import { configure, redraw, svg } from "../ui/dom.js";
 import { listed } from "../ui/format.js";
 import { drawAxis, grid } from "./axes.js";
+import { Dragging } from "./dragging.js";
 import { limitControl } from "./handles.js";
 import { distance, layOut } from "./layout.js";
 
 /** @import { Solution } from "../api/messages.js" */
 /** @import { State } from "../api/session.js" */
-/** @import { LimitActions } from "./handles.js" */
-/** @import { Point } from "./layout.js" */
+/** @import { LimitActions } from "./dragging.js" */
+/** @import { Layout, Point } from "./layout.js" */
 
 const PICKING_DISTANCE = 16; // A click picks the nearest solution within this many pixels.
 // Few solutions are drawn more boldly, and many more faintly, by the classes of these names.
@@ -30,7 +31,6 @@ const STAR_PATH = "M0-11 3.2-3.9 10.9-3.1 5.1 2.1 6.7 9.7 0 5.8-6.7 9.7-5.1 2.1-
 export function chart(canvas, signal, actions) {
   /** @type {[State, Solution] | null} */
   let latest = null;
-  let isDragging = false;
   let drawnWidth = 0;
 
   /** @param {MouseEvent} event @returns {Point} */
@@ -39,23 +39,32 @@ export function chart(canvas, signal, actions) {
     return [clientX - left, clientY - top];
   }
 
-  /** @param {boolean} isUnderWay */
-  function onDrag(isUnderWay) {
-    isDragging = isUnderWay;
-    draw();
-  }
+  const [marks, hovered, handles] = [svg("g", { class: "marks" }), svg("g"), svg("g")];
+  const picture = canvas.appendChild(svg("svg", {}, marks, handles));
+  const dragging = new Dragging(pointOf, { ...actions, onChange: draw });
+  /** @type {Layout | undefined} */
+  let shownLayout;
 
   function draw() {
+    if (!dragging.isUnderWay) drawPicture();
+    const [layout, { current }] = [shownLayout, dragging];
+    const controls = layout?.axes.map((axis) =>
+      limitControl(axis, layout, current?.axis === axis ? current.limit : undefined, dragging.handlers(axis)),
+    );
+    redraw(handles, controls);
+  }
+
+  function drawPicture() {
     const width = canvas.clientWidth;
-    if (!latest || isDragging || !width) return;
+    if (!latest || !width) return;
     drawnWidth = width;
     const [state, picked] = latest;
     const { population, query, recommendation, run } = state;
     const layout = layOut(state, width);
+    shownLayout = layout;
     const pathOf = (/** @type {Solution} */ solution) => layout.path(solution.objectives);
     const paths = population.map(pathOf);
     const shade = shading(population);
-    const hovered = svg("g");
 
     /** @param {MouseEvent} event */
     function nearest(event) {
@@ -67,16 +76,14 @@ export function chart(canvas, signal, actions) {
 
     const best = recommendation?.solutions[0];
     const asked = (query?.solutions ?? []).map(pathOf);
-    const picture = svg(
-      "svg",
-      {
+    const frame = {
         width,
         height: layout.height,
         role: "group",
         "aria-label": `Chart of ${listed(run.objectives.map(({ name }) => name))}`,
         onpointermove(/** @type {PointerEvent} */ event) {
-          const solution = isDragging ? undefined : nearest(event);
-          picture.classList.toggle("pointing", solution !== undefined);
+          const solution = dragging.isUnderWay ? undefined : nearest(event);
+          canvas.classList.toggle("pointing", solution !== undefined);
           redraw(hovered, solution && mark(pathOf(solution), "hovered"));
         },
         onpointerleave: () => redraw(hovered),
@@ -84,7 +91,10 @@ export function chart(canvas, signal, actions) {
           const solution = nearest(event);
           if (solution) actions.onPick(solution);
         },
-      },
+    };
+    redraw(hovered);
+    redraw(
+      marks,
       grid(layout),
       svg(
         "g",
@@ -106,13 +116,12 @@ export function chart(canvas, signal, actions) {
         pathOf(best).map(([x, y]) =>
           svg("path", { class: "star", d: STAR_PATH, transform: `translate(${x} ${y})` }),
         ),
-      layout.axes.map((axis) => limitControl(axis, layout, pointOf, { ...actions, onDrag })),
     );
-    redraw(canvas, picture);
+    configure(picture, frame);
   }
 
   // Browsers ignore `touch-action` inside an SVG, and would scroll in place of the drag.
-  canvas.addEventListener("touchmove", (event) => isDragging && event.preventDefault(), {
+  canvas.addEventListener("touchmove", (event) => dragging.current && event.preventDefault(), {
     passive: false,
   });
 

@@ -34,6 +34,8 @@ export class Axis {
     this.isVertical = start[0] === end[0];
     this.low = Math.min(...ends);
     this.high = Math.max(...ends);
+    /** @type {"lower" | "upper"} The bound that its handle sets. */
+    this.side = objective.maximize ? "lower" : "upper";
     this.worst = objective.maximize ? this.low : this.high;
   }
 

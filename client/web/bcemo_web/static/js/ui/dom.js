@@ -1,5 +1,7 @@
 // Builds elements. A string is always text, never markup.
 
+import { patch, setHandlers } from "./patching.js";
+
 /** @typedef {Node | string | number | false | null | undefined} Leaf */
 /** @typedef {Leaf | Leaf[] | (Leaf | Leaf[])[]} Child */
 /** @typedef {Record<string, any>} Attributes May include `on<event>` handlers, and `style` as an object. */
@@ -31,67 +33,52 @@ export function svg(tag, attributes = {}, ...children) {
  * @param {Child[]} children
  */
 function filled(element, attributes, children) {
-  for (const [name, value] of Object.entries(attributes)) {
-    if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
-    else if (name === "style") for (const key in value) element.style.setProperty(key, value[key]);
-    else if (value !== false && value != null) element.setAttribute(name, value);
-  }
-  fill(element, children);
+  configure(element, attributes);
+  element.append(...nodesOf(children));
   return element;
 }
 
-/** @param {Element} element @param {Child[]} children */
-function fill(element, children) {
-  const kept = children.flat(3).filter((child) => child !== false && child != null);
-  element.replaceChildren(...kept.map((child) => (child instanceof Node ? child : String(child))));
+/** Sets the attributes, and replaces the handlers. @param {HTMLElement | SVGElement} element @param {Attributes} attributes */
+export function configure(element, attributes) {
+  /** @type {import("./patching.js").Handlers} */
+  const handlers = {};
+  for (const [name, value] of Object.entries(attributes)) {
+    if (name.startsWith("on")) handlers[name.slice(2)] = value;
+    else if (name === "style") for (const key in value) element.style.setProperty(key, value[key]);
+    else if (value !== false && value != null) element.setAttribute(name, value);
+  }
+  setHandlers(element, handlers);
+}
+
+/** @param {Child[]} children */
+function nodesOf(children) {
+  return children
+    .flat(3)
+    .filter((child) => child !== false && child != null)
+    .map((child) => (child instanceof Node ? child : new Text(String(child))));
 }
 
 /**
- * Replaces the contents. A new element inherits the focus, scroll position and `open` state of the
- * old one with the same `data-key`.
+ * Makes `children` the contents. A shown element stays, and takes the attributes, handlers and
+ * contents of the new one with the same tag and `data-key`, or failing a key the same class. So
+ * hold on only to elements that are always put in as they are: fields, empty elements, and those
+ * that are redrawn themselves. A key that names what a button acts on keeps a click from reaching
+ * something else.
  * @param {Element} element
  * @param {Child[]} children
  */
 export function redraw(element, ...children) {
-  const keyed = () => element.querySelectorAll("[data-key]");
-  const before = new Map(
-    [...keyed()].map((old) => [
-      old.getAttribute("data-key"),
-      {
-        hadFocus: old === document.activeElement,
-        isOpen: old.hasAttribute("open"),
-        scrolled: old.scrollLeft,
-      },
-    ]),
-  );
-  fill(element, children);
-  for (const now of /** @type {NodeListOf<HTMLElement>} */ (keyed())) {
-    const was = before.get(now.getAttribute("data-key"));
-    if (was?.isOpen) now.toggleAttribute("open", true);
-    if (was?.scrolled) now.scrollLeft = was.scrolled;
-    if (was?.hadFocus) now.focus({ preventScroll: true });
-  }
+  patch(element, nodesOf(children));
 }
 
 /**
- * Ignores the second click of a double click, which would otherwise answer the next question.
  * @param {Child} label
- * @param {() => unknown} action
+ * @param {(event: MouseEvent) => unknown} action
  * @param {Attributes} [attributes]
  */
 export function button(label, action, attributes = {}) {
-  return h(
-    "button",
-    {
-      type: "button",
-      "data-key": attributes["aria-label"] ?? (typeof label === "string" && label),
-      onclick: (/** @type {MouseEvent} */ event) => event.detail < 2 && action(),
-      onkeydown: (/** @type {KeyboardEvent} */ event) =>
-        event.repeat && event.key === "Enter" && event.preventDefault(),
-      ...attributes,
-    },
-    label,
-  );
+  const key = attributes["aria-label"] ?? (typeof label === "string" && label);
+  return h("button", { type: "button", "data-key": key, onclick: action, ...attributes }, label);
 }
 
 /** A bar that is filled to `share`, from 0 to 1. @param {number} share */

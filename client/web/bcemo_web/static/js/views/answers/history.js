@@ -60,7 +60,7 @@ function entry(preference, state, session) {
   ];
   return h(
     "li",
-    { class: preference.retracted && "retracted" },
+    { class: preference.retracted && "retracted", "data-key": `entry ${preference.id}` },
     button(
       [
         h("span", { class: "number" }, preference.number),
@@ -89,7 +89,7 @@ export function answerDialog(preference, { run, ranges }, session) {
   }));
   dialog(
     `Answer ${preference.number}`,
-    (close) => [
+    (close, signal) => [
       h("p", {}, text, aspiration && `: ${objectivesText(aspiration, run, ranges)}`, "."),
       options.length > 0 &&
         comparison(
@@ -101,7 +101,7 @@ export function answerDialog(preference, { run, ranges }, session) {
         h(
           "div",
           { class: "actions end" },
-          button("Take this answer back", () => takeBack(preference, session).then(close)),
+          button("Take this answer back", () => takeBack(preference, session, signal).then(close)),
         ),
     ],
     "wide",
@@ -113,9 +113,9 @@ export function latestAnswer({ preferences }) {
   return preferences.findLast(({ retracted }) => !retracted);
 }
 
-/** @param {Preference} preference @param {Session} session */
-export function takeBack(preference, session) {
+/** @param {Preference} preference @param {Session} session @param {AbortSignal} [signal] */
+export function takeBack(preference, session, signal) {
   return session
-    .retract(preference)
+    .retract(preference, signal)
     .then(() => toast(`Answer ${preference.number} was taken back.`), toastError);
 }

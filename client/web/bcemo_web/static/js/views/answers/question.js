@@ -59,7 +59,7 @@ export function questionPanel(stage, session) {
     const hadFocus = stage.contains(document.activeElement);
     [order, isTying] = [tiers, tying];
     draw();
-    if (hadFocus && !stage.contains(document.activeElement)) focus(tiers ? "option 0" : "R");
+    if (hadFocus && !stage.contains(document.activeElement)) focus(tiers ? `${state.query?.id} option 0` : "R");
   }
 
   /** @param {string} key */
@@ -74,7 +74,7 @@ export function questionPanel(stage, session) {
       optionName(solution, i),
       order,
     ];
-    const keyed = { "data-key": `option ${i}` };
+    const keyed = { "data-key": `${query.id} option ${i}` };
     if (!tiers) {
       const more = { ...keyed, class: "primary", "aria-label": `Choose ${name}` };
       return control("Choose", key, () => send(query, [[solution.id]]), more);
@@ -120,13 +120,16 @@ export function questionPanel(stage, session) {
     }
     const latest = latestAnswer(state);
     const quiet = { class: "quiet" };
+    // Each question has buttons of its own, so that no press or focus carries over to the next.
+    const once = (/** @type {string} */ key) => ({ "data-key": `${query.id} ${key}` });
     return [
       all.length > 2 && control("Rank them", "R", () => setOrder([])),
-      control("About equal", "E", () => send(query, [all])),
-      control("Can't say", "S", () => session.answer({ skip: {} }, query.id).catch(toastError)),
+      control("About equal", "E", () => send(query, [all]), once("E")),
+      control("Can't say", "S", () => session.answer({ skip: {} }, query.id).catch(toastError), once("S")),
       h("span", { class: "spacer" }),
       control("Undo", "U", () => latest && takeBack(latest, session), {
         ...quiet,
+        ...once("U"),
         disabled: !latest,
       }),
       control("Finish now", "F", () => confirmFinish(state, session), quiet),
@@ -160,7 +163,8 @@ export function questionPanel(stage, session) {
           ? "Any that you leave out count as worse than those you place."
           : "A longer bar is nearer to the best that can be reached.",
       ),
-      comparison(options, run, ranges),
+      // The next question often comes at once and looks like the last, so an animation marks it.
+      h("div", { class: "arriving", "data-key": query.id }, comparison(options, run, ranges)),
       h("div", { class: "actions" }, otherActions(query)),
     );
   }
@@ -183,8 +187,9 @@ export function questionPanel(stage, session) {
       return;
     event.preventDefault();
     // An accidental double press would answer the next question before it has been seen.
-    if (!order && event.key === last.key && event.timeStamp - last.timeStamp < DEBOUNCE_MS) return;
+    const isDouble = event.key === last.key && event.timeStamp - last.timeStamp < DEBOUNCE_MS;
     last = order ? { key: "", timeStamp: 0 } : event;
+    if (isDouble && !order) return;
     action();
     if (order && event.key !== "Enter") focus("Enter"); // Otherwise Enter would press another button.
   }
@@ -198,11 +203,5 @@ export function questionPanel(stage, session) {
     state = next;
     if (isNew) [order, isTying] = [null, false];
     draw();
-    if (!isNew || !next.query) return;
-    // The next question often comes at once and looks like the last, so an animation marks it.
-    stage.querySelector(".comparison")?.classList.add("arriving");
-    if (stage.getBoundingClientRect().top < 0 && stage.contains(document.activeElement)) {
-      stage.scrollIntoView();
-    }
   };
 }

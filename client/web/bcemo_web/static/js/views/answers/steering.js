@@ -18,15 +18,15 @@ import { caption, comparison } from "../results/comparison.js";
 /** @import { Limit, Objective, Solution } from "../../api/messages.js" */
 /** @import { Session, State } from "../../api/session.js" */
 
-/** @param {Solution[][]} tiers @param {Session} session */
-export function volunteer(tiers, session) {
+/** @param {Solution[][]} tiers @param {Session} session @param {AbortSignal} [signal] */
+export function volunteer(tiers, session, signal) {
   const ranking = { tiers: tiers.map((tier) => ({ solutionIds: tier.map(({ id }) => id) })) };
-  return session.answer({ ranking }).then(toast, toastError);
+  return session.answer({ ranking }, undefined, signal).then(toast, toastError);
 }
 
-/** @param {Objective} objective @param {Limit} limit @param {Session} session */
-export function setLimit({ index }, limit, session) {
-  return session.setLimits((other) => (other.index === index ? limit : other.limit));
+/** @param {Objective} objective @param {Limit} limit @param {Session} session @param {AbortSignal} [signal] */
+export function setLimit({ index }, limit, session, signal) {
+  return session.setLimits((other) => (other.index === index ? limit : other.limit), signal);
 }
 
 /** @param {Objective} objective @param {State} state @param {Session} session */
@@ -45,21 +45,21 @@ export function limitDialog(objective, { ranges }, session) {
       ),
     h("div", { class: "fields" }, objective.maximize ? fields.toReversed() : fields),
   ];
-  const apply = () => {
+  const apply = (/** @type {AbortSignal} */ signal) => {
     const limit = { lower: lower.read(), upper: upper.read() };
     if ((limit.lower ?? -Infinity) > (limit.upper ?? Infinity)) {
       throw new Error("“at least” cannot be above “at most”");
     }
-    return setLimit(objective, limit, session);
+    return setLimit(objective, limit, session, signal);
   };
   formDialog(
     `Limit ${objective.name}`,
     content,
     "Apply",
     apply,
-    (close) =>
+    (close, signal) =>
       hasLimit(objective) &&
-      button("Lift the limit", () => setLimit(objective, {}, session).then(close, toastError), {
+      button("Lift the limit", () => setLimit(objective, {}, session, signal).then(close, toastError), {
         class: "quiet",
       }),
   );
@@ -86,10 +86,10 @@ export function aspirationDialog({ run, population, ranges }, session) {
       fields.map(({ element }) => element),
     ),
   ];
-  formDialog("What would be good?", content, "Aim for this", async () => {
+  formDialog("What would be good?", content, "Aim for this", async (signal) => {
     const objectives = fields.flatMap(({ read }) => read() ?? []);
     if (objectives.length < fields.length) throw new Error("give a value for each objective");
-    toast(await session.answer({ aspiration: { objectives } }));
+    toast(await session.answer({ aspiration: { objectives } }, undefined, signal));
   });
 }
 
@@ -98,9 +98,9 @@ export function compareDialog(picked, { run, population, ranges }, session) {
   const pair = [population[0], picked];
   dialog(
     "Which do you prefer?",
-    (close) => {
+    (close, signal) => {
       const say = (/** @type {Solution[][]} */ tiers) => () =>
-        volunteer(tiers, session).then(close);
+        volunteer(tiers, session, signal).then(close);
       const options = pair.map((solution, i) => {
         const role = i ? "The one you picked" : "★ Recommended";
         return {

@@ -35,7 +35,7 @@ export async function homeView(signal) {
   /** @param {Run} run */
   function remove(run) {
     const warning = `“${run.name}” and its ${counted(run.answerCount, "answer")} will be gone for good.`;
-    formDialog("Delete this run?", h("p", {}, warning), "Delete", async () => {
+    formDialog("Delete this run?", h("p", {}, warning), "Delete", async (signal) => {
       await call("DeleteRun", { runId: run.id }, signal).catch((error) => {
         if (error.code !== "not_found") throw error;
       });

@@ -37,28 +37,22 @@ export function comparison(options, run, ranges) {
     );
 
   const details = detailsOf(solutions, run);
-  const detailRows = h("tbody", { class: "details" });
+  const shown = showsAllDetails ? details : initialDetails(details);
+  /** @param {Event} event */
+  const refresh = ({ currentTarget }) => {
+    const element = /** @type {Element} */ (currentTarget).closest(".comparison");
+    if (element) redraw(element, [...comparison(options, run, ranges).children]);
+  };
+  const cellsOf = (/** @type {Detail} */ detail) =>
+    detail.cells.map((cell, i) => (detail.listing ? entryList(detail, i, refresh) : cell[0]));
   const toggle = button(
-    "",
-    () => {
+    showsAllDetails ? "Show fewer details" : `Show all ${details.length} details`,
+    (event) => {
       showsAllDetails = !showsAllDetails;
-      showDetails();
+      refresh(event);
     },
     { class: "link", "data-key": "details" },
   );
-  function showDetails() {
-    const shown = showsAllDetails ? details : initialDetails(details);
-    const cellsOf = (/** @type {Detail} */ detail) =>
-      detail.cells.map((cell, i) => (detail.listing ? entryList(detail, i, showDetails) : cell[0]));
-    redraw(
-      detailRows,
-      shown.map((detail) => row(detail.name, cellsOf(detail))),
-    );
-    toggle.textContent = showsAllDetails
-      ? "Show fewer details"
-      : `Show all ${details.length} details`;
-  }
-  showDetails();
 
   const table = h(
     "table",
@@ -98,7 +92,7 @@ export function comparison(options, run, ranges) {
           options.map(({ action }) => action),
         ),
       ),
-    detailRows,
+    h("tbody", { class: "details" }, shown.map((detail) => row(detail.name, cellsOf(detail)))),
   );
   return h(
     "div",
@@ -182,7 +176,7 @@ function initialDetails(details) {
  * One solution's entries of an array. Its button opens or closes those of every solution.
  * @param {Detail} detail
  * @param {number} option
- * @param {() => void} onToggle
+ * @param {(event: Event) => void} onToggle
  */
 function entryList({ name, cells, listing }, option, onToggle) {
   const [entries, isOpen] = [cells[option], openArrays.has(name)];
@@ -191,9 +185,9 @@ function entryList({ name, cells, listing }, option, onToggle) {
   const isLong = entries.length > most + 1; // "And 1 more" would save no room.
   const telling = () => (listing === "names" ? differencesFirst(entries, cells) : entries);
   const shown = isLong && !isOpen ? telling().slice(0, most) : entries;
-  const toggle = () => {
+  const toggle = (/** @type {Event} */ event) => {
     if (!openArrays.delete(name)) openArrays.add(name);
-    onToggle();
+    onToggle(event);
   };
   const label = isOpen ? "Show fewer" : `and ${exact(entries.length - most)} more`;
   return [

@@ -45,10 +45,10 @@ export function populationPanel(panel, session) {
     const picked = population[place];
     /** @param {string} sign @param {string} label @param {number} by */
     const step = (sign, label, by) =>
-      button(sign, () => {}, {
+      button(sign, () => population[place + by] && pick(population[place + by]), {
         "aria-label": label,
         "aria-disabled": !population[place + by],
-        onclick: () => population[place + by] && pick(population[place + by]),
+        "data-repeats": true,
       });
     const title = [
       `No. ${exact(place + 1)}`,

@@ -40,6 +40,7 @@ export function recommendationPanel(panel, session, isOwner) {
           i > 0 &&
           button("I prefer this", () => volunteer([[solution], [solutions[0]]], session), {
             "aria-label": `I prefer ${solution.name || `runner-up ${i}`}`,
+            "data-key": `prefer ${solution.id}`,
           }),
       };
     });

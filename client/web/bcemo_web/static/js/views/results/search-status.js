@@ -61,8 +61,8 @@ export function searchMoreButton({ maxEvaluations, evaluationCount }, session) {
   const raised = maxEvaluations + evaluationCount;
   const text = `All ${exact(maxEvaluations)} evaluations have been used. To search more, allow ${exact(raised)} in all.`;
   return button("Search more", () =>
-    formDialog("Raise the budget?", h("p", {}, text), "Raise the budget", () =>
-      session.searchMore(raised),
+    formDialog("Raise the budget?", h("p", {}, text), "Raise the budget", (signal) =>
+      session.searchMore(raised, signal),
     ),
   );
 }

@@ -91,7 +91,7 @@ function advice(run) {
 /** @param {State} state @param {Session} session */
 export function confirmFinish(state, session) {
   const text = [h("p", {}, "No more questions will be asked."), h("p", {}, outlook(state))];
-  formDialog("Finish now?", state.run.answerCount ? text : text[0], "Finish", () =>
-    session.stopAsking(),
+  formDialog("Finish now?", state.run.answerCount ? text : text[0], "Finish", (signal) =>
+    session.stopAsking(signal),
   );
 }

@@ -45,6 +45,14 @@ export function runView(runId, access, signal, onEnd) {
     h("div", { class: "column" }, progress, findings, history),
   );
 
+  let staged = ""; // The question or result that was last shown.
+  let hasActed = false; // Whether the person's latest press was in the main panel, or its dialog.
+  /** @param {Event} event */
+  const notePress = ({ target }) => {
+    if (target instanceof Node && view.contains(target)) hasActed = stage.contains(target);
+  };
+  addEventListener("click", notePress, { signal, capture: true });
+
   const session = new Session(runId, signal, {
     onEnd,
     onBusy: (isBusy) => view.setAttribute("aria-busy", String(isBusy)),
@@ -64,6 +72,9 @@ export function runView(runId, access, signal, onEnd) {
       redraw(progress, progressPanel(state, session, isOwner));
       redraw(findings, findingsPanel(state, session));
       showHistory(state);
+      const now = query?.id ?? (isResult ? "result" : staged);
+      if (now !== staged && hasActed) reveal(stage);
+      staged = now;
     },
   });
   const showQuestion = questionPanel(stage, session);
@@ -87,11 +98,17 @@ export function runView(runId, access, signal, onEnd) {
     h(
       "div",
       { class: "actions" },
-      canShare(access) && button("Share", () => shareDialog(run, access, signal)),
+      canShare(access) && button("Share", () => shareDialog(run, access)),
       button("Download CSV", () => downloadRanking(run, signal).catch(toastError)),
     );
 
   return view;
+}
+
+/** On a phone the buttons are below the fold, and what follows them would start off screen.
+ * @param {HTMLElement} stage */
+function reveal(stage) {
+  if (stage.getBoundingClientRect().top < 0) stage.scrollIntoView();
 }
 
 /** @param {number[]} rows */

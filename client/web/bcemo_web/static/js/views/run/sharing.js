@@ -17,8 +17,13 @@ export function canShare({ role, open, publicUrl }) {
   return !role && !open && (Boolean(publicUrl) || !isLocal);
 }
 
+/** @param {Run} run @param {Api.Reply<"GetAccess">} access */
+export function shareDialog(run, access) {
+  dialog("Share this run", (_, signal) => sharing(run, access, signal));
+}
+
 /** @param {Run} run @param {Api.Reply<"GetAccess">} access @param {AbortSignal} signal */
-export function shareDialog({ id: runId }, { publicUrl }, signal) {
+function sharing({ id: runId }, { publicUrl }, signal) {
   const [newLink, links] = [h("div"), h("ul", { class: "links" })];
 
   async function create() {
@@ -66,7 +71,8 @@ export function shareDialog({ id: runId }, { publicUrl }, signal) {
     );
   }
 
-  dialog("Share this run", () => [
+  list().catch(toastError);
+  return [
     h(
       "p",
       {},
@@ -75,6 +81,5 @@ export function shareDialog({ id: runId }, { publicUrl }, signal) {
     button("Create a link", () => create().catch(toastError), { class: "primary" }),
     newLink,
     links,
-  ]);
-  list().catch(toastError);
+  ];
 }

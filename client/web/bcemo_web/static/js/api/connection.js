@@ -1,0 +1,48 @@
+// Whether the server can be reached, and which of the person's changes it has not yet confirmed.
+
+const READS = /^(Get|List|Export|Read|Score|Preview|Inspect)/;
+/** @type {Partial<Record<Api.Method, string>>} */
+const CHANGE_NAMES = {
+  CreateRun: "starting the run",
+  DeleteRun: "deleting the run",
+  SubmitPreference: "your answer",
+  RetractPreference: "taking the answer back",
+  Step: "finishing",
+  CreateRunToken: "creating the link",
+  RevokeRunToken: "withdrawing the link",
+};
+
+/** Dispatches "change" whenever a field changes, and "abandon", with the change's name as `detail`,
+ * when one is given up before the server has replied. */
+class Connection extends EventTarget {
+  isOffline = false;
+  /** @type {string[]} The names of the changes that are on their way. */
+  unconfirmed = [];
+
+  /** @param {boolean} isOffline */
+  setOffline(isOffline) {
+    if (this.isOffline === isOffline) return;
+    this.isOffline = isOffline;
+    this.dispatchEvent(new Event("change"));
+  }
+
+  /** Follows a call, if it changes anything.
+   * @template Reply @param {Api.Method} method @param {AbortSignal} signal @param {Promise<Reply>} reply */
+  async follow(method, signal, reply) {
+    if (READS.test(method)) return reply;
+    const name = CHANGE_NAMES[method] ?? "your change";
+    this.unconfirmed.push(name);
+    this.dispatchEvent(new Event("change"));
+    try {
+      return await reply;
+    } catch (error) {
+      if (signal.aborted) this.dispatchEvent(new CustomEvent("abandon", { detail: name }));
+      throw error;
+    } finally {
+      this.unconfirmed.splice(this.unconfirmed.indexOf(name), 1);
+      this.dispatchEvent(new Event("change"));
+    }
+  }
+}
+
+export const connection = new Connection();
