@@ -10,8 +10,10 @@ PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 4 --dist w
 MANUAL := tests/test_docs.py tests/e2e/test_languages.py
 # Proxies, poolers, full disks and timeouts. These mostly wait, so more run at once than there are cores.
 DEPLOYMENT := tests/deployment
+# The page, in real browsers.
+PAGE := tests/page
 
-.PHONY: install demo test test-manual test-deployment lint stubs image fuzz crash-test load-test fairness peers speed benchmarks models noise-study landscape-study
+.PHONY: install demo test test-page test-manual test-deployment lint stubs image fuzz crash-test load-test fairness peers speed benchmarks models noise-study landscape-study
 
 # uv compiles only the libraries. Where Python may not cache bytecode, each start would compile ours.
 install: $(INSTALLED)
@@ -31,7 +33,10 @@ demo: install
 		--simulate mass=5,deceleration=3,intrusion=2
 
 test: install
-	$(PYTEST) $(addprefix --ignore ,$(MANUAL) $(DEPLOYMENT))
+	$(PYTEST) $(addprefix --ignore ,$(MANUAL) $(DEPLOYMENT) $(PAGE))
+
+test-page: install
+	$(PYTEST) $(PAGE)
 
 test-manual: install
 	$(PYTEST) $(MANUAL)

@@ -11,7 +11,14 @@ const FIRST_PAUSE_MS = 100;
 const LONGEST_PAUSE_MS = 2000;
 const OFFLINE_PAUSE_MS = 400; // Once the pause exceeds this, the page says that it is offline.
 const SILENCE_MS = 4000; // As it does when a call that should be quick has had no reply this long.
-const QUICK_METHODS = ["GetAccess", "GetRun", "ListRuns", "ListRunTokens", "DeleteRun", "RevokeRunToken"];
+const QUICK_METHODS = [
+  "GetAccess",
+  "GetRun",
+  "ListRuns",
+  "ListRunTokens",
+  "DeleteRun",
+  "RevokeRunToken",
+];
 const ENVELOPE_BYTES = 5; // Before each message of a stream: a byte of flags, and a 32-bit length.
 
 /** An error from the server, with its Connect code. */

@@ -65,7 +65,11 @@ export class Session {
 
   /** @param {AbortSignal} [signal] */
   stopAsking(signal) {
-    return this.change("Step", { stopAsking: true, generations: 0, requestId: requestId() }, signal);
+    return this.change(
+      "Step",
+      { stopAsking: true, generations: 0, requestId: requestId() },
+      signal,
+    );
   }
 
   /** @param {(objective: Objective) => Limit} limitOf @param {AbortSignal} [signal] */
@@ -106,7 +110,11 @@ export class Session {
     this.listener.onBusy(true);
     const life = AbortSignal.any([this.signal, signal]);
     try {
-      const reply = await call(method, { runId: this.runId, .../** @type {any} */ (request) }, life);
+      const reply = await call(
+        method,
+        { runId: this.runId, .../** @type {any} */ (request) },
+        life,
+      );
       this.#keepIfNewer(/** @type {{run?: Api.Run}} */ (reply).run);
       this.#driveSearch();
       await Promise.race([this.#search?.done, sleep(BRIEF_SEARCH_MS)]);

@@ -49,7 +49,12 @@ export function chart(canvas, signal, actions) {
     if (!dragging.isUnderWay) drawPicture();
     const [layout, { current }] = [shownLayout, dragging];
     const controls = layout?.axes.map((axis) =>
-      limitControl(axis, layout, current?.axis === axis ? current.limit : undefined, dragging.handlers(axis)),
+      limitControl(
+        axis,
+        layout,
+        current?.axis === axis ? current.limit : undefined,
+        dragging.handlers(axis),
+      ),
     );
     redraw(handles, controls);
   }
@@ -77,20 +82,20 @@ export function chart(canvas, signal, actions) {
     const best = recommendation?.solutions[0];
     const asked = (query?.solutions ?? []).map(pathOf);
     const frame = {
-        width,
-        height: layout.height,
-        role: "group",
-        "aria-label": `Chart of ${listed(run.objectives.map(({ name }) => name))}`,
-        onpointermove(/** @type {PointerEvent} */ event) {
-          const solution = dragging.isUnderWay ? undefined : nearest(event);
-          canvas.classList.toggle("pointing", solution !== undefined);
-          redraw(hovered, solution && mark(pathOf(solution), "hovered"));
-        },
-        onpointerleave: () => redraw(hovered),
-        onclick(/** @type {MouseEvent} */ event) {
-          const solution = nearest(event);
-          if (solution) actions.onPick(solution);
-        },
+      width,
+      height: layout.height,
+      role: "group",
+      "aria-label": `Chart of ${listed(run.objectives.map(({ name }) => name))}`,
+      onpointermove(/** @type {PointerEvent} */ event) {
+        const solution = dragging.isUnderWay ? undefined : nearest(event);
+        canvas.classList.toggle("pointing", solution !== undefined);
+        redraw(hovered, solution && mark(pathOf(solution), "hovered"));
+      },
+      onpointerleave: () => redraw(hovered),
+      onclick(/** @type {MouseEvent} */ event) {
+        const solution = nearest(event);
+        if (solution) actions.onPick(solution);
+      },
     };
     redraw(hovered);
     redraw(

@@ -59,7 +59,8 @@ export function questionPanel(stage, session) {
     const hadFocus = stage.contains(document.activeElement);
     [order, isTying] = [tiers, tying];
     draw();
-    if (hadFocus && !stage.contains(document.activeElement)) focus(tiers ? `${state.query?.id} option 0` : "R");
+    if (hadFocus && !stage.contains(document.activeElement))
+      focus(tiers ? `${state.query?.id} option 0` : "R");
   }
 
   /** @param {string} key */
@@ -125,7 +126,12 @@ export function questionPanel(stage, session) {
     return [
       all.length > 2 && control("Rank them", "R", () => setOrder([])),
       control("About equal", "E", () => send(query, [all]), once("E")),
-      control("Can't say", "S", () => session.answer({ skip: {} }, query.id).catch(toastError), once("S")),
+      control(
+        "Can't say",
+        "S",
+        () => session.answer({ skip: {} }, query.id).catch(toastError),
+        once("S"),
+      ),
       h("span", { class: "spacer" }),
       control("Undo", "U", () => latest && takeBack(latest, session), {
         ...quiet,

@@ -59,9 +59,13 @@ export function limitDialog(objective, { ranges }, session) {
     apply,
     (close, signal) =>
       hasLimit(objective) &&
-      button("Lift the limit", () => setLimit(objective, {}, session, signal).then(close, toastError), {
-        class: "quiet",
-      }),
+      button(
+        "Lift the limit",
+        () => setLimit(objective, {}, session, signal).then(close, toastError),
+        {
+          class: "quiet",
+        },
+      ),
   );
 }
 

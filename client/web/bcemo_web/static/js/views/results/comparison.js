@@ -92,7 +92,11 @@ export function comparison(options, run, ranges) {
           options.map(({ action }) => action),
         ),
       ),
-    h("tbody", { class: "details" }, shown.map((detail) => row(detail.name, cellsOf(detail)))),
+    h(
+      "tbody",
+      { class: "details" },
+      shown.map((detail) => row(detail.name, cellsOf(detail))),
+    ),
   );
   return h(
     "div",
