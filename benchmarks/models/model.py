@@ -72,7 +72,7 @@ class Model:
     @functools.cached_property
     def columns(self) -> list[Column]:
         variables = self.document["formula"]["variables"]
-        return [column for variable in variables for column in _columns(variable)]
+        return [column for variable in variables for column in columns_of(variable)]
 
     @functools.cached_property
     def signs(self) -> Floats:
@@ -110,7 +110,7 @@ class Model:
         return taste._replace(least=truth["least"][number], range=truth["range"][number])
 
 
-def _columns(variable: dict[str, Any]) -> list[Column]:
+def columns_of(variable: dict[str, Any]) -> list[Column]:
     kind = next(key for key, value in variable.items() if isinstance(value, dict))
     domain = variable[kind]
     levels = _levels(kind, domain)
