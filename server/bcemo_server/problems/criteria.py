@@ -1,11 +1,12 @@
 """What "better" means for each objective."""
 
+import functools
 import math
 from typing import Protocol
 
 import numpy as np
 
-from bcemo_server.arrays import Floats
+from bcemo_server.arrays import Floats, Indices
 from bcemo_server.problems.schema import Objective, ProblemSchema
 
 # A distance is rounded to this many of its target's digits, so that 61.4 and 61.6 are equally near
@@ -83,6 +84,22 @@ class Criteria:
         for column, criterion in self._changing:
             costs[:, column] = criterion.costs(values[:, column])
         return costs
+
+    def slopes(self, values: Floats) -> Floats:
+        """Of each cost in its raw value, at one solution's `values`: 1 or -1, or 0 on a target."""
+        signs = np.array([-1.0 if objective.maximize else 1.0 for objective in self.objectives])
+        signs[self.targeted] = np.sign(values[self.targeted] - self.targets)
+        return signs
+
+    @functools.cached_property
+    def targeted(self) -> Indices:
+        """The objectives that have a target."""
+        return np.flatnonzero([objective.target is not None for objective in self.objectives])
+
+    @functools.cached_property
+    def targets(self) -> Floats:
+        """Of those that have one."""
+        return np.array([self.objectives[i].target for i in self.targeted], np.float64)
 
     def without_gaps(self, values: Floats) -> Floats:
         """With each gap as the value that it counts as."""

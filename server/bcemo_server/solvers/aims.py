@@ -67,10 +67,6 @@ class Planes(NamedTuple):
         heights: Floats = self.slopes @ costs + self.offsets
         return heights
 
-    def over_raw_values(self, signs: Floats) -> "Planes":
-        """The same planes, where each cost is its raw value times its sign."""
-        return Planes(self.slopes * signs, self.offsets)
-
 
 def weighted_sum(weights: Floats, frame: Frame) -> Planes:
     slopes = (weights / weights.sum() + _AUGMENTATION) / frame.spans

@@ -28,8 +28,7 @@ class Model:
         schema, variables = problem.schema, problem.schema.variables
         self.problem, self.algebra = problem, algebra
         self.criteria = Criteria(schema)
-        self.objective_count = count = len(schema.objectives)
-        self.signs = self.criteria.costs(np.ones((1, count)))[0]  # Of each cost in its raw value.
+        self.objective_count = len(schema.objectives)
         self.lower, self.upper = np.array([(v.lower, v.upper) for v in variables], float).T
         self.widths = self.upper - self.lower
         self.off = np.clip(0.0, self.lower, self.upper)
@@ -132,8 +131,6 @@ class Model:
 def model_of(problem: Problem) -> Model | None:
     """None unless the problem has formulas, and is small enough for dense slopes."""
     schema = problem.schema
-    if any(objective.target is not None for objective in schema.objectives):
-        return None
     slope_count = len(schema.variables) * (len(schema.objectives) + len(schema.constraints))
     return (
         Model(problem, problem.algebra) if problem.algebra and slope_count <= MOST_SLOPES else None

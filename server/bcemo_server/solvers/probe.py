@@ -38,7 +38,8 @@ def probed(task: Task, start: Solutions, precision: float) -> tuple[Solutions, f
 def _along_descents(task: Task, start: Solutions) -> tuple[Floats, float]:
     """Designs along Newton's direction and the steepest one, and what Newton's step should gain."""
     model, [design] = task.model, start.variables
-    weights = task.aim.planes(start.objectives[0]).slopes.mean(axis=0) * model.signs
+    signs = model.criteria.slopes(start.raw_objectives[0])
+    weights = task.aim.planes(start.objectives[0]).slopes.mean(axis=0) * signs
     scales = model.scales(design) * model.continuous
     steps = _DIFFERENCE * (np.abs(design) + _DIFFERENCE * scales)
     steps = np.where(design + steps > model.upper, -steps, steps) * model.continuous

@@ -34,7 +34,8 @@ class Step(NamedTuple):
 def probe(task: Task, best: Solutions, least_gain: float) -> Step:
     """The cheapest step, which shows whether evolution has left anything to gain nearby."""
     has_only_bounds = not np.isfinite(task.ranges).any()
-    is_smooth = len(task.aim.planes(best.objectives[0]).offsets) == 1
+    has_one_plane = len(task.aim.planes(best.objectives[0]).offsets) == 1
+    is_smooth = has_one_plane and not len(task.model.criteria.targeted)
     precision = _PROBE_PRECISION * least_gain
     if not (has_only_bounds and is_smooth and len(task.model.lower) <= MOST_VARIABLES):
         return Step(polished(task, best, precision))

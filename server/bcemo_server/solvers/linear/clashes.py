@@ -5,6 +5,7 @@ import numpy as np
 from bcemo_server.arrays import Indices
 from bcemo_server.problems.algebra import LinearModel
 from bcemo_server.solvers.aims import Planes
+from bcemo_server.solvers.linear.costs import costs_in
 from bcemo_server.solvers.linear.program import Effort, Outcome, solved
 from bcemo_server.solvers.model import Model
 from bcemo_server.solvers.ranges import Ranges
@@ -33,7 +34,9 @@ def _any_point(
     is_kept = np.isin(np.arange(len(model.ranges.lower)), outputs)
     lower, upper = np.where(is_kept, model.declared_ranges, [[-np.inf], [np.inf]])
     level = Planes(np.zeros((1, model.objective_count)), np.zeros(1))
-    return solved(linear, Ranges(lower, upper), level, effort, relaxed=relaxed)
+    return solved(
+        costs_in(linear, model.criteria), Ranges(lower, upper), level, effort, relaxed=relaxed
+    )
 
 
 def _narrowed(model: Model, linear: LinearModel, clash: Indices, relaxed: bool) -> Indices:

@@ -8,6 +8,7 @@ from bcemo_server.arrays import Floats, Mask
 from bcemo_server.problems.algebra import LinearModel
 from bcemo_server.search.population import Solutions
 from bcemo_server.solvers.aims import Planes
+from bcemo_server.solvers.linear.costs import Costs, costs_in, padded, typical_size
 from bcemo_server.solvers.ranges import Ranges
 from bcemo_server.solvers.task import Task
 
@@ -48,8 +49,7 @@ def solutions(
     cuts: Rows | None = None,
 ) -> tuple[Solutions, float]:
     """The solution that minimises `planes` of the costs, if one is found, and their bound."""
-    of_raw_values = planes.over_raw_values(task.model.signs)
-    point, bound = solved(model, task.ranges, of_raw_values, effort, cuts)
+    point, bound = solved(costs_in(model, task.model.criteria), task.ranges, planes, effort, cuts)
     count = len(task.model.lower)
     points = np.empty((0, count)) if point is None else point[None, :count]
     # Repair aims a hair inside the constraints, which would spoil a vertex's round numbers.
@@ -67,30 +67,25 @@ def is_open(task: Task, found: Solutions, planes: Planes, bound: float, effort: 
 
 
 def solved(
-    model: LinearModel,
+    costs: Costs,
     ranges: Ranges,
     planes: Planes,
     effort: Effort,
     cuts: Rows | None = None,
     relaxed: bool = False,
 ) -> Outcome:
-    """Minimises `planes` of the leading outputs, which are about 0 to 1 where it matters."""
+    """Minimises `planes` of the costs, which are about 0 to 1 where it matters."""
     from scipy import sparse
 
-    count = planes.slopes.shape[1]
-    heights = sparse.csr_array(planes.slopes) @ model.outputs[:count]
+    model, heights = costs.model, sparse.csr_array(planes.slopes) @ costs.matrix
     # One more column bounds the planes. Its unit makes their coefficients about 1, since HiGHS's
     # tolerances are absolute. It counts from -1, so that a relative gap is about an absolute one.
-    unit = (
-        float(np.exp(np.log(np.abs(heights.data[heights.data != 0])).mean()))
-        if heights.count_nonzero()
-        else 1.0
-    )
-    levels = planes.offsets + planes.slopes @ model.offsets[:count] + 1
+    unit = typical_size(heights.data)
+    levels = planes.offsets + planes.slopes @ costs.offsets + 1
     parts = [
         Rows(model.ties, model.tie_lower, model.tie_upper),
         _output_rows(model, ranges),
-        *([cuts] if cuts else []),
+        *([cuts._replace(matrix=padded(cuts.matrix, len(model.lower)))] if cuts else []),
         Rows(heights, np.full(len(levels), -np.inf), -levels),
     ]
     lower, upper = (np.concatenate([part[side] for part in parts]) for side in (1, 2))

@@ -17,6 +17,7 @@ from bcemo_server.problems.algebra import LinearModel
 from bcemo_server.search.population import Solutions
 from bcemo_server.solvers.aims import Aim, Frame, Planes, bundle, chebyshev
 from bcemo_server.solvers.linear import program
+from bcemo_server.solvers.linear.costs import costs_in
 from bcemo_server.solvers.task import Task
 
 _TOLERANCE = 5e-4  # Of the aim. Half of what is promised, since the hope is found numerically.
@@ -88,11 +89,10 @@ def _floors(
     task: Task, linear: LinearModel, frame: Frame, effort: program.Effort
 ) -> tuple[Cut, ...]:
     """A cut below each objective, from the linear relaxation; or none, if HiGHS gives no bound."""
-    cuts = []
+    cuts, costs = [], costs_in(linear, task.model.criteria)
     for slopes in np.diag(1 / frame.spans)[:, None]:
         planes = Planes(slopes, -slopes @ frame.ideal)
-        of_raw_values = planes.over_raw_values(task.model.signs)
-        bound = program.solved(linear, task.ranges, of_raw_values, effort, relaxed=True).bound
+        bound = program.solved(costs, task.ranges, planes, effort, relaxed=True).bound
         if not np.isfinite(bound):
             return ()
         cuts.append(Cut.of(planes, bound))

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from bcemo_server.arrays import Floats, Mask
-from bcemo_server.solvers.aims import Planes
 from bcemo_server.solvers.sqp.coordinates import Box, Coordinates, promising, scales_for
+from bcemo_server.solvers.sqp.distances import Distances
 from bcemo_server.solvers.sqp.rows import Rows
 from bcemo_server.solvers.task import Task
 
@@ -37,13 +37,15 @@ def local_optimum(task: Task, box: Box, precision: float) -> Floats | None:
 def _prepared(task: Task, box: Box) -> "_Program | None":
     model, count = task.model, task.model.objective_count
     [outputs], [slopes] = task.tangents(box.origin[None])
-    planes = _raw_planes(task, outputs)
-    heights, weights = planes.heights(outputs[:count]), planes.slopes.mean(axis=0)
+    [costs] = model.criteria.costs(outputs[None, :count])
+    planes = task.aim.planes(np.nan_to_num(costs))
+    by_raw_values = planes.slopes * model.criteria.slopes(outputs[:count])
+    heights, weights = planes.heights(costs), by_raw_values.mean(axis=0)
     scales = scales_for(task, box, weights, weights @ slopes[:count])
     slopes = slopes * scales
-    if not (np.isfinite(outputs).all() and np.isfinite(slopes * planes.slopes.max()).all()):
+    if not (np.isfinite(outputs).all() and np.isfinite(slopes * by_raw_values.max()).all()):
         return None
-    gradient, rows = planes.slopes[heights.argmax()] @ slopes[:count], Rows.of(task.ranges, slopes)
+    gradient, rows = by_raw_values[heights.argmax()] @ slopes[:count], Rows.of(task.ranges, slopes)
     free = promising(task, box, gradient, rows.slopes(slopes)[rows.is_active(outputs)])
     # The box holds the rows that only bound a real variable, unless whole ones may move too.
     implied = task.repair.bounding_rows if model.continuous[free].all() else free[:0]
@@ -51,24 +53,29 @@ def _prepared(task: Task, box: Box) -> "_Program | None":
         task,
         Coordinates(box, scales, model.genes.logarithmic, free),
         rows.needed(outputs, slopes[:, free], implied),
+        Distances.of(model.criteria, outputs, slopes[:, free]),
         heights,
         flattening=1 / max(1, np.abs(gradient).max() / _STEEPEST),
     )
 
 
-def _raw_planes(task: Task, outputs: Floats) -> Planes:
-    """The aim near these outputs, as planes over the raw objectives."""
-    signs = task.model.signs
-    return task.aim.planes(np.nan_to_num(outputs[: len(signs)] * signs)).over_raw_values(signs)
-
-
 class _Program:
-    """With one plane, that is the objective. With more, it is one more variable above them all."""
+    """With one plane, that is the objective. With more, it is one more variable above them all.
+
+    SLSQP's variables are the coordinates, then any distances from targets, then that ceiling.
+    """
 
     def __init__(
-        self, task: Task, coordinates: Coordinates, rows: Rows, heights: Floats, flattening: float
+        self,
+        task: Task,
+        coordinates: Coordinates,
+        rows: Rows,
+        distances: Distances,
+        heights: Floats,
+        flattening: float,
     ) -> None:
         self._task, self._coordinates, self._rows = task, coordinates, rows
+        self._distances = distances
         self._level, self._flattening = heights.max(), flattening
         self._plane_count, self._has_ceiling = len(heights), len(heights) > 1
         self._latest = coordinates.box.origin
@@ -80,11 +87,13 @@ class _Program:
     def solved(self, precision: float) -> Floats:
         from scipy.optimize import Bounds, minimize
 
-        coordinates, ceiling = self._coordinates, np.ones(int(self._has_ceiling))
-        lower = np.append(coordinates.point(coordinates.box.lower), -np.inf * ceiling)
-        upper = np.append(coordinates.point(coordinates.box.upper), np.inf * ceiling)
-        is_plane = np.arange(self._plane_count + len(self._rows.outputs)) < self._plane_count
-        is_equality = np.append(np.zeros(self._plane_count, np.bool_), self._rows.is_equality)
+        coordinates = self._coordinates
+        unbounded = np.full(len(self._distances.origin) + self._has_ceiling, np.inf)
+        lower = np.append(coordinates.point(coordinates.box.lower), -unbounded)
+        upper = np.append(coordinates.point(coordinates.box.upper), unbounded)
+        ends = self._plane_count, 2 * len(self._distances.origin)
+        is_equality = np.pad(self._rows.is_equality, ends)
+        is_plane = np.arange(len(is_equality)) < self._plane_count
         kinds = {"eq": is_equality, "ineq": np.where(is_plane, self._has_ceiling, ~is_equality)}
         with suppress(_OutOfEvaluationsError):
             result = minimize(
@@ -113,11 +122,12 @@ class _Program:
         }
 
     def _at(self, x: Floats) -> tuple[Floats, Floats]:
-        """The values and the slopes of the planes, followed by those of the rows."""
+        """The values and the slopes of the planes, followed by those of all the rows."""
         if self._cached is None or self._cached[0] != x.tobytes():
-            values, slopes = self._computed(
-                self._coordinates.design(x[: len(self._coordinates.free)])
+            point, distances = np.split(
+                x[: len(x) - self._has_ceiling], [len(self._coordinates.free)]
             )
+            values, slopes = self._computed(self._coordinates.design(point), distances)
             if self._has_ceiling:  # Each plane becomes the room between it and the ceiling.
                 is_plane = np.arange(len(values)) < self._plane_count
                 values = np.where(is_plane, x[-1] - values, values)
@@ -125,17 +135,22 @@ class _Program:
             self._cached = x.tobytes(), values, slopes
         return self._cached[1:]
 
-    def _computed(self, design: Floats) -> tuple[Floats, Floats]:
+    def _computed(self, design: Floats, distances: Floats) -> tuple[Floats, Floats]:
         if self._task.evaluations_left <= self._evaluations_to_leave:
             raise _OutOfEvaluationsError
         [outputs], [slopes] = self._task.tangents(design[None])
-        planes, count = _raw_planes(self._task, outputs), self._task.model.objective_count
-        heights = (planes.heights(outputs[:count]) - self._level) * self._flattening
-        values = np.concatenate((heights, self._rows.values(outputs)), dtype=np.float64)
-        slopes = np.vstack(
-            (planes.slopes @ slopes[:count] * self._flattening, self._rows.slopes(slopes))
-        )
         slopes = self._coordinates.slopes(design, slopes)
+        costs, cost_slopes = self._distances.costs(distances, outputs, slopes)
+        sides, side_slopes = self._distances.rows(distances, outputs, slopes)
+        planes = self._task.aim.planes(np.nan_to_num(costs))
+        heights = (planes.heights(costs) - self._level) * self._flattening
+        values = np.concatenate((heights, self._rows.values(outputs), sides), dtype=np.float64)
+        row_slopes = np.hstack(
+            (self._rows.slopes(slopes), np.zeros((len(self._rows.outputs), len(distances))))
+        )
+        slopes = np.vstack(
+            (planes.slopes @ cost_slopes * self._flattening, row_slopes, side_slopes)
+        )
         if np.isfinite(outputs).all() and np.isfinite(values.sum() + slopes.sum()):
             self._latest = design
             return values, slopes

@@ -124,7 +124,7 @@ class _Builder:
 def _goals(schema: ProblemSchema) -> list[tuple[bool, bool]]:
     """For each output, whether a lower value could help, and whether a higher one could."""
     return [
-        *((not objective.maximize, objective.maximize) for objective in schema.objectives),
+        *((not o.maximize, o.maximize or o.target is not None) for o in schema.objectives),
         *((limit.upper is not None, limit.lower is not None) for limit in schema.constraints),
     ]
 
