@@ -9,7 +9,7 @@ import pytest
 from bcemo.v1 import run_pb2 as pb
 from bcemo.v1.run_service_pb2 import WatchRunRequest
 from bcemo_server.store.encoding import encode
-from bcemo_server.store.runs.candidates import Result
+from bcemo_server.store.records import Result
 from tests.external import SHORT, RawRun, external
 from tests.simulators import values
 from tests.support import Api, Conversation, RefusedError, Server, refusal_of
@@ -148,7 +148,7 @@ def test_run_whose_first_designs_all_fail_finishes_until_its_budget_is_raised(ap
         assert ended.finish_reason == pb.FINISH_REASON_ALL_EVALUATIONS_FAILED
         assert (ended.latest_failure, run.lease(wait="600s")) == ("no licence", [])
         run.UpdateRun(max_evaluations=budget)
-    assert len(tried) == 12
+    assert len(tried) == 6
     finished = run.finish()
     assert (finished.evaluation_count, finished.answer_count > 0) == (92, True)
 

@@ -35,6 +35,7 @@ class Settings:
     max_evaluations: int | None = None
     adaptive_effort: bool | None = None
     shortlist_size: int | None = None
+    pause_after_failures: int | None = None
     bayesian: Bayesian | None = None
     svm_rank: SvmRank | None = None
 

@@ -26,7 +26,7 @@ from bcemo.v1 import run_pb2 as bcemo_dot_v1_dot_run__pb2
 from google.protobuf import duration_pb2 as google_dot_protobuf_dot_duration__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n!bcemo/v1/evaluation_service.proto\x12\x08\x62\x63\x65mo.v1\x1a\x12\x62\x63\x65mo/v1/run.proto\x1a\x1egoogle/protobuf/duration.proto\"X\n\tCandidate\x12\n\n\x02id\x18\x01 \x01(\t\x12\x11\n\tvariables\x18\x02 \x03(\x01\x12\x10\n\x08lease_id\x18\x03 \x01(\t\x12\x1a\n\x12inactive_variables\x18\x04 \x03(\x05\"b\n\x10\x45valuationResult\x12\x14\n\x0c\x63\x61ndidate_id\x18\x01 \x01(\t\x12\x12\n\nobjectives\x18\x02 \x03(\x01\x12\x13\n\x0b\x63onstraints\x18\x03 \x03(\x01\x12\x0f\n\x07\x66\x61ilure\x18\x04 \x01(\t\"\xac\x01\n\x17LeaseEvaluationsRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x11\n\tmax_count\x18\x02 \x01(\x05\x12\x31\n\x0elease_duration\x18\x03 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\'\n\x04wait\x18\x04 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x12\n\nrequest_id\x18\x05 \x01(\t\"_\n\x18LeaseEvaluationsResponse\x12\'\n\ncandidates\x18\x01 \x03(\x0b\x32\x13.bcemo.v1.Candidate\x12\x1a\n\x03run\x18\x02 \x01(\x0b\x32\r.bcemo.v1.Run\"{\n\x12RenewLeasesRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x11\n\tlease_ids\x18\x02 \x03(\t\x12\x31\n\x0elease_duration\x18\x03 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x0f\n\x07release\x18\x04 \x01(\x08\"-\n\x13RenewLeasesResponse\x12\x16\n\x0elost_lease_ids\x18\x01 \x03(\t\"W\n\x18SubmitEvaluationsRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12+\n\x07results\x18\x02 \x03(\x0b\x32\x1a.bcemo.v1.EvaluationResult\"V\n\x19SubmitEvaluationsResponse\x12\x1a\n\x03run\x18\x01 \x01(\x0b\x32\r.bcemo.v1.Run\x12\x1d\n\x15ignored_candidate_ids\x18\x02 \x03(\t2\x98\x02\n\x11\x45valuationService\x12Y\n\x10LeaseEvaluations\x12!.bcemo.v1.LeaseEvaluationsRequest\x1a\".bcemo.v1.LeaseEvaluationsResponse\x12J\n\x0bRenewLeases\x12\x1c.bcemo.v1.RenewLeasesRequest\x1a\x1d.bcemo.v1.RenewLeasesResponse\x12\\\n\x11SubmitEvaluations\x12\".bcemo.v1.SubmitEvaluationsRequest\x1a#.bcemo.v1.SubmitEvaluationsResponseBD\n\x0c\x63om.bcemo.v1B\x16\x45valuationServiceProtoP\x01Z\x1a\x62\x63\x65mo/gen/bcemo/v1;bcemov1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n!bcemo/v1/evaluation_service.proto\x12\x08\x62\x63\x65mo.v1\x1a\x12\x62\x63\x65mo/v1/run.proto\x1a\x1egoogle/protobuf/duration.proto\"X\n\tCandidate\x12\n\n\x02id\x18\x01 \x01(\t\x12\x11\n\tvariables\x18\x02 \x03(\x01\x12\x10\n\x08lease_id\x18\x03 \x01(\t\x12\x1a\n\x12inactive_variables\x18\x04 \x03(\x05\"\xd5\x01\n\x10\x45valuationResult\x12\x14\n\x0c\x63\x61ndidate_id\x18\x01 \x01(\t\x12\x12\n\nobjectives\x18\x02 \x03(\x01\x12\x13\n\x0b\x63onstraints\x18\x03 \x03(\x01\x12\x0f\n\x07\x66\x61ilure\x18\x04 \x01(\t\x12>\n\nattributes\x18\x05 \x03(\x0b\x32*.bcemo.v1.EvaluationResult.AttributesEntry\x1a\x31\n\x0f\x41ttributesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\xac\x01\n\x17LeaseEvaluationsRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x11\n\tmax_count\x18\x02 \x01(\x05\x12\x31\n\x0elease_duration\x18\x03 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\'\n\x04wait\x18\x04 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x12\n\nrequest_id\x18\x05 \x01(\t\"_\n\x18LeaseEvaluationsResponse\x12\'\n\ncandidates\x18\x01 \x03(\x0b\x32\x13.bcemo.v1.Candidate\x12\x1a\n\x03run\x18\x02 \x01(\x0b\x32\r.bcemo.v1.Run\"{\n\x12RenewLeasesRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x11\n\tlease_ids\x18\x02 \x03(\t\x12\x31\n\x0elease_duration\x18\x03 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x0f\n\x07release\x18\x04 \x01(\x08\"-\n\x13RenewLeasesResponse\x12\x16\n\x0elost_lease_ids\x18\x01 \x03(\t\"W\n\x18SubmitEvaluationsRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12+\n\x07results\x18\x02 \x03(\x0b\x32\x1a.bcemo.v1.EvaluationResult\"V\n\x19SubmitEvaluationsResponse\x12\x1a\n\x03run\x18\x01 \x01(\x0b\x32\r.bcemo.v1.Run\x12\x1d\n\x15ignored_candidate_ids\x18\x02 \x03(\t2\x98\x02\n\x11\x45valuationService\x12Y\n\x10LeaseEvaluations\x12!.bcemo.v1.LeaseEvaluationsRequest\x1a\".bcemo.v1.LeaseEvaluationsResponse\x12J\n\x0bRenewLeases\x12\x1c.bcemo.v1.RenewLeasesRequest\x1a\x1d.bcemo.v1.RenewLeasesResponse\x12\\\n\x11SubmitEvaluations\x12\".bcemo.v1.SubmitEvaluationsRequest\x1a#.bcemo.v1.SubmitEvaluationsResponseBD\n\x0c\x63om.bcemo.v1B\x16\x45valuationServiceProtoP\x01Z\x1a\x62\x63\x65mo/gen/bcemo/v1;bcemov1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,22 +34,26 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'bcemo.v1.evaluation_service
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\014com.bcemo.v1B\026EvaluationServiceProtoP\001Z\032bcemo/gen/bcemo/v1;bcemov1'
+  _globals['_EVALUATIONRESULT_ATTRIBUTESENTRY']._loaded_options = None
+  _globals['_EVALUATIONRESULT_ATTRIBUTESENTRY']._serialized_options = b'8\001'
   _globals['_CANDIDATE']._serialized_start=99
   _globals['_CANDIDATE']._serialized_end=187
-  _globals['_EVALUATIONRESULT']._serialized_start=189
-  _globals['_EVALUATIONRESULT']._serialized_end=287
-  _globals['_LEASEEVALUATIONSREQUEST']._serialized_start=290
-  _globals['_LEASEEVALUATIONSREQUEST']._serialized_end=462
-  _globals['_LEASEEVALUATIONSRESPONSE']._serialized_start=464
-  _globals['_LEASEEVALUATIONSRESPONSE']._serialized_end=559
-  _globals['_RENEWLEASESREQUEST']._serialized_start=561
-  _globals['_RENEWLEASESREQUEST']._serialized_end=684
-  _globals['_RENEWLEASESRESPONSE']._serialized_start=686
-  _globals['_RENEWLEASESRESPONSE']._serialized_end=731
-  _globals['_SUBMITEVALUATIONSREQUEST']._serialized_start=733
-  _globals['_SUBMITEVALUATIONSREQUEST']._serialized_end=820
-  _globals['_SUBMITEVALUATIONSRESPONSE']._serialized_start=822
-  _globals['_SUBMITEVALUATIONSRESPONSE']._serialized_end=908
-  _globals['_EVALUATIONSERVICE']._serialized_start=911
-  _globals['_EVALUATIONSERVICE']._serialized_end=1191
+  _globals['_EVALUATIONRESULT']._serialized_start=190
+  _globals['_EVALUATIONRESULT']._serialized_end=403
+  _globals['_EVALUATIONRESULT_ATTRIBUTESENTRY']._serialized_start=354
+  _globals['_EVALUATIONRESULT_ATTRIBUTESENTRY']._serialized_end=403
+  _globals['_LEASEEVALUATIONSREQUEST']._serialized_start=406
+  _globals['_LEASEEVALUATIONSREQUEST']._serialized_end=578
+  _globals['_LEASEEVALUATIONSRESPONSE']._serialized_start=580
+  _globals['_LEASEEVALUATIONSRESPONSE']._serialized_end=675
+  _globals['_RENEWLEASESREQUEST']._serialized_start=677
+  _globals['_RENEWLEASESREQUEST']._serialized_end=800
+  _globals['_RENEWLEASESRESPONSE']._serialized_start=802
+  _globals['_RENEWLEASESRESPONSE']._serialized_end=847
+  _globals['_SUBMITEVALUATIONSREQUEST']._serialized_start=849
+  _globals['_SUBMITEVALUATIONSREQUEST']._serialized_end=936
+  _globals['_SUBMITEVALUATIONSRESPONSE']._serialized_start=938
+  _globals['_SUBMITEVALUATIONSRESPONSE']._serialized_end=1024
+  _globals['_EVALUATIONSERVICE']._serialized_start=1027
+  _globals['_EVALUATIONSERVICE']._serialized_end=1307
 # @@protoc_insertion_point(module_scope)

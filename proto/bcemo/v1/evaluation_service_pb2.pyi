@@ -64,10 +64,31 @@ class EvaluationResult(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class AttributesEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     CANDIDATE_ID_FIELD_NUMBER: _builtins.int
     OBJECTIVES_FIELD_NUMBER: _builtins.int
     CONSTRAINTS_FIELD_NUMBER: _builtins.int
     FAILURE_FIELD_NUMBER: _builtins.int
+    ATTRIBUTES_FIELD_NUMBER: _builtins.int
     candidate_id: _builtins.str
     """As it was leased."""
     failure: _builtins.str
@@ -84,6 +105,13 @@ class EvaluationResult(_message.Message):
     def constraints(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
         """The value of each of Run.constraints, not its distance from the bounds."""
 
+    @_builtins.property
+    def attributes(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """Whatever else is worth keeping, such as a model's path. Only the run's owner is
+        shown it. In the order of their names, up to 50 are kept, as far as they fit in
+        10,000 characters; a name is cut to 100 characters, and a value to 1,000.
+        """
+
     def __init__(
         self,
         *,
@@ -91,10 +119,11 @@ class EvaluationResult(_message.Message):
         objectives: _abc.Iterable[_builtins.float] | None = ...,
         constraints: _abc.Iterable[_builtins.float] | None = ...,
         failure: _builtins.str = ...,
+        attributes: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["candidate_id", b"candidate_id", "constraints", b"constraints", "failure", b"failure", "objectives", b"objectives"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["attributes", b"attributes", "candidate_id", b"candidate_id", "constraints", b"constraints", "failure", b"failure", "objectives", b"objectives"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -273,12 +273,38 @@ class StartingSolution(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class AttributesEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     LABEL_FIELD_NUMBER: _builtins.int
     VARIABLES_FIELD_NUMBER: _builtins.int
     OBJECTIVES_FIELD_NUMBER: _builtins.int
     CONSTRAINTS_FIELD_NUMBER: _builtins.int
+    FAILURE_FIELD_NUMBER: _builtins.int
+    ATTRIBUTES_FIELD_NUMBER: _builtins.int
     label: _builtins.str
-    """Optional; names it in an error."""
+    """Optional; names it in an error, and among an external run's evaluations."""
+    failure: _builtins.str
+    """For an external problem: why this design is known to fail. If it is set, any
+    values are ignored.
+    """
     @_builtins.property
     def variables(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
         """One for each of Run.variables, within its domain. A categorical is the index
@@ -296,6 +322,10 @@ class StartingSolution(_message.Message):
     def constraints(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
         """One for each constraint, if the objectives are given."""
 
+    @_builtins.property
+    def attributes(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """As in EvaluationResult; kept only with values or a failure."""
+
     def __init__(
         self,
         *,
@@ -303,10 +333,12 @@ class StartingSolution(_message.Message):
         variables: _abc.Iterable[_builtins.float] | None = ...,
         objectives: _abc.Iterable[_builtins.float] | None = ...,
         constraints: _abc.Iterable[_builtins.float] | None = ...,
+        failure: _builtins.str = ...,
+        attributes: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["constraints", b"constraints", "label", b"label", "objectives", b"objectives", "variables", b"variables"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["attributes", b"attributes", "constraints", b"constraints", "failure", b"failure", "label", b"label", "objectives", b"objectives", "variables", b"variables"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -285,6 +285,8 @@ class Run(_message.Message):
     NO_LONGER_SETTLED_FIELD_NUMBER: _builtins.int
     EXCLUSIONS_FIELD_NUMBER: _builtins.int
     KEEP_GAPS_FIELD_NUMBER: _builtins.int
+    PAUSED_FIELD_NUMBER: _builtins.int
+    FAILURES_IN_A_ROW_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Chosen by the server."""
     display_name: _builtins.str
@@ -300,8 +302,8 @@ class Run(_message.Message):
     generation: _builtins.int
     """Generations done. The first, random population is generation 0."""
     evaluation_count: _builtins.int
-    """Solutions evaluated, failed ones included. Workers' results are counted
-    when their batch is complete.
+    """Solutions evaluated, failed ones included unless they have been retried.
+    Workers' results are counted when their batch is complete.
     """
     answer_count: _builtins.int
     """Answers that have not been retracted, including skips and volunteered ones."""
@@ -322,7 +324,7 @@ class Run(_message.Message):
     """The candidates in the open batch, with or without a result; 0 if none is open."""
     latest_failure: _builtins.str
     """The reason for the latest failed evaluation, among the batches that are
-    complete.
+    complete, or the one that paused the run.
     """
     search_status: Global___SearchStatus.ValueType
     """How far the search can be trusted to have found the best; set once the run has
@@ -351,6 +353,13 @@ class Run(_message.Message):
     """
     keep_gaps: _builtins.bool
     """As in TableProblem. Options and aspirations may then have NaN too."""
+    paused: _builtins.bool
+    """Whether workers get no leases, because so many evaluations in a row have failed
+    that the simulator is probably at fault: see latest_failure. `state` is as it
+    would be otherwise. UpdateRun's retry_failed or resume ends the pause.
+    """
+    failures_in_a_row: _builtins.int
+    """While it is paused, the number of failures that paused it."""
     @_builtins.property
     def settings(self) -> _settings_pb2.Settings:
         """The settings in force, with every default and the seed filled in."""
@@ -470,10 +479,12 @@ class Run(_message.Message):
         no_longer_settled: _builtins.bool = ...,
         exclusions: _abc.Iterable[_problem_pb2.Exclusion] | None = ...,
         keep_gaps: _builtins.bool = ...,
+        paused: _builtins.bool = ...,
+        failures_in_a_row: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_learning_progress", b"_learning_progress", "create_time", b"create_time", "learning_progress", b"learning_progress", "limits", b"limits", "settings", b"settings", "svm_rank_model", b"svm_rank_model", "update_time", b"update_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_learning_progress", b"_learning_progress", "answer_count", b"answer_count", "batch_size", b"batch_size", "constraints", b"constraints", "create_time", b"create_time", "definition_arrays", b"definition_arrays", "definitions", b"definitions", "display_name", b"display_name", "evaluation_count", b"evaluation_count", "exclusions", b"exclusions", "external", b"external", "failure_count", b"failure_count", "finish_reason", b"finish_reason", "generation", b"generation", "id", b"id", "keep_gaps", b"keep_gaps", "latest_failure", b"latest_failure", "learning_progress", b"learning_progress", "learning_status", b"learning_status", "limits", b"limits", "no_longer_settled", b"no_longer_settled", "nothing_to_ask", b"nothing_to_ask", "objectives", b"objectives", "pause_generation", b"pause_generation", "phase", b"phase", "remaining_query_count", b"remaining_query_count", "revision", b"revision", "search_status", b"search_status", "settings", b"settings", "skip_count", b"skip_count", "skipped_rows", b"skipped_rows", "spent_query_count", b"spent_query_count", "state", b"state", "svm_rank_model", b"svm_rank_model", "unmet_constraints", b"unmet_constraints", "unmet_limits", b"unmet_limits", "update_time", b"update_time", "variable_arrays", b"variable_arrays", "variables", b"variables"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_learning_progress", b"_learning_progress", "answer_count", b"answer_count", "batch_size", b"batch_size", "constraints", b"constraints", "create_time", b"create_time", "definition_arrays", b"definition_arrays", "definitions", b"definitions", "display_name", b"display_name", "evaluation_count", b"evaluation_count", "exclusions", b"exclusions", "external", b"external", "failure_count", b"failure_count", "failures_in_a_row", b"failures_in_a_row", "finish_reason", b"finish_reason", "generation", b"generation", "id", b"id", "keep_gaps", b"keep_gaps", "latest_failure", b"latest_failure", "learning_progress", b"learning_progress", "learning_status", b"learning_status", "limits", b"limits", "no_longer_settled", b"no_longer_settled", "nothing_to_ask", b"nothing_to_ask", "objectives", b"objectives", "pause_generation", b"pause_generation", "paused", b"paused", "phase", b"phase", "remaining_query_count", b"remaining_query_count", "revision", b"revision", "search_status", b"search_status", "settings", b"settings", "skip_count", b"skip_count", "skipped_rows", b"skipped_rows", "spent_query_count", b"spent_query_count", "state", b"state", "svm_rank_model", b"svm_rank_model", "unmet_constraints", b"unmet_constraints", "unmet_limits", b"unmet_limits", "update_time", b"update_time", "variable_arrays", b"variable_arrays", "variables", b"variables"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__learning_progress: _TypeAlias = _typing.Literal["learning_progress"]  # noqa: Y015
     _WhichOneofArgType__learning_progress: _TypeAlias = _typing.Literal["_learning_progress", b"_learning_progress"]  # noqa: Y015

@@ -329,6 +329,7 @@ class StepRequest(_message.Message):
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     GENERATIONS_FIELD_NUMBER: _builtins.int
     STOP_ASKING_FIELD_NUMBER: _builtins.int
+    STOP_SEARCHING_FIELD_NUMBER: _builtins.int
     run_id: _builtins.str
     """The run to advance."""
     request_id: _builtins.str
@@ -340,6 +341,11 @@ class StepRequest(_message.Message):
     """The most generations to do; unlimited if unset."""
     stop_asking: _builtins.bool
     """Withdraw the open query, ask no more, and go on to the final search."""
+    stop_searching: _builtins.bool
+    """Finish at once with the best so far, spending no more evaluations. Every result
+    that workers have reported counts. One that comes later is recorded, and counts
+    if the run is reopened. It is refused while no evaluation has succeeded.
+    """
     def __init__(
         self,
         *,
@@ -347,10 +353,11 @@ class StepRequest(_message.Message):
         request_id: _builtins.str = ...,
         generations: _builtins.int | None = ...,
         stop_asking: _builtins.bool = ...,
+        stop_searching: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_generations", b"_generations", "generations", b"generations"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_generations", b"_generations", "generations", b"generations", "request_id", b"request_id", "run_id", b"run_id", "stop_asking", b"stop_asking"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_generations", b"_generations", "generations", b"generations", "request_id", b"request_id", "run_id", b"run_id", "stop_asking", b"stop_asking", "stop_searching", b"stop_searching"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__generations: _TypeAlias = _typing.Literal["generations"]  # noqa: Y015
     _WhichOneofArgType__generations: _TypeAlias = _typing.Literal["_generations", b"_generations"]  # noqa: Y015
@@ -808,6 +815,8 @@ class UpdateRunRequest(_message.Message):
     MAX_EVALUATIONS_FIELD_NUMBER: _builtins.int
     MORE_QUERIES_FIELD_NUMBER: _builtins.int
     SEARCH_MORE_FIELD_NUMBER: _builtins.int
+    RETRY_FAILED_FIELD_NUMBER: _builtins.int
+    RESUME_FIELD_NUMBER: _builtins.int
     run_id: _builtins.str
     """The run to change."""
     request_id: _builtins.str
@@ -843,6 +852,17 @@ class UpdateRunRequest(_message.Message):
     is refused if max_evaluations is spent and not raised, and changes nothing in a
     run that has not finished, a table, or a problem that is proven impossible.
     """
+    retry_failed: _builtins.bool
+    """Offers an external run's failed designs again, as new candidates (the latest
+    20,000), and gives back the budget that they spent. The failures stay on record.
+    It ends a pause, and reopens a finished run. Raising max_evaluations does the
+    same if the run is paused, or has ended on failures that would have paused it
+    or with no success at all.
+    """
+    resume: _builtins.bool
+    """Ends a pause without retrying. It then takes three times as many failures in a
+    row to pause the run again.
+    """
     @_builtins.property
     def limits(self) -> _run_pb2.Limits:
         """Replaces all earlier limits; with no items, it lifts them. An open query that
@@ -863,10 +883,12 @@ class UpdateRunRequest(_message.Message):
         max_evaluations: _builtins.int | None = ...,
         more_queries: _builtins.int | None = ...,
         search_more: _builtins.bool = ...,
+        retry_failed: _builtins.bool = ...,
+        resume: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_final_generations", b"_final_generations", "_max_evaluations", b"_max_evaluations", "_max_queries", b"_max_queries", "_more_queries", b"_more_queries", "_target_loss", b"_target_loss", "final_generations", b"final_generations", "limits", b"limits", "max_evaluations", b"max_evaluations", "max_queries", b"max_queries", "more_queries", b"more_queries", "target_loss", b"target_loss"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_final_generations", b"_final_generations", "_max_evaluations", b"_max_evaluations", "_max_queries", b"_max_queries", "_more_queries", b"_more_queries", "_target_loss", b"_target_loss", "final_generations", b"final_generations", "limits", b"limits", "max_evaluations", b"max_evaluations", "max_queries", b"max_queries", "more_queries", b"more_queries", "request_id", b"request_id", "run_id", b"run_id", "search_more", b"search_more", "target_loss", b"target_loss"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_final_generations", b"_final_generations", "_max_evaluations", b"_max_evaluations", "_max_queries", b"_max_queries", "_more_queries", b"_more_queries", "_target_loss", b"_target_loss", "final_generations", b"final_generations", "limits", b"limits", "max_evaluations", b"max_evaluations", "max_queries", b"max_queries", "more_queries", b"more_queries", "request_id", b"request_id", "resume", b"resume", "retry_failed", b"retry_failed", "run_id", b"run_id", "search_more", b"search_more", "target_loss", b"target_loss"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__final_generations: _TypeAlias = _typing.Literal["final_generations"]  # noqa: Y015
     _WhichOneofArgType__final_generations: _TypeAlias = _typing.Literal["_final_generations", b"_final_generations"]  # noqa: Y015

@@ -69,6 +69,7 @@ class Settings(_message.Message):
     MAX_EVALUATIONS_FIELD_NUMBER: _builtins.int
     ADAPTIVE_EFFORT_FIELD_NUMBER: _builtins.int
     SHORTLIST_SIZE_FIELD_NUMBER: _builtins.int
+    PAUSE_AFTER_FAILURES_FIELD_NUMBER: _builtins.int
     SVM_RANK_FIELD_NUMBER: _builtins.int
     BAYESIAN_FIELD_NUMBER: _builtins.int
     seed: _builtins.int
@@ -108,6 +109,11 @@ class Settings(_message.Message):
     its queries at telling that set from the rest, dominated solutions included,
     and goes on until it is sure of the set too. Default 1.
     """
+    pause_after_failures: _builtins.int
+    """An external run pauses after this many failed evaluations in a row, or after
+    three times as many as any earlier run of failures if that is more. 0 never
+    pauses it. Default 10.
+    """
     @_builtins.property
     def svm_rank(self) -> Global___SvmRankSettings:
         """Support vector ranking, as published with BC-EMO."""
@@ -129,12 +135,13 @@ class Settings(_message.Message):
         max_evaluations: _builtins.int | None = ...,
         adaptive_effort: _builtins.bool | None = ...,
         shortlist_size: _builtins.int | None = ...,
+        pause_after_failures: _builtins.int | None = ...,
         svm_rank: Global___SvmRankSettings | None = ...,
         bayesian: Global___BayesianSettings | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_adaptive_effort", b"_adaptive_effort", "_final_generations", b"_final_generations", "_generations_per_query", b"_generations_per_query", "_initial_generations", b"_initial_generations", "_max_evaluations", b"_max_evaluations", "_max_queries", b"_max_queries", "_population_size", b"_population_size", "_query_size", b"_query_size", "_seed", b"_seed", "_shortlist_size", b"_shortlist_size", "adaptive_effort", b"adaptive_effort", "bayesian", b"bayesian", "final_generations", b"final_generations", "generations_per_query", b"generations_per_query", "initial_generations", b"initial_generations", "learner", b"learner", "max_evaluations", b"max_evaluations", "max_queries", b"max_queries", "population_size", b"population_size", "query_size", b"query_size", "seed", b"seed", "shortlist_size", b"shortlist_size", "svm_rank", b"svm_rank"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_adaptive_effort", b"_adaptive_effort", "_final_generations", b"_final_generations", "_generations_per_query", b"_generations_per_query", "_initial_generations", b"_initial_generations", "_max_evaluations", b"_max_evaluations", "_max_queries", b"_max_queries", "_pause_after_failures", b"_pause_after_failures", "_population_size", b"_population_size", "_query_size", b"_query_size", "_seed", b"_seed", "_shortlist_size", b"_shortlist_size", "adaptive_effort", b"adaptive_effort", "bayesian", b"bayesian", "final_generations", b"final_generations", "generations_per_query", b"generations_per_query", "initial_generations", b"initial_generations", "learner", b"learner", "max_evaluations", b"max_evaluations", "max_queries", b"max_queries", "pause_after_failures", b"pause_after_failures", "population_size", b"population_size", "query_size", b"query_size", "seed", b"seed", "shortlist_size", b"shortlist_size", "svm_rank", b"svm_rank"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_adaptive_effort", b"_adaptive_effort", "_final_generations", b"_final_generations", "_generations_per_query", b"_generations_per_query", "_initial_generations", b"_initial_generations", "_max_evaluations", b"_max_evaluations", "_max_queries", b"_max_queries", "_population_size", b"_population_size", "_query_size", b"_query_size", "_seed", b"_seed", "_shortlist_size", b"_shortlist_size", "adaptive_effort", b"adaptive_effort", "bayesian", b"bayesian", "final_generations", b"final_generations", "generations_per_query", b"generations_per_query", "initial_generations", b"initial_generations", "learner", b"learner", "max_evaluations", b"max_evaluations", "max_queries", b"max_queries", "population_size", b"population_size", "query_size", b"query_size", "seed", b"seed", "shortlist_size", b"shortlist_size", "svm_rank", b"svm_rank"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_adaptive_effort", b"_adaptive_effort", "_final_generations", b"_final_generations", "_generations_per_query", b"_generations_per_query", "_initial_generations", b"_initial_generations", "_max_evaluations", b"_max_evaluations", "_max_queries", b"_max_queries", "_pause_after_failures", b"_pause_after_failures", "_population_size", b"_population_size", "_query_size", b"_query_size", "_seed", b"_seed", "_shortlist_size", b"_shortlist_size", "adaptive_effort", b"adaptive_effort", "bayesian", b"bayesian", "final_generations", b"final_generations", "generations_per_query", b"generations_per_query", "initial_generations", b"initial_generations", "learner", b"learner", "max_evaluations", b"max_evaluations", "max_queries", b"max_queries", "pause_after_failures", b"pause_after_failures", "population_size", b"population_size", "query_size", b"query_size", "seed", b"seed", "shortlist_size", b"shortlist_size", "svm_rank", b"svm_rank"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__adaptive_effort: _TypeAlias = _typing.Literal["adaptive_effort"]  # noqa: Y015
     _WhichOneofArgType__adaptive_effort: _TypeAlias = _typing.Literal["_adaptive_effort", b"_adaptive_effort"]  # noqa: Y015
@@ -148,6 +155,8 @@ class Settings(_message.Message):
     _WhichOneofArgType__max_evaluations: _TypeAlias = _typing.Literal["_max_evaluations", b"_max_evaluations"]  # noqa: Y015
     _WhichOneofReturnType__max_queries: _TypeAlias = _typing.Literal["max_queries"]  # noqa: Y015
     _WhichOneofArgType__max_queries: _TypeAlias = _typing.Literal["_max_queries", b"_max_queries"]  # noqa: Y015
+    _WhichOneofReturnType__pause_after_failures: _TypeAlias = _typing.Literal["pause_after_failures"]  # noqa: Y015
+    _WhichOneofArgType__pause_after_failures: _TypeAlias = _typing.Literal["_pause_after_failures", b"_pause_after_failures"]  # noqa: Y015
     _WhichOneofReturnType__population_size: _TypeAlias = _typing.Literal["population_size"]  # noqa: Y015
     _WhichOneofArgType__population_size: _TypeAlias = _typing.Literal["_population_size", b"_population_size"]  # noqa: Y015
     _WhichOneofReturnType__query_size: _TypeAlias = _typing.Literal["query_size"]  # noqa: Y015
@@ -170,6 +179,8 @@ class Settings(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__max_evaluations) -> _WhichOneofReturnType__max_evaluations | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__max_queries) -> _WhichOneofReturnType__max_queries | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__pause_after_failures) -> _WhichOneofReturnType__pause_after_failures | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__population_size) -> _WhichOneofReturnType__population_size | None: ...
     @_typing.overload

@@ -50,6 +50,18 @@ def stop_asking(state: RunState) -> RunState:
     return next_revision(state)
 
 
+def finished_now(state: RunState) -> RunState:
+    """The run with the best that it has found, and with no more queries or search."""
+    if state.progress.is_finished:
+        return state
+    state = _begin_final_search(_with_current_archive(state), FinishReason.STOPPED_ASKING)
+    generation = state.progress.generation
+    # As though the final search had run its length, so that new limits do not resume it.
+    start = generation - state.settings.final_generations
+    state = state.with_progress(final_search_start=start, pause_generation=generation)
+    return next_revision(_past_final_search(steering.steered(state)))
+
+
 def finished_without_solutions(state: RunState) -> RunState:
     state = _begin_final_search(state, FinishReason.ALL_EVALUATIONS_FAILED)
     return state.with_progress(is_finished=True, pause_generation=state.progress.generation)

@@ -27,6 +27,7 @@ class Settings(Struct, frozen=True):
     limits: tuple[Limit, ...] = ()
     adaptive_effort: bool = False  # The default of the API depends on the other settings.
     shortlist_size: int = 1
+    pause_after_failures: int = 10  # In a row, in an external run; 0 for never.
 
     def searches(self) -> bool:
         """Whether the population ever changes, which a table's does not."""

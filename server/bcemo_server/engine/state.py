@@ -71,21 +71,37 @@ class Progress(Struct, frozen=True):
     hard_solves: int = 0  # In which HiGHS ran out of nodes, and found nothing better.
     was_extended: bool = False  # Whether the person has asked it to search more.
     clash: tuple[int, ...] = ()  # Constraints that no design can meet together.
-    # The rest is for an external run, whose nth candidate is its nth evaluation.
+    # The rest is for an external run.
     proposed_count: int = 0
     is_populated: bool = True  # False until the first batch is complete.
     latest_failure: str = ""
+    # Failures that were offered again as new candidates. They are not among the counts above.
+    retried_count: int = 0
+    # The results of the open batch, and the failures among them, that have been counted already.
+    early_count: int = 0
+    early_failure_count: int = 0
+    paused_after: int = 0  # The failures in a row that have stopped its leases; 0 if none have.
+
+    @property
+    def is_paused(self) -> bool:
+        return self.paused_after > 0
 
 
 def open_batch(settings: Settings, progress: Progress) -> range:
     """The numbers of the candidates that the run waits for, without any past a lowered budget."""
-    end = min(progress.proposed_count, settings.max_evaluations or progress.proposed_count)
-    return range(progress.evaluation_count, 0 if progress.is_finished else end)
+    return range(0) if progress.is_finished else latest_batch(settings, progress)
+
+
+def latest_batch(settings: Settings, progress: Progress) -> range:
+    """The open batch, or the one that a finished run would wait for if it were reopened."""
+    start = progress.evaluation_count + progress.retried_count - progress.early_count
+    budget = settings.max_evaluations or progress.proposed_count
+    return range(start, min(progress.proposed_count, budget + progress.retried_count))
 
 
 class Proposal(Struct, frozen=True):
     designs: Floats  # For workers to evaluate.
-    known: Solutions  # Starting solutions, which must never be offered to them.
+    retried: tuple[int, ...] = ()  # For a retry, the number of each design's failed candidate.
 
 
 class Summary(Struct, frozen=True):

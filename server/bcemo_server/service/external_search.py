@@ -8,13 +8,13 @@ import numpy as np
 from bcemo_server.arrays import Floats
 from bcemo_server.engine.generations import batches
 from bcemo_server.engine.settings import Settings
-from bcemo_server.engine.state import RunState, open_batch
+from bcemo_server.engine.state import RunState, latest_batch, open_batch
 from bcemo_server.engine.strategies.kinds import strategy_for
 from bcemo_server.problems.criteria import Criteria
 from bcemo_server.search.population import Solutions
 from bcemo_server.service.repository import Repository
 from bcemo_server.store.clock import now
-from bcemo_server.store.runs.candidates import Result
+from bcemo_server.store.records import Result
 
 
 class ExternalSearch:
@@ -22,6 +22,7 @@ class ExternalSearch:
         problem = runs.problem(run_id)
         self._run_id = run_id
         self._candidates = runs.store.candidates
+        self._evaluations = runs.store.evaluations
         self._schema = problem.schema
         self._strategy = strategy_for(problem, settings)
 
@@ -31,17 +32,28 @@ class ExternalSearch:
             return self._offer(state)
         if state.proposal or self._candidates.is_awaited(self._run_id, batch, now()):
             return state
-        if (rows := self._candidates.results(self._run_id, batch, now())) is None:
+        self._candidates.fail_abandoned(self._run_id, batch, now())
+        solutions, failure = self._results(batch)
+        if len(solutions) < len(batch):
             return state
-        designs, results = zip(*rows, strict=True)
-        failure = next((result.failure for result in reversed(results) if result.failure), "")
-        solutions = self._solutions(np.array(designs), results)
         return batches.complete(state, self._schema, solutions, failure)
+
+    def with_results_so_far(self, state: RunState) -> RunState:
+        """The run once it has counted, and taken in, every result that has been reported."""
+        batch = latest_batch(state.settings, state.progress)
+        return batches.take_early(state, self._schema, *self._results(batch))
+
+    def _results(self, batch: range) -> tuple[Solutions, str]:
+        """Those of the batch that are in, and the reason for the last failure among them."""
+        rows = self._candidates.results(self._run_id, batch)
+        designs = np.array([design for design, _ in rows]).reshape(-1, len(self._schema.variables))
+        failure = next((result.failure for _, result in reversed(rows) if result.failure), "")
+        return self._solutions(designs, [result for _, result in rows]), failure
 
     def _offer(self, state: RunState) -> RunState:
         # Not cut to the budget yet, since designs with a recorded result cost nothing.
         designs = self._strategy.next_designs(state, state.settings.population_size)
-        results = self._candidates.recall(self._run_id, designs)
+        results = self._evaluations.recall(self._run_id, designs)
         is_new = np.array([result is None for result in results], np.bool_)
         recalled = self._solutions(designs[~is_new], list(filter(None, results)))
         return batches.offer(state, designs[is_new], recalled)

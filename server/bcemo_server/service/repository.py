@@ -1,5 +1,7 @@
 """The store as the use cases see it, with small caches of what is slow to rebuild."""
 
+from collections.abc import Sequence
+
 from cachetools import LRUCache
 
 from bcemo_server.engine.results.standings import Standings
@@ -9,7 +11,7 @@ from bcemo_server.problems.kinds import ProblemSpec
 from bcemo_server.problems.problem import Problem
 from bcemo_server.service.validation import checks
 from bcemo_server.store.clock import now
-from bcemo_server.store.records import Loaded, Receipt, RunRecord
+from bcemo_server.store.records import Given, Loaded, Receipt, RunRecord
 from bcemo_server.store.runs.run_store import RunStore
 
 _STATE_BYTES = 64_000_000
@@ -31,8 +33,9 @@ class Repository:
         problem: Problem,
         state: RunState,
         receipt: Receipt | None,
+        given: Sequence[Given],
     ) -> None:
-        self.store.create(record, spec, problem, state, receipt)
+        self.store.create(record, spec, problem, state, receipt, given)
         self._problems[record.id] = problem
 
     def record(self, run_id: str) -> RunRecord:

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
+from bcemo_server.arrays import Floats
 from bcemo_server.engine.people.log import Entry, Query
 from bcemo_server.engine.results.summary import summarise
 from bcemo_server.engine.state import RunState, Summary
@@ -67,6 +68,40 @@ class RunRecord(Struct, frozen=True):
 class Lease(NamedTuple):
     number: int  # Of the candidate.
     attempt: int  # How often the candidate has been leased, this time included.
+
+
+class Result(Struct, frozen=True):
+    values: tuple[float, ...] = ()  # Raw objectives, then constraints; none if it failed.
+    failure: str = ""
+    attributes: dict[str, str] = {}  # Whatever else the worker returned.
+
+
+class Given(NamedTuple):
+    """A starting solution of an external run."""
+
+    design: Floats
+    label: str
+    result: Result | None
+
+
+class Evaluation(Struct, frozen=True, kw_only=True):
+    """A candidate with all that is known of it. Times are None if an earlier version stored it."""
+
+    number: int  # In the order of offering. Starting solutions with a result are below 0.
+    design: Floats
+    result: Result | None
+    position: int | None  # In the order of results, in which starting solutions are below 0 too.
+    label: str
+    first_lease_time: int | None
+    lease_time: int | None  # When the latest lease began.
+    lease_expiry: int  # 0 unless a lease holds, or has expired.
+    report_time: int | None
+    retry_of: int | None  # The number of the failed candidate that this one tries again.
+    retry_number: int | None  # That of the candidate that tries this one again.
+
+    @property
+    def has_failed(self) -> bool:
+        return bool(self.result and self.result.failure)
 
 
 class Receipt(Struct, frozen=True):

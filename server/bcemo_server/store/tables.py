@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-FORMAT_VERSION = "0004"
+FORMAT_VERSION = "0005"
 
 metadata = sa.MetaData()
 
@@ -86,7 +86,9 @@ CANDIDATE_BYTES = (
     500  # A row and its index entries cost about as much to write as a blob this long.
 )
 
-# The designs of an external run. Leases and reports change nothing else.
+UNLEASED = 0  # The lease_expiry of a candidate that nobody has taken, or that was given back.
+
+# The designs of an external run. Leases and reports change nothing else but the run's tally.
 candidates = sa.Table(
     "candidates",
     metadata,
@@ -99,13 +101,26 @@ candidates = sa.Table(
     sa.Column("expiry_count", sa.BigInteger, nullable=False),  # Not counting the latest lease.
     sa.Column("result", sa.LargeBinary),
     sa.Column("lease_token_id", sa.Text),  # Of the latest lease's holder, if that has an id.
+    sa.Column("position", sa.BigInteger),  # In the order of results. Set with the result.
+    sa.Column("first_lease_time", sa.BigInteger),
+    sa.Column("lease_time", sa.BigInteger),  # When the latest lease began.
+    sa.Column("report_time", sa.BigInteger),
+    sa.Column("retry_number", sa.BigInteger),  # Of the candidate that tries this failed one again.
+    sa.Column("retry_of", sa.BigInteger),  # The same link, from its other end.
+    sa.Column("label", sa.Text),  # A starting solution's.
     sa.Index("candidates_by_design", "run_id", "digest"),
+    sa.Index("candidates_by_position", "run_id", "position", unique=True),
     sa.Index(
         "candidates_on_last_lease",
         "lease_expiry",
         sqlite_where=ON_LAST_LEASE,
         postgresql_where=ON_LAST_LEASE,
     ),
+)
+
+# An external run's `Tally`.
+tallies = sa.Table(
+    "tallies", metadata, _run_id(), sa.Column("content", sa.LargeBinary, nullable=False)
 )
 
 # A run's tokens outlive it, so `run_id` is no foreign key.
@@ -123,4 +138,10 @@ tokens = sa.Table(
     sa.Column("participant_id", sa.Text, nullable=False),
     sa.Index("tokens_by_digest", "digest", unique=True),
     sa.Index("tokens_by_run", "run_id", "create_time", "id"),
+)
+
+# Looked up at each lease, so that no revocation can miss a lease that is being taken meanwhile.
+HOLDER_IS_LOCKED_OUT = sa.exists().where(
+    tokens.c.id == candidates.c.lease_token_id,
+    tokens.c.revoked | (tokens.c.expire_time <= sa.bindparam("now", type_=sa.BigInteger)),
 )

@@ -56,9 +56,7 @@ def start(
         state = state.with_participant(
             state.sole_participant.relearned(for_learning(settings.seed))
         )
-    return (
-        replace(state, proposal=Proposal(designs, starting.solutions)) if schema.external else state
-    )
+    return replace(state, proposal=Proposal(designs)) if schema.external else state
 
 
 def populated(state: RunState, schema: ProblemSchema, reported: Solutions) -> RunState:

@@ -53,6 +53,8 @@ def run_message(record: RunRecord) -> run_pb2.Run:
         external=schema.external,
         batch_size=len(batch),
         latest_failure=progress.latest_failure,
+        paused=progress.is_paused and not progress.is_finished,
+        failures_in_a_row=0 if progress.is_finished else progress.paused_after,
         skipped_rows=schema.skipped_rows,
         exclusions=map(exclusion_message, schema.exclusions),
         keep_gaps=schema.keeps_gaps,

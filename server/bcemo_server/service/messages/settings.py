@@ -32,6 +32,7 @@ _RANGES: dict[str, tuple[float, float]] = {
     "query_size": (2, quotas.QUERY_SIZE),
     "shortlist_size": (1, quotas.SHORTLIST),
     "max_evaluations": (1, quotas.WHOLE_MAGNITUDE),
+    "pause_after_failures": (0, 2**31 - 1),
 }
 _TARGET: dict[str, tuple[float, float]] = {"target_loss": (0, 1)}
 _SVM_RANGES: dict[str, tuple[float, float]] = {

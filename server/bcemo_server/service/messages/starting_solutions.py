@@ -1,5 +1,6 @@
 """Starting solutions: from messages to checked arrays."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -15,7 +16,9 @@ from bcemo_server.problems.problem import Problem
 from bcemo_server.problems.schema import Array, ProblemSchema, Variable
 from bcemo_server.search.duplicates import without_repeats
 from bcemo_server.search.population import Solutions
+from bcemo_server.service.messages.evaluations import read_result
 from bcemo_server.service.validation import checks, quotas
+from bcemo_server.store.records import Given, Result
 
 _FIELD = "starting_solutions"
 _ROUNDING = 1e-12  # The relative error that is forgiven: that of some sums in a spreadsheet.
@@ -23,40 +26,43 @@ _ROUNDING = 1e-12  # The relative error that is forgiven: that of some sums in a
 
 def read_starting_solutions(
     messages: Sequence[pb.StartingSolution], problem: Problem, settings: Settings
-) -> StartingSolutions | None:
+) -> tuple[StartingSolutions | None, list[Given]]:
+    """Each design once, for the search; and every one as it was given, for the record."""
     if not messages:
-        return None
+        return None, []
     schema = problem.schema
     if not schema.variables:
         raise invalid(_FIELD, "are for a search; in a table, add them as rows")
-    ends = np.cumsum([len(schema.variables), len(schema.objectives), len(schema.constraints)])
-    most = min(quotas.POPULATION, quotas.POPULATION_NUMBERS // (ends[-1] + problem.scratch_width))
-    rows = checks.each(_FIELD, messages, lambda message: _row(message, schema), int(most))
-    given = np.array([row[: ends[0]] for row in rows])
-    designs = _designs(given, problem, [message.label for message in messages])
-    for row, design in zip(rows, designs.tolist(), strict=True):
-        row[: ends[0]] = design
-    valued = np.array([row for row in rows if len(row) > ends[0]]).reshape(-1, ends[-1])
-    variables, objectives, constraints = np.split(valued, ends[:2], axis=1)
-    solutions = Solutions(
-        variables.copy(), Criteria(schema).costs(objectives), constraints, objectives
-    )
-    solutions = solutions.head(0).union(solutions)
+    width = len(schema.variables) + len(schema.objectives) + len(schema.constraints)
+    most = min(quotas.POPULATION, quotas.POPULATION_NUMBERS // (width + problem.scratch_width))
+    results = checks.each(_FIELD, messages, lambda message: _result(message, schema), most)
+    labels = [message.label for message in messages]
+    designs = _designs(np.array([message.variables[:] for message in messages]), problem, labels)
+    given = list(map(Given, designs, labels, results))
+    solutions = _solutions(designs, results, schema)
     designs = without_repeats(designs, solutions.variables)
     if len(designs) > (budget := settings.max_evaluations or len(designs)):
         raise over_quota(_FIELD, "to evaluate within max_evaluations", len(designs), budget)
-    return StartingSolutions(designs, solutions)
+    return StartingSolutions(designs, solutions), given
 
 
-def _row(message: pb.StartingSolution, schema: ProblemSchema) -> list[float]:
-    """The variables, followed by the objectives and constraints if those are given."""
+def _result(message: pb.StartingSolution, schema: ProblemSchema) -> Result | None:
     checks.text("label", message.label)
     checks.one_each("variables", message.variables, len(schema.variables), "variable")
-    if not (schema.external and (message.objectives or message.constraints)):
-        return message.variables[:]
-    checks.one_each("objectives", message.objectives, len(schema.objectives), "objective")
-    checks.one_each("constraints", message.constraints, len(schema.constraints), "constraint")
-    return [*message.variables, *message.objectives, *message.constraints]
+    is_given = message.objectives or message.constraints or message.failure
+    return read_result(message, schema) if schema.external and is_given else None
+
+
+def _solutions(
+    designs: Floats, results: Sequence[Result | None], schema: ProblemSchema
+) -> Solutions:
+    """Each design that has a result, with its first success if it has any, and otherwise NaN."""
+    count = len(schema.objectives)
+    failed = (math.nan,) * (count + len(schema.constraints))
+    values = np.array([one.values or failed for one in results if one]).reshape(-1, len(failed))
+    raw, known = values[:, :count], designs[[one is not None for one in results]]
+    solutions = Solutions(known, Criteria(schema).costs(raw), values[:, count:], raw)
+    return solutions.head(0).union(solutions.finite()).union(solutions)
 
 
 def _designs(given: Floats, problem: Problem, labels: Sequence[str]) -> Floats:

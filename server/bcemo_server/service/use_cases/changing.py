@@ -10,6 +10,7 @@ from bcemo_server.service.context import Call
 from bcemo_server.service.messages import replies
 from bcemo_server.service.messages.schemas import read_limits
 from bcemo_server.service.messages.settings import read_budgets
+from bcemo_server.service.use_cases import recovering
 from bcemo_server.service.use_cases.inheriting import is_visible
 from bcemo_server.service.validation import checks
 from bcemo_server.service.validation.request_ids import receipt_for
@@ -51,5 +52,6 @@ def update_run(call: Call, request: pb.UpdateRunRequest) -> pb.UpdateRunResponse
                     Code.FAILED_PRECONDITION, "EVALUATIONS_SPENT", message, "search_more"
                 )
             state = updates.search_more(state, problem)
+        state = recovering.recovered(call.runs, loaded, state, request)
         record = call.runs.commit(loaded, state, receipt)
     return pb.UpdateRunResponse(run=replies.run_message(record))

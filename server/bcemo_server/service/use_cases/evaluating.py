@@ -1,6 +1,5 @@
 """LeaseEvaluations, RenewLeases and SubmitEvaluations."""
 
-import math
 import re
 from collections.abc import Sequence
 
@@ -14,18 +13,18 @@ from bcemo_server.problems.problem import Problem
 from bcemo_server.service.calls import Continuation
 from bcemo_server.service.context import Call
 from bcemo_server.service.messages import replies
+from bcemo_server.service.messages.evaluations import read_result
 from bcemo_server.service.repository import Repository
-from bcemo_server.service.use_cases import searching
+from bcemo_server.service.use_cases import recovering, searching
 from bcemo_server.service.validation import checks, lease_terms, quotas
 from bcemo_server.service.validation.request_ids import receipt_for
 from bcemo_server.store.clock import now
-from bcemo_server.store.records import Lease, RunRecord
-from bcemo_server.store.runs.candidates import Result, Terms
+from bcemo_server.store.records import Lease, Result, RunRecord
+from bcemo_server.store.runs.candidates import Terms
 
 _CANDIDATE_ID = re.compile(r"c([1-9][0-9]{0,15})")
 _LEASE_ID = re.compile(_CANDIDATE_ID.pattern + r"-([1-9][0-9]{0,8})")
 _CANDIDATE_BYTES = 64  # Beside its variables.
-_FAILURE_LENGTH = 1000
 
 
 def lease_evaluations(
@@ -34,11 +33,12 @@ def lease_evaluations(
     """One attempt. The transport does the waiting, which must not occupy a job process."""
     duration = lease_terms.lease_microseconds(request)
     wanted = checks.between("max_count", request.max_count, 0, 2**31 - 1) or 1
-    record = _external(call.runs, request.run_id)
+    record = recovering.paused_if_due(call.runs, _external(call.runs, request.run_id))
     problem = call.runs.problem(record.id)
     size = 8 * len(record.schema.variables) + problem.caption_bytes + _CANDIDATE_BYTES
     most = quotas.SOLUTIONS_BYTES // size
-    batch, leased = open_batch(record.summary.settings, record.summary.progress), []
+    progress, leased = record.summary.progress, []
+    batch = range(0) if progress.is_paused else open_batch(record.summary.settings, progress)
     # Workers choose their ids unaware of each other, so each token has its own.
     receipt = receipt_for(request.request_id, request, scope=f"lease {call.grant.token_id} ")
     if batch or receipt:
@@ -84,6 +84,7 @@ def submit_evaluations(
     try:
         if searching.can_advance(call.runs, record):
             record, _ = searching.advance(call.runs, record.id)
+        record = recovering.paused_if_due(call.runs, record)
     except ConflictError:
         if call.resumed:
             raise
@@ -100,11 +101,14 @@ def _report(
     results = checks.each(
         "results",
         request.results,
-        lambda result: (_number(result.candidate_id, record), _result(result, record)),
+        lambda result: (_number(result.candidate_id, record), read_result(result, record.schema)),
         quotas.POPULATION,
         required=False,
     )
-    recorded = runs.store.candidates.report(record.id, dict(reversed(results)))
+    firsts: dict[int, Result] = {}
+    for number, result in results:
+        firsts.setdefault(number, result)
+    recorded = runs.store.candidates.report(record.id, firsts, now())
     ignored = []
     for message, (number, _) in zip(request.results, results, strict=True):
         if number not in recorded:
@@ -133,17 +137,3 @@ def _lease(lease_id: str) -> Lease:
     if not (match := _LEASE_ID.fullmatch(lease_id)):
         raise invalid("", f"{quoted(lease_id)} is not the lease_id of a candidate")
     return Lease(int(match[1]) - 1, int(match[2]))
-
-
-def _result(message: pb.EvaluationResult, record: RunRecord) -> Result:
-    if message.failure:
-        return Result(failure=message.failure[:_FAILURE_LENGTH])
-    schema = record.schema
-    checks.one_each("objectives", message.objectives, len(schema.objectives), "objective")
-    checks.one_each("constraints", message.constraints, len(schema.constraints), "constraint")
-    objectives, constraints = message.objectives[:], message.constraints[:]
-    if not all(map(math.isfinite, values := objectives + constraints)):
-        place = [math.isfinite(value) for value in values].index(False)
-        names = [part.name for part in schema.objectives] + [c.name for c in schema.constraints]
-        return Result(failure=f"{quoted(names[place])} was {values[place]}")
-    return Result(tuple(values))

@@ -26,14 +26,14 @@ def create_run(call: Call, request: pb.CreateRunRequest) -> pb.CreateRunResponse
     name = checks.text("display_name", request.display_name)
     spec, problem = read_problem(request.problem)
     settings = read_settings(request.settings, problem)
-    starting = read_starting_solutions(request.starting_solutions, problem, settings)
+    starting, given = read_starting_solutions(request.starting_solutions, problem, settings)
     log = inherited_log(call, request.answers_from_run_id, problem.schema)
     state = start(problem, settings, starting, log)
     record = RunRecord.new(secrets.token_hex(8), call.grant.principal, name, now(), problem, state)
     run = replies.run_message(record)
     if (size := run.ByteSize()) > quotas.RUN_BYTES:
         raise over_quota("problem", "bytes of names, choices and formulas", size, quotas.RUN_BYTES)
-    call.runs.create(record, spec, problem, state, receipt)
+    call.runs.create(record, spec, problem, state, receipt, given)
     return pb.CreateRunResponse(run=run)
 
 

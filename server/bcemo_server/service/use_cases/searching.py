@@ -9,6 +9,7 @@ from bcemo.v1 import run_service_pb2 as pb
 from bcemo_server.engine import schedule
 from bcemo_server.engine.generations.local import LocalSearch
 from bcemo_server.engine.state import RunState, open_batch
+from bcemo_server.errors import Code, RefusalError
 from bcemo_server.service.calls import Continuation
 from bcemo_server.service.context import Call
 from bcemo_server.service.external_search import ExternalSearch
@@ -41,7 +42,9 @@ def step(call: Call, request: pb.StepRequest) -> pb.StepResponse | Continuation:
     else:
         target = None if most_generations is None else state.progress.generation + most_generations
         goal = Continuation(target, _opened_query_count(state))
-        if request.stop_asking:
+        if request.stop_searching:
+            state = _finished_now(call.runs, loaded.record, state)
+        elif request.stop_asking:
             state = schedule.stop_asking(state)
     done, searches = False, state is loaded.state
     # stop_asking is committed before any search, since a slow commit could keep losing conflicts to
@@ -59,6 +62,17 @@ def step(call: Call, request: pb.StepRequest) -> pb.StepResponse | Continuation:
     )
     record = call.runs.commit(loaded, state, receipt, yields=searches)
     return pb.StepResponse(run=replies.run_message(record)) if done else goal
+
+
+def _finished_now(runs: Repository, record: RunRecord, state: RunState) -> RunState:
+    if state.progress.is_finished:
+        return state
+    if record.schema.external:
+        state = ExternalSearch(runs, record.id, state.settings).with_results_so_far(state)
+    if not len(state.population):
+        message = "no evaluation has succeeded yet, so there is no best so far"
+        raise RefusalError(Code.FAILED_PRECONDITION, "NO_RESULT_YET", message, "stop_searching")
+    return schedule.finished_now(state)
 
 
 def get_query(call: Call, request: pb.GetQueryRequest) -> pb.GetQueryResponse | Continuation:

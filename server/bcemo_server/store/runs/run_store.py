@@ -18,9 +18,10 @@ from bcemo_server.problems.schema import ProblemSchema
 from bcemo_server.store import receipts
 from bcemo_server.store.database import Database
 from bcemo_server.store.encoding import decode, encode
-from bcemo_server.store.records import Loaded, LogRow, Receipt, RunRecord
-from bcemo_server.store.runs import deleting, states
+from bcemo_server.store.records import Given, Loaded, LogRow, Receipt, RunRecord
+from bcemo_server.store.runs import deleting, offering, states
 from bcemo_server.store.runs.candidates import CandidateStore
+from bcemo_server.store.runs.evaluations import EvaluationStore
 from bcemo_server.store.tables import parts, problems, runs
 from bcemo_server.store.tokens import TokenStore
 
@@ -53,6 +54,7 @@ class RunStore:
     def __init__(self, database: Database) -> None:
         self._database = database
         self.candidates = CandidateStore(database)
+        self.evaluations = EvaluationStore(database)
         self.tokens = TokenStore(database)
 
     def create(
@@ -62,6 +64,7 @@ class RunStore:
         problem: Problem,
         state: RunState,
         receipt: Receipt | None,
+        given: Sequence[Given] = (),
     ) -> None:
         """Raises ConflictError if the receipt's request id has created a run already."""
         run = {
@@ -84,6 +87,8 @@ class RunStore:
             connection.execute(problems.insert(), stated)
             states.add_parts(connection, state_parts)
             states.append(connection, record.id, None, state, record.create_time)
+            if record.schema.external:
+                offering.add_starting(connection, record.id, given)
 
     def created_by(self, owner: str, receipt: Receipt) -> RunRecord | None:
         """The run that the receipt's request has created, if it has been here before."""

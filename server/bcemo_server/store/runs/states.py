@@ -16,7 +16,7 @@ from bcemo_server.search.feasibility import Feasibility
 from bcemo_server.search.population import Population, Solutions
 from bcemo_server.store.encoding import decode, encode
 from bcemo_server.store.records import Loaded, LogRow, Part, RunRecord
-from bcemo_server.store.runs.candidates import add_candidates
+from bcemo_server.store.runs.offering import add_candidates, settle_streak
 from bcemo_server.store.tables import CANDIDATE_BYTES, log, parts
 
 PartRows = list[dict[str, Any]]
@@ -162,3 +162,5 @@ def append(
         connection.execute(_ADD_ENTRY, [entry | {"position": i} for i, entry in numbered])
     if state.proposal:
         add_candidates(connection, run_id, state.proposal, state.progress.proposed_count)
+    if old:
+        settle_streak(connection, run_id, old.progress, state.progress)

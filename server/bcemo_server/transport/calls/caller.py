@@ -156,4 +156,6 @@ class Caller:
 
 def _counts_generations(request: Message | None) -> bool:
     """Such Steps run one after another, so that each ends where it would have ended alone."""
-    return isinstance(request, StepRequest) and request.generations > 0 and not request.stop_asking
+    if not isinstance(request, StepRequest):
+        return False
+    return request.generations > 0 and not (request.stop_asking or request.stop_searching)

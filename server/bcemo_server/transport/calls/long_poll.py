@@ -27,6 +27,7 @@ async def lease_when_offered(
         run = response.run
         if response.candidates or run.state == RUN_STATE_FINISHED:
             return reply
+        may_get_some = run.batch_size and not run.paused
         with suppress(TimeoutError):
-            async with asyncio.timeout(min(left, _RETRY_SECONDS) if run.batch_size else left):
+            async with asyncio.timeout(min(left, _RETRY_SECONDS) if may_get_some else left):
                 await changes.after(run.id, run.revision)
