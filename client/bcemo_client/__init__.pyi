@@ -17,12 +17,13 @@ from .landscapes.results import Analysis, Evaluation
 from .models.candidates import Candidate, Design, Failure
 from .models.exclusions import Exclusion
 from .models.history import Preference
+from .models.objectives import Limit, Objective
 from .models.query import PreferenceId, Query, Turn
 from .models.recommendation import ExchangeRate, OptionScore, Recommendation, RunnerUp, Shortlisted
 from .models.settings import Bayesian, Settings, SvmRank
 from .models.tokens import RunToken
 from .models.variables import Array, Definition, Variable
-from .models.views import Limit, Objective, RunInfo, Solution
+from .models.views import RunInfo, Solution
 from .problems.problem import Problem, load_problem
 from .problems.tables import load_table
 from .simulation import SimulatedDecisionMaker, confusion, inattention, linear_taste

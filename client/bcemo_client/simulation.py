@@ -9,8 +9,9 @@ from typing import Any, Literal
 
 from bcemo_client.blocking import Run
 from bcemo_client.errors import InvalidInputError
+from bcemo_client.models.objectives import Objective
 from bcemo_client.models.query import Query, Recorded
-from bcemo_client.models.views import Objective, RunInfo, Solution
+from bcemo_client.models.views import RunInfo, Solution
 from bcemo_formats.names import hint
 
 # A solution's objectives: by name in a run, and otherwise any vector, such as a row of an array.
@@ -41,6 +42,9 @@ def confusion(gamma: float) -> Noise:
             one, other = list(first.values()), [second[name] for name in first]
         else:
             one, other = list(map(float, first)), list(map(float, second))
+        one, other = (
+            [0 if math.isnan(x) else x for x in values] for values in (one, other)
+        )  # Gaps.
         lengths = math.hypot(*one) * math.hypot(*other)
         product = sum(a * b for a, b in zip(one, other, strict=True))
         return ceiling(first, second) * max(product / lengths, 0) if lengths else 0
@@ -138,12 +142,20 @@ def weights_by_objective(weights: Mapping[str, float], run: RunInfo) -> dict[Obj
 def linear_taste(weights: Mapping[str, float], run: Run) -> ValueFunction:
     """A weighted sum of the objectives, each scaled to its range on the run's present front.
 
-    Directions are respected and units do not matter. Call it once the run has its first query.
+    What is better is respected, and units do not matter. Grades are taken to be equal steps, and a
+    gap to be the worst value of its column. Call it once the run has its first query.
     """
-    front = [solution for solution in run.population() if solution.front == 0]
-    factors = {}
+    solutions, terms = run.population(), []
     for objective, weight in weights_by_objective(weights, run.info).items():
-        column = [solution.objectives[objective.name] for solution in front]
+        cost = _cost_in(objective, solutions)
+        column = [cost(solution.objectives) for solution in solutions if solution.front == 0]
         if span := max(column, default=0) - min(column, default=0):
-            factors[objective.name] = (weight if objective.maximize else -weight) / span
-    return lambda objectives: sum(factor * objectives[name] for name, factor in factors.items())
+            terms.append((weight / span, cost))
+    return lambda objectives: -sum(factor * cost(objectives) for factor, cost in terms)
+
+
+def _cost_in(objective: Objective, solutions: Sequence[Solution]) -> ValueFunction:
+    name = objective.name
+    known = (s.objectives[name] for s in solutions if not math.isnan(s.objectives[name]))
+    worst = 0 if objective.grades else max(known, key=objective.cost, default=0)
+    return lambda values: objective.cost(worst if math.isnan(values[name]) else values[name])

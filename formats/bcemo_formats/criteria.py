@@ -7,8 +7,9 @@ import math
 from collections.abc import Sequence
 from typing import Protocol
 
+from bcemo_formats.documents import as_list, invalid, read_number
 from bcemo_formats.errors import InvalidInputError
-from bcemo_formats.names import hint
+from bcemo_formats.names import hint, quoted
 
 GAP = "unknown"  # What stands for a gap in text.
 _TRUTHS = {True: ("yes", "true"), False: ("no", "false")}
@@ -44,13 +45,37 @@ def what_is_better(objective: Described) -> str:
     return "higher is better" if objective.maximize else "lower is better"
 
 
+def improvement(objective: Described, amount: str) -> str:
+    """Such as "5 kg of mass", or "0.1 % of depth towards 61.5"."""
+    words = " ".join(filter(None, (amount, objective.unit, "of", objective.name)))
+    return words if objective.target is None else f"{words} towards {objective.target:.12g}"
+
+
+def grade_step(name: str, better: str, worse: str) -> str:
+    return f"{better} rather than {worse} for {name}"
+
+
+def read_value(name: str, grades: Sequence[str], value: object, path: str) -> float:
+    """A value of the objective `name`, from a number, a grade's word, or None for a gap."""
+    if grades and isinstance(value := as_list(value), str | bool) and value != "NaN":
+        try:
+            return grade_index(name, grades, value)
+        except InvalidInputError as error:
+            raise invalid(path, str(error)) from None
+    if type(value) is int and str(value) in grades and grades.index(str(value)) != value:
+        raise invalid(path, f'{value} could be a grade or an index; for the grade, write "{value}"')
+    return read_number(value, False, path)
+
+
 def grade_index(name: str, grades: Sequence[str], word: str | bool) -> int:
     """The place of `word`, in any letter case, among the grades of the objective `name`."""
     keys = list(map(grade_key, grades))
     for key in _TRUTHS[word] if isinstance(word, bool) else (grade_key(word),):
         if key in keys:
             return keys.index(key)
-    raise InvalidInputError(f'"{word}" is no grade of "{name}"{hint(str(word), grades)}')
+    raise InvalidInputError(
+        f"{quoted(str(word))} is no grade of {quoted(name)}{hint(str(word), grades)}"
+    )
 
 
 def grade_key(word: str) -> str:

@@ -14,6 +14,7 @@ from bcemo.v1.run_service_pb2 import CreateRunRequest
 from bcemo_formats.documents import invalid, key_for, read_document
 from bcemo_formats.errors import InvalidInputError
 from bcemo_formats.model_data.expanding import expand
+from bcemo_formats.model_data.rows import with_numbers
 from bcemo_formats.model_data.sheets import Surroundings
 from bcemo_formats.names import DISPLAY_NAME_LENGTH, nearest, plain
 from bcemo_formats.starting_solutions import read_starts
@@ -82,6 +83,8 @@ def _expanded(
             if data and kind == "external":
                 raise invalid("problem.external", "has no formulas to use data; take only labels")
             return {**problem, key: model}, data
+    if isinstance(table := problem.get(key := key_for(problem, "table")), Mapping):
+        return {**problem, key: with_numbers(table, "problem.table")}, []
     return problem, []
 
 

@@ -36,7 +36,7 @@ def test_rows_keep_their_place_in_the_file_through_leaving_resuming_and_exportin
     with (tmp_path / "out.csv").open(encoding="utf-8-sig", newline="") as file:
         ranking = list(csv.DictReader(file))
     assert {
-        int(row["row"]): [row["label"], row["Fuel"], f"{float(row['price']):.0f}"]
+        int(row["row"]): [row["label"], row["Fuel"], f"{float(row['price (EUR)']):.0f}"]
         for row in ranking
     } == {n: cells[:3] for n, cells in lines.items() if n > 3 and cells and n not in (12, 21)}
 
@@ -73,7 +73,7 @@ def test_example_ranks_every_complete_van(tmp_path):
     assert result.stdout.startswith("Rows left out: 12 21\n")
     headings, *rows = openpyxl.load_workbook(tmp_path / "vans.xlsx")["Ranking"].values
     best = dict(zip(headings, rows[0], strict=True))
-    assert (len(rows), best["price"] < 32_000) == (17, True)
+    assert (len(rows), best["price (EUR)"] < 32_000) == (17, True)
     assert f"Row {best['row']:.0f}: {best['label']}" in result.stdout
 
 

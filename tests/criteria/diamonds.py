@@ -1,5 +1,7 @@
 """A small, invented table with every kind of criterion."""
 
+import numpy as np
+
 CUTS = ["Fair", "Good", "Very Good", "Ideal"]
 OBJECTIVES = [
     {"name": "price", "unit": "$", "direction": "DIRECTION_MINIMIZE"},
@@ -20,7 +22,20 @@ ROWS = {
 
 def diamonds(rows=ROWS, objectives=OBJECTIVES, keep_gaps=True):
     listed = [
-        {"label": label, "objectives": ["NaN" if v != v else v for v in values]}
+        {"label": str(label), "objectives": ["NaN" if v != v else v for v in values]}
         for label, values in rows.items()
     ]
     return {"table": {"objectives": objectives, "rows": listed, "keep_gaps": keep_gaps}}
+
+
+def priced_diamonds(count=300, seed=1):
+    """Each grade costs about 100 more, and each point nearer the ideal depth about 30."""
+    rng = np.random.default_rng(seed)
+    cuts, depths = rng.integers(4, size=count), rng.normal(61.5, 1.5, count).round(1)
+    prices = (500 + 100 * cuts - 30 * abs(depths - 61.5) + rng.normal(0, 30, count)).round()
+    return diamonds(dict(enumerate(np.column_stack((prices, cuts, depths)).tolist())))
+
+
+def worth_with(worths):
+    """A simulated taste, in dollars, for which the cuts are worth these shares of 300."""
+    return lambda z: 300 * worths[int(z["cut"])] - z["price"] - 40 * abs(z["depth"] - 61.5)

@@ -12,10 +12,11 @@ from bcemo_client.aio.worker_loop import WorkerLoop
 from bcemo_client.errors import NoSolutionError, NotFoundError, StateError
 from bcemo_client.models.candidates import Candidate, Outcome, result_message
 from bcemo_client.models.history import Preference
+from bcemo_client.models.objectives import Limit, Value
 from bcemo_client.models.query import Opinions, Query, Turn, option_messages
 from bcemo_client.models.recommendation import OptionScore, Recommendation
 from bcemo_client.models.tokens import Role, RunToken
-from bcemo_client.models.views import Limit, RunInfo, Solution
+from bcemo_client.models.views import RunInfo, Solution
 from bcemo_client.workers.worker import Worker
 from bcemo_formats.documents import read_document
 
@@ -109,7 +110,7 @@ class AsyncRun:
             raise _no_solution(self.info)
         return Recommendation.from_message(response.recommendation, self.info)
 
-    async def score_options(self, options: Iterable[Mapping[str, float]]) -> list[OptionScore]:
+    async def score_options(self, options: Iterable[Mapping[str, Value]]) -> list[OptionScore]:
         """How much the person would like each of `options`, which need not be in the run."""
         request = pb.ScoreOptionsRequest(
             run_id=self.id, options=option_messages(options, self.info)
@@ -156,9 +157,7 @@ class AsyncRun:
             "target_loss": target_loss,
         }
         if limits is not None:
-            changes["limits"] = {
-                "items": [{"objective": name, **vars(limit)} for name, limit in limits.items()]
-            }
+            changes["limits"] = {"items": [self.info.limit_item(*item) for item in limits.items()]}
         return await self._update(changes)
 
     async def ask_more(self, count: int) -> RunInfo:

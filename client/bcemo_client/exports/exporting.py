@@ -1,8 +1,6 @@
 """A run's ranked population and answers, as JSON, CSV or a workbook."""
 
-import math
 from collections.abc import Sequence
-from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from textwrap import shorten
@@ -91,12 +89,4 @@ def _answer_columns(preferences: Sequence[Preference], info: RunInfo) -> list[Co
         ("", "answer"): [summaries[entry.id] for entry in entries],
         ("", "option"): [option for _, option, _ in rows],
     }
-    return with_headings(
-        cells | solution_cells([_known_part(solution) for _, _, solution in rows], info)
-    )
-
-
-def _known_part(solution: Solution) -> Solution:
-    """Without the objectives that were added after an earlier run's answer was given."""
-    known = {name: x for name, x in solution.objectives.items() if not math.isnan(x)}
-    return replace(solution, objectives=known)
+    return with_headings(cells | solution_cells([solution for _, _, solution in rows], info))

@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Literal, Self
 
 from bcemo.v1 import run_pb2
+from bcemo_client.models.objectives import grade_words
 from bcemo_client.models.views import RunInfo, Solution, read_solutions
 
 
@@ -28,6 +29,7 @@ class Preference:
     aspiration: Mapping[str, float]
     options: Sequence[Mapping[str, float]] = ()  # Of an observed choice, which has no `solutions`.
     chosen: int | None = None  # An index of `options`.
+    aspired_grades: Mapping[str, str] = field(default_factory=dict)  # As words.
 
     @classmethod
     def from_message(cls, message: run_pb2.Preference, run: RunInfo) -> Self:
@@ -35,6 +37,7 @@ class Preference:
         kind = answer.WhichOneof("kind") or "skip"
         assert kind != "top_ranking"  # The server records that as one of the other kinds.
         names = [objective.name for objective in run.objectives]
+        aspiration = dict(zip(names, answer.aspiration.objectives, strict=False))
         return cls(
             id=message.id,
             query_id=message.query_id or None,
@@ -47,7 +50,8 @@ class Preference:
             tiers=[tier.solution_ids[:] for tier in answer.ranking.tiers],
             pairs=[(pair.better_id, pair.worse_id) for pair in judged if not pair.tie],
             ties=[(pair.better_id, pair.worse_id) for pair in judged if pair.tie],
-            aspiration=dict(zip(names, answer.aspiration.objectives, strict=False)),
+            aspiration=aspiration,
+            aspired_grades=grade_words(aspiration, run.objectives) if aspiration else {},
             options=[dict(zip(names, o.objectives, strict=True)) for o in answer.observed.options],
             chosen=answer.observed.chosen if kind == "observed" else None,
         )
@@ -62,7 +66,11 @@ class Preference:
         parts = [" > ".join(" = ".join(number[name] for name in tier) for tier in self.tiers)]
         parts += [f"{number[better]} > {number[worse]}" for better, worse in self.pairs]
         parts += [f"{number[first]} = {number[second]}" for first, second in self.ties]
-        parts += [f"{name} about {x:g}" for name, x in self.aspiration.items() if not math.isnan(x)]
+        parts += [
+            f"{name} {self.aspired_grades.get(name) or f'about {value:.12g}'}"
+            for name, value in self.aspiration.items()
+            if not math.isnan(value)
+        ]
         parts += [] if self.chosen is None else [f"{self.chosen + 1} was chosen elsewhere"]
         parts += [f"{number[self.best_id]} is best"] if self.best_id else []
         return ", ".join(filter(None, parts)) or "skipped"

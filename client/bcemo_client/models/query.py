@@ -12,6 +12,7 @@ from typing_extensions import TypeVar
 from bcemo.v1 import preference_pb2 as pb
 from bcemo.v1.run_service_pb2 import Acknowledgement, SubmitPreferenceResponse
 from bcemo_client.errors import InvalidInputError
+from bcemo_client.models.objectives import Value
 from bcemo_client.models.views import RunInfo, Solution
 from bcemo_formats.documents import short_name
 
@@ -60,12 +61,12 @@ class Opinions(Generic[Recorded]):
         ]
         return self.submit(pb.Answer(comparisons=pb.Comparisons(pairs=judged)))
 
-    def aspire(self, objectives: Mapping[str, float]) -> Recorded:
+    def aspire(self, objectives: Mapping[str, Value]) -> Recorded:
         """Says that about these values, one for every objective, would be good."""
         values = self.info.in_order(objectives, "an aspiration")
         return self.submit(pb.Answer(aspiration=pb.Aspiration(objectives=values)))
 
-    def observe(self, options: Iterable[Mapping[str, float]], chosen: int) -> Recorded:
+    def observe(self, options: Iterable[Mapping[str, Value]], chosen: int) -> Recorded:
         """A choice made elsewhere: the index of one of `options`. It cannot answer a query."""
         if not 0 <= chosen < len(messages := option_messages(options, self.info)):
             raise InvalidInputError(f"chosen must be the index of an option, not {chosen}")
@@ -99,7 +100,7 @@ class Turn(Generic[Recorded]):
     query: Query[Recorded] | None
 
 
-def option_messages(options: Iterable[Mapping[str, float]], run: RunInfo) -> list[pb.Option]:
+def option_messages(options: Iterable[Mapping[str, Value]], run: RunInfo) -> list[pb.Option]:
     return [pb.Option(objectives=run.in_order(option, "an option")) for option in options]
 
 

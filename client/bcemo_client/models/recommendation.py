@@ -44,6 +44,8 @@ class ExchangeRate:
     likely: tuple[float, float] | None  # The amount's 80% credible interval.
     step: float  # A round amount of `objective` in which to present the rate.
     informative: bool  # Whether it is certain enough to show to a person.
+    better_grade: str = ""  # With grades, the rate is of the step to this from `worse_grade`.
+    worse_grade: str = ""
 
 
 @dataclass(frozen=True)
@@ -85,6 +87,8 @@ class Recommendation:
                     (rate.lower, rate.upper) if rate.HasField("lower") else None,
                     rate.step,
                     rate.informative,
+                    rate.better_grade,
+                    rate.worse_grade,
                 )
                 for rate in message.exchange_rates
             ],

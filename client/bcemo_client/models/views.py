@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any, Literal, Self, cast
 
-from bcemo.v1 import problem_pb2, run_pb2, settings_pb2
+from bcemo.v1 import run_pb2, settings_pb2
 from bcemo_client.errors import InvalidInputError
 from bcemo_client.garbage_collection import collector_paused
 from bcemo_client.models.exclusions import Exclusion
+from bcemo_client.models.objectives import Limit, Objective, Value, grade_words
 from bcemo_client.models.settings import Kernel, Settings
 from bcemo_client.models.variables import Array, Definition, Labelled, Variable, VariableValue
 from bcemo_formats.documents import short_name
@@ -43,44 +44,6 @@ LearningStatus = Literal[
 ]
 
 _MOST_CONSTRAINTS_NAMED = 20  # In a message; an array constraint may have hundreds of elements.
-
-
-@dataclass(frozen=True)
-class Objective:
-    name: str
-    unit: str
-    maximize: bool  # True with grades, and False with a target.
-    target: float | None = None
-    grades: tuple[str, ...] = ()  # The worst first. A solution's value is an index of these.
-
-    @classmethod
-    def from_message(cls, message: problem_pb2.Objective) -> Self:
-        return cls(
-            message.name,
-            message.unit,
-            message.direction == problem_pb2.DIRECTION_MAXIMIZE,
-            message.target if message.HasField("target") else None,
-            tuple(message.grades),
-        )
-
-
-@dataclass(frozen=True)
-class Limit:
-    """The acceptable values of an objective."""
-
-    lower: float | None = None
-    upper: float | None = None
-
-    @classmethod
-    def from_message(cls, message: run_pb2.Limit) -> Self:
-        return cls(
-            message.lower if message.HasField("lower") else None,
-            message.upper if message.HasField("upper") else None,
-        )
-
-    def __str__(self) -> str:
-        bounds = (("at least", self.lower), ("at most", self.upper))
-        return " and ".join(f"{words} {bound:.12g}" for words, bound in bounds if bound is not None)
 
 
 @dataclass(frozen=True)
@@ -148,6 +111,7 @@ class RunInfo:
         reason = short_name(run_pb2.FinishReason, run.finish_reason) if run.finish_reason else None
         status = short_name(run_pb2.SearchStatus, run.search_status) if run.search_status else None
         learning = run.learning_status and short_name(run_pb2.LearningStatus, run.learning_status)
+        objectives = {message.name: Objective.from_message(message) for message in run.objectives}
         has_model = run.HasField("svm_rank_model")
         return cls(
             id=run.id,
@@ -167,9 +131,12 @@ class RunInfo:
             spent_query_count=run.spent_query_count,
             settings=Settings.from_message(run.settings),
             variables=tuple(map(Variable.from_message, run.variables)),
-            objectives=tuple(map(Objective.from_message, run.objectives)),
+            objectives=tuple(objectives.values()),
             constraints=tuple(constraint.name for constraint in run.constraints),
-            limits={item.objective: Limit.from_message(item) for item in run.limits.items},
+            limits={
+                item.objective: Limit.from_message(item, objectives[item.objective])
+                for item in run.limits.items
+            },
             unmet_limits=tuple(run.unmet_limits),
             unmet_constraints=tuple(run.unmet_constraints),
             skipped_rows=tuple(run.skipped_rows),
@@ -195,12 +162,20 @@ class RunInfo:
         by_name = {plain(o.name): o for o in self.objectives} | {o.name: o for o in self.objectives}
         return by_name.get(name) or by_name.get(plain(name))
 
-    def in_order(self, objectives: Mapping[str, float], what: str) -> list[float]:
+    def in_order(self, objectives: Mapping[str, Value], what: str) -> list[float]:
         """One value for each objective. `what` names their owner in an error."""
         names = [objective.name for objective in self.objectives]
         if set(objectives) != set(names):
             raise InvalidInputError(f"{what} needs a value for each of: {', '.join(names)}")
-        return [objectives[name] for name in names]
+        return [objective.number(objectives[objective.name]) for objective in self.objectives]
+
+    def limit_item(self, name: str, limit: Limit) -> dict[str, Value]:
+        """The fields of the limit's message. The server refuses a name that it does not know."""
+        known = next((o for o in self.objectives if o.name == name), None)
+        ends = {side: end for side, end in vars(limit).items() if end is not None}
+        return {"objective": name} | {
+            s: known.number(end) if known else 0 for s, end in ends.items()
+        }
 
     def total_failure(self) -> str:
         """The message for a run in which every evaluation failed."""
@@ -231,6 +206,9 @@ class RunInfo:
 class Solution:
     """A design or a table's row. A categorical variable has the name of its choice.
 
+    In `objectives` a gap is NaN and a grade is its index, so that they can be compared and
+    weighed. `grades` has the words.
+
     `variables` and `definitions` have an entry for each element of an array, such as "w[0]".
     `arrays` has the arrays of both whole, and `labelled` those that have labels, by label.
     """
@@ -250,6 +228,7 @@ class Solution:
     arrays: Mapping[str, list[VariableValue]] = field(default_factory=dict)
     labelled: Mapping[str, Labelled] = field(default_factory=dict)
     score: float | None = None  # `value` from 0 to 100, for a feasible solution.
+    grades: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
     def of_objectives(cls, objectives: Mapping[str, float]) -> Self:
@@ -263,6 +242,7 @@ def read_solutions(messages: Iterable[run_pb2.Solution], run: RunInfo) -> list[S
     objective_names = [objective.name for objective in run.objectives]
     discrete = [variable for variable in run.variables if variable.kind != "real"]
     definition_names = [definition.name for definition in run.definitions]
+    graded = [objective for objective in run.objectives if objective.grades]
     is_plain = not (definition_names or run.variable_arrays)
 
     def read(message: run_pb2.Solution) -> Solution:
@@ -271,10 +251,11 @@ def read_solutions(messages: Iterable[run_pb2.Solution], run: RunInfo) -> list[S
         for variable in discrete if variables else ():
             variables[variable.name] = variable.decode(variables[variable.name])
         attributes, inactive = message.attributes, message.inactive_variables
+        values = dict(zip(objective_names, message.objectives[:], strict=True))
         return Solution(
             message.id,
             variables,
-            dict(zip(objective_names, message.objectives[:], strict=True)),
+            values,
             dict(zip(run.constraints, message.constraints[:], strict=False)),
             message.feasible,
             message.front,
@@ -286,6 +267,7 @@ def read_solutions(messages: Iterable[run_pb2.Solution], run: RunInfo) -> list[S
             tuple(variable_names[place] for place in inactive) if inactive else (),
             *(({}, {}) if is_plain else _arrays(message, list(variables.values()), run)),
             score=message.score if message.HasField("score") else None,
+            grades=grade_words(values, graded) if graded else {},
         )
 
     return [read(message) for message in messages]

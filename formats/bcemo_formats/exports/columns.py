@@ -7,7 +7,13 @@ from itertools import chain
 from operator import attrgetter
 from typing import Protocol
 
-from bcemo_formats.exports.elements import Columns, Schema, definition_columns, variable_columns
+from bcemo_formats.exports.elements import (
+    Columns,
+    Schema,
+    definition_columns,
+    objective_columns,
+    variable_columns,
+)
 
 # Each column's cells, by its section and name, since a user's names may repeat across sections.
 # The section is "objective", "definition", "variable", "constraint" or "attribute", or empty for
@@ -73,7 +79,7 @@ def solution_cells(
         cells["", "row"] = [solution.row_number for solution in solutions]
         cells["", "label"] = [solution.label for solution in solutions]
     sections = {
-        "objective": _by_name([solution.objectives for solution in solutions]),
+        "objective": objective_columns([solution.objectives for solution in solutions], schema),
         "definition": definition_columns([solution.definitions for solution in solutions], schema),
         "variable": variable_columns(list(map(_active_variables, solutions)), schema),
         "constraint": _by_name([solution.constraints for solution in solutions]),

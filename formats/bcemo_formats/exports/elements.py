@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Protocol
 
+from bcemo_formats import criteria
+
 
 class Array(Protocol):
     @property
@@ -29,6 +31,8 @@ class Schema(Protocol):
     """The part of a run that says what its solutions' values are."""
 
     @property
+    def objectives(self) -> Sequence[criteria.Described]: ...
+    @property
     def variables(self) -> Sequence[Quantity]: ...
     @property
     def variable_arrays(self) -> Sequence[Array]: ...
@@ -41,6 +45,13 @@ class Schema(Protocol):
 Columns = Iterator[tuple[str, Sequence[object]]]  # Each heading, with its cells.
 
 
+def objective_columns(rows: Sequence[Mapping[str, float]], schema: Schema) -> Columns:
+    """A grade is its word, and a gap is an empty cell."""
+    for objective in schema.objectives:
+        cells = [criteria.cell(objective, row[objective.name]) for row in rows]
+        yield _with_unit(objective.name, objective.unit), cells
+
+
 def definition_columns(rows: Sequence[Mapping[str, float]], schema: Schema) -> Columns:
     """An undefined value is an empty cell."""
     headings = _labelled_names(schema.definition_arrays)
@@ -48,7 +59,7 @@ def definition_columns(rows: Sequence[Mapping[str, float]], schema: Schema) -> C
         heading = headings.get(place, definition.name)
         values = (row.get(definition.name, math.nan) for row in rows)
         cells = [value if math.isfinite(value) else None for value in values]
-        yield f"{heading} ({definition.unit})" if definition.unit else heading, cells
+        yield _with_unit(heading, definition.unit), cells
 
 
 def variable_columns(rows: Sequence[Mapping[str, float | str]], schema: Schema) -> Columns:
@@ -60,7 +71,13 @@ def variable_columns(rows: Sequence[Mapping[str, float | str]], schema: Schema) 
         cells = [row.get(variable.name) for row in rows]
         if labels := items.get(place):
             cells = [None if item is None else labels[int(item)] for item in cells]
-        yield headings.get(place, variable.name), cells
+        yield _with_unit(headings.get(place, variable.name), variable.unit), cells
+
+
+def _with_unit(name: str, unit: str) -> str:
+    """A spreadsheet's heading, which may be the name, may say the unit already."""
+    is_said = name.endswith((f"({unit})", f"[{unit}]"))
+    return f"{name} ({unit})" if unit and not is_said else name
 
 
 def _labelled_names(arrays: Sequence[Array]) -> dict[int, str]:

@@ -123,7 +123,8 @@ class Recommendation(_message.Message):
     @_builtins.property
     def exchange_rates(self) -> _containers.RepeatedCompositeFieldContainer[Global___ExchangeRate]:
         """The marginal rates of substitution near `solution`: each objective that varies,
-        in terms of the most important one.
+        in terms of the most important one that has a direction or, failing that, a
+        target. None if only objectives with grades vary.
         """
 
     @_builtins.property
@@ -276,7 +277,7 @@ Global___RunnerUp: _TypeAlias = RunnerUp  # noqa: Y015
 @_typing.final
 class ExchangeRate(_message.Message):
     """Improving `objective` by 1 is worth as much as improving `in_terms_of` by
-    `amount`, each in its own unit.
+    `amount`, each in its own unit. With a target, to improve is to come nearer.
     """
 
     DESCRIPTOR: _descriptor.Descriptor
@@ -288,6 +289,8 @@ class ExchangeRate(_message.Message):
     UPPER_FIELD_NUMBER: _builtins.int
     STEP_FIELD_NUMBER: _builtins.int
     INFORMATIVE_FIELD_NUMBER: _builtins.int
+    BETTER_GRADE_FIELD_NUMBER: _builtins.int
+    WORSE_GRADE_FIELD_NUMBER: _builtins.int
     objective: _builtins.str
     """An objective's name."""
     in_terms_of: _builtins.str
@@ -307,6 +310,12 @@ class ExchangeRate(_message.Message):
     """Whether the rate is certain enough to show to a person. It is false if `upper`
     is more than 50 times `lower`.
     """
+    better_grade: _builtins.str
+    """For an objective with grades, whose steps need not be equal, the rate is of one
+    step: to this grade from `worse_grade`. One of the two is the solution's own.
+    """
+    worse_grade: _builtins.str
+    """The grade below `better_grade`."""
     def __init__(
         self,
         *,
@@ -317,10 +326,12 @@ class ExchangeRate(_message.Message):
         upper: _builtins.float | None = ...,
         step: _builtins.float = ...,
         informative: _builtins.bool = ...,
+        better_grade: _builtins.str = ...,
+        worse_grade: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_lower", b"_lower", "_upper", b"_upper", "lower", b"lower", "upper", b"upper"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_lower", b"_lower", "_upper", b"_upper", "amount", b"amount", "in_terms_of", b"in_terms_of", "informative", b"informative", "lower", b"lower", "objective", b"objective", "step", b"step", "upper", b"upper"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_lower", b"_lower", "_upper", b"_upper", "amount", b"amount", "better_grade", b"better_grade", "in_terms_of", b"in_terms_of", "informative", b"informative", "lower", b"lower", "objective", b"objective", "step", b"step", "upper", b"upper", "worse_grade", b"worse_grade"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__lower: _TypeAlias = _typing.Literal["lower"]  # noqa: Y015
     _WhichOneofArgType__lower: _TypeAlias = _typing.Literal["_lower", b"_lower"]  # noqa: Y015

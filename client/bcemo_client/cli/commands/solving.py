@@ -16,8 +16,9 @@ from bcemo_client.cli.prompt.limits import with_limit
 from bcemo_client.cli.prompt.session import Session
 from bcemo_client.cli.render import report, search_status
 from bcemo_client.errors import InvalidInputError, UnavailableError
+from bcemo_client.models.objectives import Limit
 from bcemo_client.models.settings import Settings
-from bcemo_client.models.views import Limit, RunInfo
+from bcemo_client.models.views import RunInfo
 from bcemo_client.problems.problem import Problem
 from bcemo_client.simulation import weights_by_objective
 from bcemo_client.workers.worker import Worker

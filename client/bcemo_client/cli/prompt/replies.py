@@ -8,8 +8,9 @@ from bcemo_client.models.views import RunInfo
 
 
 def help_lines(run: RunInfo) -> list[str]:
-    name = run.objectives[0].name
-    sign = ">=" if run.objectives[0].maximize else "<="
+    first = run.objectives[0]
+    name, sign = first.name, ">=" if first.maximize else "<="
+    example = first.grades[len(first.grades) // 2] if first.grades else 10
     meanings = {
         "2": "option 2 is the best",
         "2 1 3": "your order, best first; those left out count as worse",
@@ -18,7 +19,7 @@ def help_lines(run: RunInfo) -> list[str]:
         **({"d": "show the options in full detail"} if run.variables else {}),
         "s": "skip: you can't say",
         "u": "undo your last answer",
-        f"{name} {sign} 10": f'set a limit; "{name} any" lifts it',
+        f"{name} {sign} {example}": f'set a limit; "{name} any" lifts it',
         "f": "finish now with what has been learned",
         "q": "quit, and resume another time",
     }

@@ -16,8 +16,9 @@ from bcemo_client.cli.render import display, findings, learning_status, report
 from bcemo_client.cli.render.search_status import loss_scope
 from bcemo_client.cli.render.solution import solution_view
 from bcemo_client.errors import NoSolutionError, StateError
+from bcemo_client.models.objectives import Limit
 from bcemo_client.models.query import Query
-from bcemo_client.models.views import Limit, RunInfo
+from bcemo_client.models.views import RunInfo
 from bcemo_client.simulation import ValueFunction, linear_taste
 
 # The progress bar's caption for each phase of a run.

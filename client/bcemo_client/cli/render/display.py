@@ -11,9 +11,11 @@ from rich.text import Text
 
 from bcemo_client.cli.render import arrays
 from bcemo_client.cli.render.numbers import brief, distinguishable
+from bcemo_client.models.objectives import Objective
 from bcemo_client.models.variables import Definition, as_declared
-from bcemo_client.models.views import Objective, RunInfo, Solution
+from bcemo_client.models.views import RunInfo, Solution
 from bcemo_client.printing import printable
+from bcemo_formats.criteria import what_is_better
 
 _MOST_ARRAYS = 4  # How many arrays a query shows.
 _MOST_ENTRIES = {"amounts": 8, "names": 8, "order": 15}  # And how much of each kind.
@@ -22,6 +24,7 @@ _LONGEST_EXCERPT = 60  # A cell of those columns is cut to this width.
 _WIDEST_NAME = 30  # Wider cells can wrap, so they count as this wide when a layout is chosen.
 _COLUMN_GAP = 3  # The padding and the border that Rich puts between columns.
 _BEST = "*"
+_ROUNDING = 1e-9
 
 
 def text(content: str, style: str = "") -> Text:
@@ -32,11 +35,13 @@ def options_table(solutions: Sequence[Solution], run: RunInfo, width: int) -> Gr
     """The options in one table or, if too wide, their descriptions and then their objectives."""
     numbers = [Text("Option"), *(Text(str(i + 1), "bold") for i in range(len(solutions)))]
     # An answer from an earlier run has no value for an objective that was added since.
-    known = [o for o in run.objectives if not math.isnan(solutions[0].objectives[o.name])]
-    columns = [[solution.objectives[o.name] for solution in solutions] for o in known]
+    columns = {o: [solution.objectives[o.name] for solution in solutions] for o in run.objectives}
+    if not solutions[0].row_number:
+        columns = {o: values for o, values in columns.items() if not all(map(math.isnan, values))}
+    figures = distinguishable(list(columns.values()))
     scores = [
         [_heading(objective), *_with_best_marked(objective, values, cells)]
-        for objective, values, cells in zip(known, columns, distinguishable(columns), strict=True)
+        for (objective, values), cells in zip(columns.items(), figures, strict=True)
     ]
     if not solutions[0].row_number:
         tables = _fitted_tables([numbers, *scores, *_definitions(solutions, run)], width)
@@ -135,17 +140,22 @@ def _heading(objective: Objective) -> Text:
     return Text("\n").join(
         [
             text(arrays.title(objective.name, objective.unit)),
-            Text("higher is better" if objective.maximize else "lower is better", "dim not bold"),
+            Text(printable(what_is_better(objective)), "dim not bold"),
         ]
     )
 
 
 def _with_best_marked(objective: Objective, values: list[float], cells: list[str]) -> list[Text]:
-    best = cells[values.index(max(values) if objective.maximize else min(values))]
-    return [
-        Text(f"{_BEST} {cell}", "green") if cell == best and len(set(cells)) > 1 else Text(cell)
-        for cell in cells
-    ]
+    cells = list(map(objective.text, values)) if objective.grades else cells
+    costs = list(map(objective.cost, values))
+    least = min((cost for cost in costs if not math.isnan(cost)), default=0)
+    # Two distances from a target may differ only by rounding.
+    tie = 0 if objective.target is None else _ROUNDING
+    best = {
+        c for c, cost in zip(cells, costs, strict=True) if math.isclose(cost, least, rel_tol=tie)
+    }
+    marked = best if best < set(cells) else set()
+    return [text(f"{_BEST} {cell}", "green") if cell in marked else text(cell) for cell in cells]
 
 
 def _width(columns: Sequence[Sequence[Text]]) -> int:

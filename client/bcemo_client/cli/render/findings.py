@@ -11,6 +11,7 @@ from bcemo_client.cli.render.display import text
 from bcemo_client.cli.render.search_status import loss_scope
 from bcemo_client.models.recommendation import ExchangeRate, Recommendation
 from bcemo_client.models.views import RunInfo
+from bcemo_formats.criteria import grade_step, improvement
 
 _BAR_WIDTH = 24  # Characters, for an importance of 100%.
 _REASONS = {
@@ -104,15 +105,13 @@ def _show_runners_up(found: Recommendation, info: RunInfo, out: Console) -> None
 
 
 def _exchange(rate: ExchangeRate, info: RunInfo) -> str:
-    units = {objective.name: objective.unit for objective in info.objectives}
-
-    def quantity(amount: str, name: str) -> str:
-        return " ".join(filter(None, (amount, units[name], "of", name)))
-
-    worth = quantity(_rough(rate.step * rate.amount), rate.in_terms_of)
+    objectives = {objective.name: objective for objective in info.objectives}
+    gain = improvement(objectives[rate.objective], _rough(rate.step))
+    if rate.better_grade:
+        gain = grade_step(rate.objective, rate.better_grade, rate.worse_grade)
+    worth = improvement(objectives[rate.in_terms_of], _rough(rate.step * rate.amount))
     ends = " to ".join(_rough(rate.step * end) for end in rate.likely or ())
-    interval = f" (likely {ends})" if ends else ""
-    return f"{quantity(_rough(rate.step), rate.objective)} is worth {worth}{interval}"
+    return f"{gain} is worth {worth}" + (f" (likely {ends})" if ends else "")
 
 
 def _rough(amount: float) -> str:

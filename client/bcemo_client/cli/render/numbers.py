@@ -3,6 +3,8 @@
 import math
 from collections.abc import Sequence
 
+from bcemo_formats.criteria import GAP
+
 # All digit counts are significant digits.
 _FEWEST_DIGITS, _MOST_DIGITS = 4, 15  # For values that are compared in a column.
 _RANGE_DIGITS = 3  # How finely a column resolves the range of its values.
@@ -38,6 +40,10 @@ def _exponent(value: float) -> int:
 
 def comparable(values: Sequence[float], extra_digits: int = 0) -> list[str]:
     """`values` in one format, precise enough to show three digits of their range."""
+    if any(map(math.isnan, values)):
+        known = [value for value in values if not math.isnan(value)]
+        texts = iter(comparable(known, extra_digits) if known else ())
+        return [GAP if math.isnan(value) else next(texts) for value in values]
     largest = max(map(abs, values))
     if largest < _LARGEST_IN_FULL and all(value == round(value) for value in values):
         return [f"{value:,.0f}" for value in values]
@@ -53,7 +59,7 @@ def comparable(values: Sequence[float], extra_digits: int = 0) -> list[str]:
 
 def distinguishable(columns: Sequence[Sequence[float]]) -> list[list[str]]:
     """`comparable` for each column, with more digits if two different rows would look alike."""
-    row_count = len(set(zip(*columns, strict=True)))
+    row_count = len(set(map(repr, zip(*columns, strict=True))))  # As text, NaN equals NaN.
     for extra in range(_MOST_DIGITS):
         texts = [comparable(column, extra) for column in columns]
         if len(set(zip(*texts, strict=True))) == row_count:

@@ -1,5 +1,6 @@
 """One solution with all its values."""
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Mapping
@@ -12,6 +13,7 @@ from rich.text import Text
 from bcemo_client.cli.render import arrays
 from bcemo_client.cli.render.display import text
 from bcemo_client.cli.render.numbers import single
+from bcemo_client.models.objectives import Objective
 from bcemo_client.models.variables import Definition, Variable, as_declared
 from bcemo_client.models.views import RunInfo, Solution
 
@@ -37,9 +39,7 @@ def solution_view(solution: Solution, run: RunInfo, in_full: bool = False) -> Gr
         entries = text(listing.text(None if in_full else _MOST_ENTRIES))
         paragraphs.append(Group(Text(), text(listing.title, "bold"), entries))
     sections = {
-        "Objectives": [
-            (o.name, single(solution.objectives[o.name]), o.unit) for o in run.objectives
-        ],
+        "Objectives": [_objective_row(o, solution.objectives[o.name]) for o in run.objectives],
         "Details": [(d.name, single(solution.definitions[d.name]), d.unit) for d in definitions],
         "Variables": [_variable_row(solution, variable) for variable in variables],
         "Constraints": _constraint_rows(solution.constraints, in_full),
@@ -64,6 +64,13 @@ def _table(sections: Mapping[str, list[Row]]) -> Table:
         for row in rows:
             table.add_row(*map(text, row))
     return table
+
+
+def _objective_row(objective: Objective, value: float) -> Row:
+    if objective.grades or math.isnan(value):
+        return objective.name, objective.text(value), ""
+    target = "" if objective.target is None else f" (target {objective.text(objective.target)})"
+    return objective.name, single(value), (objective.unit + target).strip()
 
 
 def _variable_row(solution: Solution, variable: Variable) -> Row:

@@ -1,5 +1,6 @@
 """What the answers so far say about the best solution, its runners-up and the person's taste."""
 
+from collections.abc import Sequence
 from enum import StrEnum, auto
 
 import numpy as np
@@ -13,6 +14,7 @@ from bcemo_server.engine.results import learning, shortlist
 from bcemo_server.engine.results.standings import Standings
 from bcemo_server.engine.state import RunState
 from bcemo_server.preferences.value_model import ValueModel
+from bcemo_server.problems.schema import Objective
 
 _RUNNERS_UP = 3
 _DISTINCT = 0.05  # Listed solutions differ by this share of its range on some objective.
@@ -30,11 +32,12 @@ class Basis(StrEnum):
 
 
 class Rate(Struct, frozen=True):
-    """One unit of `objective` is worth `amount` units of the `numeraire`, the most important."""
+    """One unit of `objective` is worth `amount` units of the `numeraire`."""
 
     objective: int
     amount: float
     likely: tuple[float, float] | None
+    grade: int | None = None  # With grades, the unit is the step up to this one.
 
 
 class Insight(Struct, frozen=True):
@@ -56,8 +59,10 @@ class Advice(Struct, frozen=True):
     shortlist: dict[int, float | None]  # Rows of the population, best first, and their chances.
 
 
-def advice(state: RunState, person: Participant, standings: Standings) -> Advice:
-    """For a run with a feasible solution."""
+def advice(
+    state: RunState, person: Participant, standings: Standings, objectives: Sequence[Objective] = ()
+) -> Advice:
+    """For a run with a feasible solution. Without `objectives`, rates take all for numbers."""
     leader = int(standings.rows(0, 1)[0])
     front, model = archive.best_front(state).distinct(), state.value_model
     choosable = state.population.solutions.take(np.array([leader])).joined(front)
@@ -65,7 +70,11 @@ def advice(state: RunState, person: Participant, standings: Standings) -> Advice
     bounds = column_bounds(np.vstack((archive.bounds_of(state, costs), costs[0])))
     extremes = np.array([costs.argmin(axis=0), costs.argmax(axis=0)])
     ranges = np.take_along_axis(choosable.raw_objectives, extremes, axis=0)
-    insight = _insight(state, person, model, leader, front.objectives, bounds) if model else None
+    insight = (
+        _insight(state, person, model, leader, front.objectives, bounds, objectives)
+        if model
+        else None
+    )
     return Advice(ranges, insight, _basis(insight, standings), _shortlist(state, standings))
 
 
@@ -96,9 +105,10 @@ def _insight(
     leader: int,
     front: Floats,
     bounds: Floats,
+    objectives: Sequence[Objective],
 ) -> Insight:
-    objectives = state.population.solutions.objectives
-    best = objectives[leader]
+    costs = state.population.solutions.objectives
+    best = costs[leader]
     contenders = np.concatenate((best[None], front[model.regrets(front).rows]))
     draws = model.value_draws(contenders)
     has_doubt = draws.shape[1] > 1
@@ -106,7 +116,7 @@ def _insight(
 
     # Only members of the population can be named in an answer, so only they are offered.
     leading = np.flatnonzero(state.population.fronts == 0)
-    members = dict(zip(row_keys(objectives[leading]), leading.tolist(), strict=True))
+    members = dict(zip(row_keys(costs[leading]), leading.tolist(), strict=True))
     rows = np.array([leader, *(members.get(key, -1) for key in row_keys(contenders[1:]))])
     listed = _runners_up(unit_scaled(contenders.clip(*bounds)), regrets, np.flatnonzero(rows >= 0))
     wins = np.bincount(regrets[listed].argmin(axis=0), minlength=len(listed))
@@ -117,7 +127,9 @@ def _insight(
     is_sound = has_doubt or importances[bounds[0] < bounds[1]].all()
     is_sound = is_sound and not person.is_inconsistent
     is_readable = model.knows_trade_offs and is_sound and importances.any()
-    numeraire = int(importances.argmax())
+    numeraire = _numeraire(importances, objectives)
+    graded = [i for i, objective in enumerate(objectives) if objective.grades]
+    has_rates = is_readable and numeraire not in graded
     ids = [preference.id for preference in in_force(person.log)]
     # A lone answer has no others to contradict, so it is never called a slip.
     doubts = person.learner.slip_chances(person.history()) if len(ids) > 1 else {}
@@ -128,7 +140,7 @@ def _insight(
         learning.expected_loss(state, model, best, front) if has_doubt else None,
         importances.tolist() if is_readable else [],
         numeraire,
-        _rates(model, best, bounds, numeraire) if is_readable else [],
+        _rates(model, best, bounds, numeraire, graded) if has_rates else [],
         {ids[place]: chance if has_doubt else None for place, chance in slips if chance > _SUSPECT},
     )
 
@@ -161,10 +173,23 @@ def _importances(model: ValueModel, best: Floats, bounds: Floats) -> Floats:
     return importances
 
 
-def _rates(model: ValueModel, best: Floats, bounds: Floats, numeraire: int) -> list[Rate]:
+def _numeraire(importances: Floats, objectives: Sequence[Objective]) -> int:
+    """The most important of the objectives in whose unit an amount is easiest to grasp."""
+    awkwardness = np.zeros(len(importances))
+    for i, objective in enumerate(objectives):
+        awkwardness[i] = 2 * bool(objective.grades) + (objective.target is not None)
+    return int(np.lexsort((-importances, awkwardness, importances == 0))[0])
+
+
+def _rates(
+    model: ValueModel, best: Floats, bounds: Floats, numeraire: int, graded: list[int]
+) -> list[Rate]:
     reach = 2 * _WINDOW * (bounds[1] / 2 - bounds[0] / 2)
     with np.errstate(all="ignore"):
         ends = np.array([best - reach, best + reach]).clip(*bounds)
+        # One whole step: down from the solution's grade or, at the worst, up to the next.
+        ends[1, graded] = np.minimum(best + 1, bounds[1])[graded]
+        ends[0, graded] = np.maximum(ends[1] - 1, bounds[0])[graded]
         slopes = _swings(model, best, ends) / (ends[1] - ends[0])[:, None]
         ratios = slopes / slopes[numeraire]
     rates = []
@@ -172,5 +197,6 @@ def _rates(model: ValueModel, best: Floats, bounds: Floats, numeraire: int) -> l
         known = drawn[np.isfinite(drawn)]
         if objective != numeraire and 2 * len(known) > len(drawn):
             low, middle, high = np.quantile(known, (_LIKELY[0], 0.5, _LIKELY[1])).tolist()
-            rates.append(Rate(objective, middle, (low, high) if len(drawn) > 1 else None))
+            grade = round(-ends[0, objective]) if objective in graded else None
+            rates.append(Rate(objective, middle, (low, high) if len(drawn) > 1 else None, grade))
     return rates

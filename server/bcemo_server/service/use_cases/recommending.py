@@ -18,7 +18,7 @@ from bcemo_server.engine.people.log import preferences
 from bcemo_server.engine.results import findings
 from bcemo_server.engine.results.learning import prior_model
 from bcemo_server.engine.results.queries import front_bounds
-from bcemo_server.engine.results.recommendation import Insight, advice
+from bcemo_server.engine.results.recommendation import Insight, Rate, advice
 from bcemo_server.engine.results.summary import summarise
 from bcemo_server.errors import Code, RefusalError, quoted
 from bcemo_server.problems.criteria import Criteria
@@ -38,7 +38,9 @@ def get_recommendation(call: Call, request: GetRecommendationRequest) -> GetReco
     response = GetRecommendationResponse(run=replies.run_message(record))
     if state.population.feasible_count:
         standings = call.runs.standings(record, loaded)
-        advised = advice(state, person := call.participant(state), standings)
+        advised = advice(
+            state, person := call.participant(state), standings, record.schema.objectives
+        )
         insight = advised.insight
         rows = insight.rows if insight else standings.rows(0, 1).tolist()
         page = standings.page(np.array([*rows, *advised.shortlist]), call.runs.problem(record.id))
@@ -90,21 +92,27 @@ def _findings(
         importances=insight.importances,
         importance_order=(names[i] for i in findings.importance_order(insight.importances)),
         leading_objectives=(names[i] for i in findings.leading_objectives(insight.importances)),
-        exchange_rates=(
-            pb.ExchangeRate(
-                objective=names[rate.objective],
-                in_terms_of=names[insight.numeraire],
-                amount=rate.amount,
-                lower=rate.likely and rate.likely[0],
-                upper=rate.likely and rate.likely[1],
-                step=findings.round_step(*ranges[:, rate.objective].tolist()),
-                informative=findings.is_informative(rate.likely),
-            )
-            for rate in insight.rates
-        ),
+        exchange_rates=(_rate(rate, insight, ranges, schema) for rate in insight.rates),
         suspected_slips=(
             pb.SuspectedSlip(preference_id=preference_id, chance=chance)
             for preference_id, chance in insight.slips.items()
             if preference_id in visible_ids
         ),
     )
+
+
+def _rate(rate: Rate, insight: Insight, ranges: Floats, schema: ProblemSchema) -> pb.ExchangeRate:
+    objective = schema.objectives[rate.objective]
+    message = pb.ExchangeRate(
+        objective=objective.name,
+        in_terms_of=schema.objectives[insight.numeraire].name,
+        amount=rate.amount,
+        lower=rate.likely and rate.likely[0],
+        upper=rate.likely and rate.likely[1],
+        step=findings.round_step(*Criteria(schema).costs(ranges)[:, rate.objective].tolist()),
+        informative=findings.is_informative(rate.likely),
+    )
+    if rate.grade is not None:
+        message.worse_grade, message.better_grade = objective.grades[rate.grade - 1 :][:2]
+        message.step = 1
+    return message
