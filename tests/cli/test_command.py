@@ -119,7 +119,7 @@ def test_person_undoes_sets_limits_leaves_and_resumes(server):
             ("u", "no answer to undo"),
             ("2", "Question 2"),
             ("undo", r"Taken back: 2 is best(?s:.*)Question 1"),
-            ("3 1", "Expected loss if you finish now(?s:.*)Question 2"),
+            ("3 1", "If your true favourite(?s:.*)Question 2"),
             ("mas <= 1670", 'did you mean "mass"'),
             ("mass <= 1,670", "unclear as a number"),
             (

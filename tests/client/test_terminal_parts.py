@@ -3,7 +3,8 @@ from rich.console import Console
 
 from bcemo_client import Problem, Settings
 from bcemo_client.cli.prompt import replies
-from bcemo_client.cli.render import display, numbers
+from bcemo_client.cli.render import display
+from bcemo_formats import numbers
 from tests.support import table
 
 
@@ -38,7 +39,8 @@ def test_options_left_out_count_as_worse_but_not_as_tied(client):
 @pytest.mark.parametrize(
     ("values", "texts"),
     [
-        ([1661.7078, 1695.2], ["1,661.7", "1,695.2"]),
+        ([1661.7078, 1695.2], ["1,661.7078", "1,695.2000"]),
+        ([1661 + 2**-0.5, 1695.2], ["1,661.7", "1,695.2"]),
         ([12.0, 15000.0], ["12", "15,000"]),
         ([1.5e-9, 2.25e-9], ["1.500e-09", "2.250e-09"]),
         ([0.0, 0.0], ["0", "0"]),

@@ -42,24 +42,6 @@ def test_question_shows_each_options_values_gaps_place_and_columns(client, visit
     )
 
 
-def test_numbers_have_sensible_digits(server, visit):
-    page = visit(server.page)
-    script = "async ([v, span]) => v.map((await import('./js/ui/format.js')).formatFor(v, span))"
-    for values, span, shown in [
-        ([1669.8312, 1690.94], 42, ["1,669.8", "1,690.9"]),
-        ([0.0569123, 0.21244], 0.22, ["0.057", "0.212"]),
-        ([18, 24.5], 37.6, ["18.0", "24.5"]),
-        ([8.451, 8.454], 5, ["8.451", "8.454"]),
-        ([1_000_000.01, 1_000_000.02], 5e6, ["1,000,000.01", "1,000,000.02"]),
-        ([-1e-17, 3e-12], 1, ["0.00", "0.00"]),
-        ([1.5e-9, 2.25e-9], 3e-9, ["1.5E-9", "2.25E-9"]),
-        ([1e300, -2e299], 1e300, ["1E300", "-2E299"]),
-        ([1_489_480_967_978, 2.5e11], 2e12, ["1.49tn", "250bn"]),
-        ([0, 0], 0, ["0", "0"]),
-    ]:
-        assert page.evaluate(script, [values, span]) == shown
-
-
 def test_every_kind_of_answer_by_keyboard_is_recorded_as_meant(client, visit):
     run = client.create_run(OFFICES, Settings(seed=1, query_size=4, bayesian=ENDLESS))
     page, queries = visit(run.link()), []

@@ -48,6 +48,6 @@ def test_command_tells_the_findings_that_the_server_chose(client):
     assert (found.importance_order, found.leading_objectives) == (["f2", "f1"], ["f2"])
     assert (rate.objective, rate.step, rate.informative) == ("f1", 100, True)
     show_findings(found, run.info, out)
-    told = out.export_text().partition("What matters to you")[2]
+    told = out.export_text().partition("You care most about f2")[2]
     assert told.index("f2") < told.index("f1")
     assert "100 of f1 is worth" in told

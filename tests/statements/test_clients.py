@@ -55,7 +55,7 @@ def solved(command, sheet, *more, columns="price,days,defects", weights=WEIGHTS)
 def test_command_shows_a_shortlist_and_exports_scores(command, sheet, tmp_path):
     _, output = solved(command, sheet, "--shortlist", 3, "--output", tmp_path / "out.csv")
     assert re.search(r"Your best 3(?s:.*)3 +Juniper \(row 6\) +\d\d\.\d ", output)
-    assert "Your taste: clear." in output
+    assert "Settled. If your true favourite" in output
     rows = list(csv.DictReader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines()))
     assert (rows[0]["score"], rows[2]["label"], rows[-1]["score"]) == ("100.0", "Juniper", "0.0")
 

@@ -1,12 +1,13 @@
 """The best solution so far, and what the answers say about it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, Self, cast
 
 from bcemo.v1 import recommendation_pb2 as pb
 from bcemo.v1 import run_service_pb2
 from bcemo_client.models.views import RunInfo, Solution, read_solutions
+from bcemo_client.models.wording import RecommendationWording
 from bcemo_formats.documents import short_name
 
 Basis = Literal["balanced", "best_fit", "safest", "preferred", "aspiration"]
@@ -64,6 +65,7 @@ class Recommendation:
     leading_objectives: Sequence[str]  # Those that clearly matter most, if any do.
     basis: Basis = "best_fit"  # Why `solution` comes first.
     shortlist: Sequence[Shortlisted] = ()  # With a `shortlist_size` above 1.
+    wording: RecommendationWording = field(default_factory=RecommendationWording)
 
     @classmethod
     def from_message(cls, message: pb.Recommendation, run: RunInfo) -> Self:
@@ -101,6 +103,7 @@ class Recommendation:
                 Shortlisted(solution, _optional(entry, "chance"))
                 for solution, entry in zip(listed, message.shortlist, strict=True)
             ],
+            RecommendationWording.from_message(message.wording),
         )
 
 

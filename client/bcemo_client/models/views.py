@@ -12,6 +12,7 @@ from bcemo_client.models.exclusions import Exclusion
 from bcemo_client.models.objectives import Limit, Objective, Value, grade_words
 from bcemo_client.models.settings import Kernel, Settings
 from bcemo_client.models.variables import Array, Definition, Labelled, Variable, VariableValue
+from bcemo_client.models.wording import RunWording
 from bcemo_formats.documents import short_name
 from bcemo_formats.names import plain
 
@@ -103,6 +104,7 @@ class RunInfo:
     remaining_query_count: int = 0
     nothing_to_ask: bool = False
     no_longer_settled: bool = False
+    wording: RunWording = field(default_factory=RunWording)
     exclusions: tuple[Exclusion, ...] = ()
     keep_gaps: bool = False
 
@@ -153,6 +155,7 @@ class RunInfo:
             remaining_query_count=run.remaining_query_count,
             nothing_to_ask=run.nothing_to_ask,
             no_longer_settled=run.no_longer_settled,
+            wording=RunWording.from_message(run.wording),
             exclusions=tuple(map(Exclusion.from_message, run.exclusions)),
             keep_gaps=run.keep_gaps,
         )

@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from bcemo.v1 import run_pb2 as bcemo_dot_v1_dot_run__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1d\x62\x63\x65mo/v1/recommendation.proto\x12\x08\x62\x63\x65mo.v1\x1a\x12\x62\x63\x65mo/v1/run.proto\"\xcd\x03\n\x0eRecommendation\x12$\n\x08solution\x18\x01 \x01(\x0b\x32\x12.bcemo.v1.Solution\x12\x13\n\x06\x63hance\x18\x02 \x01(\x01H\x00\x88\x01\x01\x12&\n\nrunners_up\x18\x03 \x03(\x0b\x32\x12.bcemo.v1.RunnerUp\x12\x1a\n\rexpected_loss\x18\x04 \x01(\x01H\x01\x88\x01\x01\x12\x13\n\x0bimportances\x18\x05 \x03(\x01\x12.\n\x0e\x65xchange_rates\x18\x06 \x03(\x0b\x32\x16.bcemo.v1.ExchangeRate\x12\x30\n\x0fsuspected_slips\x18\x07 \x03(\x0b\x32\x17.bcemo.v1.SuspectedSlip\x12(\n\x06ranges\x18\x08 \x03(\x0b\x32\x18.bcemo.v1.ObjectiveRange\x12\x18\n\x10importance_order\x18\t \x03(\t\x12\x1a\n\x12leading_objectives\x18\n \x03(\t\x12\x1e\n\x05\x62\x61sis\x18\x0b \x01(\x0e\x32\x0f.bcemo.v1.Basis\x12(\n\tshortlist\x18\x0c \x03(\x0b\x32\x15.bcemo.v1.ShortlistedB\t\n\x07_chanceB\x10\n\x0e_expected_loss\"S\n\x0bShortlisted\x12$\n\x08solution\x18\x01 \x01(\x0b\x32\x12.bcemo.v1.Solution\x12\x13\n\x06\x63hance\x18\x02 \x01(\x01H\x00\x88\x01\x01\x42\t\n\x07_chance\"-\n\x0eObjectiveRange\x12\x0c\n\x04\x62\x65st\x18\x01 \x01(\x01\x12\r\n\x05worst\x18\x02 \x01(\x01\"P\n\x08RunnerUp\x12$\n\x08solution\x18\x01 \x01(\x0b\x32\x12.bcemo.v1.Solution\x12\x13\n\x06\x63hance\x18\x02 \x01(\x01H\x00\x88\x01\x01\x42\t\n\x07_chance\"\xd0\x01\n\x0c\x45xchangeRate\x12\x11\n\tobjective\x18\x01 \x01(\t\x12\x13\n\x0bin_terms_of\x18\x02 \x01(\t\x12\x0e\n\x06\x61mount\x18\x03 \x01(\x01\x12\x12\n\x05lower\x18\x04 \x01(\x01H\x00\x88\x01\x01\x12\x12\n\x05upper\x18\x05 \x01(\x01H\x01\x88\x01\x01\x12\x0c\n\x04step\x18\x06 \x01(\x01\x12\x13\n\x0binformative\x18\x07 \x01(\x08\x12\x14\n\x0c\x62\x65tter_grade\x18\x08 \x01(\t\x12\x13\n\x0bworse_grade\x18\t \x01(\tB\x08\n\x06_lowerB\x08\n\x06_upper\"F\n\rSuspectedSlip\x12\x15\n\rpreference_id\x18\x01 \x01(\t\x12\x13\n\x06\x63hance\x18\x02 \x01(\x01H\x00\x88\x01\x01\x42\t\n\x07_chance*\x83\x01\n\x05\x42\x61sis\x12\x15\n\x11\x42\x41SIS_UNSPECIFIED\x10\x00\x12\x12\n\x0e\x42\x41SIS_BALANCED\x10\x01\x12\x12\n\x0e\x42\x41SIS_BEST_FIT\x10\x02\x12\x10\n\x0c\x42\x41SIS_SAFEST\x10\x03\x12\x13\n\x0f\x42\x41SIS_PREFERRED\x10\x04\x12\x14\n\x10\x42\x41SIS_ASPIRATION\x10\x05\x42\x41\n\x0c\x63om.bcemo.v1B\x13RecommendationProtoP\x01Z\x1a\x62\x63\x65mo/gen/bcemo/v1;bcemov1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1d\x62\x63\x65mo/v1/recommendation.proto\x12\x08\x62\x63\x65mo.v1\x1a\x12\x62\x63\x65mo/v1/run.proto\"\xff\x03\n\x0eRecommendation\x12$\n\x08solution\x18\x01 \x01(\x0b\x32\x12.bcemo.v1.Solution\x12\x13\n\x06\x63hance\x18\x02 \x01(\x01H\x00\x88\x01\x01\x12&\n\nrunners_up\x18\x03 \x03(\x0b\x32\x12.bcemo.v1.RunnerUp\x12\x1a\n\rexpected_loss\x18\x04 \x01(\x01H\x01\x88\x01\x01\x12\x13\n\x0bimportances\x18\x05 \x03(\x01\x12.\n\x0e\x65xchange_rates\x18\x06 \x03(\x0b\x32\x16.bcemo.v1.ExchangeRate\x12\x30\n\x0fsuspected_slips\x18\x07 \x03(\x0b\x32\x17.bcemo.v1.SuspectedSlip\x12(\n\x06ranges\x18\x08 \x03(\x0b\x32\x18.bcemo.v1.ObjectiveRange\x12\x18\n\x10importance_order\x18\t \x03(\t\x12\x1a\n\x12leading_objectives\x18\n \x03(\t\x12\x1e\n\x05\x62\x61sis\x18\x0b \x01(\x0e\x32\x0f.bcemo.v1.Basis\x12(\n\tshortlist\x18\x0c \x03(\x0b\x32\x15.bcemo.v1.Shortlisted\x12\x30\n\x07wording\x18\x14 \x01(\x0b\x32\x1f.bcemo.v1.RecommendationWordingB\t\n\x07_chanceB\x10\n\x0e_expected_loss\"\\\n\x15RecommendationWording\x12\x0e\n\x06source\x18\x01 \x01(\t\x12\x0e\n\x06reason\x18\x02 \x01(\t\x12\x0f\n\x07outlook\x18\x03 \x01(\t\x12\x12\n\npriorities\x18\x04 \x01(\t\"S\n\x0bShortlisted\x12$\n\x08solution\x18\x01 \x01(\x0b\x32\x12.bcemo.v1.Solution\x12\x13\n\x06\x63hance\x18\x02 \x01(\x01H\x00\x88\x01\x01\x42\t\n\x07_chance\"-\n\x0eObjectiveRange\x12\x0c\n\x04\x62\x65st\x18\x01 \x01(\x01\x12\r\n\x05worst\x18\x02 \x01(\x01\"P\n\x08RunnerUp\x12$\n\x08solution\x18\x01 \x01(\x0b\x32\x12.bcemo.v1.Solution\x12\x13\n\x06\x63hance\x18\x02 \x01(\x01H\x00\x88\x01\x01\x42\t\n\x07_chance\"\xd0\x01\n\x0c\x45xchangeRate\x12\x11\n\tobjective\x18\x01 \x01(\t\x12\x13\n\x0bin_terms_of\x18\x02 \x01(\t\x12\x0e\n\x06\x61mount\x18\x03 \x01(\x01\x12\x12\n\x05lower\x18\x04 \x01(\x01H\x00\x88\x01\x01\x12\x12\n\x05upper\x18\x05 \x01(\x01H\x01\x88\x01\x01\x12\x0c\n\x04step\x18\x06 \x01(\x01\x12\x13\n\x0binformative\x18\x07 \x01(\x08\x12\x14\n\x0c\x62\x65tter_grade\x18\x08 \x01(\t\x12\x13\n\x0bworse_grade\x18\t \x01(\tB\x08\n\x06_lowerB\x08\n\x06_upper\"F\n\rSuspectedSlip\x12\x15\n\rpreference_id\x18\x01 \x01(\t\x12\x13\n\x06\x63hance\x18\x02 \x01(\x01H\x00\x88\x01\x01\x42\t\n\x07_chance*\x83\x01\n\x05\x42\x61sis\x12\x15\n\x11\x42\x41SIS_UNSPECIFIED\x10\x00\x12\x12\n\x0e\x42\x41SIS_BALANCED\x10\x01\x12\x12\n\x0e\x42\x41SIS_BEST_FIT\x10\x02\x12\x10\n\x0c\x42\x41SIS_SAFEST\x10\x03\x12\x13\n\x0f\x42\x41SIS_PREFERRED\x10\x04\x12\x14\n\x10\x42\x41SIS_ASPIRATION\x10\x05\x42\x41\n\x0c\x63om.bcemo.v1B\x13RecommendationProtoP\x01Z\x1a\x62\x63\x65mo/gen/bcemo/v1;bcemov1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -33,18 +33,20 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'bcemo.v1.recommendation_pb2
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\014com.bcemo.v1B\023RecommendationProtoP\001Z\032bcemo/gen/bcemo/v1;bcemov1'
-  _globals['_BASIS']._serialized_start=1025
-  _globals['_BASIS']._serialized_end=1156
+  _globals['_BASIS']._serialized_start=1169
+  _globals['_BASIS']._serialized_end=1300
   _globals['_RECOMMENDATION']._serialized_start=64
-  _globals['_RECOMMENDATION']._serialized_end=525
-  _globals['_SHORTLISTED']._serialized_start=527
-  _globals['_SHORTLISTED']._serialized_end=610
-  _globals['_OBJECTIVERANGE']._serialized_start=612
-  _globals['_OBJECTIVERANGE']._serialized_end=657
-  _globals['_RUNNERUP']._serialized_start=659
-  _globals['_RUNNERUP']._serialized_end=739
-  _globals['_EXCHANGERATE']._serialized_start=742
-  _globals['_EXCHANGERATE']._serialized_end=950
-  _globals['_SUSPECTEDSLIP']._serialized_start=952
-  _globals['_SUSPECTEDSLIP']._serialized_end=1022
+  _globals['_RECOMMENDATION']._serialized_end=575
+  _globals['_RECOMMENDATIONWORDING']._serialized_start=577
+  _globals['_RECOMMENDATIONWORDING']._serialized_end=669
+  _globals['_SHORTLISTED']._serialized_start=671
+  _globals['_SHORTLISTED']._serialized_end=754
+  _globals['_OBJECTIVERANGE']._serialized_start=756
+  _globals['_OBJECTIVERANGE']._serialized_end=801
+  _globals['_RUNNERUP']._serialized_start=803
+  _globals['_RUNNERUP']._serialized_end=883
+  _globals['_EXCHANGERATE']._serialized_start=886
+  _globals['_EXCHANGERATE']._serialized_end=1094
+  _globals['_SUSPECTEDSLIP']._serialized_start=1096
+  _globals['_SUSPECTEDSLIP']._serialized_end=1166
 # @@protoc_insertion_point(module_scope)

@@ -72,8 +72,8 @@ Global___Basis: _TypeAlias = Basis  # noqa: Y015
 class Recommendation(_message.Message):
     """The best solution so far, and what the answers say about it.
 
-    Until an answer has taught the learner, only `solution`, `basis`, `ranges` and the
-    shortlist's solutions are set.
+    Until an answer has taught the learner, only `solution`, `basis`, `ranges`,
+    `wording` and the shortlist's solutions are set.
     svm_rank has no measure of uncertainty, so it leaves the optional fields unset,
     and it gives importances and exchange rates only with a linear kernel in which
     every objective has a positive weight.
@@ -93,6 +93,7 @@ class Recommendation(_message.Message):
     LEADING_OBJECTIVES_FIELD_NUMBER: _builtins.int
     BASIS_FIELD_NUMBER: _builtins.int
     SHORTLIST_FIELD_NUMBER: _builtins.int
+    WORDING_FIELD_NUMBER: _builtins.int
     chance: _builtins.float
     """The chance that the person likes it better than all the runners-up."""
     expected_loss: _builtins.float
@@ -153,6 +154,10 @@ class Recommendation(_message.Message):
         GetPopulation, or as many as fit in the reply.
         """
 
+    @_builtins.property
+    def wording(self) -> Global___RecommendationWording:
+        """The above, in words."""
+
     def __init__(
         self,
         *,
@@ -168,10 +173,11 @@ class Recommendation(_message.Message):
         leading_objectives: _abc.Iterable[_builtins.str] | None = ...,
         basis: Global___Basis.ValueType = ...,
         shortlist: _abc.Iterable[Global___Shortlisted] | None = ...,
+        wording: Global___RecommendationWording | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_chance", b"_chance", "_expected_loss", b"_expected_loss", "chance", b"chance", "expected_loss", b"expected_loss", "solution", b"solution"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_chance", b"_chance", "_expected_loss", b"_expected_loss", "chance", b"chance", "expected_loss", b"expected_loss", "solution", b"solution", "wording", b"wording"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_chance", b"_chance", "_expected_loss", b"_expected_loss", "basis", b"basis", "chance", b"chance", "exchange_rates", b"exchange_rates", "expected_loss", b"expected_loss", "importance_order", b"importance_order", "importances", b"importances", "leading_objectives", b"leading_objectives", "ranges", b"ranges", "runners_up", b"runners_up", "shortlist", b"shortlist", "solution", b"solution", "suspected_slips", b"suspected_slips"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_chance", b"_chance", "_expected_loss", b"_expected_loss", "basis", b"basis", "chance", b"chance", "exchange_rates", b"exchange_rates", "expected_loss", b"expected_loss", "importance_order", b"importance_order", "importances", b"importances", "leading_objectives", b"leading_objectives", "ranges", b"ranges", "runners_up", b"runners_up", "shortlist", b"shortlist", "solution", b"solution", "suspected_slips", b"suspected_slips", "wording", b"wording"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__chance: _TypeAlias = _typing.Literal["chance"]  # noqa: Y015
     _WhichOneofArgType__chance: _TypeAlias = _typing.Literal["_chance", b"_chance"]  # noqa: Y015
@@ -183,6 +189,40 @@ class Recommendation(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__expected_loss) -> _WhichOneofReturnType__expected_loss | None: ...
 
 Global___Recommendation: _TypeAlias = Recommendation  # noqa: Y015
+
+@_typing.final
+class RecommendationWording(_message.Message):
+    """A recommendation in English, as RunWording is a run."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SOURCE_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    OUTLOOK_FIELD_NUMBER: _builtins.int
+    PRIORITIES_FIELD_NUMBER: _builtins.int
+    source: _builtins.str
+    """What it rests on, such as "From 6 answers and 14 rows." """
+    reason: _builtins.str
+    """Why it comes first, unless it simply fits best."""
+    outlook: _builtins.str
+    """What to expect of it. It reads on from RunWording.learning."""
+    priorities: _builtins.str
+    """A heading for the importances, such as "You care most about rent"."""
+    def __init__(
+        self,
+        *,
+        source: _builtins.str = ...,
+        reason: _builtins.str = ...,
+        outlook: _builtins.str = ...,
+        priorities: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["outlook", b"outlook", "priorities", b"priorities", "reason", b"reason", "source", b"source"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RecommendationWording: _TypeAlias = RecommendationWording  # noqa: Y015
 
 @_typing.final
 class Shortlisted(_message.Message):

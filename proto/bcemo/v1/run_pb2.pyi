@@ -287,6 +287,7 @@ class Run(_message.Message):
     KEEP_GAPS_FIELD_NUMBER: _builtins.int
     PAUSED_FIELD_NUMBER: _builtins.int
     FAILURES_IN_A_ROW_FIELD_NUMBER: _builtins.int
+    WORDING_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Chosen by the server."""
     display_name: _builtins.str
@@ -438,6 +439,10 @@ class Run(_message.Message):
         `skipped_rows`, by the first objective that each lacks.
         """
 
+    @_builtins.property
+    def wording(self) -> Global___RunWording:
+        """How the run stands, in words."""
+
     def __init__(
         self,
         *,
@@ -481,16 +486,53 @@ class Run(_message.Message):
         keep_gaps: _builtins.bool = ...,
         paused: _builtins.bool = ...,
         failures_in_a_row: _builtins.int = ...,
+        wording: Global___RunWording | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_learning_progress", b"_learning_progress", "create_time", b"create_time", "learning_progress", b"learning_progress", "limits", b"limits", "settings", b"settings", "svm_rank_model", b"svm_rank_model", "update_time", b"update_time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_learning_progress", b"_learning_progress", "create_time", b"create_time", "learning_progress", b"learning_progress", "limits", b"limits", "settings", b"settings", "svm_rank_model", b"svm_rank_model", "update_time", b"update_time", "wording", b"wording"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_learning_progress", b"_learning_progress", "answer_count", b"answer_count", "batch_size", b"batch_size", "constraints", b"constraints", "create_time", b"create_time", "definition_arrays", b"definition_arrays", "definitions", b"definitions", "display_name", b"display_name", "evaluation_count", b"evaluation_count", "exclusions", b"exclusions", "external", b"external", "failure_count", b"failure_count", "failures_in_a_row", b"failures_in_a_row", "finish_reason", b"finish_reason", "generation", b"generation", "id", b"id", "keep_gaps", b"keep_gaps", "latest_failure", b"latest_failure", "learning_progress", b"learning_progress", "learning_status", b"learning_status", "limits", b"limits", "no_longer_settled", b"no_longer_settled", "nothing_to_ask", b"nothing_to_ask", "objectives", b"objectives", "pause_generation", b"pause_generation", "paused", b"paused", "phase", b"phase", "remaining_query_count", b"remaining_query_count", "revision", b"revision", "search_status", b"search_status", "settings", b"settings", "skip_count", b"skip_count", "skipped_rows", b"skipped_rows", "spent_query_count", b"spent_query_count", "state", b"state", "svm_rank_model", b"svm_rank_model", "unmet_constraints", b"unmet_constraints", "unmet_limits", b"unmet_limits", "update_time", b"update_time", "variable_arrays", b"variable_arrays", "variables", b"variables"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_learning_progress", b"_learning_progress", "answer_count", b"answer_count", "batch_size", b"batch_size", "constraints", b"constraints", "create_time", b"create_time", "definition_arrays", b"definition_arrays", "definitions", b"definitions", "display_name", b"display_name", "evaluation_count", b"evaluation_count", "exclusions", b"exclusions", "external", b"external", "failure_count", b"failure_count", "failures_in_a_row", b"failures_in_a_row", "finish_reason", b"finish_reason", "generation", b"generation", "id", b"id", "keep_gaps", b"keep_gaps", "latest_failure", b"latest_failure", "learning_progress", b"learning_progress", "learning_status", b"learning_status", "limits", b"limits", "no_longer_settled", b"no_longer_settled", "nothing_to_ask", b"nothing_to_ask", "objectives", b"objectives", "pause_generation", b"pause_generation", "paused", b"paused", "phase", b"phase", "remaining_query_count", b"remaining_query_count", "revision", b"revision", "search_status", b"search_status", "settings", b"settings", "skip_count", b"skip_count", "skipped_rows", b"skipped_rows", "spent_query_count", b"spent_query_count", "state", b"state", "svm_rank_model", b"svm_rank_model", "unmet_constraints", b"unmet_constraints", "unmet_limits", b"unmet_limits", "update_time", b"update_time", "variable_arrays", b"variable_arrays", "variables", b"variables", "wording", b"wording"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__learning_progress: _TypeAlias = _typing.Literal["learning_progress"]  # noqa: Y015
     _WhichOneofArgType__learning_progress: _TypeAlias = _typing.Literal["_learning_progress", b"_learning_progress"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType__learning_progress) -> _WhichOneofReturnType__learning_progress | None: ...
 
 Global___Run: _TypeAlias = Run  # noqa: Y015
+
+@_typing.final
+class RunWording(_message.Message):
+    """English for the person, so that every client says the same. Any of it may be
+    empty, and its words may change: programs should read the run's other fields.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    LEARNING_FIELD_NUMBER: _builtins.int
+    QUESTIONS_FIELD_NUMBER: _builtins.int
+    SEARCH_FIELD_NUMBER: _builtins.int
+    SEARCH_IS_DOUBTFUL_FIELD_NUMBER: _builtins.int
+    learning: _builtins.str
+    """A heading for learning_status, such as "Nearly settled"."""
+    questions: _builtins.str
+    """How the queries will end, or why they did."""
+    search: _builtins.str
+    """How far the search of a finished run can be trusted. Empty for a table."""
+    search_is_doubtful: _builtins.bool
+    """Whether `search` is a warning."""
+    def __init__(
+        self,
+        *,
+        learning: _builtins.str = ...,
+        questions: _builtins.str = ...,
+        search: _builtins.str = ...,
+        search_is_doubtful: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["learning", b"learning", "questions", b"questions", "search", b"search", "search_is_doubtful", b"search_is_doubtful"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RunWording: _TypeAlias = RunWording  # noqa: Y015
 
 @_typing.final
 class Array(_message.Message):
@@ -802,6 +844,7 @@ class Preference(_message.Message):
     RETRACTED_FIELD_NUMBER: _builtins.int
     CREATE_TIME_FIELD_NUMBER: _builtins.int
     EARLIER_RUN_ID_FIELD_NUMBER: _builtins.int
+    WORDING_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """As SubmitPreference returned it."""
     query_id: _builtins.str
@@ -829,6 +872,10 @@ class Preference(_message.Message):
     def create_time(self) -> _timestamp_pb2.Timestamp:
         """When it was recorded."""
 
+    @_builtins.property
+    def wording(self) -> Global___PreferenceWording:
+        """The answer in words."""
+
     def __init__(
         self,
         *,
@@ -839,11 +886,46 @@ class Preference(_message.Message):
         retracted: _builtins.bool = ...,
         create_time: _timestamp_pb2.Timestamp | None = ...,
         earlier_run_id: _builtins.str = ...,
+        wording: Global___PreferenceWording | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "create_time", b"create_time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "create_time", b"create_time", "wording", b"wording"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "create_time", b"create_time", "earlier_run_id", b"earlier_run_id", "id", b"id", "query_id", b"query_id", "retracted", b"retracted", "solutions", b"solutions"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "create_time", b"create_time", "earlier_run_id", b"earlier_run_id", "id", b"id", "query_id", b"query_id", "retracted", b"retracted", "solutions", b"solutions", "wording", b"wording"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Preference: _TypeAlias = Preference  # noqa: Y015
+
+@_typing.final
+class PreferenceWording(_message.Message):
+    """An answer in English, as RunWording is a run."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SUMMARY_FIELD_NUMBER: _builtins.int
+    OPTION_NAMES_FIELD_NUMBER: _builtins.int
+    WINNER_FIELD_NUMBER: _builtins.int
+    summary: _builtins.str
+    """Such as "Mill Lane, then Dockside, over Old Bank and Campus East"."""
+    winner: _builtins.int
+    """The place among those, from 0, of the one that came first, if one alone did."""
+    @_builtins.property
+    def option_names(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What to call each of the preference's solutions, or of its observed options."""
+
+    def __init__(
+        self,
+        *,
+        summary: _builtins.str = ...,
+        option_names: _abc.Iterable[_builtins.str] | None = ...,
+        winner: _builtins.int | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_winner", b"_winner", "winner", b"winner"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_winner", b"_winner", "option_names", b"option_names", "summary", b"summary", "winner", b"winner"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__winner: _TypeAlias = _typing.Literal["winner"]  # noqa: Y015
+    _WhichOneofArgType__winner: _TypeAlias = _typing.Literal["_winner", b"_winner"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__winner) -> _WhichOneofReturnType__winner | None: ...
+
+Global___PreferenceWording: _TypeAlias = PreferenceWording  # noqa: Y015

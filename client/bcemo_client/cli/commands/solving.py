@@ -119,10 +119,7 @@ class Solver:
                 return
             session.ask_until_finished()
         self._export_and_show(run)
-        if run.info.nothing_to_ask and run.info.learning_status != "no_choice":
-            subject = "the solutions found" if run.info.variables else "these rows"
-            say(f"There is nothing more to ask about {subject}.")
-        elif self.weights is None and run.info.answer_count:
+        if self.weights is None and run.info.answer_count and not run.info.nothing_to_ask:
             say(f"For more questions: {self._resume_command(run)} --questions 3")
 
     def _export_and_show(self, run: Run) -> None:

@@ -12,8 +12,7 @@ from rich.progress import BarColumn, Progress, TextColumn
 from bcemo_client.aio.handle import OnProgress
 from bcemo_client.blocking import Run
 from bcemo_client.cli.prompt import limits, replies
-from bcemo_client.cli.render import display, findings, learning_status, report
-from bcemo_client.cli.render.search_status import loss_scope
+from bcemo_client.cli.render import display, findings, report
 from bcemo_client.cli.render.solution import solution_view
 from bcemo_client.errors import NoSolutionError, StateError
 from bcemo_client.models.objectives import Limit
@@ -48,7 +47,7 @@ class Session:
             info = self._run.info
             most = info.spent_query_count + info.remaining_query_count
             title = f"Question {info.spent_query_count + 1} of at most {most}"
-            self._show_expected_loss()
+            self._show_standing()
             self._console.print(f"\n{title}: which do you prefer?", style="bold")
             self._console.print(display.options_table(query.solutions, info, self._console.width))
             try:
@@ -71,17 +70,12 @@ class Session:
             if not is_kept:
                 self._run.update(limits=before)
 
-    def _show_expected_loss(self) -> None:
+    def _show_standing(self) -> None:
         info = self._run.info
         if info.learning_status == "nothing_learned":
             return
-        line = learning_status.heading(info) or ""
-        if info.settings.bayesian:
-            with suppress(NoSolutionError):  # Limits set elsewhere may have left nothing.
-                if (loss := self._run.recommendation().expected_loss) is not None:
-                    line += f" Expected loss if you finish now: {findings.loss(loss)}"
-                    line += loss_scope(info)
-        self._console.print(line.strip(), style="dim")
+        with suppress(NoSolutionError):  # Limits set elsewhere may have left nothing.
+            self._console.print(findings.standing(self._run.recommendation(), info), style="dim")
 
     def _confirms_limits(self) -> bool:
         self._console.print(display.text(f"Careful: {self._run.info.obstacle()}."))

@@ -1,13 +1,13 @@
 """Arrays and orderings in few words: the non-zero values by name, or a tour as its stops."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from bcemo_client.cli.render.numbers import brief
 from bcemo_client.models.variables import Array, Definition, Variable, VariableValue
 from bcemo_client.models.views import RunInfo, Solution
+from bcemo_formats.numbers import brief, single
 
 
 @dataclass(frozen=True)
@@ -57,16 +57,19 @@ def _listing(
         if element.name not in inactive
     ]
     is_binary = isinstance(first, Variable) and first.kind == "binary"
-    entries = _entries(active, is_binary) if active else ["not used"]
+    write = single if isinstance(first, Variable) else brief
+    entries = _entries(active, is_binary, write) if active else ["not used"]
     has_names = is_binary or isinstance(values[0], str)
     return Listing(title(array.name, first.unit), entries, "names" if has_names else "amounts")
 
 
-def _entries(values: Sequence[tuple[str, VariableValue]], is_binary: bool) -> list[str]:
+def _entries(
+    values: Sequence[tuple[str, VariableValue]], is_binary: bool, write: Callable[[float], str]
+) -> list[str]:
     if is_binary:
         return [name for name, value in values if value]
     if isinstance(values[0][1], str):
         return [f"{name}: {choice}" for name, choice in values]
     numbers = [(name, float(value)) for name, value in values if value]
     numbers.sort(key=lambda pair: 0 if math.isnan(pair[1]) else -abs(pair[1]))
-    return [f"{name}: {brief(number)}" for name, number in numbers]
+    return [f"{name}: {write(number)}" for name, number in numbers]

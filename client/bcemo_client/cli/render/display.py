@@ -10,12 +10,12 @@ from rich.table import Table
 from rich.text import Text
 
 from bcemo_client.cli.render import arrays
-from bcemo_client.cli.render.numbers import brief, distinguishable
 from bcemo_client.models.objectives import Objective
 from bcemo_client.models.variables import Definition, as_declared
 from bcemo_client.models.views import RunInfo, Solution
 from bcemo_client.printing import printable
 from bcemo_formats.criteria import what_is_better
+from bcemo_formats.numbers import brief, distinguishable
 
 _MOST_ARRAYS = 4  # How many arrays a query shows.
 _MOST_ENTRIES = {"amounts": 8, "names": 8, "order": 15}  # And how much of each kind.

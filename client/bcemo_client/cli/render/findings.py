@@ -8,33 +8,29 @@ from rich.table import Table
 
 from bcemo_client.cli.render import display
 from bcemo_client.cli.render.display import text
-from bcemo_client.cli.render.search_status import loss_scope
 from bcemo_client.models.recommendation import ExchangeRate, Recommendation
 from bcemo_client.models.views import RunInfo
 from bcemo_formats.criteria import grade_step, improvement
+from bcemo_formats.numbers import points
 
 _BAR_WIDTH = 24  # Characters, for an importance of 100%.
-_REASONS = {
-    "safest": (
-        "Another is likelier to be your favourite, but this is the safest: it does best on average."
-    ),
-    "preferred": "It comes first because you have said so; your other answers point elsewhere.",
-    "aspiration": "It comes first because it best meets what you said would be good.",
-}
+
+
+def standing(found: Recommendation, info: RunInfo) -> str:
+    """How well the answers pin down the result."""
+    return f"{info.wording.learning}. {found.wording.outlook}" if info.wording.learning else ""
 
 
 def show_findings(found: Recommendation, info: RunInfo, out: Console) -> None:
-    if found.expected_loss is not None:
-        amount = f"{loss(found.expected_loss)} of the gap between best and worst"
-        out.print(f"Expected loss: {amount}{loss_scope(info)}.")
     if found.shortlist:
         _show_shortlist(found, info, out)
     elif found.runners_up:
         _show_runners_up(found, info, out)
-    if (reason := _REASONS.get(found.basis)) and not (found.shortlist and found.basis == "safest"):
+    if (reason := found.wording.reason) and not (found.shortlist and found.basis == "safest"):
         out.print(reason)
-    if found.importances:
-        out.print("\nWhat matters to you", style="bold")
+    if found.wording.priorities:
+        out.print()
+        out.print(text(found.wording.priorities, "bold"))
         table = Table(box=None, show_header=False, padding=(0, 0, 0, 2))
         for name in found.importance_order:
             share = found.importances[name]
@@ -54,10 +50,6 @@ def show_findings(found: Recommendation, info: RunInfo, out: Console) -> None:
         out.print("`bcemo show` lists them, and `bcemo resume --retract` takes one back.")
 
 
-def loss(share: float) -> str:
-    return "under 0.1%" if share < 0.001 else f"{share:.1%}"
-
-
 def _chance(chance: float) -> str:
     return "under 1%" if chance < 0.01 else "over 99%" if chance > 0.99 else f"{chance:.0%}"
 
@@ -67,7 +59,7 @@ def ranking_table(lines: Sequence[tuple[str, float | None, float | None]], chanc
     columns = {
         "No.": [str(number) for number in range(1, len(lines) + 1)],
         "Row": [name for name, _, _ in lines],
-        "Score": ["" if score is None else f"{score:.1f}" for _, score, _ in lines],
+        "Score": ["" if score is None else points(score) for _, score, _ in lines],
         chance: ["" if share is None else _chance(share) for _, _, share in lines],
     }
     columns = {heading: cells for heading, cells in columns.items() if any(cells)}
@@ -96,7 +88,7 @@ def _show_runners_up(found: Recommendation, info: RunInfo, out: Console) -> None
     solutions = [found.solution, *(other.solution for other in found.runners_up)]
     out.print(display.options_table(solutions, info, out.width))
     if found.solution.score is not None:
-        scores = (f"({number}) {s.score:.1f}" for number, s in enumerate(solutions, 1))
+        scores = (f"({number}) {points(s.score or 0)}" for number, s in enumerate(solutions, 1))
         out.print(f"Score out of 100: {', '.join(scores)}")
     if found.chance is not None:
         chances = enumerate([found.chance, *(other.chance or 0 for other in found.runners_up)], 1)
@@ -111,7 +103,7 @@ def _exchange(rate: ExchangeRate, info: RunInfo) -> str:
         gain = grade_step(rate.objective, rate.better_grade, rate.worse_grade)
     worth = improvement(objectives[rate.in_terms_of], _rough(rate.step * rate.amount))
     ends = " to ".join(_rough(rate.step * end) for end in rate.likely or ())
-    return f"{gain} is worth {worth}" + (f" (likely {ends})" if ends else "")
+    return f"{gain} is worth about {worth}" + (f" (likely {ends})" if ends else "")
 
 
 def _rough(amount: float) -> str:

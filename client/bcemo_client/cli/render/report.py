@@ -9,8 +9,7 @@ from rich.table import Table
 from bcemo_client.blocking import Run
 from bcemo_client.cli.render import display
 from bcemo_client.cli.render.display import text
-from bcemo_client.cli.render.findings import show_findings
-from bcemo_client.cli.render.learning_status import show_learning
+from bcemo_client.cli.render.findings import show_findings, standing
 from bcemo_client.cli.render.search_status import show_status, show_way_on
 from bcemo_client.cli.render.solution import is_cut_short, solution_view
 from bcemo_client.errors import NoSolutionError
@@ -91,15 +90,17 @@ def show_result(run: Run, resume_command: str, out: Console, in_full: bool = Fal
     out.print(solution_view(best, info, in_full))
     if not in_full and is_cut_short(best, info):
         out.print("\n`bcemo show --all` lists every entry.", style="dim")
-    work = f"{info.evaluation_count:,} {'rows' if best.row_number else 'evaluations'}"
-    count = info.answer_count - info.skip_count
-    out.print(f"\nFrom {count} answer{'s' * (count != 1)} and {work}.")
+    out.print(f"\n{found.wording.source}")
     if info.failure_count:
         how = "failed" if info.external else "gave NaN or infinity"
         out.print(f"{info.failure_count:,} evaluations {how} and were left out.")
     if info.latest_failure:
         out.print(text(f"The latest failure: {info.latest_failure}"))
-    show_learning(info, out)
+    if info.wording.learning and info.learning_status != "nothing_learned":
+        is_warning = info.learning_status == "inconsistent"
+        out.print(standing(found, info), style="bold yellow" * is_warning)
+    if info.state == "finished" and info.wording.questions:
+        out.print(info.wording.questions)
     show_status(info, resume_command, out)
     show_findings(found, info, out)
 

@@ -4,14 +4,6 @@ from rich.console import Console
 
 from bcemo_client.models.views import RunInfo
 
-_STATUSES = {
-    "proven_best": "Search: proven best. No feasible solution suits {taste} noticeably better.",
-    "stopped_improving": "Search: stopped improving. That is no proof that nothing is better.",
-    "still_improving": "Search: still improving when it ended, so better solutions may well exist.",
-    "outdated": "Search: outdated. Your answers or limits have changed since it ended.",
-    "overruled": "Search: complete for the taste learned, which your own statement overrules.",
-}
-
 
 def show_status(info: RunInfo, resume_command: str, out: Console) -> None:
     """Says nothing of a table, all of whose rows are known."""
@@ -20,10 +12,8 @@ def show_status(info: RunInfo, resume_command: str, out: Console) -> None:
     if info.state != "finished":
         out.print(f"Search: not finished. To go on: {resume_command}", soft_wrap=True)
         return
-    if status := _STATUSES.get(info.search_status or ""):
-        taste = "the taste learned" if len(info.objectives) > 1 else "the objective"
-        is_warning = info.search_status in ("still_improving", "outdated")
-        out.print(status.format(taste=taste), style="bold yellow" if is_warning else "")
+    if info.wording.search:
+        out.print(info.wording.search, style="bold yellow" * info.wording.search_is_doubtful)
     if info.search_status not in ("proven_best", "overruled"):
         show_way_on(info, resume_command, out)
 
@@ -40,9 +30,3 @@ def show_way_on(info: RunInfo, resume_command: str, out: Console) -> None:
 def is_spent(info: RunInfo) -> bool:
     budget = info.settings.max_evaluations
     return budget is not None and info.evaluation_count >= budget
-
-
-def loss_scope(info: RunInfo) -> str:
-    """What to add to an expected loss, which knows nothing of solutions that were not found."""
-    is_complete = not info.variables or info.search_status == "proven_best"
-    return "" if is_complete else ", counting only the solutions found"

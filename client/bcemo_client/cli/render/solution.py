@@ -12,10 +12,10 @@ from rich.text import Text
 
 from bcemo_client.cli.render import arrays
 from bcemo_client.cli.render.display import text
-from bcemo_client.cli.render.numbers import single
 from bcemo_client.models.objectives import Objective
 from bcemo_client.models.variables import Definition, Variable, as_declared
 from bcemo_client.models.views import RunInfo, Solution
+from bcemo_formats.numbers import single
 
 _MOST_VARIABLES_LISTED = 30  # With more binary variables, only those set to 1 are named.
 _MOST_ENTRIES = 40  # Of each array, unless all are asked for.

@@ -17,6 +17,8 @@ from bcemo_server.search.population import Solutions
 from bcemo_server.service.messages.answers import answer_message
 from bcemo_server.service.messages.exclusions import exclusion_message
 from bcemo_server.service.messages.settings import KERNELS, settings_message
+from bcemo_server.service.wording.answers import preference_wording
+from bcemo_server.service.wording.runs import run_wording
 from bcemo_server.store.records import RunRecord
 
 
@@ -88,6 +90,7 @@ def run_message(record: RunRecord) -> run_pb2.Run:
                 accuracy=report.accuracy,
             )
         )
+    run.wording.CopyFrom(run_wording(run))
     return run
 
 
@@ -130,6 +133,7 @@ def preference_message(
         earlier_run_id=origin.run_id if origin else "",
     )
     message.create_time.FromMicroseconds(create_time)
+    message.wording.CopyFrom(preference_wording(message))
     return message
 
 

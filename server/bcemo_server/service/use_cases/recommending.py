@@ -28,6 +28,7 @@ from bcemo_server.service.messages import paging, replies
 from bcemo_server.service.messages.answers import read_options
 from bcemo_server.service.use_cases.inheriting import is_visible
 from bcemo_server.service.validation import quotas
+from bcemo_server.service.wording.recommendations import recommendation_wording
 
 
 def get_recommendation(call: Call, request: GetRecommendationRequest) -> GetRecommendationResponse:
@@ -64,6 +65,8 @@ def get_recommendation(call: Call, request: GetRecommendationRequest) -> GetReco
             )
             visible = {p.id for p in preferences(person.log) if is_visible(p, call.grant)}
             response.recommendation.MergeFrom(_findings(insight, ranges, visible, record.schema))
+        wording = recommendation_wording(response.recommendation, response.run)
+        response.recommendation.wording.CopyFrom(wording)
     return response
 
 

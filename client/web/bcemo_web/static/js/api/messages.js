@@ -29,7 +29,7 @@ export function readRun(run = {}) {
     name: run.displayName || `Run ${run.id}`,
     state: STATES[run.state ?? "RUN_STATE_UNSPECIFIED"],
     phase: run.phase,
-    finishReason: run.finishReason,
+    wording: run.wording ?? {},
     searchStatus: run.searchStatus,
     learningStatus: run.learningStatus,
     learningProgress: optional(run.learningProgress),
@@ -42,13 +42,8 @@ export function readRun(run = {}) {
     latestFailure: run.latestFailure ?? "",
     answerCount: run.answerCount ?? 0,
     spentQueryCount: run.spentQueryCount ?? 0,
-    skipCount: run.skipCount ?? 0,
-    maxQueries: settings.maxQueries ?? 0,
     remainingQueryCount: run.remainingQueryCount ?? 0,
-    noLongerSettled: run.noLongerSettled ?? false,
     nothingToAsk: run.nothingToAsk ?? false,
-    targetLoss: optional(settings.bayesian?.targetLoss),
-    accuracy: optional(run.svmRankModel?.accuracy),
     isTable: !run.variables,
     variables: (run.variables ?? []).map(readVariable),
     variableArrays: (run.variableArrays ?? []).map(readArray),
@@ -74,14 +69,11 @@ export function readRun(run = {}) {
 /** @param {Api.Variable} variable @param {number} index */
 function readVariable({ name = "", unit = "", real, binary, categorical }, index) {
   const span = Number(real?.upper ?? 0) - Number(real?.lower ?? 0);
-  /** @type {"discrete" | "log" | "linear"} */
-  const scale = !real || real.step ? "discrete" : real.log ? "log" : "linear";
   return {
     index,
     name,
     unit,
     span,
-    scale,
     isBinary: Boolean(binary),
     choices: categorical?.choices,
   };
@@ -117,15 +109,13 @@ export function readRecommendation(found) {
   return {
     solutions: listed.map(({ solution }) => readSolution(solution)),
     chances: listed.map(({ chance }) => optional(chance)),
-    basis: found.basis,
+    wording: found.wording ?? {},
     shortlist: (found.shortlist ?? []).map((entry) => ({
       solution: readSolution(entry.solution),
       chance: optional(entry.chance),
     })),
-    expectedLoss: optional(found.expectedLoss),
     importances: (found.importances ?? []).map(Number),
     importanceOrder: found.importanceOrder ?? [],
-    leadingObjectives: found.leadingObjectives ?? [],
     rates: (found.exchangeRates ?? []).map((rate) => ({
       objective: rate.objective ?? "",
       inTermsOf: rate.inTermsOf ?? "",
@@ -148,6 +138,9 @@ export function readPreference(preference, index) {
     isInherited: Boolean(preference.earlierRunId),
     retracted: preference.retracted ?? false,
     answer: preference.answer ?? {},
+    summary: preference.wording?.summary ?? "",
+    optionNames: preference.wording?.optionNames ?? [],
+    winner: preference.wording?.winner,
     solutions: (preference.answer?.observed?.options ?? preference.solutions ?? []).map(
       readSolution,
     ),

@@ -1,7 +1,7 @@
 // Draws an axis: its line, ticks and title. Lengths are in pixels.
 
 import { svg } from "../ui/dom.js";
-import { direction, short, titleOf } from "../ui/format.js";
+import { direction, tickLabels, titleOf } from "../ui/format.js";
 import { CHARACTER_WIDTH } from "./layout.js";
 
 /** @import { Axis, Layout, Point } from "./layout.js" */
@@ -24,9 +24,10 @@ export function grid({ axes: [across, up], isScatter }) {
 
 /** @param {Axis} axis @param {Layout} layout @param {number} width */
 export function drawAxis(axis, layout, width) {
-  const ticks = axis.ticks().map((value) => {
+  const labels = tickLabels(axis.ticks());
+  const ticks = axis.ticks().map((value, i) => {
     const [x, y] = axis.at(value);
-    const text = short(value);
+    const text = labels[i];
     return axis.isVertical
       ? [
           line([x - 4, y], [x, y], "axis"),

@@ -1,10 +1,9 @@
 // The answers so far, with those that may be mistakes (slips) marked.
 
 import { button, h, redraw } from "../../ui/dom.js";
-import { knownObjectives, objectivesText, optionName, percent } from "../../ui/format.js";
+import { knownObjectives, objectivesText, percent } from "../../ui/format.js";
 import { dialog, toast, toastError } from "../../ui/overlays.js";
 import { caption, comparison } from "../results/comparison.js";
-import { describeAnswer } from "./describing.js";
 
 /** @import { Preference } from "../../api/messages.js" */
 /** @import { Session, State } from "../../api/session.js" */
@@ -43,8 +42,6 @@ export function historyPanel(panel, session) {
 
 /** @param {Preference} preference @param {State} state @param {Session} session */
 function entry(preference, state, session) {
-  const { text, winner } = describeAnswer(preference);
-  const values = preference.answer.aspiration?.objectives?.map(Number) ?? winner?.objectives;
   const slips = state.recommendation?.slips;
   const slipChance = slips?.get(preference.id);
   const tags = [
@@ -67,8 +64,8 @@ function entry(preference, state, session) {
         h(
           "span",
           {},
-          h("strong", {}, text),
-          values && h("span", { class: "soft" }, objectivesText(values, state.run, state.ranges)),
+          h("strong", {}, preference.summary),
+          figures(preference, state).map((text) => h("span", { class: "soft" }, text)),
           tags,
         ),
       ],
@@ -78,19 +75,37 @@ function entry(preference, state, session) {
   );
 }
 
+/** The values that the answer was about. Solutions that had no names are known by these alone.
+ * @param {Preference} preference @param {State} state */
+function figures({ answer, solutions, winner, wasAsked }, { run, ranges }) {
+  const text = (/** @type {number[]} */ values) => objectivesText(values, run, ranges);
+  if (answer.aspiration) return [text((answer.aspiration.objectives ?? []).map(Number))];
+  if (wasAsked || solutions.length !== 2 || solutions[0].name) {
+    return winner === undefined ? [] : [text(solutions[winner].objectives)];
+  }
+  const [first, second] = winner ? solutions.toReversed() : solutions;
+  const link = winner === undefined ? "and" : "over";
+  return [text(first.objectives), `${link} ${text(second.objectives)}`];
+}
+
 /** @param {Preference} preference @param {State} state @param {Session} session */
 export function answerDialog(preference, { run, ranges }, session) {
-  const { text, winner } = describeAnswer(preference);
   const aspiration = preference.answer.aspiration?.objectives?.map(Number);
   const options = preference.solutions.map((solution, i) => ({
     solution,
-    heading: caption(solution, optionName(solution, i)),
-    isMarked: solution === winner,
+    heading: caption(solution, preference.optionNames[i]),
+    isMarked: i === preference.winner,
   }));
   dialog(
     `Answer ${preference.number}`,
     (close, signal) => [
-      h("p", {}, text, aspiration && `: ${objectivesText(aspiration, run, ranges)}`, "."),
+      h(
+        "p",
+        {},
+        preference.summary,
+        aspiration && `: ${objectivesText(aspiration, run, ranges)}`,
+        ".",
+      ),
       options.length > 0 &&
         comparison(
           options,

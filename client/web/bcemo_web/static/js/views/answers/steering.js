@@ -6,8 +6,8 @@ import {
   direction,
   formatFor,
   objectivesText,
-  roundedWithin,
   spanOf,
+  suggested,
   titleOf,
   withUnit,
 } from "../../ui/format.js";
@@ -73,10 +73,7 @@ export function limitDialog(objective, { ranges }, session) {
 export function aspirationDialog({ run, population, ranges }, session) {
   const now = population[0].objectives;
   const fields = run.objectives.map((objective, i) =>
-    numberField(
-      titleOf(objective),
-      roundedWithin(now[i], spanOf(ranges[i]) || Math.abs(now[i]) || 1),
-    ),
+    numberField(titleOf(objective), suggested(now[i], spanOf(ranges[i]) || Math.abs(now[i]) || 1)),
   );
   const content = [
     h(

@@ -1,7 +1,7 @@
 // Solutions side by side.
 
 import { bar, button, h, redraw } from "../../ui/dom.js";
-import { direction, exact, formatFor, optionName, spanOf } from "../../ui/format.js";
+import { direction, exact, formatFor, formatWithin, optionName, spanOf } from "../../ui/format.js";
 import { detailsOf } from "./details.js";
 
 /** @import { Child } from "../../ui/dom.js" */
@@ -114,7 +114,7 @@ export function comparison(options, run, ranges) {
  */
 function objectiveRow(objective, solutions, range) {
   const values = solutions.map((solution) => solution.objectives[objective.index]);
-  const format = formatFor(values, spanOf(range));
+  const format = formatWithin(objective, values, range);
   const leader = (objective.maximize ? Math.max : Math.min)(...values);
   const areAlike = new Set(values.map(format)).size === 1;
 
@@ -128,7 +128,7 @@ function objectiveRow(objective, solutions, range) {
     if (areAlike) return values.length > 1 && h("span", { class: "gap" }, same);
     if (format(value) === format(leader)) return h("span", { class: "gap leads" }, "✓ Best here");
     const side = objective.maximize ? " lower" : " higher";
-    return h("span", { class: "gap" }, format(Math.abs(value - leader)), unit(), side);
+    return h("span", { class: "gap" }, format.difference(value, leader), unit(), side);
   }
 
   const varies = range !== undefined && spanOf(range) > 0;

@@ -1,7 +1,7 @@
 // What a comparison shows below the objectives: shown definitions, variables and a row's columns.
 
 import { attributeNames } from "../../api/messages.js";
-import { brief, exact, formatKeepingSmall, titleOf, withUnit } from "../../ui/format.js";
+import { brief, single, titleOf, withUnit } from "../../ui/format.js";
 
 /** @import { ArrayLayout, Run, Solution, Variable } from "../../api/messages.js" */
 
@@ -47,15 +47,12 @@ function singles(elements, arrays) {
 
 /** @param {Variable} variable @param {Solution[]} solutions @returns {Detail} */
 function singleVariable(variable, solutions) {
-  const { index, span, scale } = variable;
-  const active = solutions.filter(({ inactive }) => !inactive.has(index));
-  const values = active.map(({ variables }) => variables[index]);
+  const { index, span } = variable;
   const words = variable.isBinary ? ["no", "yes"] : variable.choices;
-  const format = { discrete: exact, log: brief, linear: formatKeepingSmall(values, span) }[scale];
   const cells = solutions.map(({ variables, inactive }) => [
     inactive.has(index)
       ? INACTIVE
-      : (words?.[variables[index]] ?? withUnit(format(variables[index]), variable)),
+      : (words?.[variables[index]] ?? withUnit(single(variables[index], span), variable)),
   ]);
   return { name: variable.name, cells };
 }
@@ -73,7 +70,9 @@ function variableArray(array, solutions, run) {
     const active = named(array, run.variables, variables).filter((x) => !inactive.has(x.index));
     if (!active.length) return [INACTIVE];
     if (isBinary) return active.filter(({ value }) => value).map(({ label }) => label);
-    return choices ? active.map((x) => `${x.label}: ${choices[x.value]}`) : largestFirst(active);
+    return choices
+      ? active.map((x) => `${x.label}: ${choices[x.value]}`)
+      : largestFirst(active, single);
   });
   return {
     name: titleOf({ name, unit }),
@@ -86,7 +85,7 @@ function variableArray(array, solutions, run) {
 function definitionArray(array, solutions, run) {
   return {
     name: titleOf({ name: array.name, unit: run.definitions[array.start].unit }),
-    cells: solutions.map((s) => largestFirst(named(array, run.definitions, s.definitions))),
+    cells: solutions.map((s) => largestFirst(named(array, run.definitions, s.definitions), brief)),
     listing: "amounts",
   };
 }
@@ -99,10 +98,10 @@ function named({ start, end, labels }, elements, values) {
     .map(({ name, index }, i) => ({ index, label: labels[i] ?? name, value: values[index] }));
 }
 
-/** Zeros are left out. @param {{label: string, value: number}[]} entries */
-function largestFirst(entries) {
+/** Zeros are left out. @param {{label: string, value: number}[]} entries @param {(value: number) => string} format */
+function largestFirst(entries, format) {
   return entries
     .filter(({ value }) => value !== 0)
     .sort((a, b) => Math.abs(b.value || 0) - Math.abs(a.value || 0))
-    .map(({ label, value }) => `${label}: ${brief(value)}`);
+    .map(({ label, value }) => `${label}: ${format(value)}`);
 }

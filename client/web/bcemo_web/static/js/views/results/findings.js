@@ -1,19 +1,17 @@
 // What the answers revealed, in plain words.
 
 import { bar, button, h } from "../../ui/dom.js";
-import { listed, percent, rough, withUnit } from "../../ui/format.js";
+import { percent, rough, withUnit } from "../../ui/format.js";
 import { answerDialog } from "../answers/history.js";
 
 /** @import { Recommendation, Run } from "../../api/messages.js" */
 /** @import { Session, State } from "../../api/session.js" */
 
-const MOST_LEADERS_NAMED = 3; // More would not fit in a heading.
-
 /** @param {State} state @param {Session} session */
 export function findingsPanel(state, session) {
   const { run, recommendation, preferences } = state;
   if (!recommendation) return null;
-  const { importances, importanceOrder, leadingObjectives, rates, slips } = recommendation;
+  const { importances, importanceOrder, wording, rates, slips } = recommendation;
   const shares = new Map(run.objectives.map(({ name, index }) => [name, importances[index]]));
   const ranked = importanceOrder.map((name) => ({ name, share: shares.get(name) ?? 0 }));
   const shownRates = rates.filter(({ informative }) => informative);
@@ -22,7 +20,7 @@ export function findingsPanel(state, session) {
   return [
     h("p", { class: "eyebrow" }, "What your answers show"),
     ranked.length > 1 && [
-      h("h2", {}, headline(leadingObjectives)),
+      h("h2", {}, wording.priorities),
       h(
         "ul",
         { class: "importances" },
@@ -51,13 +49,6 @@ export function findingsPanel(state, session) {
       ),
     ),
   ];
-}
-
-/** @param {string[]} leaders */
-function headline(leaders) {
-  if (!leaders.length) return "No objective stands out";
-  if (leaders.length > MOST_LEADERS_NAMED) return "Several objectives matter about equally";
-  return `You care most about ${listed(leaders)}`;
 }
 
 /** @param {Recommendation["rates"][number]} rate @param {Run} run */

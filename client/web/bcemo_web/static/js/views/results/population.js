@@ -4,11 +4,10 @@ import { chart } from "../../chart/chart.js";
 import { button, h, redraw } from "../../ui/dom.js";
 import {
   exact,
-  formatFor,
+  formatWithin,
   limitText,
   objectivesText,
   points,
-  spanOf,
   titleOf,
 } from "../../ui/format.js";
 import { toastError } from "../../ui/overlays.js";
@@ -145,10 +144,11 @@ function legend({ population, query, recommendation }) {
 /** @param {State} state @param {(solution: Solution) => void} pick */
 function ranking({ population, run, ranges }, pick) {
   const rows = population.slice(0, ROWS_LISTED);
-  const formats = run.objectives.map(({ index }) =>
-    formatFor(
-      rows.map((row) => row.objectives[index]),
-      spanOf(ranges[index]),
+  const formats = run.objectives.map((objective, i) =>
+    formatWithin(
+      objective,
+      rows.map((row) => row.objectives[i]),
+      ranges[i],
     ),
   );
   const hasScores = rows[0].score !== undefined;

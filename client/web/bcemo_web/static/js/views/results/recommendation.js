@@ -1,21 +1,13 @@
 // The recommendation beside its runners-up.
 
 import { button, h, redraw } from "../../ui/dom.js";
-import { counted, objectivesText, percent, points } from "../../ui/format.js";
+import { counted, localised, objectivesText, percent, points } from "../../ui/format.js";
 import { volunteer } from "../answers/steering.js";
 import { caption, comparison } from "./comparison.js";
 import { searchStatus } from "./search-status.js";
 
 /** @import { Recommendation, Run } from "../../api/messages.js" */
 /** @import { Session, State } from "../../api/session.js" */
-
-/** @type {Partial<Record<NonNullable<Recommendation["basis"]>, string>>} */
-const REASONS = {
-  BASIS_SAFEST:
-    "Another is likelier to be your favourite, but this is the safest: it does best on average.",
-  BASIS_PREFERRED: "It comes first because you have said so; your other answers point elsewhere.",
-  BASIS_ASPIRATION: "It comes first because it best meets what you said would be good.",
-};
 
 /** @param {HTMLElement} panel @param {Session} session @param {boolean} isOwner */
 export function recommendationPanel(panel, session, isOwner) {
@@ -44,16 +36,7 @@ export function recommendationPanel(panel, session, isOwner) {
           }),
       };
     });
-    const evaluated = counted(run.evaluationCount, run.isTable ? "row" : "solution");
-    const withoutAnswers =
-      run.learningStatus !== "LEARNING_STATUS_NO_CHOICE"
-        ? "Nothing is known of your taste, so this is the most balanced"
-        : "The best";
-    const basis =
-      solutions[0].value === undefined
-        ? `${withoutAnswers} of ${evaluated}.`
-        : `From ${counted(run.answerCount - run.skipCount, "answer")} and ${evaluated}.`;
-    const reason = recommendation.basis && REASONS[recommendation.basis];
+    const { source = "", reason } = recommendation.wording;
     const hasChances = solutions.length > 1 && chances[0] !== undefined;
     redraw(
       panel,
@@ -62,7 +45,7 @@ export function recommendationPanel(panel, session, isOwner) {
       h(
         "p",
         { class: "soft" },
-        basis,
+        localised(source),
         hasChances && " Each shows how likely it is to be your favourite of these.",
         run.failureCount > 0 && ` ${counted(run.failureCount, "evaluation")} failed.`,
       ),

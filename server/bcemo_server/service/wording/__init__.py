@@ -1,0 +1,1 @@
+"""What the terminal, the page and the report all say, made from the messages that they get."""
