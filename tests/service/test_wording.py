@@ -17,18 +17,18 @@ def tiers_of(ids, *tiers):
 
 
 def test_every_order_of_the_best_few_reads_differently_and_names_all(api):
-    run, summaries = RawRun(api, ROWS, {"query_size": 4}), set()
+    summaries = set()
     orders = [[[a], [b]] for a, b in permutations(range(4), 2)] + [[[0, 1]], [[2], [0, 1]]]
     for order in orders:
+        run = RawRun(api, ROWS, {"query_size": 4})
         query = run.GetQuery().query
         ids = [s.id for s in sorted(query.solutions, key=lambda s: s.row_number)]
         answer = {"top_ranking": tiers_of(ids, *order)}
-        given = run.SubmitPreference(query_id=query.id, answer=answer)
+        run.SubmitPreference(query_id=query.id, answer=answer)
         summaries.add(summary := said(run).summary)
         assert all(f"Row {number}" in summary for number in range(1, 5))
         if len(order[0]) == 1 == len(order[1]):
             assert summary.startswith(f"Row {order[0][0] + 1}, then Row {order[1][0] + 1}, over")
-        run.RetractPreference(preference_id=given.preference_id)
     assert len(summaries) == len(orders)
 
 
