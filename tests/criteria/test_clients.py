@@ -134,5 +134,5 @@ def test_trade_offs_are_told_in_money_for_a_step_between_two_grades(client, serv
     assert (cut.better_grade, cut.worse_grade, cut.in_terms_of) == ("Good", "Fair", "price")
     assert cut.likely[0] < 240 < cut.likely[1]
     shown = bcemo("show", run.id, "--server", server.address).stdout
-    assert re.search(r"Good rather than Fair for cut is worth \d+ \$ of price", shown)
+    assert re.search(r"Good rather than Fair for cut is worth about \d+ \$ of price", shown)
     assert re.search(r"% of depth towards 61.5 is worth [\d.]+ \$ of price", shown)
