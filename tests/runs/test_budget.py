@@ -82,7 +82,9 @@ def test_known_designs_beyond_a_small_population_are_not_lost(api):
 
 @pytest.mark.parametrize("pilot", [9, 20])
 def test_pilot_with_a_much_larger_budget_explores_and_asks_again(api, pilot):
-    run = RawRun(api, settings={"seed": 1, "max_evaluations": pilot})
+    run = RawRun(
+        api, settings={"seed": 1, "max_evaluations": pilot, "strategy": "STRATEGY_EVOLUTION"}
+    )
     asked = run.finish().answer_count
     run.UpdateRun(max_evaluations=300)
     assert run.finish().answer_count > asked

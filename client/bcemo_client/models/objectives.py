@@ -19,6 +19,7 @@ class Objective:
     maximize: bool  # True with grades, and False with a target.
     target: float | None = None
     grades: tuple[str, ...] = ()  # The worst first. A solution's value is an index of these.
+    noisy: bool = False
 
     @classmethod
     def from_message(cls, message: problem_pb2.Objective) -> Self:
@@ -28,6 +29,7 @@ class Objective:
             message.direction == problem_pb2.DIRECTION_MAXIMIZE,
             message.target if message.HasField("target") else None,
             tuple(message.grades),
+            noisy=message.noisy,
         )
 
     def cost(self, value: float) -> float:

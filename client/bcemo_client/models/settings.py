@@ -8,6 +8,7 @@ from bcemo.v1 import settings_pb2
 from bcemo_formats.documents import read_document, short_name
 
 Kernel = Literal["linear", "polynomial", "gaussian"]
+Strategy = Literal["evolution", "surrogate"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,12 +37,15 @@ class Settings:
     adaptive_effort: bool | None = None
     shortlist_size: int | None = None
     pause_after_failures: int | None = None
+    strategy: Strategy | None = None
     bayesian: Bayesian | None = None
     svm_rank: SvmRank | None = None
 
     @classmethod
     def from_message(cls, message: settings_pb2.Settings) -> Self:
         given = _given(message, cls)
+        if "strategy" in given:
+            given["strategy"] = short_name(settings_pb2.Strategy, message.strategy)
         if "bayesian" in given:
             given["bayesian"] = Bayesian(**_given(message.bayesian, Bayesian))
         if "svm_rank" in given:

@@ -232,6 +232,10 @@ class Solution:
     labelled: Mapping[str, Labelled] = field(default_factory=dict)
     score: float | None = None  # `value` from 0 to 100, for a feasible solution.
     grades: Mapping[str, str] = field(default_factory=dict)
+    # Whether any objective is a prediction: it is noisy, or the design has not been evaluated.
+    estimated: bool = False
+    ranges: Mapping[str, tuple[float, float]] = field(default_factory=dict)  # Of each estimate.
+    measurement_count: int = 0  # If it is estimated.
 
     @classmethod
     def of_objectives(cls, objectives: Mapping[str, float]) -> Self:
@@ -271,9 +275,19 @@ def read_solutions(messages: Iterable[run_pb2.Solution], run: RunInfo) -> list[S
             *(({}, {}) if is_plain else _arrays(message, list(variables.values()), run)),
             score=message.score if message.HasField("score") else None,
             grades=grade_words(values, graded) if graded else {},
+            **(_estimates(message, objective_names) if message.estimated else {}),
         )
 
     return [read(message) for message in messages]
+
+
+def _estimates(message: run_pb2.Solution, names: Sequence[str]) -> dict[str, Any]:
+    ranges = zip(names, message.ranges, strict=False)
+    return {
+        "estimated": True,
+        "ranges": {name: (r.low, r.high) for name, r in ranges if r.low < r.high},
+        "measurement_count": message.measurement_count,
+    }
 
 
 def _arrays(

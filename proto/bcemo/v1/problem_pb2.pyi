@@ -667,6 +667,7 @@ class Objective(_message.Message):
     FORMULA_FIELD_NUMBER: _builtins.int
     TARGET_FIELD_NUMBER: _builtins.int
     GRADES_FIELD_NUMBER: _builtins.int
+    NOISY_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """Unique among objectives. Formulas may use it, unless a variable or
     definition has the same name.
@@ -680,6 +681,10 @@ class Objective(_message.Message):
     target: _builtins.float
     """The ideal value: nearer is better, and equally far above and below are equally
     good. Solutions, limits and aspirations have the value itself, not its distance.
+    """
+    noisy: _builtins.bool
+    """For an external problem: the same design may measure differently. The surrogate
+    strategy then estimates its typical value, and may evaluate a design again.
     """
     @_builtins.property
     def grades(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
@@ -697,10 +702,11 @@ class Objective(_message.Message):
         formula: _builtins.str = ...,
         target: _builtins.float | None = ...,
         grades: _abc.Iterable[_builtins.str] | None = ...,
+        noisy: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_target", b"_target", "target", b"target"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_target", b"_target", "direction", b"direction", "formula", b"formula", "grades", b"grades", "name", b"name", "target", b"target", "unit", b"unit"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_target", b"_target", "direction", b"direction", "formula", b"formula", "grades", b"grades", "name", b"name", "noisy", b"noisy", "target", b"target", "unit", b"unit"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__target: _TypeAlias = _typing.Literal["target"]  # noqa: Y015
     _WhichOneofArgType__target: _TypeAlias = _typing.Literal["_target", b"_target"]  # noqa: Y015

@@ -720,6 +720,9 @@ class Solution(_message.Message):
     DEFINITIONS_FIELD_NUMBER: _builtins.int
     INACTIVE_VARIABLES_FIELD_NUMBER: _builtins.int
     SCORE_FIELD_NUMBER: _builtins.int
+    ESTIMATED_FIELD_NUMBER: _builtins.int
+    RANGES_FIELD_NUMBER: _builtins.int
+    MEASUREMENT_COUNT_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Names this solution for the life of the run."""
     label: _builtins.str
@@ -743,6 +746,13 @@ class Solution(_message.Message):
     feasible solution that the run holds (of over 2,000, the worst of a sample).
     Unset if `value` is, or if the solution is infeasible.
     """
+    estimated: _builtins.bool
+    """Whether any of `objectives` is a model's prediction: the design has not been
+    evaluated, or an objective is noisy. Only a query shows a design of the first
+    kind, whose `constraints` and `feasible` are predictions too.
+    """
+    measurement_count: _builtins.int
+    """If it is estimated, how often the design has been evaluated with success."""
     @_builtins.property
     def attributes(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """A row's further columns."""
@@ -769,6 +779,12 @@ class Solution(_message.Message):
     def inactive_variables(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """The places in `variables` of those whose active_if is false."""
 
+    @_builtins.property
+    def ranges(self) -> _containers.RepeatedCompositeFieldContainer[Global___LikelyRange]:
+        """If it is estimated, one for each of Run.objectives; none while a noisy problem
+        has fewer than three results.
+        """
+
     def __init__(
         self,
         *,
@@ -785,10 +801,13 @@ class Solution(_message.Message):
         definitions: _abc.Iterable[_builtins.float] | None = ...,
         inactive_variables: _abc.Iterable[_builtins.int] | None = ...,
         score: _builtins.float | None = ...,
+        estimated: _builtins.bool = ...,
+        ranges: _abc.Iterable[Global___LikelyRange] | None = ...,
+        measurement_count: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_score", b"_score", "_value", b"_value", "score", b"score", "value", b"value"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_score", b"_score", "_value", b"_value", "attributes", b"attributes", "constraints", b"constraints", "definitions", b"definitions", "feasible", b"feasible", "front", b"front", "id", b"id", "inactive_variables", b"inactive_variables", "label", b"label", "objectives", b"objectives", "row_number", b"row_number", "score", b"score", "value", b"value", "variables", b"variables"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_score", b"_score", "_value", b"_value", "attributes", b"attributes", "constraints", b"constraints", "definitions", b"definitions", "estimated", b"estimated", "feasible", b"feasible", "front", b"front", "id", b"id", "inactive_variables", b"inactive_variables", "label", b"label", "measurement_count", b"measurement_count", "objectives", b"objectives", "ranges", b"ranges", "row_number", b"row_number", "score", b"score", "value", b"value", "variables", b"variables"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__score: _TypeAlias = _typing.Literal["score"]  # noqa: Y015
     _WhichOneofArgType__score: _TypeAlias = _typing.Literal["_score", b"_score"]  # noqa: Y015
@@ -800,6 +819,34 @@ class Solution(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__value) -> _WhichOneofReturnType__value | None: ...
 
 Global___Solution: _TypeAlias = Solution  # noqa: Y015
+
+@_typing.final
+class LikelyRange(_message.Message):
+    """Where an objective's true value lies, about nine times in ten. For a noisy one that
+    is its typical value, not a single measurement. The ends of an exact one are equal.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    LOW_FIELD_NUMBER: _builtins.int
+    HIGH_FIELD_NUMBER: _builtins.int
+    low: _builtins.float
+    """The lower end."""
+    high: _builtins.float
+    """The upper end."""
+    def __init__(
+        self,
+        *,
+        low: _builtins.float = ...,
+        high: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["high", b"high", "low", b"low"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___LikelyRange: _TypeAlias = LikelyRange  # noqa: Y015
 
 @_typing.final
 class Query(_message.Message):

@@ -19,6 +19,36 @@ else:
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
+class _Strategy:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _StrategyEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Strategy.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    STRATEGY_UNSPECIFIED: _Strategy.ValueType  # 0
+    """As if it were unset."""
+    STRATEGY_EVOLUTION: _Strategy.ValueType  # 1
+    """NSGA-II, a generation at a time. It needs hundreds of evaluations or more."""
+    STRATEGY_SURROGATE: _Strategy.ValueType  # 2
+    """For a costly external problem without permutations. Gaussian processes predict
+    the results, and choose each design when a worker asks for one. It has no
+    generations to set, and population_size is the most designs under way at once.
+    """
+
+class Strategy(_Strategy, metaclass=_StrategyEnumTypeWrapper):
+    """A way of choosing the designs to evaluate."""
+
+STRATEGY_UNSPECIFIED: Strategy.ValueType  # 0
+"""As if it were unset."""
+STRATEGY_EVOLUTION: Strategy.ValueType  # 1
+"""NSGA-II, a generation at a time. It needs hundreds of evaluations or more."""
+STRATEGY_SURROGATE: Strategy.ValueType  # 2
+"""For a costly external problem without permutations. Gaussian processes predict
+the results, and choose each design when a worker asks for one. It has no
+generations to set, and population_size is the most designs under way at once.
+"""
+Global___Strategy: _TypeAlias = Strategy  # noqa: Y015
+
 class _Kernel:
     ValueType = _typing.NewType("ValueType", _builtins.int)
     V: _TypeAlias = ValueType  # noqa: Y015
@@ -70,6 +100,7 @@ class Settings(_message.Message):
     ADAPTIVE_EFFORT_FIELD_NUMBER: _builtins.int
     SHORTLIST_SIZE_FIELD_NUMBER: _builtins.int
     PAUSE_AFTER_FAILURES_FIELD_NUMBER: _builtins.int
+    STRATEGY_FIELD_NUMBER: _builtins.int
     SVM_RANK_FIELD_NUMBER: _builtins.int
     BAYESIAN_FIELD_NUMBER: _builtins.int
     seed: _builtins.int
@@ -114,6 +145,12 @@ class Settings(_message.Message):
     three times as many as any earlier run of failures if that is more. 0 never
     pauses it. Default 10.
     """
+    strategy: Global___Strategy.ValueType
+    """How the designs to evaluate are chosen. Default: the surrogate strategy for an
+    external problem that it can handle, if that has a noisy objective, or if
+    max_evaluations is at most 500 and neither generations nor svm_rank are set.
+    Otherwise evolution.
+    """
     @_builtins.property
     def svm_rank(self) -> Global___SvmRankSettings:
         """Support vector ranking, as published with BC-EMO."""
@@ -136,12 +173,13 @@ class Settings(_message.Message):
         adaptive_effort: _builtins.bool | None = ...,
         shortlist_size: _builtins.int | None = ...,
         pause_after_failures: _builtins.int | None = ...,
+        strategy: Global___Strategy.ValueType | None = ...,
         svm_rank: Global___SvmRankSettings | None = ...,
         bayesian: Global___BayesianSettings | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_adaptive_effort", b"_adaptive_effort", "_final_generations", b"_final_generations", "_generations_per_query", b"_generations_per_query", "_initial_generations", b"_initial_generations", "_max_evaluations", b"_max_evaluations", "_max_queries", b"_max_queries", "_pause_after_failures", b"_pause_after_failures", "_population_size", b"_population_size", "_query_size", b"_query_size", "_seed", b"_seed", "_shortlist_size", b"_shortlist_size", "adaptive_effort", b"adaptive_effort", "bayesian", b"bayesian", "final_generations", b"final_generations", "generations_per_query", b"generations_per_query", "initial_generations", b"initial_generations", "learner", b"learner", "max_evaluations", b"max_evaluations", "max_queries", b"max_queries", "pause_after_failures", b"pause_after_failures", "population_size", b"population_size", "query_size", b"query_size", "seed", b"seed", "shortlist_size", b"shortlist_size", "svm_rank", b"svm_rank"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_adaptive_effort", b"_adaptive_effort", "_final_generations", b"_final_generations", "_generations_per_query", b"_generations_per_query", "_initial_generations", b"_initial_generations", "_max_evaluations", b"_max_evaluations", "_max_queries", b"_max_queries", "_pause_after_failures", b"_pause_after_failures", "_population_size", b"_population_size", "_query_size", b"_query_size", "_seed", b"_seed", "_shortlist_size", b"_shortlist_size", "_strategy", b"_strategy", "adaptive_effort", b"adaptive_effort", "bayesian", b"bayesian", "final_generations", b"final_generations", "generations_per_query", b"generations_per_query", "initial_generations", b"initial_generations", "learner", b"learner", "max_evaluations", b"max_evaluations", "max_queries", b"max_queries", "pause_after_failures", b"pause_after_failures", "population_size", b"population_size", "query_size", b"query_size", "seed", b"seed", "shortlist_size", b"shortlist_size", "strategy", b"strategy", "svm_rank", b"svm_rank"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_adaptive_effort", b"_adaptive_effort", "_final_generations", b"_final_generations", "_generations_per_query", b"_generations_per_query", "_initial_generations", b"_initial_generations", "_max_evaluations", b"_max_evaluations", "_max_queries", b"_max_queries", "_pause_after_failures", b"_pause_after_failures", "_population_size", b"_population_size", "_query_size", b"_query_size", "_seed", b"_seed", "_shortlist_size", b"_shortlist_size", "adaptive_effort", b"adaptive_effort", "bayesian", b"bayesian", "final_generations", b"final_generations", "generations_per_query", b"generations_per_query", "initial_generations", b"initial_generations", "learner", b"learner", "max_evaluations", b"max_evaluations", "max_queries", b"max_queries", "pause_after_failures", b"pause_after_failures", "population_size", b"population_size", "query_size", b"query_size", "seed", b"seed", "shortlist_size", b"shortlist_size", "svm_rank", b"svm_rank"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_adaptive_effort", b"_adaptive_effort", "_final_generations", b"_final_generations", "_generations_per_query", b"_generations_per_query", "_initial_generations", b"_initial_generations", "_max_evaluations", b"_max_evaluations", "_max_queries", b"_max_queries", "_pause_after_failures", b"_pause_after_failures", "_population_size", b"_population_size", "_query_size", b"_query_size", "_seed", b"_seed", "_shortlist_size", b"_shortlist_size", "_strategy", b"_strategy", "adaptive_effort", b"adaptive_effort", "bayesian", b"bayesian", "final_generations", b"final_generations", "generations_per_query", b"generations_per_query", "initial_generations", b"initial_generations", "learner", b"learner", "max_evaluations", b"max_evaluations", "max_queries", b"max_queries", "pause_after_failures", b"pause_after_failures", "population_size", b"population_size", "query_size", b"query_size", "seed", b"seed", "shortlist_size", b"shortlist_size", "strategy", b"strategy", "svm_rank", b"svm_rank"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__adaptive_effort: _TypeAlias = _typing.Literal["adaptive_effort"]  # noqa: Y015
     _WhichOneofArgType__adaptive_effort: _TypeAlias = _typing.Literal["_adaptive_effort", b"_adaptive_effort"]  # noqa: Y015
@@ -165,6 +203,8 @@ class Settings(_message.Message):
     _WhichOneofArgType__seed: _TypeAlias = _typing.Literal["_seed", b"_seed"]  # noqa: Y015
     _WhichOneofReturnType__shortlist_size: _TypeAlias = _typing.Literal["shortlist_size"]  # noqa: Y015
     _WhichOneofArgType__shortlist_size: _TypeAlias = _typing.Literal["_shortlist_size", b"_shortlist_size"]  # noqa: Y015
+    _WhichOneofReturnType__strategy: _TypeAlias = _typing.Literal["strategy"]  # noqa: Y015
+    _WhichOneofArgType__strategy: _TypeAlias = _typing.Literal["_strategy", b"_strategy"]  # noqa: Y015
     _WhichOneofReturnType_learner: _TypeAlias = _typing.Literal["svm_rank", "bayesian"]  # noqa: Y015
     _WhichOneofArgType_learner: _TypeAlias = _typing.Literal["learner", b"learner"]  # noqa: Y015
     @_typing.overload
@@ -189,6 +229,8 @@ class Settings(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__seed) -> _WhichOneofReturnType__seed | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__shortlist_size) -> _WhichOneofReturnType__shortlist_size | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__strategy) -> _WhichOneofReturnType__strategy | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType_learner) -> _WhichOneofReturnType_learner | None: ...
 

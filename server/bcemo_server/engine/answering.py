@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from bcemo_server.engine import schedule
 from bcemo_server.engine.people.log import Preference, Query, Retraction, in_force
 from bcemo_server.engine.people.participant import Participant
-from bcemo_server.engine.population import archive, steering
+from bcemo_server.engine.population import archive, predicted, steering
 from bcemo_server.engine.randomness import for_learning
 from bcemo_server.engine.results.queries import front_bounds
 from bcemo_server.engine.state import RunState
@@ -59,7 +59,7 @@ def retract(state: RunState, person: Participant, preference: Preference) -> Run
 
 def _learn(state: RunState, person: Participant, preference: Preference) -> RunState:
     if isinstance(preference.answer, Aspiration):
-        front = archive.choosable(state).objectives
+        front = archive.choosable(predicted.with_forecast(state)).objectives
         sample = preference.answer.sample(front, preference.front_bounds)
         preference = replace(preference, front_sample=sample)
     preference = replace(preference, limited=bool(state.settings.limits))

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from bcemo_server.engine.settings import Settings
 from bcemo_server.engine.state import Phase, RunState
 
-_SEARCHES = ("initial_generations", "generations_per_query", "final_generations")
+SEARCHES = ("initial_generations", "generations_per_query", "final_generations")
 _SIMULATOR_BUDGET = 1000  # Evaluations, for an external run that states no budget.
 _FEWEST_GENERATIONS = 25  # That a simulator's default budget buys, however large the population.
 _POPULATION_PER_ROOT = 0.7  # Times the budget's square root, to balance width against generations.
@@ -30,7 +30,7 @@ def fitted(settings: Settings, given: Collection[str], external: bool) -> Settin
             return settings
         size = settings.population_size if "population_size" in given else 0
         budget = max(_SIMULATOR_BUDGET, _FEWEST_GENERATIONS * size)
-        if not any(name in given for name in _SEARCHES):  # A stated schedule is not cut short.
+        if not any(name in given for name in SEARCHES):  # A stated schedule is not cut short.
             settings = replace(settings, max_evaluations=budget)
 
     def at_most(name: str, most: int) -> Settings:

@@ -22,6 +22,7 @@ class Use(IntEnum):
     LEARNING = 4
     MOVING = 5
     SOLVING = 6
+    FORECASTING = 7
 
 
 def generator(seed: int, use: Use, occasion: int) -> Generator:

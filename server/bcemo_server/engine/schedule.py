@@ -7,20 +7,28 @@ phase, or finishes.
 from bcemo_server.arrays import Floats
 from bcemo_server.engine.effort import Effort
 from bcemo_server.engine.people.log import InitialFront, in_force
-from bcemo_server.engine.population import archive, steering
+from bcemo_server.engine.population import archive, predicted, steering
 from bcemo_server.engine.randomness import for_learning
-from bcemo_server.engine.results import learning
+from bcemo_server.engine.results import learning, rounds
 from bcemo_server.engine.results.queries import next_query
-from bcemo_server.engine.state import FinishReason, LearningStatus, Phase, RunState, open_batch
+from bcemo_server.engine.state import (
+    FinishReason,
+    LearningStatus,
+    Phase,
+    RunState,
+    is_pause_due,
+    open_batch,
+)
 from bcemo_server.search.population import Solutions
 
 
 def is_at_pause(state: RunState) -> bool:
     progress = state.progress
     return (
-        (progress.generation >= progress.pause_generation or state.evaluations_left() == 0)
+        is_pause_due(state.settings, progress)
         and state.may_search
-        and not open_batch(state.settings, progress)  # Work under way is not thrown away.
+        # Work under way is not thrown away.
+        and (state.settings.uses_surrogate or not open_batch(state.settings, progress))
     )
 
 
@@ -84,6 +92,21 @@ def explore(state: RunState, generations: int) -> RunState:
     return _searching(state, Phase.INITIAL_SEARCH, generations)
 
 
+def with_new_rounds(state: RunState) -> RunState:
+    """A run of the surrogate strategy, once it has more or less of its budget ahead than it had."""
+    state = state.with_progress(generation=rounds.generation(state))
+    if state.progress.phase is Phase.FINAL_SEARCH and state.has_budget_left():
+        person = state.sole_participant.with_only_answers_spent()
+        state = state.with_participant(person.with_counts(has_nothing_to_ask=False))
+        if has_stopped_asking(state) or not state.queries_left(person):
+            state = state.with_progress(is_finished=False, effort=Effort())
+        else:
+            state = _searching(state, Phase.TRAINING, 0)
+    is_asking = state.sole_participant.query is not None
+    pause = state.progress.generation if is_asking else rounds.next_generation(state)
+    return state.with_progress(pause_generation=pause)
+
+
 def spend_queries(state: RunState, count: int) -> RunState:
     state = state.with_participant(state.sole_participant.having_spent(count))
     return continue_training(state, state.settings.generations_per_query)
@@ -92,7 +115,7 @@ def spend_queries(state: RunState, count: int) -> RunState:
 def continue_training(state: RunState, generations: int) -> RunState:
     """Heads for another query after `generations`, or for the final search if none is due."""
     person = state.sole_participant
-    if not person.counts.is_capped and is_settled(state):
+    if not (person.counts.is_capped or _is_between_rounds(state)) and is_settled(state):
         return _begin_final_search(state, FinishReason.LEARNER_SETTLED)
     if not state.queries_left(person):
         return _begin_final_search(state, FinishReason.QUERIES_SPENT)
@@ -127,9 +150,17 @@ def ask(state: RunState, solutions: Solutions, front_bounds: Floats) -> RunState
 
 def _past_pause(state: RunState) -> RunState:
     settings = state.settings
+    if _is_between_rounds(state):
+        return _past_round(state)
     if state.progress.phase is Phase.FINAL_SEARCH:
         return _past_final_search(state)
     state = _with_current_archive(state)
+    if (
+        settings.uses_surrogate
+        and not state.sole_participant.counts.is_capped
+        and is_settled(state)
+    ):
+        return _begin_final_search(state, FinishReason.LEARNER_SETTLED)
     if not (remaining := state.queries_left(state.sole_participant)):
         return _begin_final_search(state, FinishReason.QUERIES_SPENT)
     if query := next_query(state):
@@ -140,6 +171,21 @@ def _past_pause(state: RunState) -> RunState:
     if settings.limits or state.evaluations_left() == 0:
         person = person.with_counts(unasked=person.counts.unasked + count)
     return spend_queries(state.with_participant(person), count)
+
+
+def _is_between_rounds(state: RunState) -> bool:
+    """If so the learner cannot end the queries, since results to come may raise new doubt."""
+    return state.settings.uses_surrogate and state.has_budget_left()
+
+
+def _past_round(state: RunState) -> RunState:
+    """The run with a query if one is due and worth asking, or else heading for the next round."""
+    is_asking = state.progress.phase is not Phase.FINAL_SEARCH
+    if is_asking and state.population.feasible_count and rounds.has_query_due(state):
+        state = _with_current_archive(state).with_progress(phase=Phase.TRAINING)
+        if not is_settled(predicted.for_asking(state)) and (query := next_query(state)):
+            return ask(state, *query)
+    return state.with_progress(pause_generation=rounds.next_generation(state))
 
 
 def _past_final_search(state: RunState) -> RunState:
@@ -176,7 +222,7 @@ def _with_current_archive(state: RunState) -> RunState:
     is_initial = state.progress.phase is Phase.INITIAL_SEARCH
     if not (is_initial and in_force(person.log) and len(state.population)):
         return state
-    front = archive.choosable(state).spread(archive.SIZE)
+    front = archive.choosable(predicted.with_forecast(state)).spread(archive.SIZE)
     person = person.logged(InitialFront(front.objectives))
     return state.with_participant(person.relearned(for_learning(state.settings.seed)))
 

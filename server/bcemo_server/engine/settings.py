@@ -1,5 +1,7 @@
 """A run's settings, with their defaults."""
 
+from enum import StrEnum, auto
+
 from msgspec import Struct
 
 from bcemo_server.preferences.bayesian import BayesianSettings
@@ -12,6 +14,11 @@ class Limit(Struct, frozen=True):
     objective: int
     lower: float | None
     upper: float | None
+
+
+class StrategyName(StrEnum):
+    EVOLUTION = auto()
+    SURROGATE = auto()
 
 
 class Settings(Struct, frozen=True):
@@ -28,9 +35,15 @@ class Settings(Struct, frozen=True):
     adaptive_effort: bool = False  # The default of the API depends on the other settings.
     shortlist_size: int = 1
     pause_after_failures: int = 10  # In a row, in an external run; 0 for never.
+    strategy: StrategyName = StrategyName.EVOLUTION
+
+    @property
+    def uses_surrogate(self) -> bool:
+        """If so it has no generations, and `population_size` is the most designs under way."""
+        return self.strategy is StrategyName.SURROGATE
 
     def searches(self) -> bool:
-        """Whether the population ever changes, which a table's does not."""
+        """Whether the population evolves, which a table's does not."""
         return bool(self.initial_generations) or self.searches_on()
 
     def searches_on(self) -> bool:

@@ -19,6 +19,7 @@ from bcemo_server.preferences.kinds import LearnerReport
 from bcemo_server.preferences.value_model import ValueModel
 from bcemo_server.search.feasibility import Feasibility
 from bcemo_server.search.population import Population, Solutions
+from bcemo_server.surrogates.history import History
 
 
 class Phase(StrEnum):
@@ -81,10 +82,39 @@ class Progress(Struct, frozen=True):
     early_count: int = 0
     early_failure_count: int = 0
     paused_after: int = 0  # The failures in a row that have stopped its leases; 0 if none have.
+    is_exhausted: bool = False  # Whether the surrogate strategy has found no design left to try.
 
     @property
     def is_paused(self) -> bool:
         return self.paused_after > 0
+
+    @property
+    def charged_count(self) -> int:
+        """The candidates that count against the budget, with or without a result."""
+        return self.proposed_count - self.retried_count
+
+    @property
+    def taken_in_count(self) -> int:
+        return self.evaluation_count + self.retried_count
+
+
+def has_budget_left(settings: Settings, progress: Progress) -> bool:
+    """Whether any result is still to come."""
+    if progress.is_exhausted and progress.evaluation_count == progress.charged_count:
+        return False
+    return settings.max_evaluations is None or progress.evaluation_count < settings.max_evaluations
+
+
+def is_pause_due(settings: Settings, progress: Progress) -> bool:
+    return progress.generation >= progress.pause_generation or not has_budget_left(
+        settings, progress
+    )
+
+
+def awaited_count(settings: Settings, progress: Progress) -> int:
+    """The size of the open batch or, under the surrogate strategy, the designs under way."""
+    taken_in = progress.taken_in_count if settings.uses_surrogate else 0
+    return max(len(open_batch(settings, progress)) - taken_in, 0)
 
 
 def open_batch(settings: Settings, progress: Progress) -> range:
@@ -93,8 +123,11 @@ def open_batch(settings: Settings, progress: Progress) -> range:
 
 
 def latest_batch(settings: Settings, progress: Progress) -> range:
-    """The open batch, or the one that a finished run would wait for if it were reopened."""
-    start = progress.evaluation_count + progress.retried_count - progress.early_count
+    """The open batch, or the one that a finished run would wait for if it were reopened.
+
+    The surrogate strategy has one batch, which grows.
+    """
+    start = 0 if settings.uses_surrogate else progress.taken_in_count - progress.early_count
     budget = settings.max_evaluations or progress.proposed_count
     return range(start, min(progress.proposed_count, budget + progress.retried_count))
 
@@ -148,6 +181,12 @@ class RunState(Struct, frozen=True, dict=True):
     feasibility: Feasibility
     participants: dict[str, Participant]  # By id.
     proposal: Proposal | None = None  # Stored as candidates, and not loaded again.
+    history: History | None = None  # Only under the surrogate strategy.
+
+    @property
+    def surrogate_history(self) -> History:
+        assert self.history is not None
+        return self.history
 
     @property
     def sole_participant(self) -> Participant:
@@ -173,6 +212,14 @@ class RunState(Struct, frozen=True, dict=True):
     def evaluations_left(self) -> int | None:
         budget = self.settings.max_evaluations
         return None if budget is None else max(budget - self.progress.evaluation_count, 0)
+
+    def budget(self) -> int:
+        """Of a run that has one, as every run of the surrogate strategy does."""
+        assert self.settings.max_evaluations is not None
+        return self.settings.max_evaluations
+
+    def has_budget_left(self) -> bool:
+        return has_budget_left(self.settings, self.progress)
 
     def queries_left(self, participant: Participant) -> int:
         counts = participant.counts

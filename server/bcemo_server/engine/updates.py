@@ -38,9 +38,17 @@ def update(state: RunState, settings: Settings, problem: Problem) -> RunState:
         state = _refunded(
             steering.under_new_limits(replace(state, feasibility=feasibility).with_new_aim())
         )
-    if budget.is_doubled(state, old):
+    if settings.uses_surrogate:
+        state = _with_new_budget(state, old.max_evaluations or 0)
+    elif budget.is_doubled(state, old):
         state = _explored_again(state)
     return _revised(_rescheduled(state, old))
+
+
+def _with_new_budget(state: RunState, former: int) -> RunState:
+    """Under the surrogate strategy. Only a raised budget reopens a run that has finished."""
+    is_ending = state.progress.phase is Phase.FINAL_SEARCH and state.budget() < former
+    return state if state.budget() == former or is_ending else schedule.with_new_rounds(state)
 
 
 def _revised(state: RunState) -> RunState:
@@ -82,7 +90,7 @@ def search_more(state: RunState, problem: Problem) -> RunState:
     if not progress.is_finished or progress.clash or problem.fixed_designs() is not None:
         return state
     # Long enough to show whether it still improves, unless each evaluation is a costly one.
-    least = 1 if problem.schema.external else Settings(0).final_generations
+    least = int(not state.history) if problem.schema.external else Settings(0).final_generations
     settings = replace(
         state.settings, final_generations=max(state.settings.final_generations, least)
     )
@@ -129,7 +137,7 @@ def _rescheduled(state: RunState, old: Settings) -> RunState:
             return steering.steered(reopened)
         if _wants_less_loss(settings, old) and has_room and not schedule.is_settled(state):
             return steering.steered(schedule.continue_training(state, 0))
-        if settings.adaptive_effort:  # Then the search has set its own length.
+        if settings.adaptive_effort or settings.uses_surrogate:  # These set their own length.
             return state
         end = max(progress.final_search_start + settings.final_generations, progress.generation)
         if progress.is_finished and end > progress.generation:

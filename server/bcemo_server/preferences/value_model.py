@@ -37,6 +37,9 @@ class ValueModel(Protocol):
     def value_draws(self, objectives: Floats) -> Floats:
         """(solutions, draws): equally likely value functions. A point estimate has one."""
 
+    def sampled_values(self, objectives: Floats) -> Floats:
+        """A few of `value_draws`' columns, for where all of them would be too slow."""
+
     def choice_chances(self, options: Floats, front_bounds: Floats) -> Floats | None:
         """(options,): that the person picks each, slips included. None for a point estimate."""
 

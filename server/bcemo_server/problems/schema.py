@@ -47,6 +47,7 @@ class Objective(Struct, frozen=True):
     target: float | None = None
     grades: tuple[str, ...] = ()  # The worst first. A raw value is an index.
     gap_value: float | None = None  # In a table that keeps gaps: the raw value that one counts as.
+    noisy: bool = False  # Whether a simulator may measure the same design differently.
 
 
 class Constraint(Struct, frozen=True):

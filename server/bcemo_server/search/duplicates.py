@@ -28,6 +28,18 @@ def without_repeats(candidates: Floats, known: Floats) -> Floats:
     return candidates if rows is None else candidates.take(rows, axis=0)
 
 
+def averaged_repeats(designs: Floats, values: Floats) -> tuple[Floats, Floats, Indices]:
+    """The distinct designs in their order, with the mean and the number of each one's values."""
+    _, firsts, groups, counts = np.unique(
+        _hashes(designs + 0.0), return_index=True, return_inverse=True, return_counts=True
+    )
+    # As offsets from the first value, so that equal measurements keep their exact figure.
+    means = values[firsts]
+    np.add.at(means, groups, (values - means[groups]) / counts[groups, None])
+    order = firsts.argsort()
+    return designs[firsts[order]], means[order], counts[order]
+
+
 def canonical_order(rows: Floats) -> Indices:
     """An order that depends only on the rows' values. Equal rows are adjacent, earliest first."""
     return _hashes(rows + 0.0).argsort(kind="stable")  # Adding 0.0 makes 0.0 of -0.0.

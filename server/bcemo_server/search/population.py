@@ -1,5 +1,7 @@
 """Solutions as a few arrays with one row each."""
 
+from typing import NamedTuple
+
 import numpy as np
 from msgspec import Struct
 
@@ -9,11 +11,26 @@ from bcemo_server.problems.problem import Problem
 from bcemo_server.search.duplicates import canonical_order, novel_rows
 
 
-class Solutions(Struct, frozen=True):
+class Estimates(NamedTuple):
+    """How well solutions' raw objectives are known. Equal ends mean that one is exact."""
+
+    lows: Floats  # (solutions, objectives); NaN if the range is unknown
+    highs: Floats
+    measurement_counts: Indices  # (solutions,); 0 for a design that is only predicted
+
+
+class Solutions(Struct, frozen=True, omit_defaults=True):
     variables: Floats  # (solutions, variables)
     objectives: Floats  # (solutions, objectives), as costs: lower is better
     constraints: Floats  # (solutions, constraints)
     raw_objectives: Floats  # (solutions, objectives), as people see them
+    estimates: Estimates | None = None  # Only under the surrogate strategy.
+
+    @staticmethod
+    def of(designs: Floats, values: Floats, criteria: Criteria) -> "Solutions":
+        """`values` has the raw objectives, then the constraints."""
+        raw, constraints = values[:, : len(criteria)], values[:, len(criteria) :]
+        return Solutions(designs, criteria.costs(raw), constraints, raw)
 
     def __len__(self) -> int:
         return len(self.variables)
@@ -24,6 +41,7 @@ class Solutions(Struct, frozen=True):
             self.objectives.take(rows, axis=0),
             self.constraints.take(rows, axis=0),
             self.raw_objectives.take(rows, axis=0),
+            self.estimates and Estimates._make(part.take(rows, axis=0) for part in self.estimates),
         )
 
     def joined(self, other: "Solutions") -> "Solutions":
@@ -31,12 +49,21 @@ class Solutions(Struct, frozen=True):
         constraints = variables[:, :0]  # Most searches have none, and a view costs less to make.
         if self.constraints.shape[1]:
             constraints = np.concatenate((self.constraints, other.constraints))
+        estimates = None
+        if self.estimates or other.estimates:
+            parts = zip(self.known_estimates(), other.known_estimates(), strict=True)
+            estimates = Estimates._make(map(np.concatenate, parts))
         return Solutions(
             variables,
             np.concatenate((self.objectives, other.objectives)),
             constraints,
             np.concatenate((self.raw_objectives, other.raw_objectives)),
+            estimates,
         )
+
+    def known_estimates(self) -> Estimates:
+        raw = self.raw_objectives
+        return self.estimates or Estimates(raw, raw, np.ones(len(raw), np.intp))
 
     def union(self, other: "Solutions") -> "Solutions":
         """These solutions, then those of `other` whose designs are new."""

@@ -1,6 +1,5 @@
 """Drives the generations of a problem that workers evaluate."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -12,9 +11,18 @@ from bcemo_server.engine.state import RunState, latest_batch, open_batch
 from bcemo_server.engine.strategies.kinds import strategy_for
 from bcemo_server.problems.criteria import Criteria
 from bcemo_server.search.population import Solutions
+from bcemo_server.service import surrogate_search
+from bcemo_server.service.messages.evaluations import result_values
 from bcemo_server.service.repository import Repository
 from bcemo_server.store.clock import now
 from bcemo_server.store.records import Result
+
+
+def with_results_so_far(runs: Repository, run_id: str, state: RunState) -> RunState:
+    """The run once it has counted, and taken in, every result that has been reported."""
+    if state.settings.uses_surrogate:
+        return surrogate_search.with_results_so_far(runs, run_id, state)
+    return ExternalSearch(runs, run_id, state.settings).with_early_results(state)
 
 
 class ExternalSearch:
@@ -38,8 +46,7 @@ class ExternalSearch:
             return state
         return batches.complete(state, self._schema, solutions, failure)
 
-    def with_results_so_far(self, state: RunState) -> RunState:
-        """The run once it has counted, and taken in, every result that has been reported."""
+    def with_early_results(self, state: RunState) -> RunState:
         batch = latest_batch(state.settings, state.progress)
         return batches.take_early(state, self._schema, *self._results(batch))
 
@@ -59,8 +66,4 @@ class ExternalSearch:
         return batches.offer(state, designs[is_new], recalled)
 
     def _solutions(self, designs: Floats, results: Sequence[Result]) -> Solutions:
-        count = len(self._schema.objectives)
-        failed = (math.nan,) * (count + len(self._schema.constraints))
-        values = np.array([result.values or failed for result in results]).reshape(-1, len(failed))
-        raw, constraints = values[:, :count], values[:, count:]
-        return Solutions(designs, Criteria(self._schema).costs(raw), constraints, raw)
+        return Solutions.of(designs, result_values(results, self._schema), Criteria(self._schema))

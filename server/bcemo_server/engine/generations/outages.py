@@ -38,8 +38,7 @@ def retried(state: RunState, numbers: tuple[int, ...], designs: Floats) -> RunSt
     It must have counted the failures, since it now takes them off its counts and its budget.
     """
     progress, count = state.progress, len(numbers)
-    state = replace(_reopened(state), proposal=Proposal(designs, numbers))
-    return state.with_progress(
+    state = replace(state, proposal=Proposal(designs, numbers)).with_progress(
         revision=progress.revision + 1,
         paused_after=0,
         proposed_count=progress.proposed_count + count,
@@ -47,6 +46,9 @@ def retried(state: RunState, numbers: tuple[int, ...], designs: Floats) -> RunSt
         evaluation_count=progress.evaluation_count - count,
         failure_count=progress.failure_count - count,
     )
+    if state.history is None:
+        return _reopened(state)
+    return schedule.with_new_rounds(replace(state, history=state.history.retrying(numbers)))
 
 
 def _reopened(state: RunState) -> RunState:

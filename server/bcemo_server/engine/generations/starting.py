@@ -1,8 +1,8 @@
 """A new run, and its first population."""
 
-import numpy as np
 from msgspec.structs import replace
 
+from bcemo_server.engine.generations import calibration, trials
 from bcemo_server.engine.people.log import Log
 from bcemo_server.engine.people.participant import Participant
 from bcemo_server.engine.population import steering
@@ -12,18 +12,15 @@ from bcemo_server.engine.settings import Settings
 from bcemo_server.engine.state import Progress, Proposal, RunState
 from bcemo_server.engine.strategies.kinds import strategy_for
 from bcemo_server.engine.strategies.strategy import StartingSolutions
-from bcemo_server.engine.updates import limit_bounds
+from bcemo_server.engine.strategies.surrogate import Surrogate
 from bcemo_server.identities import DEFAULT_PARTICIPANT_ID
 from bcemo_server.problems.criteria import Criteria
 from bcemo_server.problems.problem import Problem
 from bcemo_server.problems.schema import ProblemSchema
-from bcemo_server.search.feasibility import Bounds, Feasibility
 from bcemo_server.search.population import Solutions, evaluated
 from bcemo_server.search.selection import crowding, select
 from bcemo_server.solvers.linear.clashes import clashing_constraints
-from bcemo_server.solvers.model import Model, model_of
-from bcemo_server.solvers.ranges import Ranges
-from bcemo_server.solvers.repair.tolerances import calibration
+from bcemo_server.solvers.model import model_of
 
 
 def start(
@@ -32,7 +29,9 @@ def start(
     """A new run, with its first population evaluated or on offer to workers."""
     schema, designs = problem.schema, problem.fixed_designs()
     starting = starting or StartingSolutions.none(schema)
-    if designs is None:
+    if settings.uses_surrogate:
+        designs = starting.designs
+    elif designs is None:
         designs = strategy_for(problem, settings).first_designs(starting)
     else:
         settings = _without_search(settings, len(designs))
@@ -45,11 +44,14 @@ def start(
         failures = len(designs) - len(first)
         progress = replace(progress, evaluation_count=len(designs), failure_count=failures)
     model = model_of(problem)
-    feasibility = _feasibility(schema, first, model)
+    feasibility = calibration.on(first, schema, (), model)
     empty = select(first.head(0), 0, feasibility, crowding)
     person = Participant(DEFAULT_PARTICIPANT_ID, settings.learner.start(), log=log)
     state = RunState(settings, progress, empty, empty.solutions, feasibility, {person.id: person})
-    state = steering.seeded(state, first)
+    if settings.uses_surrogate:
+        state = trials.begun(state, Surrogate(problem), starting)
+    else:
+        state = steering.seeded(state, first)
     clash = clashing_constraints(model) if model and not state.population.feasible_count else ()
     state = finished_as_impossible(state, clash) if clash else past_pauses(state)
     if log and state.sole_participant.learner is person.learner:  # A pause would have learned them.
@@ -62,8 +64,7 @@ def start(
 def populated(state: RunState, schema: ProblemSchema, reported: Solutions) -> RunState:
     """An external run with the solutions of its first batch, which set the scale of violations."""
     first = state.population.solutions.union(state.archive).joined(reported)
-    limits = limit_bounds(state.settings.limits, first)
-    feasibility = replace(_feasibility(schema, first, None), limits=limits)
+    feasibility = calibration.on(first, schema, state.settings.limits)
     state = steering.seeded(replace(state, feasibility=feasibility), first)
     return state.with_progress(is_populated=True)
 
@@ -79,12 +80,3 @@ def _without_search(settings: Settings, design_count: int) -> Settings:
         max_evaluations=None,
         adaptive_effort=False,
     )
-
-
-def _feasibility(schema: ProblemSchema, first: Solutions, model: Model | None) -> Feasibility:
-    lower, upper = (ends[len(schema.objectives) :] for ends in Ranges.of(schema))
-    discrete = not all(variable.is_continuous for variable in schema.variables)
-    sample, tolerances = (
-        calibration(model, first) if model else (first.constraints, np.zeros(len(lower)))
-    )
-    return Feasibility(Bounds.calibrated(lower - tolerances, upper + tolerances, sample, discrete))

@@ -48,13 +48,13 @@ def best_front(state: RunState) -> Solutions:
         return front_of(pool(state), state.feasibility)
     front = _sampled_front(state.population)
     # Where nothing is searched for, an extreme solution is a real option that someone may want.
-    return _without_dominance_resistant(front) if state.settings.searches_on() else front
+    return _without_dominance_resistant(front) if _is_steered(state) else front
 
 
 def bounds_of(state: RunState, front: Floats) -> Floats:
     """(2, objectives): the range on which the person is taken to compare the rows of `front`."""
     # Steering crowds a front's solutions together, which would make the others look extreme.
-    return column_bounds(front) if state.settings.searches_on() else ordinary_bounds(front)
+    return column_bounds(front) if _is_steered(state) else ordinary_bounds(front)
 
 
 def choosable(state: RunState) -> Solutions:
@@ -86,6 +86,10 @@ def pool(state: RunState) -> Solutions:
 
 def front_of(solutions: Solutions, feasibility: Feasibility) -> Solutions:
     return _without_dominance_resistant(feasible_front(solutions, feasibility))
+
+
+def _is_steered(state: RunState) -> bool:
+    return state.settings.searches_on() or state.settings.uses_surrogate
 
 
 def _sampled_front(population: Population) -> Solutions:

@@ -106,7 +106,7 @@ def _filled(state: RunState, kept: Solutions, others: Solutions) -> RunState:
 
 
 def _selected_from(state: RunState, pool: Solutions) -> RunState:
-    size = state.settings.population_size
+    size = len(pool) if state.settings.uses_surrogate else state.settings.population_size
     return _with_population(state, select(pool, size, state.feasibility, scorer(state)))
 
 

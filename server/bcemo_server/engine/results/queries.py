@@ -7,7 +7,7 @@ import numpy as np
 from bcemo_server.arrays import Floats, Indices, row_keys
 from bcemo_server.engine.people.log import in_force
 from bcemo_server.engine.people.participant import Participant
-from bcemo_server.engine.population import archive
+from bcemo_server.engine.population import archive, predicted
 from bcemo_server.engine.randomness import Use, generator
 from bcemo_server.engine.results import shortlist
 from bcemo_server.engine.state import RunState
@@ -20,10 +20,11 @@ _SMALL_FRONT = 30  # On a larger one, the pairs that a learner leaves are too al
 def next_query(state: RunState) -> tuple[Solutions, Floats] | None:
     """The solutions to show and the bounds of their front, or None if there is nothing to ask."""
     person, settings = state.sole_participant, state.settings
-    eligible = shortlist.eligible(state)
+    asked = predicted.for_asking(state)
+    eligible = shortlist.eligible(asked)
     if len(eligible) < 2:
         return None
-    front = shortlist.candidates(state, eligible)
+    front = shortlist.candidates(asked, eligible)
     rng = generator(settings.seed, Use.ASKING, state.progress.revision)
     shown = person.learner.choose_query(
         front.objectives, person.history(), settings.query_size, rng, settings.shortlist_size
@@ -32,12 +33,18 @@ def next_query(state: RunState) -> tuple[Solutions, Floats] | None:
         shown = _unjudged_pair(front.objectives, person)
     if len(shown) < 2:
         return None
+    bounds = (
+        front_bounds(state, front.objectives)
+        if state.history
+        else archive.bounds_of(state, eligible.objectives)
+    )
     # Shuffled, because people favour what is listed first.
-    return front.take(rng.permutation(shown)), archive.bounds_of(state, eligible.objectives)
+    return front.take(rng.permutation(shown)), bounds
 
 
 def front_bounds(state: RunState, otherwise: Floats) -> Floats:
     """The range against which the person judges, or that of `otherwise` if there is no solution."""
+    state = predicted.with_forecast(state)
     choosable = shortlist.eligible(state)
     costs = (choosable if len(choosable) > 1 else archive.choosable(state)).objectives
     return archive.bounds_of(state, costs if len(costs) else otherwise)

@@ -7,21 +7,22 @@ from msgspec import Struct
 
 from bcemo_server.arrays import Floats
 from bcemo_server.engine.state import RunState
+from bcemo_server.problems.criteria import Criteria
 from bcemo_server.problems.schema import ProblemSchema
 from bcemo_server.search.population import Solutions
 
 
 class StartingSolutions(Struct, frozen=True):
-    """Designs that the user has given to start from, all different."""
+    """Designs that the user has given to start from. Only the surrogate strategy gets repeats."""
 
     designs: Floats  # Yet to be evaluated.
     solutions: Solutions  # Evaluated already, or failed; these spend no budget.
 
     @classmethod
     def none(cls, schema: ProblemSchema) -> "StartingSolutions":
-        parts = schema.variables, schema.objectives, schema.constraints, schema.objectives
-        solutions = Solutions(*(np.empty((0, len(part))) for part in parts))
-        return cls(solutions.variables, solutions)
+        designs = np.empty((0, len(schema.variables)))
+        values = np.empty((0, len(schema.objectives) + len(schema.constraints)))
+        return cls(designs, Solutions.of(designs, values, Criteria(schema)))
 
 
 class Strategy(Protocol):

@@ -39,6 +39,9 @@ class PosteriorValues:
         scaled = self._posterior.scale.scaled(objectives)
         return -Tastes(self._posterior.latents).costs_in_blocks(scaled).astype(np.float64)
 
+    def sampled_values(self, objectives: Floats) -> Floats:
+        return -self._training_sample.costs(self._features(objectives)).astype(np.float64)
+
     def choice_chances(self, options: Floats, front_bounds: Floats) -> Floats:
         scale = self._posterior.scale
         front_range = float(np.ptp(scale.scaled(front_bounds), axis=0).mean())

@@ -58,6 +58,8 @@ class SvmValues(Struct, frozen=True):
     def value_draws(self, objectives: Floats) -> Floats:
         return self.values(objectives)[:, None]
 
+    sampled_values = value_draws
+
     def choice_chances(self, options: Floats, front_bounds: Floats) -> None:
         return None
 

@@ -1,10 +1,14 @@
 """An external run's results: from messages, and back."""
 
 import math
+from collections.abc import Iterable
+
+import numpy as np
 
 from bcemo.v1 import evaluation_service_pb2 as pb
 from bcemo.v1.problem_pb2 import StartingSolution
 from bcemo_formats.attributes import TEXT_LENGTH, kept_attributes
+from bcemo_server.arrays import Floats
 from bcemo_server.errors import quoted
 from bcemo_server.problems.schema import ProblemSchema
 from bcemo_server.service.validation import checks
@@ -24,3 +28,9 @@ def read_result(message: pb.EvaluationResult | StartingSolution, schema: Problem
         names = [part.name for part in schema.objectives] + [c.name for c in schema.constraints]
         return Result(failure=f"{quoted(names[place])} was {values[place]}", attributes=attributes)
     return Result(tuple(values), attributes=attributes)
+
+
+def result_values(results: Iterable[Result], schema: ProblemSchema) -> Floats:
+    """A row of raw objectives and constraints for each. A failure's are NaN."""
+    failed = (math.nan,) * (len(schema.objectives) + len(schema.constraints))
+    return np.array([result.values or failed for result in results]).reshape(-1, len(failed))

@@ -1,5 +1,6 @@
 """Plain data to messages."""
 
+import math
 from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
@@ -8,7 +9,7 @@ from bcemo.v1 import problem_pb2, run_pb2
 from bcemo.v1.problem_pb2 import DIRECTION_MAXIMIZE, DIRECTION_MINIMIZE
 from bcemo_server.engine.people.log import Preference
 from bcemo_server.engine.results.standings import Page
-from bcemo_server.engine.state import FinishReason, open_batch
+from bcemo_server.engine.state import FinishReason, awaited_count, is_pause_due
 from bcemo_server.preferences.answers import Observed
 from bcemo_server.problems.captions import Caption, captions
 from bcemo_server.problems.problem import Problem
@@ -24,11 +25,11 @@ from bcemo_server.store.records import RunRecord
 
 def run_message(record: RunRecord) -> run_pb2.Run:
     schema, summary, progress = record.schema, record.summary, record.summary.progress
-    batch = open_batch(summary.settings, progress)
+    batch_size = awaited_count(summary.settings, progress)
     run = run_pb2.Run(
         id=record.id,
         display_name=record.display_name,
-        state=_state(record, batch),
+        state=_state(record, batch_size),
         phase=run_pb2.RunPhase.Value(f"RUN_PHASE_{progress.phase.name}"),
         revision=progress.revision,
         generation=progress.generation,
@@ -53,7 +54,7 @@ def run_message(record: RunRecord) -> run_pb2.Run:
         variable_arrays=map(_array, schema.variable_arrays),
         definition_arrays=map(_array, schema.definition_arrays),
         external=schema.external,
-        batch_size=len(batch),
+        batch_size=batch_size,
         latest_failure=progress.latest_failure,
         paused=progress.is_paused and not progress.is_finished,
         failures_in_a_row=0 if progress.is_finished else progress.paused_after,
@@ -94,12 +95,15 @@ def run_message(record: RunRecord) -> run_pb2.Run:
     return run
 
 
-def _state(record: RunRecord, batch: range) -> run_pb2.RunState.ValueType:
+def _state(record: RunRecord, batch_size: int) -> run_pb2.RunState.ValueType:
     if record.summary.progress.is_finished:
         return run_pb2.RUN_STATE_FINISHED
     if record.query:
         return run_pb2.RUN_STATE_AWAITING_PREFERENCE
-    return run_pb2.RUN_STATE_AWAITING_EVALUATIONS if batch else run_pb2.RUN_STATE_READY
+    settings, progress = record.summary.settings, record.summary.progress
+    # The surrogate strategy proposes a design only when a worker asks, so it waits even with none.
+    needs_workers = not is_pause_due(settings, progress) if settings.uses_surrogate else batch_size
+    return run_pb2.RUN_STATE_AWAITING_EVALUATIONS if needs_workers else run_pb2.RUN_STATE_READY
 
 
 def query_message(record: RunRecord) -> run_pb2.Query | None:
@@ -153,14 +157,15 @@ def _solutions(
     solutions: Solutions, names: Sequence[Caption], schema: ProblemSchema
 ) -> Iterator[run_pb2.Solution]:
     """Feasible, non-dominated and without a value, as they are in a query."""
-    for caption, variables, objectives, constraints in zip(
+    rows = zip(
         names,
         solutions.variables[:, : len(schema.variables)],  # A table's row index is not a variable.
         solutions.raw_objectives + 0.0,  # Adding 0.0 turns -0.0 into 0.0.
         solutions.constraints,
         strict=True,
-    ):
-        yield run_pb2.Solution(
+    )
+    for row, (caption, variables, objectives, constraints) in enumerate(rows):
+        solution = run_pb2.Solution(
             id=caption.id,
             label=caption.label,
             attributes=caption.attributes,
@@ -172,6 +177,19 @@ def _solutions(
             inactive_variables=caption.inactive_variables,
             feasible=True,
         )
+        if solutions.estimates:
+            _mark_if_estimated(solution, *(part[row].tolist() for part in solutions.estimates))
+        yield solution
+
+
+def _mark_if_estimated(
+    solution: run_pb2.Solution, lows: list[float], highs: list[float], measurement_count: int
+) -> None:
+    is_unknown = any(map(math.isnan, lows))
+    if is_unknown or lows != highs or not measurement_count:
+        solution.estimated, solution.measurement_count = True, measurement_count
+        for low, high in () if is_unknown else zip(lows, highs, strict=True):
+            solution.ranges.add(low=low, high=high)
 
 
 def _variable(variable: Variable) -> problem_pb2.Variable:
@@ -212,4 +230,5 @@ def _objective(objective: Objective) -> problem_pb2.Objective:
         formula=objective.formula,
         target=objective.target,
         grades=objective.grades,
+        noisy=objective.noisy,
     )

@@ -99,6 +99,8 @@ def _objective(message: pb.Objective, formulas: bool, allows_grades: bool) -> Ob
     name = checks.text("name", message.name, required=True)
     if message.grades and not allows_grades:
         raise invalid("grades", "belong only in a table; give a number and its direction")
+    if message.noisy and (formulas or allows_grades):
+        raise invalid("noisy", "belongs only in an external problem")
     _check_what_is_better(message)
     return Objective(
         name,
@@ -107,6 +109,7 @@ def _objective(message: pb.Objective, formulas: bool, allows_grades: bool) -> Ob
         read_formula(message.formula, formulas),
         checks.present(message, {"target": (-quotas.MAGNITUDE, quotas.MAGNITUDE)}).get("target"),
         _grades(message.grades),
+        noisy=message.noisy,
     )
 
 

@@ -15,6 +15,7 @@ from bcemo_server.preferences.bayesian import BayesianSettings
 from bcemo_server.preferences.svm_rank import SvmRankSettings
 from bcemo_server.preferences.svm_rank.model import KernelName
 from bcemo_server.problems.problem import Problem
+from bcemo_server.service.messages.strategies import STRATEGIES, with_strategy
 from bcemo_server.service.validation import checks, quotas
 
 KERNELS: dict[KernelName, pb.Kernel.ValueType] = {
@@ -56,6 +57,7 @@ def read_settings(message: pb.Settings, problem: Problem) -> Settings:
                 given["learner"] = BayesianSettings(**checks.present(message.bayesian, _TARGET))
         settings = budget.fitted(Settings(**given), stated, problem.schema.external)
         settings = replace(settings, adaptive_effort=_is_adaptive(message, settings, problem))
+        settings = with_strategy(settings, message, problem.schema)
         _check_products(settings, problem)
         _check_queries(settings)
     return settings
@@ -71,7 +73,12 @@ def read_budgets(message: UpdateRunRequest, state: RunState) -> Settings:
         spent = state.sole_participant.counts.spent
         more = checks.between("more_queries", message.more_queries, 0, quotas.QUERIES - spent)
         given["max_queries"] = spent + more
-    if budget.is_raised(state, given.get("max_evaluations")):
+    if state.settings.uses_surrogate:
+        given.pop("final_generations", None)
+        if (wanted := given.get("max_evaluations", 0)) > quotas.SURROGATE_EVALUATIONS:
+            what = "evaluations under the surrogate strategy"
+            raise over_quota("max_evaluations", what, wanted, quotas.SURROGATE_EVALUATIONS)
+    elif budget.is_raised(state, given.get("max_evaluations")):
         generations = budget.final_generations_for(state, given["max_evaluations"])
         given.setdefault("final_generations", min(generations, quotas.GENERATIONS))
     if "final_generations" in given:
@@ -88,6 +95,7 @@ def read_budgets(message: UpdateRunRequest, state: RunState) -> Settings:
 def settings_message(settings: Settings) -> pb.Settings:
     learner, schedule = settings.learner, {name: getattr(settings, name) for name in _RANGES}
     schedule["adaptive_effort"] = settings.adaptive_effort
+    schedule["strategy"] = STRATEGIES[settings.strategy]
     if isinstance(learner, BayesianSettings):
         return pb.Settings(
             **schedule, bayesian=pb.BayesianSettings(target_loss=learner.target_loss)

@@ -1,6 +1,5 @@
 """Starting solutions: from messages to checked arrays."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -14,9 +13,9 @@ from bcemo_server.problems import domains
 from bcemo_server.problems.criteria import Criteria
 from bcemo_server.problems.problem import Problem
 from bcemo_server.problems.schema import Array, ProblemSchema, Variable
-from bcemo_server.search.duplicates import without_repeats
+from bcemo_server.search.duplicates import averaged_repeats, without_repeats
 from bcemo_server.search.population import Solutions
-from bcemo_server.service.messages.evaluations import read_result
+from bcemo_server.service.messages.evaluations import read_result, result_values
 from bcemo_server.service.validation import checks, quotas
 from bcemo_server.store.records import Given, Result
 
@@ -27,7 +26,7 @@ _ROUNDING = 1e-12  # The relative error that is forgiven: that of some sums in a
 def read_starting_solutions(
     messages: Sequence[pb.StartingSolution], problem: Problem, settings: Settings
 ) -> tuple[StartingSolutions | None, list[Given]]:
-    """Each design once, for the search; and every one as it was given, for the record."""
+    """What the search starts from, and every one as it was given, for the record."""
     if not messages:
         return None, []
     schema = problem.schema
@@ -39,7 +38,7 @@ def read_starting_solutions(
     labels = [message.label for message in messages]
     designs = _designs(np.array([message.variables[:] for message in messages]), problem, labels)
     given = list(map(Given, designs, labels, results))
-    solutions = _solutions(designs, results, schema)
+    solutions = _solutions(designs, results, schema, settings)
     designs = without_repeats(designs, solutions.variables)
     if len(designs) > (budget := settings.max_evaluations or len(designs)):
         raise over_quota(_FIELD, "to evaluate within max_evaluations", len(designs), budget)
@@ -54,15 +53,16 @@ def _result(message: pb.StartingSolution, schema: ProblemSchema) -> Result | Non
 
 
 def _solutions(
-    designs: Floats, results: Sequence[Result | None], schema: ProblemSchema
+    designs: Floats, results: Sequence[Result | None], schema: ProblemSchema, settings: Settings
 ) -> Solutions:
-    """Each design that has a result, with its first success if it has any, and otherwise NaN."""
-    count = len(schema.objectives)
-    failed = (math.nan,) * (count + len(schema.constraints))
-    values = np.array([one.values or failed for one in results if one]).reshape(-1, len(failed))
-    raw, known = values[:, :count], designs[[one is not None for one in results]]
-    solutions = Solutions(known, Criteria(schema).costs(raw), values[:, count:], raw)
-    return solutions.head(0).union(solutions.finite()).union(solutions)
+    """Those with a result. Evolution takes each design once, with the mean of its successes."""
+    values, criteria = result_values(filter(None, results), schema), Criteria(schema)
+    solutions = Solutions.of(designs[[one is not None for one in results]], values, criteria)
+    if settings.uses_surrogate:
+        return solutions
+    has_succeeded = np.isfinite(values).all(axis=1)
+    distinct, means, _ = averaged_repeats(solutions.variables[has_succeeded], values[has_succeeded])
+    return Solutions.of(distinct, means, criteria).union(solutions)
 
 
 def _designs(given: Floats, problem: Problem, labels: Sequence[str]) -> Floats:

@@ -10,6 +10,7 @@ from bcemo_server.arrays import Floats
 from bcemo_server.engine.state import open_batch
 from bcemo_server.errors import Code, ConflictError, RefusalError, invalid, quoted
 from bcemo_server.problems.problem import Problem
+from bcemo_server.service import surrogate_search
 from bcemo_server.service.calls import Continuation
 from bcemo_server.service.context import Call
 from bcemo_server.service.messages import replies
@@ -19,7 +20,7 @@ from bcemo_server.service.use_cases import recovering, searching
 from bcemo_server.service.validation import checks, lease_terms, quotas
 from bcemo_server.service.validation.request_ids import receipt_for
 from bcemo_server.store.clock import now
-from bcemo_server.store.records import Lease, Result, RunRecord
+from bcemo_server.store.records import Lease, Receipt, Result, RunRecord
 from bcemo_server.store.runs.candidates import Terms
 
 _CANDIDATE_ID = re.compile(r"c([1-9][0-9]{0,15})")
@@ -41,6 +42,10 @@ def lease_evaluations(
     batch = range(0) if progress.is_paused else open_batch(record.summary.settings, progress)
     # Workers choose their ids unaware of each other, so each token has its own.
     receipt = receipt_for(request.request_id, request, scope=f"lease {call.grant.token_id} ")
+    if record.summary.settings.uses_surrogate and _prepares(
+        call.runs, record, min(wanted, most), receipt
+    ):
+        return Continuation()
     if batch or receipt:
         time = now()
         terms = Terms(min(wanted, most), time + duration, call.grant.token_id)
@@ -50,6 +55,14 @@ def lease_evaluations(
         return Continuation()
     candidates = _candidates(problem, leased) if leased else []
     return pb.LeaseEvaluationsResponse(candidates=candidates, run=replies.run_message(record))
+
+
+def _prepares(runs: Repository, record: RunRecord, wanted: int, receipt: Receipt | None) -> bool:
+    """Does one slice of what must precede a lease of the surrogate strategy, if anything must."""
+    if searching.can_advance(runs, record):
+        searching.advance(runs, record.id)
+        return True
+    return surrogate_search.proposes(runs, record, wanted, receipt)
 
 
 def _candidates(problem: Problem, leased: Sequence[tuple[Lease, Floats]]) -> list[pb.Candidate]:

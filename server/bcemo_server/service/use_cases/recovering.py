@@ -6,7 +6,7 @@ from bcemo.v1 import run_service_pb2 as pb
 from bcemo_server.engine.generations import outages
 from bcemo_server.engine.state import FinishReason, RunState
 from bcemo_server.errors import Code, RefusalError, invalid
-from bcemo_server.service.external_search import ExternalSearch
+from bcemo_server.service.external_search import with_results_so_far
 from bcemo_server.service.repository import Repository
 from bcemo_server.service.validation import quotas
 from bcemo_server.store.records import Loaded, RunRecord
@@ -66,14 +66,14 @@ def _retried(runs: Repository, run_id: str, state: RunState) -> RunState:
         return outages.resumed(state)
     # The latest first: an outage's designs are the likeliest to work now.
     failed = failed[::-1][: quotas.POPULATION]
-    state = ExternalSearch(runs, run_id, state.settings).with_results_so_far(state)
+    state = with_results_so_far(runs, run_id, state)
     numbers, designs = tuple(one.number for one in failed), np.array([one.design for one in failed])
     return outages.retried(state, numbers, designs)
 
 
 def _cut_count(state: RunState) -> int:
     """The candidates that a lowered budget has left out. Retries would queue behind them."""
-    offered = state.progress.proposed_count - state.progress.retried_count
+    offered = state.progress.charged_count
     return max(offered - (state.settings.max_evaluations or offered), 0)
 
 

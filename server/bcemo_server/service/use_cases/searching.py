@@ -8,11 +8,12 @@ from msgspec.structs import replace
 from bcemo.v1 import run_service_pb2 as pb
 from bcemo_server.engine import schedule
 from bcemo_server.engine.generations.local import LocalSearch
-from bcemo_server.engine.state import RunState, open_batch
+from bcemo_server.engine.state import RunState, is_pause_due, open_batch
 from bcemo_server.errors import Code, RefusalError
+from bcemo_server.service import surrogate_search
 from bcemo_server.service.calls import Continuation
 from bcemo_server.service.context import Call
-from bcemo_server.service.external_search import ExternalSearch
+from bcemo_server.service.external_search import ExternalSearch, with_results_so_far
 from bcemo_server.service.messages import replies
 from bcemo_server.service.repository import Repository
 from bcemo_server.service.validation import checks
@@ -68,7 +69,7 @@ def _finished_now(runs: Repository, record: RunRecord, state: RunState) -> RunSt
     if state.progress.is_finished:
         return state
     if record.schema.external:
-        state = ExternalSearch(runs, record.id, state.settings).with_results_so_far(state)
+        state = with_results_so_far(runs, record.id, state)
     if not len(state.population):
         message = "no evaluation has succeeded yet, so there is no best so far"
         raise RefusalError(Code.FAILED_PRECONDITION, "NO_RESULT_YET", message, "stop_searching")
@@ -87,6 +88,9 @@ def get_query(call: Call, request: pb.GetQueryRequest) -> pb.GetQueryResponse | 
 def can_advance(runs: Repository, record: RunRecord) -> bool:
     """Whether the run waits for neither a person nor a worker."""
     progress = record.summary.progress
+    if record.summary.settings.uses_surrogate:
+        is_due = record.may_search and is_pause_due(record.summary.settings, progress)
+        return is_due or surrogate_search.has_news(runs, record)
     batch = open_batch(record.summary.settings, progress)
     return record.may_search and not (
         batch and runs.store.candidates.is_awaited(record.id, batch, now())
@@ -104,6 +108,10 @@ def _search(
     runs: Repository, run_id: str, state: RunState, goal: Continuation
 ) -> tuple[RunState, bool]:
     """The state after one slice, and whether the search is over."""
+    if state.settings.uses_surrogate:
+        return state if state.progress.is_finished else with_results_so_far(
+            runs, run_id, state
+        ), True
     search, deadline = None, math.inf
     while _is_short_of(state, goal):
         if schedule.is_at_pause(state):

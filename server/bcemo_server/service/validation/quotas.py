@@ -46,3 +46,7 @@ POINT_BYTES = 3_600_000
 RUN_BYTES = 1_800_000
 SOLUTIONS_BYTES = 2_000_000
 PAGE_BYTES = 4_000_000
+# Under the surrogate strategy, where each proposal's time grows with these.
+SURROGATE_INPUTS = 200
+SURROGATE_OUTCOMES = 60
+SURROGATE_EVALUATIONS = 10_000

@@ -18,6 +18,7 @@ from bcemo_server.store.encoding import decode, encode
 from bcemo_server.store.records import Loaded, LogRow, Part, RunRecord
 from bcemo_server.store.runs.offering import add_candidates, settle_streak
 from bcemo_server.store.tables import CANDIDATE_BYTES, log, parts
+from bcemo_server.surrogates.history import History
 
 PartRows = list[dict[str, Any]]
 
@@ -35,6 +36,7 @@ _PART_TYPES: dict[str, Any] = {
     "population": Population,
     "archive": Solutions,
     "feasibility": Feasibility,
+    "history": History,
     "participant": _ParticipantPart,
     "learner": StoredLearner,
 }
@@ -73,6 +75,7 @@ def read(connection: sa.Connection, record: RunRecord, earlier: Loaded | None) -
         found["archive"].value,
         found["feasibility"].value,
         {name: _participant(name, found, rows) for name in ids},
+        history=found["history"].value if "history" in found else None,
     )
     return Loaded(record, state, found, rows)
 
@@ -114,8 +117,8 @@ def changed_parts(run_id: str, old: RunState | None, state: RunState, problem: P
     """The rows to write. They are made beforehand, so that no lock is held meanwhile."""
     changed: dict[str, object] = {
         name: getattr(state, name)
-        for name in ("population", "archive", "feasibility")
-        if old is None or getattr(state, name) is not getattr(old, name)
+        for name in ("population", "archive", "feasibility", "history")
+        if getattr(state, name) is not getattr(old, name, None)
     }
     for name, person in state.participants.items():
         before = old.participants[name] if old else None

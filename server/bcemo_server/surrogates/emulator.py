@@ -1,0 +1,143 @@
+"""All of a simulator's outcomes, as Gaussian processes predict them."""
+
+from collections.abc import Callable
+
+import numpy as np
+import scipy
+from msgspec.structs import replace
+
+from bcemo_server.arrays import Floats, Indices, column_bounds, farthest_first
+from bcemo_server.problems.criteria import Criteria
+from bcemo_server.problems.schema import ProblemSchema
+from bcemo_server.search.population import Estimates, Solutions
+from bcemo_server.surrogates.fitting import fitted
+from bcemo_server.surrogates.history import History
+from bcemo_server.surrogates.inputs import Inputs
+from bcemo_server.surrogates.kernel import Basis
+from bcemo_server.surrogates.process import GaussianProcess
+
+FEWEST_RESULTS = 3
+_MOST_MODELLED = 240  # A fit's time grows with the cube of its results.
+_REFIT_GROWTH = 1.1  # The parameters are fitted again once the results have grown by this factor.
+_RANGE_DEVIATIONS = 1.645  # An estimate's range holds the truth nine times in ten.
+# A prediction stays within this many warped ranges of the values that have been measured.
+_FARTHEST_BEYOND = 0.5
+
+
+class Emulator:
+    """Needs `FEWEST_RESULTS` successes. Its `history` is the one given, with any new fits.
+
+    The `pending` designs are taken to turn out as predicted.
+    Of too many results it models a spread, and those whose designs are nearest to the `focus`.
+    """
+
+    def __init__(
+        self,
+        inputs: Inputs,
+        schema: ProblemSchema,
+        history: History,
+        pending: Floats | None,
+        focus: Callable[[], Floats],
+    ) -> None:
+        self.inputs, self.criteria, self._focus = inputs, Criteria(schema), focus
+        self.is_noisy = np.array([objective.noisy for objective in schema.objectives])
+        succeeded, failed = history.succeeded(), history.failed()
+        rows = self._relevant(history.designs, np.flatnonzero(succeeded))
+        data = [(rows, column[rows]) for column in history.values.T]
+        if failed.any():
+            rows = self._relevant(history.designs, np.flatnonzero(succeeded | failed))
+            data.append((rows, np.where(failed[rows], -1.0, 1.0)))
+        self.history = history = self._refitted(history, data, int((succeeded | failed).sum()))
+        pending, count = (
+            history.designs[:0] if pending is None else pending,
+            history.values.shape[1],
+        )
+        bases = {
+            id(rows): self.basis(np.concatenate((history.designs[rows], pending)))
+            for rows, _ in (data[0], data[-1])
+        }
+        processes = [
+            GaussianProcess(fit, bases[id(rows)], values)
+            for fit, (rows, values) in zip(history.fits, data, strict=False)
+        ]
+        self.processes, self._success = processes[:count], processes[count:]
+        self._measured = column_bounds(history.values[succeeded])
+
+    def basis(self, designs: Floats) -> Basis:
+        return Basis(self.inputs.features(designs))
+
+    def predict(self, basis: Basis) -> tuple[Floats, Floats]:
+        """Means and deviations (designs, outcomes), each on its outcome's warped scale."""
+        means, deviations = np.transpose([one.predict(basis) for one in self.processes], (1, 2, 0))
+        return means, deviations
+
+    def log_success_chances(self, basis: Basis) -> Floats:
+        chances = np.zeros(len(basis))
+        for process in self._success:
+            means, deviations = process.predict(basis)
+            margins = means - process.warp.applied(np.zeros(1))
+            chances += scipy.special.log_ndtr(margins / np.hypot(deviations, process.noise))
+        return chances
+
+    def raw(self, warped: Floats) -> Floats:
+        """For the first outcomes, as many as the last axis of `warped` has."""
+        raw = np.empty_like(warped)
+        for column, process in enumerate(self.processes[: warped.shape[-1]]):
+            low, high = process.warp.applied(self._measured[:, column])
+            reach = _FARTHEST_BEYOND * (high - low)
+            raw[..., column] = process.warp.undone(
+                warped[..., column].clip(low - reach, high + reach)
+            )
+        return raw
+
+    def predicted(self, designs: Floats) -> Solutions:
+        """Without the designs that are likelier to fail than not, and without ranges."""
+        basis = self.basis(designs)
+        values = self._shown(np.transpose([process.means(basis) for process in self.processes]))
+        values[self.log_success_chances(basis) < np.log(0.5)] = np.nan
+        return Solutions.of(designs, values, self.criteria).finite()
+
+    def estimated(self, designs: Floats) -> Solutions:
+        """As designs that were never measured, with ranges."""
+        means, deviations = self.predict(self.basis(designs))
+        count = len(self.criteria)
+        # What looks like noise in an exact objective is part of its true value.
+        roughness = ~self.is_noisy * [process.noise for process in self.processes[:count]]
+        margins = _RANGE_DEVIATIONS * np.hypot(deviations[:, :count], roughness)
+        lows, highs = (self._shown(means[:, :count] + sign * margins) for sign in (-1, 1))
+        solutions = Solutions.of(designs, self._shown(means), self.criteria)
+        return replace(solutions, estimates=Estimates(lows, highs, np.zeros(len(designs), np.intp)))
+
+    def _shown(self, warped: Floats) -> Floats:
+        """An objective that has kept one sign keeps it, since a mass of -2 kg means nothing."""
+        raw, count = self.raw(warped), len(self.criteria)
+        low, high = self._measured[:, :count]
+        ends = np.where(low >= 0, 0, -np.inf), np.where(high <= 0, 0, np.inf)
+        raw[:, :count] = raw[:, :count].clip(*ends)
+        return raw
+
+    def _refitted(
+        self, history: History, data: list[tuple[Indices, Floats]], result_count: int
+    ) -> History:
+        earlier = history.fits
+        if len(earlier) >= len(data) and result_count < _REFIT_GROWTH * history.fitted_count:
+            return history
+        is_noisy = [*self.is_noisy, *[False] * (history.values.shape[1] - len(self.is_noisy)), True]
+        fits = tuple(
+            fitted(
+                self.basis(history.designs[rows]),
+                values,
+                is_noisy[i],
+                earlier[i] if i < len(earlier) else None,
+            )
+            for i, (rows, values) in enumerate(data)
+        )
+        return replace(history, fits=fits, fitted_count=result_count)
+
+    def _relevant(self, designs: Floats, rows: Indices) -> Indices:
+        if len(rows) <= _MOST_MODELLED:
+            return rows
+        points, focus = (self.inputs.features(d).plain for d in (designs[rows], self._focus()))
+        distances = scipy.spatial.distance.cdist(points, focus).min(axis=1, initial=np.inf)
+        order = *farthest_first(points, _MOST_MODELLED // 3), *distances.argsort(kind="stable")
+        return rows[sorted(list(dict.fromkeys(order))[:_MOST_MODELLED])]

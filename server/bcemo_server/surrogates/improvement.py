@@ -1,0 +1,89 @@
+"""What evaluating a design is worth: its expected improvement, if it proves feasible."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+import scipy
+
+from bcemo_server.arrays import Floats
+from bcemo_server.search.feasibility import Feasibility
+from bcemo_server.search.population import Solutions
+from bcemo_server.surrogates.emulator import Emulator
+
+# Costs (solutions, objectives) to values (solutions, tastes), higher being better.
+Tastes = Callable[[Floats], Floats]
+
+_LEAST_DOUBT = 1e-5  # Of a value's range. Values have single precision, so less is rounding error.
+_LOWEST_SCORE = -6  # In standard deviations. Below it, improvement is as good as nil,
+_FAINT = 1e-12  # and only this much of a slope is left, to lead towards where there is some.
+
+
+class Improvement:
+    """Each taste compares with its own best so far, as a share of its own range over `front`."""
+
+    def __init__(
+        self,
+        emulator: Emulator,
+        tastes: Tastes,
+        evaluated: Solutions,
+        front: Floats,
+        feasibility: Feasibility,
+        boldness: float,
+    ) -> None:
+        """`boldness` multiplies the doubt about objectives, which makes unknown designs attract."""
+        self._emulator, self._tastes, self._boldness = emulator, tastes, boldness
+        ranges = np.ptp(tastes(front if len(front) > 1 else evaluated.objectives), axis=0)
+        self._ranges = np.where(ranges > 0, ranges, 1)
+        counted = evaluated.joined(emulator.predicted(emulator.history.pending_designs()))
+        values, is_feasible = self._values(counted.objectives), feasibility.met_by(counted)
+        self._best = (
+            values[is_feasible].max(axis=0) if is_feasible.any() else values.min(axis=0) - 1
+        )
+        count = len(emulator.criteria)
+        # Sigma points: each objective in turn, to either side of its prediction.
+        self._offsets = math.sqrt(count) * np.concatenate((np.eye(count), -np.eye(count)))[:, None]
+        self._noise = emulator.is_noisy * [one.noise for one in emulator.processes[:count]]
+        self._lower, self._upper = self._warped_bounds(feasibility)
+
+    def __call__(self, designs: Floats) -> Floats:
+        """(designs,): logarithms of the expected gain."""
+        basis, count = self._emulator.basis(designs), len(self._noise)
+        means, deviations = self._emulator.predict(basis)
+        margins = np.stack((means - self._lower, self._upper - means)) / deviations
+        is_bound = np.isfinite([self._lower, self._upper])
+        log_chances = scipy.special.log_ndtr(margins.transpose(1, 0, 2)[:, is_bound]).sum(axis=1)
+        log_chances += self._emulator.log_success_chances(basis)
+        gains: Floats = np.log(self._gains(means[:, :count], deviations[:, :count])) + log_chances
+        return gains
+
+    def _gains(self, means: Floats, deviations: Floats) -> Floats:
+        # One noisy result moves an estimate by only part of its doubt.
+        moves = self._boldness * np.square(deviations) / np.hypot(deviations, self._noise)
+        raw = self._emulator.raw(means + self._offsets * moves)
+        costs = self._emulator.criteria.costs(raw.reshape(-1, raw.shape[2]))
+        values = self._values(costs).reshape(*raw.shape[:2], -1)
+        doubts = values.std(axis=0) + _LEAST_DOUBT
+        scores = (values.mean(axis=0) - self._best) / doubts
+        near = np.maximum(scores, _LOWEST_SCORE)
+        gains = near * scipy.special.ndtr(near) + np.exp(-np.square(near) / 2) / math.sqrt(math.tau)
+        gains = doubts * np.where(
+            scores > _LOWEST_SCORE, gains, _FAINT / np.square(scores - near - 1)
+        )
+        return np.asarray(gains.mean(axis=1))
+
+    def _values(self, costs: Floats) -> Floats:
+        return self._tastes(costs) / self._ranges
+
+    def _warped_bounds(self, feasibility: Feasibility) -> Floats:
+        """(2, outcomes), of the limits and then the constraints."""
+        limits, constraints = feasibility.limits, feasibility.constraints
+        unlimited = np.tile([[-np.inf], [np.inf]], len(self._noise))
+        bounds = np.hstack(
+            (
+                (limits.lower, limits.upper) if limits else unlimited,
+                (constraints.lower, constraints.upper),
+            )
+        )
+        pairs = zip(self._emulator.processes, bounds.T, strict=True)
+        return np.transpose([process.warp.applied(ends) for process, ends in pairs])
