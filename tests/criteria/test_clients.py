@@ -135,4 +135,4 @@ def test_trade_offs_are_told_in_money_for_a_step_between_two_grades(client, serv
     assert cut.likely[0] < 240 < cut.likely[1]
     shown = bcemo("show", run.id, "--server", server.address).stdout
     assert re.search(r"Good rather than Fair for cut is worth about \d+ \$ of price", shown)
-    assert re.search(r"% of depth towards 61.5 is worth [\d.]+ \$ of price", shown)
+    assert re.search(r"% of depth towards 61.5 is worth about [\d.]+ \$ of price", shown)
