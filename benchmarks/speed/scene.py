@@ -12,7 +12,7 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from bcemo_client import Landscape, Limit, Run, Settings, load_problem
+from bcemo_client import Landscape, Limit, Problem, Run, Settings, load_problem
 from benchmarks.speed import sized
 from benchmarks.speed.interfaces import Interfaces, Json, as_json
 
@@ -94,6 +94,13 @@ class Scene:
     def ScoreOptions(self) -> Case:
         options = [{"objectives": list(s.objectives.values())} for s in self._run.population(10)]
         return Case({"run_id": self._run.id, "options": options})
+
+    def GetPicture(self) -> Case:
+        dots = "".join(f'<circle cx="{i}" r="1"/>' for i in range(500 * self._scale))
+        rows = [{"objectives": [1], "picture": f"<svg>{dots}</svg>"}]
+        table = {"objectives": [{"name": "f", "direction": "min"}], "rows": rows}
+        best = (run := self._client.create_run(Problem({"table": table}))).best()
+        return Case({"run_id": run.id, "picture_id": best.picture_id}, partial(run.picture, best))
 
     def GetRun(self) -> Case:
         return self._of_run(self._run.refresh)

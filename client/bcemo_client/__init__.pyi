@@ -18,6 +18,7 @@ from .models.candidates import Candidate, Design, Failure
 from .models.exclusions import Exclusion
 from .models.history import Preference
 from .models.objectives import Limit, Objective
+from .models.pictures import Picture
 from .models.query import PreferenceId, Query, Turn
 from .models.recommendation import ExchangeRate, OptionScore, Recommendation, RunnerUp, Shortlisted
 from .models.settings import Bayesian, Settings, SvmRank
@@ -50,6 +51,7 @@ __all__ = [
     "NotFoundError",
     "Objective",
     "OptionScore",
+    "Picture",
     "Polynomial",
     "Preference",
     "PreferenceId",

@@ -103,6 +103,7 @@ class Run:
     recommendation = _blocking(AsyncRun.recommendation)
     score_options = _blocking(AsyncRun.score_options)
     population = _blocking(AsyncRun.population)
+    picture = _blocking(AsyncRun.picture)
     preferences = _blocking(AsyncRun.preferences)
     retract = _blocking(AsyncRun.retract)
     undo = _blocking(AsyncRun.undo)

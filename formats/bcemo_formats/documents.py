@@ -4,6 +4,7 @@ Keys may be in any letter case, with spaces, dashes or underscores, and an enum 
 name. Anything unknown is an error that gives its path, since a misspelt key must never be ignored.
 """
 
+import base64
 import math
 import numbers
 import re
@@ -142,11 +143,21 @@ def _scalar(field: Any, value: Any, path: str) -> Any:
         if isinstance(value, bool) or not isinstance(value, str | numbers.Real):
             raise invalid(path, f"must be text in quotes, not {_described(value)}")
         return str(value)
+    if field.type == FieldDescriptor.TYPE_BYTES:
+        return _bytes(value, path)
     if field.type == FieldDescriptor.TYPE_BOOL:
         if not isinstance(value, bool):
             raise invalid(path, f"must be true or false, not {_described(value)}")
         return value
     return read_number(value, field.type != FieldDescriptor.TYPE_DOUBLE, path)
+
+
+def _bytes(value: Any, path: str) -> bytes:
+    """Protobuf's JSON writes them in base64."""
+    try:
+        return value if isinstance(value, bytes) else base64.b64decode(value, validate=True)
+    except (TypeError, ValueError):
+        raise invalid(path, f"must be bytes, or base64, not {_described(value)}") from None
 
 
 def read_number(value: Any, whole: bool, path: str) -> float | int:

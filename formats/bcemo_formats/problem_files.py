@@ -17,6 +17,7 @@ from bcemo_formats.model_data.expanding import expand
 from bcemo_formats.model_data.rows import with_numbers
 from bcemo_formats.model_data.sheets import Surroundings
 from bcemo_formats.names import DISPLAY_NAME_LENGTH, nearest, plain
+from bcemo_formats.pictures.rows import with_pictures
 from bcemo_formats.starting_solutions import read_starts
 
 _KINDS = tuple(field.name for field in problem_pb2.Problem.DESCRIPTOR.fields)
@@ -84,7 +85,8 @@ def _expanded(
                 raise invalid("problem.external", "has no formulas to use data; take only labels")
             return {**problem, key: model}, data
     if isinstance(table := problem.get(key := key_for(problem, "table")), Mapping):
-        return {**problem, key: with_numbers(table, "problem.table")}, []
+        table = with_numbers(table, "problem.table")
+        return {**problem, key: with_pictures(table, around.read)}, []
     return problem, []
 
 

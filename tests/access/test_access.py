@@ -44,6 +44,7 @@ ALLOWED = {
         *("GetRun", "ListRuns", "GetQuery", "GetPopulation", "GetRecommendation"),
         *("ListPreferences", "Interact", "WatchRun", "Step", "SubmitPreference"),
         *("RetractPreference", "UpdateRun", "GetAccess", "ExportRanking", "ScoreOptions"),
+        *("GetPicture",),
     },
     "ROLE_WORKER": {"GetRun", "LeaseEvaluations", "RenewLeases", "SubmitEvaluations"},
 }

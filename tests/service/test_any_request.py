@@ -12,7 +12,7 @@ from google.protobuf.message_factory import GetMessageClass
 from bcemo_server.service.messages import paging
 from bcemo_server.service.methods import METHODS
 from tests.external import SHORT, RawRun, external
-from tests.support import CRASHWORTHINESS, KINDS, Api, RefusedError, Server
+from tests.support import CRASHWORTHINESS, KINDS, Api, RefusedError, Server, table
 
 EXAMPLES = int(os.environ.get("REQUEST_EXAMPLES", 25))
 SPARE_EXAMPLES = 500  # Tried only until enough mutants have been served.
@@ -76,6 +76,10 @@ def sound_request(api, name, rng):
         return {"landscape": landscape} | ({"solutions": ["0110"]} if "Evaluate" in name else {})
     if name == "ReadProblemFile":
         return {"name": "car.toml", "content": b64encode(CRASHWORTHINESS.read_bytes()).decode()}
+    if name == "GetPicture":
+        rows = [{"objectives": [1], "picture": {"data_url": "data:,<svg/>"}}]
+        run_id = api.create({"table": table([[1]])["table"] | {"rows": rows}})
+        return {"run_id": run_id, "picture_id": api.population(run_id)[0].picture_id}
     problem = rng.choice([*KINDS.values(), external()])
     if name in ("CreateRun", "ListRuns"):
         return {"problem": problem, "settings": SHORT} if name == "CreateRun" else {}

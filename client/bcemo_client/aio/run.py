@@ -13,6 +13,7 @@ from bcemo_client.errors import NoSolutionError, NotFoundError, StateError
 from bcemo_client.models.candidates import Candidate, Outcome, result_message
 from bcemo_client.models.history import Preference
 from bcemo_client.models.objectives import Limit, Value
+from bcemo_client.models.pictures import Picture
 from bcemo_client.models.query import Opinions, Query, Turn, option_messages
 from bcemo_client.models.recommendation import OptionScore, Recommendation
 from bcemo_client.models.tokens import Role, RunToken
@@ -121,6 +122,14 @@ class AsyncRun:
     async def population(self, limit: int | None = None) -> list[Solution]:
         """The solutions of one revision, best first."""
         return await lists.population(self._handle, limit)
+
+    async def picture(self, solution: Solution) -> Picture | None:
+        """The solution's picture as the server stores it, or None if it has none."""
+        if not solution.picture_id:
+            return None
+        request = pb.GetPictureRequest(run_id=self.id, picture_id=solution.picture_id)
+        response = await self._handle.connection.call(self._methods.GetPicture, request)
+        return Picture(response.content, response.media_type, response.link)
 
     async def preferences(self) -> list[Preference]:
         """Every answer, oldest first, retracted ones included."""

@@ -236,6 +236,7 @@ class Solution:
     estimated: bool = False
     ranges: Mapping[str, tuple[float, float]] = field(default_factory=dict)  # Of each estimate.
     measurement_count: int = 0  # If it is estimated.
+    picture_id: str = ""  # Set if `Run.picture` has one for it.
 
     @classmethod
     def of_objectives(cls, objectives: Mapping[str, float]) -> Self:
@@ -276,6 +277,7 @@ def read_solutions(messages: Iterable[run_pb2.Solution], run: RunInfo) -> list[S
             score=message.score if message.HasField("score") else None,
             grades=grade_words(values, graded) if graded else {},
             **(_estimates(message, objective_names) if message.estimated else {}),
+            picture_id=message.picture_id,
         )
 
     return [read(message) for message in messages]

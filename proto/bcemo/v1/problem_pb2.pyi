@@ -899,6 +899,7 @@ class Row(_message.Message):
     OBJECTIVES_FIELD_NUMBER: _builtins.int
     ATTRIBUTES_FIELD_NUMBER: _builtins.int
     ROW_NUMBER_FIELD_NUMBER: _builtins.int
+    PICTURE_FIELD_NUMBER: _builtins.int
     label: _builtins.str
     """Shown in queries; need not be unique."""
     row_number: _builtins.int
@@ -916,6 +917,10 @@ class Row(_message.Message):
     def attributes(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """Further columns, returned with the solution and otherwise unused."""
 
+    @_builtins.property
+    def picture(self) -> Global___Picture:
+        """Optional: shown with the row in questions, results and the report."""
+
     def __init__(
         self,
         *,
@@ -923,16 +928,54 @@ class Row(_message.Message):
         objectives: _abc.Iterable[_builtins.float] | None = ...,
         attributes: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         row_number: _builtins.int | None = ...,
+        picture: Global___Picture | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_row_number", b"_row_number", "row_number", b"row_number"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_row_number", b"_row_number", "picture", b"picture", "row_number", b"row_number"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_row_number", b"_row_number", "attributes", b"attributes", "label", b"label", "objectives", b"objectives", "row_number", b"row_number"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_row_number", b"_row_number", "attributes", b"attributes", "label", b"label", "objectives", b"objectives", "picture", b"picture", "row_number", b"row_number"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__row_number: _TypeAlias = _typing.Literal["row_number"]  # noqa: Y015
     _WhichOneofArgType__row_number: _TypeAlias = _typing.Literal["_row_number", b"_row_number"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType__row_number) -> _WhichOneofReturnType__row_number | None: ...
 
 Global___Row: _TypeAlias = Row  # noqa: Y015
+
+@_typing.final
+class Picture(_message.Message):
+    """An image of a solution: PNG, JPEG, GIF, WebP, AVIF, BMP or SVG. It is stored with
+    the run, and read with GetPicture. A large one, or one with a camera's data, is
+    stored as a smaller JPEG. An SVG image loses all that could run or fetch.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CONTENT_FIELD_NUMBER: _builtins.int
+    DATA_URL_FIELD_NUMBER: _builtins.int
+    LINK_FIELD_NUMBER: _builtins.int
+    content: _builtins.bytes
+    """The bytes of the image's file."""
+    data_url: _builtins.str
+    """The same, as in "data:image/png;base64,..."."""
+    link: _builtins.str
+    """An https address. The server never fetches it. The page shows it, so the
+    browser of everyone who opens the run contacts that site.
+    """
+    def __init__(
+        self,
+        *,
+        content: _builtins.bytes = ...,
+        data_url: _builtins.str = ...,
+        link: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["content", b"content", "data_url", b"data_url", "link", b"link", "source", b"source"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["content", b"content", "data_url", b"data_url", "link", b"link", "source", b"source"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType_source: _TypeAlias = _typing.Literal["content", "data_url", "link"]  # noqa: Y015
+    _WhichOneofArgType_source: _TypeAlias = _typing.Literal["source", b"source"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType_source) -> _WhichOneofReturnType_source | None: ...
+
+Global___Picture: _TypeAlias = Picture  # noqa: Y015
 
 @_typing.final
 class BenchmarkProblem(_message.Message):

@@ -513,6 +513,62 @@ class ExportRankingResponse(_message.Message):
 Global___ExportRankingResponse: _TypeAlias = ExportRankingResponse  # noqa: Y015
 
 @_typing.final
+class GetPictureRequest(_message.Message):
+    """The input of GetPicture."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RUN_ID_FIELD_NUMBER: _builtins.int
+    PICTURE_ID_FIELD_NUMBER: _builtins.int
+    run_id: _builtins.str
+    """The run that it is stored with."""
+    picture_id: _builtins.str
+    """A Solution.picture_id."""
+    def __init__(
+        self,
+        *,
+        run_id: _builtins.str = ...,
+        picture_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["picture_id", b"picture_id", "run_id", b"run_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetPictureRequest: _TypeAlias = GetPictureRequest  # noqa: Y015
+
+@_typing.final
+class GetPictureResponse(_message.Message):
+    """The output of GetPicture: an image, or a link in its place."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MEDIA_TYPE_FIELD_NUMBER: _builtins.int
+    CONTENT_FIELD_NUMBER: _builtins.int
+    LINK_FIELD_NUMBER: _builtins.int
+    media_type: _builtins.str
+    """"image/" and then png, jpeg, gif, webp or svg+xml."""
+    content: _builtins.bytes
+    """The image's file, of at most 500,000 bytes."""
+    link: _builtins.str
+    """The address that the run's owner gave as Picture.link."""
+    def __init__(
+        self,
+        *,
+        media_type: _builtins.str = ...,
+        content: _builtins.bytes = ...,
+        link: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["content", b"content", "link", b"link", "media_type", b"media_type"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetPictureResponse: _TypeAlias = GetPictureResponse  # noqa: Y015
+
+@_typing.final
 class GetRecommendationRequest(_message.Message):
     """The input of GetRecommendation."""
 

@@ -96,6 +96,11 @@ class RunServiceStub:
                 request_serializer=bcemo_dot_v1_dot_run__service__pb2.ScoreOptionsRequest.SerializeToString,
                 response_deserializer=bcemo_dot_v1_dot_run__service__pb2.ScoreOptionsResponse.FromString,
                 _registered_method=True)
+        self.GetPicture = channel.unary_unary(
+                '/bcemo.v1.RunService/GetPicture',
+                request_serializer=bcemo_dot_v1_dot_run__service__pb2.GetPictureRequest.SerializeToString,
+                response_deserializer=bcemo_dot_v1_dot_run__service__pb2.GetPictureResponse.FromString,
+                _registered_method=True)
         self.GetRun = channel.unary_unary(
                 '/bcemo.v1.RunService/GetRun',
                 request_serializer=bcemo_dot_v1_dot_run__service__pb2.GetRunRequest.SerializeToString,
@@ -240,6 +245,13 @@ class RunServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def GetPicture(self, request, context):
+        """Reads a solution's picture. An unknown id gets NOT_FOUND.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def GetRun(self, request, context):
         """Reads a run without changing it.
         """
@@ -368,6 +380,11 @@ def add_RunServiceServicer_to_server(servicer, server):
                     servicer.ScoreOptions,
                     request_deserializer=bcemo_dot_v1_dot_run__service__pb2.ScoreOptionsRequest.FromString,
                     response_serializer=bcemo_dot_v1_dot_run__service__pb2.ScoreOptionsResponse.SerializeToString,
+            ),
+            'GetPicture': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetPicture,
+                    request_deserializer=bcemo_dot_v1_dot_run__service__pb2.GetPictureRequest.FromString,
+                    response_serializer=bcemo_dot_v1_dot_run__service__pb2.GetPictureResponse.SerializeToString,
             ),
             'GetRun': grpc.unary_unary_rpc_method_handler(
                     servicer.GetRun,
@@ -670,6 +687,33 @@ class RunService:
             '/bcemo.v1.RunService/ScoreOptions',
             bcemo_dot_v1_dot_run__service__pb2.ScoreOptionsRequest.SerializeToString,
             bcemo_dot_v1_dot_run__service__pb2.ScoreOptionsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetPicture(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/bcemo.v1.RunService/GetPicture',
+            bcemo_dot_v1_dot_run__service__pb2.GetPictureRequest.SerializeToString,
+            bcemo_dot_v1_dot_run__service__pb2.GetPictureResponse.FromString,
             options,
             channel_credentials,
             insecure,

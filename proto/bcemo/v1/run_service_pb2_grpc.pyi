@@ -96,6 +96,8 @@ class RunServiceStub:
     """Applies the learned taste to options that need not be in the run. It changes
     nothing, and takes no account of limits.
     """
+    GetPicture: _grpc.UnaryUnaryMultiCallable[_run_service_pb2.GetPictureRequest, _run_service_pb2.GetPictureResponse]
+    """Reads a solution's picture. An unknown id gets NOT_FOUND."""
     GetRun: _grpc.UnaryUnaryMultiCallable[_run_service_pb2.GetRunRequest, _run_service_pb2.GetRunResponse]
     """Reads a run without changing it."""
     ListRuns: _grpc.UnaryUnaryMultiCallable[_run_service_pb2.ListRunsRequest, _run_service_pb2.ListRunsResponse]
@@ -210,6 +212,8 @@ class RunServiceAsyncStub(RunServiceStub):
     """Applies the learned taste to options that need not be in the run. It changes
     nothing, and takes no account of limits.
     """
+    GetPicture: _aio.UnaryUnaryMultiCallable[_run_service_pb2.GetPictureRequest, _run_service_pb2.GetPictureResponse]  # type: ignore[assignment]
+    """Reads a solution's picture. An unknown id gets NOT_FOUND."""
     GetRun: _aio.UnaryUnaryMultiCallable[_run_service_pb2.GetRunRequest, _run_service_pb2.GetRunResponse]  # type: ignore[assignment]
     """Reads a run without changing it."""
     ListRuns: _aio.UnaryUnaryMultiCallable[_run_service_pb2.ListRunsRequest, _run_service_pb2.ListRunsResponse]  # type: ignore[assignment]
@@ -375,6 +379,14 @@ class RunServiceServicer(metaclass=_abc_1.ABCMeta):
         """Applies the learned taste to options that need not be in the run. It changes
         nothing, and takes no account of limits.
         """
+
+    @_abc_1.abstractmethod
+    def GetPicture(
+        self,
+        request: _run_service_pb2.GetPictureRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_run_service_pb2.GetPictureResponse, _abc.Awaitable[_run_service_pb2.GetPictureResponse]]:
+        """Reads a solution's picture. An unknown id gets NOT_FOUND."""
 
     @_abc_1.abstractmethod
     def GetRun(

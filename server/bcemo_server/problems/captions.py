@@ -22,6 +22,7 @@ class Caption(Struct, frozen=True, array_like=True, omit_defaults=True):
     row_number: int = 0
     definitions: tuple[float, ...] = ()  # The values of those that are shown.
     inactive_variables: tuple[int, ...] = ()
+    picture_id: str = ""
 
 
 packed = msgspec.msgpack.Encoder().encode

@@ -12,6 +12,7 @@ from bcemo_server.problems.problem import Problem
 from bcemo_server.service.validation import checks
 from bcemo_server.store.clock import now
 from bcemo_server.store.records import Given, Loaded, Receipt, RunRecord
+from bcemo_server.store.runs.pictures import StoredPicture
 from bcemo_server.store.runs.run_store import RunStore
 
 _STATE_BYTES = 64_000_000
@@ -34,8 +35,9 @@ class Repository:
         state: RunState,
         receipt: Receipt | None,
         given: Sequence[Given],
+        pictures: Sequence[StoredPicture] = (),
     ) -> None:
-        self.store.create(record, spec, problem, state, receipt, given)
+        self.store.create(record, spec, problem, state, receipt, given, pictures)
         self._problems[record.id] = problem
 
     def record(self, run_id: str) -> RunRecord:

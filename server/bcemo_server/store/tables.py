@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-FORMAT_VERSION = "0005"
+FORMAT_VERSION = "0006"
 
 metadata = sa.MetaData()
 
@@ -121,6 +121,16 @@ candidates = sa.Table(
 # An external run's `Tally`.
 tallies = sa.Table(
     "tallies", metadata, _run_id(), sa.Column("content", sa.LargeBinary, nullable=False)
+)
+
+# Each is written once. A solution's caption names it by its id.
+pictures = sa.Table(
+    "pictures",
+    metadata,
+    _run_id(),
+    sa.Column("id", sa.Text, primary_key=True),
+    sa.Column("media_type", sa.Text, nullable=False),
+    sa.Column("content", sa.LargeBinary, nullable=False),  # The image's file as it is.
 )
 
 # A run's tokens outlive it, so `run_id` is no foreign key.

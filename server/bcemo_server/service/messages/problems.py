@@ -23,6 +23,7 @@ from bcemo_server.problems.schema import ProblemSchema
 from bcemo_server.problems.table import TableSpec, row_id
 from bcemo_server.service.messages.exclusions import read_exclusions
 from bcemo_server.service.messages.landscapes import read_landscape
+from bcemo_server.service.messages.pictures import picture_id
 from bcemo_server.service.messages.schemas import (
     grade_rule,
     read_constraints,
@@ -116,7 +117,8 @@ def _table(message: pb.TableProblem) -> TableSpec:
     checks.count("rows", message.rows, quotas.ROWS)
     rows = list(message.rows)
     for i, row in enumerate(rows):
-        if (size := row.ByteSize()) > quotas.ROW_BYTES:
+        size = row.ByteSize()
+        if size > quotas.ROW_BYTES and (size := size - row.picture.ByteSize()) > quotas.ROW_BYTES:
             raise over_quota(f"rows[{i}]", "bytes", size, quotas.ROW_BYTES)
     field = "rows[{}].objectives"
     values = _matrix(field, [row.objectives[:] for row in rows], len(objectives), "objective")
@@ -127,12 +129,14 @@ def _table(message: pb.TableProblem) -> TableSpec:
             is_grade = np.isin(cells, range(len(objective.grades))) | np.isnan(cells)
             _refuse_first(f"{field}[{column}]", cells, ~is_grade, grade_rule(objective))
     numbers = _row_numbers(rows)
-    packed_captions = tuple(
-        packed(Caption(row_id(number), row.label, dict(row.attributes), number))
-        for row, number in zip(rows, numbers.tolist(), strict=True)
-    )
+    packed_captions = tuple(map(packed, map(_caption, rows, numbers.tolist())))
     exclusions = read_exclusions(message.exclusions)
     return TableSpec(objectives, values, packed_captions, numbers, exclusions, message.keep_gaps)
+
+
+def _caption(row: pb.Row, number: int) -> Caption:
+    picture = picture_id(row.picture) if row.HasField("picture") else ""
+    return Caption(row_id(number), row.label, dict(row.attributes), number, picture_id=picture)
 
 
 def _row_numbers(rows: Sequence[pb.Row]) -> Indices:

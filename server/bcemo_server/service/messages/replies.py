@@ -175,6 +175,7 @@ def _solutions(
             constraints=constraints.tolist(),
             definitions=caption.definitions,
             inactive_variables=caption.inactive_variables,
+            picture_id=caption.picture_id,
             feasible=True,
         )
         if solutions.estimates:

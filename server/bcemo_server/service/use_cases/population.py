@@ -1,12 +1,13 @@
-"""GetPopulation and ExportRanking."""
+"""GetPopulation, ExportRanking and GetPicture."""
 
 from bcemo.v1 import run_service_pb2 as pb
 from bcemo_server.engine.results.standings import FIRST_PAGE
-from bcemo_server.errors import Code, RefusalError
+from bcemo_server.errors import Code, RefusalError, quoted
 from bcemo_server.service.context import Call
 from bcemo_server.service.messages import paging, ranking_csv, replies
+from bcemo_server.service.messages.pictures import picture_message
 from bcemo_server.service.repository import checked_run_id
-from bcemo_server.service.validation import quotas
+from bcemo_server.service.validation import checks, quotas
 
 
 def get_population(call: Call, request: pb.GetPopulationRequest) -> pb.GetPopulationResponse:
@@ -34,6 +35,15 @@ def export_ranking(call: Call, request: pb.ExportRankingRequest) -> pb.ExportRan
     lines, has_more = ranking_csv.page(record, standings, call.runs.problem(record.id), start)
     token = paging.token((record.id, revision, start + len(lines))) if has_more else ""
     return pb.ExportRankingResponse(csv=b"".join(lines).decode(), next_page_token=token)
+
+
+def get_picture(call: Call, request: pb.GetPictureRequest) -> pb.GetPictureResponse:
+    call.runs.store.owner(checked_run_id(request.run_id))  # Refuses it if the run has gone.
+    picture_id = checks.text("picture_id", request.picture_id, required=True)
+    if (picture := call.runs.store.pictures.find(request.run_id, picture_id)) is None:
+        message = f"the run has no picture {quoted(picture_id)}"
+        raise RefusalError(Code.NOT_FOUND, "PICTURE_NOT_FOUND", message, "picture_id")
+    return picture_message(picture)
 
 
 def _page_start(page_token: str, run_id: str, revision: int) -> int:

@@ -8,6 +8,7 @@ from bcemo_server.engine.generations.starting import start
 from bcemo_server.errors import over_quota
 from bcemo_server.service.context import Call
 from bcemo_server.service.messages import paging, replies
+from bcemo_server.service.messages.pictures import read_row_pictures
 from bcemo_server.service.messages.problems import read_problem
 from bcemo_server.service.messages.settings import read_settings
 from bcemo_server.service.messages.starting_solutions import read_starting_solutions
@@ -33,7 +34,8 @@ def create_run(call: Call, request: pb.CreateRunRequest) -> pb.CreateRunResponse
     run = replies.run_message(record)
     if (size := run.ByteSize()) > quotas.RUN_BYTES:
         raise over_quota("problem", "bytes of names, choices and formulas", size, quotas.RUN_BYTES)
-    call.runs.create(record, spec, problem, state, receipt, given)
+    pictures = read_row_pictures("problem.table.rows", request.problem.table.rows)
+    call.runs.create(record, spec, problem, state, receipt, given, pictures)
     return pb.CreateRunResponse(run=run)
 
 

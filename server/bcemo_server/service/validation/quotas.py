@@ -17,6 +17,9 @@ FORMULA_CHARACTERS = 500_000  # All of a problem's formulas together.
 ROWS = 500_000
 ROW_BYTES = 16 * 1024
 EXCLUSIONS = 100
+PICTURE_BYTES = 500_000_000  # Of all of a run's pictures, as they are stored.
+PICTURE_PIXELS = 1_000_000_000  # Of those that one request leaves to the server to shrink.
+LINK_LENGTH = 2000
 MAGNITUDE = 1e100  # Of real bounds and knapsack figures, whose sums must stay finite.
 WHOLE_MAGNITUDE = 2**53
 

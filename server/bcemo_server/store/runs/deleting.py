@@ -10,6 +10,7 @@ from bcemo_server.store.tables import (
     candidates,
     log,
     parts,
+    pictures,
     problems,
     receipts,
     runs,
@@ -18,6 +19,7 @@ from bcemo_server.store.tables import (
 # The revision of a run that is being deleted in steps. No commit expects it.
 DELETED = -1
 _ROWS_AT_ONCE = 200  # Few enough for a transaction to fit into the space that is kept back.
+_PICTURES_AT_ONCE = 2
 _RUN = sa.bindparam("run", type_=sa.Text)
 _SIZES = sa.select(
     *(
@@ -25,6 +27,7 @@ _SIZES = sa.select(
         for table, size in (
             (problems, sa.func.length(problems.c.spec)),
             (parts, sa.func.length(parts.c.content)),
+            (pictures, sa.func.length(pictures.c.content)),
             (candidates, sa.func.length(candidates.c.design) + CANDIDATE_BYTES),
         )
     )
@@ -60,11 +63,11 @@ def _delete_in_steps(database: Database, run_id: str) -> None:
         hidden = {"owner": "", "create_request_id": None, "revision": DELETED}
         connection.execute(runs.update().where(runs.c.id == run_id), hidden)
         connection.execute(problems.delete().where(problems.c.run_id == run_id))
-    for key in (candidates.c.number, receipts.c.request_id, log.c.position):
+    for key in (candidates.c.number, receipts.c.request_id, log.c.position, pictures.c.id):
         of_run = key.table.c.run_id == run_id
-        some = sa.select(key).where(of_run).limit(_ROWS_AT_ONCE)
-        count = _ROWS_AT_ONCE
-        while count == _ROWS_AT_ONCE:
+        count = most = _PICTURES_AT_ONCE if key.table is pictures else _ROWS_AT_ONCE
+        some = sa.select(key).where(of_run).limit(most)
+        while count == most:
             with database.writing() as connection:
                 count = connection.execute(
                     sa.delete(key.table).where(of_run, key.in_(some))

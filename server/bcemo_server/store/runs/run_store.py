@@ -22,6 +22,7 @@ from bcemo_server.store.records import Given, Loaded, LogRow, Receipt, RunRecord
 from bcemo_server.store.runs import deleting, offering, states
 from bcemo_server.store.runs.candidates import CandidateStore
 from bcemo_server.store.runs.evaluations import EvaluationStore
+from bcemo_server.store.runs.pictures import PictureStore, StoredPicture, add_pictures, size_of
 from bcemo_server.store.tables import parts, problems, runs
 from bcemo_server.store.tokens import TokenStore
 
@@ -55,6 +56,7 @@ class RunStore:
         self._database = database
         self.candidates = CandidateStore(database)
         self.evaluations = EvaluationStore(database)
+        self.pictures = PictureStore(database)
         self.tokens = TokenStore(database)
 
     def create(
@@ -65,6 +67,7 @@ class RunStore:
         state: RunState,
         receipt: Receipt | None,
         given: Sequence[Given] = (),
+        pictures: Sequence[StoredPicture] = (),
     ) -> None:
         """Raises ConflictError if the receipt's request id has created a run already."""
         run = {
@@ -79,12 +82,13 @@ class RunStore:
         stated = {"run_id": record.id, "outline": encode(record.schema), "spec": encode(spec)}
         state_parts = states.changed_parts(record.id, None, state, problem)
         byte_count = len(stated["spec"]) + states.byte_count(state_parts, state)
-        with self._database.writing(byte_count) as connection:
+        with self._database.writing(byte_count + size_of(pictures)) as connection:
             try:
                 connection.execute(runs.insert(), run)
             except sa.exc.IntegrityError:
                 raise ConflictError from None
             connection.execute(problems.insert(), stated)
+            add_pictures(connection, record.id, pictures)
             states.add_parts(connection, state_parts)
             states.append(connection, record.id, None, state, record.create_time)
             if record.schema.external:

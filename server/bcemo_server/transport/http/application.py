@@ -20,7 +20,11 @@ from bcemo_server.transport.options import SILENT_SECONDS, Options
 
 # The other connections are left for the page's files, and for telling callers that it is full.
 _FRACTION_FOR_CALLS = 0.9
-_POLICY = "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'self'"
+# Pictures come as data URLs or, where a run's owner has chosen links, from other sites.
+_POLICY = (
+    "default-src 'self'; img-src 'self' data: https:; base-uri 'none'; form-action 'none';"
+    " frame-ancestors 'self'"
+)
 
 
 class Application:
