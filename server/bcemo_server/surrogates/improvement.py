@@ -14,6 +14,7 @@ from bcemo_server.surrogates.emulator import Emulator
 # Costs (solutions, objectives) to values (solutions, tastes), higher being better.
 Tastes = Callable[[Floats], Floats]
 
+_CAUTION = 0
 _LEAST_DOUBT = 1e-5  # Of a value's range. Values have single precision, so less is rounding error.
 _LOWEST_SCORE = -6  # In standard deviations. Below it, improvement is as good as nil,
 _FAINT = 1e-12  # and only this much of a slope is left, to lead towards where there is some.
@@ -64,7 +65,7 @@ class Improvement:
         costs = self._emulator.criteria.costs(raw.reshape(-1, raw.shape[2]))
         values = self._values(costs).reshape(*raw.shape[:2], -1)
         doubts = values.std(axis=0) + _LEAST_DOUBT
-        scores = (values.mean(axis=0) - self._best) / doubts
+        scores = (values.mean(axis=0) - self._best) / doubts - _CAUTION
         near = np.maximum(scores, _LOWEST_SCORE)
         gains = near * scipy.special.ndtr(near) + np.exp(-np.square(near) / 2) / math.sqrt(math.tau)
         gains = doubts * np.where(

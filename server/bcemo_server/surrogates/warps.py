@@ -9,6 +9,8 @@ from bcemo_server.arrays import Floats
 _LOG_OFFSETS = 0.003, 0.02, 0.1, 0.5
 _STRAIGHT = 1e3  # With a width of this many ranges, a warp is as good as a straight line.
 _SHARP = 1e-3  # With this share of the distance to the nearest value, it is a logarithm.
+_TIE = 1e-9  # Values within this share of the range differ only by rounding.
+_MOST_TIED = 2  # More at one end are a floor or a ceiling, and no logarithm's tail.
 _LARGEST_WARPED = 700  # Beyond this, sinh overflows.
 
 
@@ -36,10 +38,13 @@ def plausible_warps(values: Floats) -> list[Warp]:
     # With many equal values, a sharp bend beside them would explain them suspiciously well.
     if len(np.unique(values)) <= max(len(values) // 2, 3):
         return warps
-    if low > 0 or high < 0:
-        warps.append(Warp(0, _SHARP * min(abs(low), abs(high))))
-    for offset in (span * share for share in _LOG_OFFSETS):
-        warps += [Warp(low - offset, _SHARP * offset), Warp(high + offset, _SHARP * offset)]
+    for end, outwards in ((low, -1), (high, 1)):
+        if np.count_nonzero(np.abs(values - end) <= _TIE * span) > _MOST_TIED:
+            continue
+        centres = [end + outwards * share * span for share in _LOG_OFFSETS]
+        if -outwards * end > _TIE * span:  # Then zero lies beyond this end.
+            centres.append(0)
+        warps += [Warp(centre, _SHARP * abs(end - centre)) for centre in centres]
     if bulk := upper - lower:  # For a few values that are far from all the others.
         warps += [Warp(centre, bulk) for centre in (low, middle, high)]
     return [warp for warp in warps if warp.width > 0]
