@@ -6,16 +6,21 @@ Optuna slows as a study grows, so a longer run gives higher ratios.
 """
 
 import sqlite3
-import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager
 
 import click
 import optuna
-import psutil
 
 from bcemo_client import Problem
-from benchmarks.common import print_table, scratch_client, scratch_folder, seconds, unsteered
+from benchmarks.common import (
+    cpu_seconds,
+    print_table,
+    scratch_client,
+    scratch_folder,
+    seconds,
+    unsteered,
+)
 
 NAMES = [f"x{i}" for i in range(1, 6)]
 POPULATION = 50
@@ -67,11 +72,6 @@ def theirs() -> Iterator[Exchange]:
             return count
 
         yield exchange
-
-
-def cpu_seconds() -> float:
-    children = psutil.Process().children(recursive=True)
-    return time.process_time() + sum(sum(child.cpu_times()[:2]) for child in children)
 
 
 def rates(exchange: Exchange, batch: int, evaluations: int) -> tuple[float, float]:

@@ -47,7 +47,7 @@ def conversation(case: Case, data: Path, directed: bool = False) -> Iterator[tup
     if case.problem not in TABLES:
         front = _searched(case.problem, data, case.number() % _SEARCHES_OF_A_PROBLEM)
         scaled = unit_scaled(front)
-    made_up, chains = _directions_as_answers(front.shape[1])
+    made_up, chains = directions_as_answers(front.shape[1])
     points, all_points = torch.from_numpy(scaled), torch.from_numpy(np.r_[scaled, made_up])
     pair = rng.choice(len(front), 2, replace=False)
     answers = list(len(front) + chains) if directed else []
@@ -64,12 +64,12 @@ def conversation(case: Case, data: Path, directed: bool = False) -> Iterator[tup
                 posterior.mean.ravel().numpy(),
                 posterior.variance.ravel().sqrt().numpy(),
             )
-            pairs = _candidate_pairs(means, spreads, rng)
+            pairs = candidate_pairs(means, spreads, rng)
             pair = pairs[AnalyticExpectedUtilityOfBestOption(model)(points[pairs]).argmax()]
         yield person.regret(front[means.argmax()]), time.perf_counter() - started
 
 
-def _directions_as_answers(count: int) -> tuple[Floats, np.ndarray]:
+def directions_as_answers(count: int) -> tuple[Floats, np.ndarray]:
     """Made-up points, and pairs of them (winner, loser) that say which way each objective improves.
 
     For each objective: the ideal point, the centre with it at its best, the centre, the centre with
@@ -81,7 +81,7 @@ def _directions_as_answers(count: int) -> tuple[Floats, np.ndarray]:
     return points, np.array([pair for chain in chains for pair in itertools.pairwise(chain)])
 
 
-def _candidate_pairs(means: Floats, spreads: Floats, rng: np.random.Generator) -> np.ndarray:
+def candidate_pairs(means: Floats, spreads: Floats, rng: np.random.Generator) -> np.ndarray:
     """Pairs of the most promising rows, and random ones. All pairs would take minutes."""
     hopeful = [(-means - boldness * spreads).argsort()[:_LEADERS] for boldness in (0, 1, 3)]
     rows = np.unique(np.concatenate([*hopeful, rng.integers(len(means), size=_OTHERS)]))

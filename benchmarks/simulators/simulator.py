@@ -44,6 +44,7 @@ class Simulator:
     # The standard deviation of each measured objective, as a share of its range over the front.
     noise: float = 0
     is_slow: bool = False  # Too slow to be solved for each taste.
+    can_fail: bool = False
 
     @property
     def objectives(self) -> list[str]:

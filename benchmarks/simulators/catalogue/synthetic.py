@@ -57,5 +57,6 @@ SIMULATORS = (
         minimize=["cost", "impurity"],
         maximize=["yield", "throughput"],
         function=_reactor,
+        can_fail=True,
     ),
 )
