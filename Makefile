@@ -13,7 +13,7 @@ DEPLOYMENT := tests/deployment
 # The page, in real browsers.
 PAGE := tests/page
 
-.PHONY: install demo test test-page test-manual test-deployment lint stubs image fuzz crash-test load-test fairness peers speed benchmarks models noise-study landscape-study
+.PHONY: install demo test test-page test-manual test-deployment lint stubs image fuzz crash-test load-test fairness peers speed benchmarks models simulators noise-study landscape-study
 
 # uv compiles only the libraries. Where Python may not cache bytecode, each start would compile ours.
 install: $(INSTALLED)
@@ -107,6 +107,11 @@ models: install
 	$(BIN)/python -m benchmarks.models tours
 	$(BIN)/python -m benchmarks.models speed
 	$(BIN)/python -m benchmarks.models plain
+
+simulators: install
+	$(BIN)/python -m benchmarks.simulators ours --held-out
+	$(BIN)/python -m benchmarks.simulators report --held-out
+	$(BIN)/python -m benchmarks.simulators workers --held-out
 
 noise-study: install
 	$(BIN)/python -m benchmarks.noise_study

@@ -5,6 +5,7 @@ tuned on. The peers need PyTorch, which is not installed with the project: `pip 
 """
 
 import importlib
+import logging
 from collections.abc import Callable, Mapping, Sequence
 
 import click
@@ -39,7 +40,7 @@ def _chosen(names: Sequence[str], held_out: bool) -> Mapping[str, Simulator]:
 
 @click.group(help=__doc__)
 def main() -> None:
-    pass
+    logging.getLogger("bcemo_client").setLevel(logging.ERROR)  # One simulator fails by design.
 
 
 @main.command("ours")

@@ -63,11 +63,12 @@ class Simulator:
     def truth(self) -> dict[str, Any]:
         return json.loads((TRUTHS / f"{self.name}.json").read_text())
 
-    def document(self) -> Entry:
-        """For `bcemo_client.Problem`."""
+    def document(self, declares_noise: bool = True) -> Entry:
+        """For `bcemo_client.Problem`. Evolution refuses objectives that are declared noisy."""
         objectives = [
-            {"name": name, "direction": "minimize" if name in self.minimize else "maximize"}
-            for name in self.objectives
+            {"name": name, "direction": direction, "noisy": declares_noise and self.noise > 0}
+            for direction, names in (("minimize", self.minimize), ("maximize", self.maximize))
+            for name in names
         ]
         constraints = [
             {"name": name, "upper" if sign > 0 else "lower": bound}

@@ -1,4 +1,4 @@
-"""The recorded truths of benchmarks/simulators hold."""
+"""The recorded truths of benchmarks/simulators hold, and its figures mean what they say."""
 
 import numpy as np
 import pytest
@@ -7,6 +7,8 @@ from bcemo_client import Problem
 from bcemo_server.service.messages.problems import read_problem
 from benchmarks.simulators.catalogue import SIMULATORS
 from benchmarks.simulators.held_out import HELD_OUT
+from benchmarks.simulators.measures.report import Figures, ratio
+from benchmarks.simulators.measures.workers import busy_share
 from benchmarks.simulators.tastes import TASTES
 
 each_simulator = pytest.mark.parametrize(
@@ -54,3 +56,17 @@ def test_missing_infeasible_or_failed_design_has_full_regret():
     assert beam.regret(beam.taste("linear"), None) == 1
     assert beam.regret(beam.taste("linear"), [0.125, 0.1, 10, 2]) == 1
     assert reactor.regret(reactor.taste("linear"), [400, 2, 4, 0.3, 3, 5]) == 1
+
+
+def test_ratio_is_to_the_better_peer_on_the_cases_that_both_met():
+    ours = Figures({("a", "linear"): [1, 3], ("b", "linear"): [10]})
+    everywhere = Figures({("a", "linear"): [20], ("b", "linear"): [28]})
+    in_part = Figures({("a", "linear"): [4]})
+    assert ratio(ours, [everywhere]) == 0.25
+    assert ratio(ours, [everywhere, in_part, Figures({})]) == 0.5
+    assert ratio(ours, [Figures({})]) is None
+
+
+def test_workers_are_idle_only_while_designs_are_left_to_start():
+    spans = np.array([[0, 1], [0, 9], [3, 4], [4, 5]])
+    assert busy_share(spans, 2) == 6 / 8

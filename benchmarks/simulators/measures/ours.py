@@ -32,12 +32,14 @@ class Evaluator:
 def started_run(client: Client, simulator: Simulator, case: Case, strategy: str) -> Run:
     settings = Settings(
         seed=case.run_seed,
+        strategy=strategy,
         max_evaluations=case.budget,
         max_queries=ANSWER_COUNT,
         query_size=2,
         pause_after_failures=0,  # Nobody is there to let a paused run go on.
     )
-    return client.create_run(Problem(simulator.document()), settings)
+    document = simulator.document(declares_noise=strategy == "surrogate")
+    return client.create_run(Problem(document), settings)
 
 
 def final_regret(run: Run, simulator: Simulator, case: Case) -> float:
