@@ -39,10 +39,12 @@ class WorkerLoop:
 
     async def work(self, on_progress: OnProgress | None) -> None:
         executor = self._worker.executor or ThreadPoolExecutor(self._capacity)
+        has_begun = False  # The first lease also brings the run's state up to date.
         try:
             while True:
-                if len(self._jobs) < self._capacity:
+                if len(self._jobs) < self._capacity and not (has_begun and self._should_stop()):
                     await self._lease_and_start(executor)
+                has_begun = True
                 if on_progress:
                     on_progress(self._handle.info)
                 if self._handle.info.state == "finished" or (

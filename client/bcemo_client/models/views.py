@@ -236,6 +236,7 @@ class Solution:
     estimated: bool = False
     ranges: Mapping[str, tuple[float, float]] = field(default_factory=dict)  # Of each estimate.
     measurement_count: int = 0  # If it is estimated.
+    estimate_note: str = ""
     picture_id: str = ""  # Set if `Run.picture` has one for it.
 
     @classmethod
@@ -289,6 +290,7 @@ def _estimates(message: run_pb2.Solution, names: Sequence[str]) -> dict[str, Any
         "estimated": True,
         "ranges": {name: (r.low, r.high) for name, r in ranges if r.low < r.high},
         "measurement_count": message.measurement_count,
+        "estimate_note": message.estimate_note,
     }
 
 

@@ -16,7 +16,7 @@ from bcemo_formats.exports.elements import (
 )
 
 # Each column's cells, by its section and name, since a user's names may repeat across sections.
-# The section is "objective", "definition", "variable", "constraint" or "attribute", or empty for
+# The section is "objective", "range", "definition", "variable", "constraint" or "attribute", or empty for
 # our own columns.
 Cells = dict[tuple[str, str], Sequence[object]]
 
@@ -48,6 +48,10 @@ class NamedSolution(Protocol):
     def inactive(self) -> Collection[str]: ...
     @property
     def attributes(self) -> Mapping[str, str]: ...
+    @property
+    def estimated(self) -> bool: ...
+    @property
+    def ranges(self) -> Mapping[str, tuple[float, float]]: ...
 
 
 @dataclass(frozen=True)
@@ -78,8 +82,11 @@ def solution_cells(
     if any(solution.row_number for solution in solutions):
         cells["", "row"] = [solution.row_number for solution in solutions]
         cells["", "label"] = [solution.label for solution in solutions]
+    if any(solution.estimated for solution in solutions):
+        cells["", "estimated"] = [solution.estimated for solution in solutions]
     sections = {
         "objective": objective_columns([solution.objectives for solution in solutions], schema),
+        "range": _range_columns(solutions, schema) if ("", "estimated") in cells else (),
         "definition": definition_columns([solution.definitions for solution in solutions], schema),
         "variable": variable_columns(list(map(_active_variables, solutions)), schema),
         "constraint": _by_name([solution.constraints for solution in solutions]),
@@ -90,6 +97,13 @@ def solution_cells(
     for name in attribute_names(rows) if attributes is None else attributes:
         cells["attribute", name] = [row.get(name) for row in rows]
     return cells
+
+
+def _range_columns(solutions: Sequence[NamedSolution], schema: Schema) -> Columns:
+    for name in (objective.name for objective in schema.objectives):
+        ranges = [solution.ranges.get(name, (None, None)) for solution in solutions]
+        yield f"{name}, likely from", [low for low, _ in ranges]
+        yield f"{name}, likely up to", [high for _, high in ranges]
 
 
 def _by_name(rows: Sequence[Mapping[str, float]]) -> Columns:

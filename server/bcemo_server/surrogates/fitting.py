@@ -26,7 +26,9 @@ def fitted(basis: Basis, values: Floats, is_noisy: bool, earlier: Fit | None) ->
     means, deviations = _prior(basis, is_noisy)
     count = basis.columns.shape[1]
     mixing = np.diag(deviations)
-    mixing[:count, :count] += (math.sqrt(_LENGTH[1] ** 2 + count * _SHARED**2) - _LENGTH[1]) / max(count, 1)
+    mixing[:count, :count] += (math.sqrt(_LENGTH[1] ** 2 + count * _SHARED**2) - _LENGTH[1]) / max(
+        count, 1
+    )
     parameters = earlier.parameters if earlier else means
     warp = _best_warp(parameters, basis, values)
     if not np.ptp(warped := warp.applied(values)):
@@ -38,7 +40,9 @@ def fitted(basis: Basis, values: Floats, is_noisy: bool, earlier: Fit | None) ->
         return misfit + float(scores @ scores) / 2, mixing @ slopes + scores
 
     # The last fit may be stuck with what a few results suggested, so the prior's mean competes.
-    start = min(np.linalg.solve(mixing, parameters - means), 0 * means, key=lambda scores: loss(scores)[0])
+    start = min(
+        np.linalg.solve(mixing, parameters - means), 0 * means, key=lambda scores: loss(scores)[0]
+    )
     found = scipy.optimize.minimize(
         loss,
         start,

@@ -14,6 +14,7 @@ from bcemo_client.cli.options.workers import worker_from, worker_options
 from bcemo_client.connecting import connect
 from bcemo_client.exports import paths
 from bcemo_client.garbage_collection import collector_paused
+from bcemo_client.models.settings import Settings, Strategy
 
 if TYPE_CHECKING:
     from bcemo_client.cli.commands.solving import Solver
@@ -49,6 +50,11 @@ _budget = click.option(
     metavar="N",
     help="Find the best N, and not only the best.",
 )
+@click.option(
+    "--strategy",
+    type=click.Choice(["evolution", "surrogate"]),
+    help="How a simulator's designs are chosen. By default its budget decides.",
+)
 @_output
 @table_options
 @worker_options
@@ -58,6 +64,7 @@ def run(
     max_evaluations: int | None,
     answers_from: str,
     shortlist: int | None,
+    strategy: Strategy | None,
     **others: Any,
 ) -> None:
     """Solves the problem in FILE by asking which solutions you prefer.
@@ -69,7 +76,10 @@ def run(
     if any(path.exists() and path.samefile(file) for path in written):
         raise click.BadParameter(f"it would overwrite {file}", param_hint="--output")
     with _solver(others) as solver:
-        solver.start(load(file, others), seed, max_evaluations, answers_from, shortlist)
+        settings = Settings(
+            seed=seed, max_evaluations=max_evaluations, shortlist_size=shortlist, strategy=strategy
+        )
+        solver.start(load(file, others), settings, answers_from)
 
 
 @click.command()

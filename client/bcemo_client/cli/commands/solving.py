@@ -35,16 +35,8 @@ class Solver:
     worker: Worker | None
     console: Console = field(default_factory=report.console)
 
-    def start(
-        self,
-        problem: Problem,
-        seed: int | None,
-        max_evaluations: int | None,
-        answers_from: str,
-        shortlist: int | None,
-    ) -> None:
+    def start(self, problem: Problem, settings: Settings, answers_from: str) -> None:
         self._check_worker(problem.request.problem.HasField("external"))
-        settings = Settings(seed=seed, max_evaluations=max_evaluations, shortlist_size=shortlist)
         run = self.client.create_run(problem, settings, answers_from=answers_from)
         try:
             self._check_weights(run.info)

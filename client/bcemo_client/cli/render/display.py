@@ -1,6 +1,7 @@
 """Queries and results as tables. Users' text is always `Text`, so it is never taken for markup."""
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 
 from rich import box
@@ -15,7 +16,7 @@ from bcemo_client.models.variables import Definition, as_declared
 from bcemo_client.models.views import RunInfo, Solution
 from bcemo_client.printing import printable
 from bcemo_formats.criteria import what_is_better
-from bcemo_formats.numbers import brief, distinguishable
+from bcemo_formats.numbers import brief, comparable, distinguishable
 
 _MOST_ARRAYS = 4  # How many arrays a query shows.
 _MOST_ENTRIES = {"amounts": 8, "names": 8, "order": 15}  # And how much of each kind.
@@ -40,12 +41,15 @@ def options_table(solutions: Sequence[Solution], run: RunInfo, width: int) -> Gr
         columns = {o: values for o, values in columns.items() if not all(map(math.isnan, values))}
     figures = distinguishable(list(columns.values()))
     scores = [
-        [_heading(objective), *_with_best_marked(objective, values, cells)]
+        [
+            _heading(objective),
+            *_with_ranges(_with_best_marked(objective, values, cells), objective, solutions),
+        ]
         for (objective, values), cells in zip(columns.items(), figures, strict=True)
     ]
     if not solutions[0].row_number:
         tables = _fitted_tables([numbers, *scores, *_definitions(solutions, run)], width)
-        return Group(*tables, *_array_tables(solutions, run))
+        return Group(*tables, *_estimate_notes(solutions), *_array_tables(solutions, run))
     names = [Text("Row"), *(text(row_name(solution)) for solution in solutions)]
     others = _other_columns(solutions)
     if len(whole := _fitted_tables([numbers, names, *scores, *others], width)) == 1:
@@ -54,6 +58,33 @@ def options_table(solutions: Sequence[Solution], run: RunInfo, width: int) -> Gr
         *_fitted_tables([numbers, names, *others], width),
         *_fitted_tables([numbers, *scores], width),
     )
+
+
+def likely_range(solution: Solution, objective: Objective) -> str:
+    """Empty unless the objective's value is an estimate."""
+    ends = solution.ranges.get(objective.name)
+    return " to ".join(comparable(ends)) if ends else ""
+
+
+def _with_ranges(
+    cells: list[Text], objective: Objective, solutions: Sequence[Solution]
+) -> list[Text]:
+    ranges = (likely_range(solution, objective) for solution in solutions)
+    return [
+        Text.assemble(cell, "\n", (f"({ends})", "dim")) if ends else cell
+        for cell, ends in zip(cells, ranges, strict=True)
+    ]
+
+
+def _estimate_notes(solutions: Sequence[Solution]) -> list[Text]:
+    numbers = defaultdict(list)
+    for number, solution in enumerate(solutions, 1):
+        if solution.estimated:
+            numbers[solution.estimate_note].append(str(number))
+    notes = [text(f" Option {', '.join(listed)}. {note}.") for note, listed in numbers.items()]
+    if any(solution.ranges for solution in solutions):
+        notes.append(Text(" Each range holds the true figure about nine times in ten.\n", "dim"))
+    return notes
 
 
 def _fitted_tables(lines: list[list[Text]], width: int) -> list[Table]:

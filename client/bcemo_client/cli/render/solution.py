@@ -11,7 +11,7 @@ from rich.table import Table
 from rich.text import Text
 
 from bcemo_client.cli.render import arrays
-from bcemo_client.cli.render.display import text
+from bcemo_client.cli.render.display import likely_range, text
 from bcemo_client.models.objectives import Objective
 from bcemo_client.models.variables import Definition, Variable, as_declared
 from bcemo_client.models.views import RunInfo, Solution
@@ -31,15 +31,16 @@ def solution_view(solution: Solution, run: RunInfo, in_full: bool = False) -> Gr
     ]
     declared = as_declared(run.definitions, run.definition_arrays)
     definitions = [d for d in declared if isinstance(d, Definition)]
-    paragraphs = []
+    paragraphs = [Group(Text(), text(f"{solution.estimate_note}."))] if solution.estimated else []
     if len(variables) > _MOST_VARIABLES_LISTED and all(v.kind == "binary" for v in variables):
         chosen = ", ".join(v.name for v in variables if solution.variables[v.name])
-        paragraphs, variables = [Group(Text(), text(f"Set to 1: {chosen or 'none'}"))], []
+        paragraphs.append(Group(Text(), text(f"Set to 1: {chosen or 'none'}")))
+        variables = []
     for listing in arrays.listings(solution, run):
         entries = text(listing.text(None if in_full else _MOST_ENTRIES))
         paragraphs.append(Group(Text(), text(listing.title, "bold"), entries))
     sections = {
-        "Objectives": [_objective_row(o, solution.objectives[o.name]) for o in run.objectives],
+        "Objectives": [_objective_row(o, solution) for o in run.objectives],
         "Details": [(d.name, single(solution.definitions[d.name]), d.unit) for d in definitions],
         "Variables": [_variable_row(solution, variable) for variable in variables],
         "Constraints": _constraint_rows(solution.constraints, in_full),
@@ -66,11 +67,13 @@ def _table(sections: Mapping[str, list[Row]]) -> Table:
     return table
 
 
-def _objective_row(objective: Objective, value: float) -> Row:
+def _objective_row(objective: Objective, solution: Solution) -> Row:
+    value = solution.objectives[objective.name]
     if objective.grades or math.isnan(value):
         return objective.name, objective.text(value), ""
     target = "" if objective.target is None else f" (target {objective.text(objective.target)})"
-    return objective.name, single(value), (objective.unit + target).strip()
+    likely = f" (likely {ends})" if (ends := likely_range(solution, objective)) else ""
+    return objective.name, single(value), (objective.unit + target + likely).strip()
 
 
 def _variable_row(solution: Solution, variable: Variable) -> Row:

@@ -34,6 +34,8 @@ class _NamedSolution(Struct, frozen=True, gc=False):
     definitions: Mapping[str, float]
     inactive: Sequence[str]
     attributes: Mapping[str, str]
+    estimated: bool
+    ranges: Mapping[str, tuple[float, float]]
 
 
 def page(
@@ -103,7 +105,14 @@ def _named(message: run_pb2.Solution, schema: ProblemSchema) -> _NamedSolution:
         {d.name: x for d, x in zip(schema.definitions, message.definitions[:], strict=True)},
         [schema.variables[place].name for place in message.inactive_variables],
         {name: attributes[name] for name in attributes},
+        message.estimated,
+        _ranges(message, schema) if message.estimated else {},
     )
+
+
+def _ranges(message: run_pb2.Solution, schema: ProblemSchema) -> dict[str, tuple[float, float]]:
+    named = zip(schema.objectives, message.ranges, strict=False)
+    return {objective.name: (r.low, r.high) for objective, r in named if r.low < r.high}
 
 
 def _cell(variable: Variable, number: float) -> float | int | str:

@@ -19,6 +19,7 @@ from bcemo_server.service.messages.answers import answer_message
 from bcemo_server.service.messages.exclusions import exclusion_message
 from bcemo_server.service.messages.settings import KERNELS, settings_message
 from bcemo_server.service.wording.answers import preference_wording
+from bcemo_server.service.wording.estimates import estimate_note
 from bcemo_server.service.wording.runs import run_wording
 from bcemo_server.store.records import RunRecord
 
@@ -189,6 +190,7 @@ def _mark_if_estimated(
     is_unknown = any(map(math.isnan, lows))
     if is_unknown or lows != highs or not measurement_count:
         solution.estimated, solution.measurement_count = True, measurement_count
+        solution.estimate_note = estimate_note(measurement_count, not is_unknown)
         for low, high in () if is_unknown else zip(lows, highs, strict=True):
             solution.ranges.add(low=low, high=high)
 

@@ -39,6 +39,7 @@ def _source(found: pb.Recommendation, run: run_pb2.Run) -> str:
 def _outlook(found: pb.Recommendation, run: run_pb2.Run) -> str:
     is_proven = not run.variables or run.search_status == run_pb2.SEARCH_STATUS_PROVEN_BEST
     scope = "" if is_proven else ", counting only the solutions found"
+    scope += " and taking their estimates as right" * found.solution.estimated
     match run.learning_status:
         case run_pb2.LEARNING_STATUS_NOTHING_LEARNED:
             return "Each answer narrows down what you value."

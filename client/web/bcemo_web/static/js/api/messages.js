@@ -100,6 +100,11 @@ export function readSolution(solution = {}) {
     feasible: solution.feasible ?? false,
     value: optional(solution.value),
     score: optional(solution.score),
+    estimateNote: solution.estimateNote ?? "",
+    likelyRanges: (solution.ranges ?? []).map(({ low = 0, high = 0 }) => [
+      Number(low),
+      Number(high),
+    ]),
   };
 }
 

@@ -69,3 +69,7 @@ export function sentence(error) {
   const text = error instanceof Error ? error.message : String(error);
   return `${text.charAt(0).toUpperCase()}${text.slice(1)}${/[.?]$/.test(text) ? "" : "."}`;
 }
+
+/** Its objectives, marked if they are estimates. @param {Solution} solution @param {Run} run @param {number[][]} ranges */
+export const solutionText = (solution, run, ranges) =>
+  objectivesText(solution.objectives, run, ranges) + (solution.estimateNote && " (estimated)");

@@ -1,7 +1,7 @@
 // The answers so far, with those that may be mistakes (slips) marked.
 
 import { button, h, redraw } from "../../ui/dom.js";
-import { knownObjectives, objectivesText, percent } from "../../ui/format.js";
+import { knownObjectives, objectivesText, percent, solutionText } from "../../ui/format.js";
 import { dialog, toast, toastError } from "../../ui/overlays.js";
 import { caption, comparison } from "../results/comparison.js";
 
@@ -78,14 +78,15 @@ function entry(preference, state, session) {
 /** The values that the answer was about. Solutions that had no names are known by these alone.
  * @param {Preference} preference @param {State} state */
 function figures({ answer, solutions, winner, wasAsked }, { run, ranges }) {
-  const text = (/** @type {number[]} */ values) => objectivesText(values, run, ranges);
-  if (answer.aspiration) return [text((answer.aspiration.objectives ?? []).map(Number))];
+  const text = (/** @type {Preference["solutions"][0]} */ one) => solutionText(one, run, ranges);
+  if (answer.aspiration)
+    return [objectivesText((answer.aspiration.objectives ?? []).map(Number), run, ranges)];
   if (wasAsked || solutions.length !== 2 || solutions[0].name) {
-    return winner === undefined ? [] : [text(solutions[winner].objectives)];
+    return winner === undefined ? [] : [text(solutions[winner])];
   }
   const [first, second] = winner ? solutions.toReversed() : solutions;
   const link = winner === undefined ? "and" : "over";
-  return [text(first.objectives), `${link} ${text(second.objectives)}`];
+  return [text(first), `${link} ${text(second)}`];
 }
 
 /** @param {Preference} preference @param {State} state @param {Session} session */

@@ -143,12 +143,20 @@ function objectiveRow(objective, solutions, range) {
     h("span", { class: "soft" }, direction(objective)),
     varies && h("span", { class: "soft" }, rangeText(range)),
   ];
-  const cells = values.map((value) => [
+  const cells = values.map((value, i) => [
     h("span", { class: "amount" }, format(value), unit()),
+    likelyRange(solutions[i].likelyRanges[objective.index]),
     varies && bar((value - range[1]) / (range[0] - range[1])),
     gapToBest(value),
   ]);
   return [head, cells];
+}
+
+/** @param {number[] | undefined} ends Equal for an exact value. */
+function likelyRange(ends) {
+  if (!ends || ends[0] === ends[1]) return false;
+  const [low, high] = ends.map(formatFor(ends, ends[1] - ends[0]));
+  return h("span", { class: "gap" }, `likely ${low} to ${high}`);
 }
 
 /** The number of characters in the longest value, which must not wrap.
@@ -217,5 +225,6 @@ export function caption(solution, title) {
   return [
     h("span", { class: "name" }, solution.name || title),
     solution.label !== "" && h("span", { class: "soft" }, `row ${solution.row}`),
+    solution.estimateNote !== "" && h("span", { class: "soft estimated" }, solution.estimateNote),
   ];
 }

@@ -2,14 +2,7 @@
 
 import { chart } from "../../chart/chart.js";
 import { button, h, redraw } from "../../ui/dom.js";
-import {
-  exact,
-  formatWithin,
-  limitText,
-  objectivesText,
-  points,
-  titleOf,
-} from "../../ui/format.js";
+import { exact, formatWithin, limitText, points, solutionText, titleOf } from "../../ui/format.js";
 import { toastError } from "../../ui/overlays.js";
 import { aspirationDialog, compareDialog, limitDialog, setLimit } from "../answers/steering.js";
 
@@ -64,7 +57,7 @@ export function populationPanel(panel, session) {
         "p",
         { "aria-live": "polite" },
         h("strong", {}, title.filter(Boolean).join(" · ")),
-        h("span", { class: "soft" }, objectivesText(picked.objectives, run, ranges)),
+        h("span", { class: "soft" }, solutionText(picked, run, ranges)),
       ),
       place > 0 && button("Compare with No. 1", () => compareDialog(picked, state, session)),
     );

@@ -1,7 +1,7 @@
 // The recommendation beside its runners-up.
 
 import { button, h, redraw } from "../../ui/dom.js";
-import { counted, localised, objectivesText, percent, points } from "../../ui/format.js";
+import { counted, localised, percent, points, solutionText } from "../../ui/format.js";
 import { volunteer } from "../answers/steering.js";
 import { caption, comparison } from "./comparison.js";
 import { searchStatus } from "./search-status.js";
@@ -69,7 +69,7 @@ function shortlist({ shortlist: entries, ranges }, run) {
       "li",
       {},
       h("strong", {}, title.filter(Boolean).join(" · ")),
-      h("span", { class: "soft" }, objectivesText(solution.objectives, run, ranges)),
+      h("span", { class: "soft" }, solutionText(solution, run, ranges)),
     );
   });
   return [h("h3", {}, `Your best ${entries.length}`), h("ol", { class: "shortlist" }, items)];
