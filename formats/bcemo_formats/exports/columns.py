@@ -16,8 +16,8 @@ from bcemo_formats.exports.elements import (
 )
 
 # Each column's cells, by its section and name, since a user's names may repeat across sections.
-# The section is "objective", "range", "definition", "variable", "constraint" or "attribute", or empty for
-# our own columns.
+# The section is "objective", "range", "definition", "variable", "constraint" or "attribute", or
+# empty for our own columns.
 Cells = dict[tuple[str, str], Sequence[object]]
 
 

@@ -723,6 +723,7 @@ class Solution(_message.Message):
     ESTIMATED_FIELD_NUMBER: _builtins.int
     RANGES_FIELD_NUMBER: _builtins.int
     MEASUREMENT_COUNT_FIELD_NUMBER: _builtins.int
+    ESTIMATE_NOTE_FIELD_NUMBER: _builtins.int
     PICTURE_ID_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Names this solution for the life of the run."""
@@ -754,6 +755,8 @@ class Solution(_message.Message):
     """
     measurement_count: _builtins.int
     """If it is estimated, how often the design has been evaluated with success."""
+    estimate_note: _builtins.str
+    """If it is estimated, a few words for people on what the estimate rests on."""
     picture_id: _builtins.str
     """If it has a picture, what to give to GetPicture. An id always has the same image."""
     @_builtins.property
@@ -807,11 +810,12 @@ class Solution(_message.Message):
         estimated: _builtins.bool = ...,
         ranges: _abc.Iterable[Global___LikelyRange] | None = ...,
         measurement_count: _builtins.int = ...,
+        estimate_note: _builtins.str = ...,
         picture_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_score", b"_score", "_value", b"_value", "score", b"score", "value", b"value"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_score", b"_score", "_value", b"_value", "attributes", b"attributes", "constraints", b"constraints", "definitions", b"definitions", "estimated", b"estimated", "feasible", b"feasible", "front", b"front", "id", b"id", "inactive_variables", b"inactive_variables", "label", b"label", "measurement_count", b"measurement_count", "objectives", b"objectives", "picture_id", b"picture_id", "ranges", b"ranges", "row_number", b"row_number", "score", b"score", "value", b"value", "variables", b"variables"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_score", b"_score", "_value", b"_value", "attributes", b"attributes", "constraints", b"constraints", "definitions", b"definitions", "estimate_note", b"estimate_note", "estimated", b"estimated", "feasible", b"feasible", "front", b"front", "id", b"id", "inactive_variables", b"inactive_variables", "label", b"label", "measurement_count", b"measurement_count", "objectives", b"objectives", "picture_id", b"picture_id", "ranges", b"ranges", "row_number", b"row_number", "score", b"score", "value", b"value", "variables", b"variables"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__score: _TypeAlias = _typing.Literal["score"]  # noqa: Y015
     _WhichOneofArgType__score: _TypeAlias = _typing.Literal["_score", b"_score"]  # noqa: Y015

@@ -154,7 +154,7 @@ function objectiveRow(objective, solutions, range) {
 
 /** @param {number[] | undefined} ends Equal for an exact value. */
 function likelyRange(ends) {
-  if (!ends || ends[0] === ends[1]) return false;
+  if (!ends || ends[0] === ends[1]) return null;
   const [low, high] = ends.map(formatFor(ends, ends[1] - ends[0]));
   return h("span", { class: "gap" }, `likely ${low} to ${high}`);
 }
