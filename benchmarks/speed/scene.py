@@ -12,7 +12,7 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from bcemo_client import Landscape, Limit, Problem, Run, Settings, load_problem
+from bcemo_client import Landscape, Limit, Problem, Run, Settings, load_problem, load_table
 from benchmarks.speed import sized
 from benchmarks.speed.interfaces import Interfaces, Json, as_json
 
@@ -65,6 +65,14 @@ class Scene:
         path.write_text(json.dumps(as_json(sized.formula("integer", 30 * self._scale).request)))
         content = base64.b64encode(path.read_bytes()).decode()
         return Case({"name": path.name, "content": content}, partial(load_problem, path))
+
+    def PreviewTable(self) -> Case:
+        """The Python client reads the file itself."""
+        path = self._folder / "table.csv"
+        rows = (f"Van {i},{i * 7919 % 1000},{i % 97}\n" for i in range(2000 * self._scale))
+        path.write_text("van,price,range\n" + "".join(rows))
+        file = {"name": path.name, "content": base64.b64encode(path.read_bytes()).decode()}
+        return Case({"file": file}, partial(load_table, path, minimize="price", maximize="range"))
 
     def GetQuery(self) -> Case:
         return self._of_run(self._run.next_query)

@@ -16,6 +16,7 @@ from bcemo_formats.errors import InvalidInputError
 from bcemo_formats.model_data.expanding import expand
 from bcemo_formats.model_data.rows import with_numbers
 from bcemo_formats.model_data.sheets import Surroundings
+from bcemo_formats.model_data.tables import names_a_file, read_table
 from bcemo_formats.names import DISPLAY_NAME_LENGTH, nearest, plain
 from bcemo_formats.pictures.rows import with_pictures
 from bcemo_formats.starting_solutions import read_starts
@@ -59,14 +60,19 @@ def read_problem(document: Mapping[str, Any], around: Surroundings) -> CreateRun
         kinds = {key: value for key, value in document.items() if _names_a_kind(key)}
         rest = {key: value for key, value in document.items() if key not in kinds}
         document = {"problem": kinds, **rest}
-    starts, data = None, list[problem_pb2.Data]()
+    starts, data, table = None, list[problem_pb2.Data](), None
     # Starting solutions refer to the problem's variables by name, so they are read after it.
     if isinstance(document, Mapping):
         document = dict(document)
         starts = document.pop(key_for(document, "starting_solutions"), None)
         if isinstance(problem := document.get(key := key_for(document, "problem")), Mapping):
-            document[key], data = _expanded(problem, around)
+            if names_a_file(problem.get(kind := key_for(problem, "table"))):
+                document[key], table = {**problem, kind: {}}, problem[kind]
+            else:
+                document[key], data = _expanded(problem, around)
     request = read_document(document, CreateRunRequest())
+    if table:
+        request.problem.table.CopyFrom(read_table(table, around))
     if data:
         request.problem.formula.data.extend(data)
     request.starting_solutions.extend(

@@ -174,7 +174,8 @@ def test_server_reads_only_the_files_that_are_sent(api, tmp_path):
     (tmp_path / "a.csv").write_text(ITEMS)
     assert refusal(tmp_path / "a.csv").reason == "MISSING_FILE"
     book = Workbook()
-    book.active["A1"], book.active["ZZ10000"] = "item", 1
+    for step in range(7):
+        book.active.cell(1 + 1500 * step, 1 + 100 * step, "item")
     book.save(wide := tmp_path / "wide.xlsx")
     assert "too large" in str(refusal("wide.xlsx", **{"wide.xlsx": wide.read_bytes()}))
     assert "save it as" in str(refusal("a.xlsx", **{"a.xlsx": b"text"}))

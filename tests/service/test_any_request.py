@@ -76,6 +76,14 @@ def sound_request(api, name, rng):
         return {"landscape": landscape} | ({"solutions": ["0110"]} if "Evaluate" in name else {})
     if name == "ReadProblemFile":
         return {"name": "car.toml", "content": b64encode(CRASHWORTHINESS.read_bytes()).decode()}
+    if name == "PreviewTable":
+        content = b64encode(b"van,price,trim\nA,5,low\nB,7,high\nC,,low\n").decode()
+        choices = {
+            "minimize": ["price"],
+            "grades": [{"column": "trim", "words": ["low", "high"]}],
+            "where": [{"column": "price", "operator": "!=", "values": ["9"]}],
+        }
+        return {"file": {"name": "vans.csv", "content": content, "choices": choices}}
     if name == "GetPicture":
         rows = [{"objectives": [1], "picture": {"data_url": "data:,<svg/>"}}]
         run_id = api.create({"table": table([[1]])["table"] | {"rows": rows}})

@@ -1,7 +1,7 @@
 """Problems, from files or from plain data."""
 
 import logging
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
@@ -53,6 +53,10 @@ def load_problem(path: str | PathLike[str]) -> Problem:
 
 
 def _surroundings(folder: Path, origin: str) -> Surroundings:
+    return Surroundings(files_in(folder), lambda message: warn(origin, message))
+
+
+def files_in(folder: Path) -> Callable[[str], bytes]:
     def read(name: str) -> bytes:
         path = folder / name.replace("\\", "/")  # The problem may have been written on Windows.
         try:
@@ -61,7 +65,7 @@ def _surroundings(folder: Path, origin: str) -> Surroundings:
             cause = getattr(error, "strerror", None) or error
             raise InvalidInputError(f"cannot read {path}: {cause}", "MISSING_FILE") from None
 
-    return Surroundings(read, lambda message: warn(origin, message))
+    return read
 
 
 def warn(origin: str, message: str) -> None:

@@ -1,6 +1,6 @@
 """`load_table`: the spreadsheet reader for paths and DataFrames, with the command's wording."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
@@ -8,28 +8,22 @@ from typing import Any
 
 from bcemo_client.errors import InvalidInputError
 from bcemo_client.garbage_collection import collector_paused
-from bcemo_client.problems.problem import Problem, naming_the_file, warn
+from bcemo_client.problems.problem import Problem, files_in, naming_the_file, warn
 from bcemo_formats.spreadsheets import reading
 from bcemo_formats.spreadsheets.contract import (
     DecimalMark,
     Option,
-    Remark,
     RemarkKind,
     TableError,
     TableOptions,
 )
+from bcemo_formats.spreadsheets.files.opening import check_name
+from bcemo_formats.spreadsheets.options import read_options
 
 Names = str | Iterable[str]
+Rows = str | int | Iterable[str | int]
 
-_MOST_ROW_WARNINGS = 10  # Any further ones are only counted.
 _REQUEST_BYTES = 64 * 2**20  # The largest request that a server accepts.
-_FLAGS = {
-    Option.OBJECTIVES: "--minimize or --maximize",
-    Option.SHEET: "--sheet",
-    Option.DECIMAL: "--decimal",
-    Option.SEPARATOR: "--separator",
-    Option.ENCODING: "--encoding",
-}
 
 
 @collector_paused()
@@ -38,8 +32,20 @@ def load_table(
     *,
     minimize: Names = (),
     maximize: Names = (),
-    label: str | None = None,
+    grades: Mapping[str, Iterable[Any]] | Names = (),
+    target: Mapping[str, float | str] | Names = (),
+    where: Names = (),
+    label: Names | None = None,
+    picture: str | None = None,
+    link_pictures: bool = False,
     keep: Names | None = None,
+    hide: Names = (),
+    keep_gaps: bool = False,
+    rows: Rows | None = None,
+    skip: Rows = (),
+    include: Rows = (),
+    text_as_missing: Names = (),
+    header: int | None = None,
     sheet: str | None = None,
     decimal: DecimalMark | None = None,
     separator: str | None = None,
@@ -47,30 +53,21 @@ def load_table(
 ) -> Problem:
     """The problem of choosing among the rows of a CSV file, a workbook or a DataFrame.
 
-    `minimize`, `maximize` and `label` name columns, and `keep` names the other columns to carry
-    along (by default all). The remaining options are needed only if the file is ambiguous. Rows
-    are numbered as a spreadsheet program shows them, and a DataFrame's from 1.
+    The objectives are the columns in `minimize` and `maximize`, those in `grades`, each with its
+    words from worst to best, and those in `target`, each with its ideal value. Only rows that meet
+    every filter in `where`, such as "cut != Fair", are options. `keep_gaps` keeps those that lack
+    some values. Rows are numbered as a spreadsheet program shows them, and a DataFrame's from 1.
+    Each keyword is also an option of `bcemo run`, and docs/spreadsheets.md describes them all.
     """
+    given = dict(locals())
+    del given["source"]
     with _naming_flags():
-        options = TableOptions(
-            minimize=_listed(minimize),
-            maximize=_listed(maximize),
-            label=None if label is None else str(label),  # A DataFrame's columns may be numbered.
-            keep=None if keep is None else _listed(keep),
-            sheet=sheet,
-            decimal=decimal,
-            separator=separator,
-            encoding=encoding,
-        )
+        options = read_options(given)
         if not isinstance(source, str | PathLike):
             return _load_frame(source, options)
     path = Path(source)
     with naming_the_file(path), _naming_flags():
         return _load_file(path, options)
-
-
-def _listed(names: Names) -> list[str]:
-    return [str(name).strip() for name in ([names] if isinstance(names, str) else names)]
 
 
 @contextmanager
@@ -79,18 +76,24 @@ def _naming_flags() -> Iterator[None]:
     try:
         yield
     except TableError as error:
-        message = error.worded(_FLAGS[error.option]) if error.option else str(error)
-        raise InvalidInputError(message) from None
+        raise InvalidInputError(error.worded(_flag)) from None
+
+
+def _flag(option: Option) -> str:
+    if option is Option.OBJECTIVES:
+        return "--minimize or --maximize, or else --grades or --target"
+    return "--" + option.name.lower().replace("_", "-")
 
 
 def _load_file(path: Path, options: TableOptions) -> Problem:
-    reading.check_name(path.name)
+    check_name(path.name)
     try:
-        result = reading.read_file(path.name, path.read_bytes(), options)
+        result = reading.read_file(path.name, path.read_bytes(), options, files_in(path.parent))
     except TableError as error:
-        _warn_of_encoding(str(path), error.remarks)
+        for remark in error.remarks:
+            if remark.kind is RemarkKind.ASSUMED_ENCODING:
+                warn(str(path), remark.message)
         raise
-    _warn_of_encoding(str(path), result.remarks)
     return _problem(str(path), result)
 
 
@@ -110,7 +113,8 @@ def _load_frame(native: Any, options: TableOptions) -> Problem:
         message = f"the DataFrame's columns need names of their own: {error}"
         raise InvalidInputError(message) from None
     records = zip(*map(_cells, frame.iter_columns()), strict=True)
-    return _problem("DataFrame", reading.read_records(frame.columns, records, options))
+    result = reading.read_records(frame.columns, records, options, files_in(Path()))
+    return _problem("DataFrame", result)
 
 
 def _cells(series: Any) -> list[Any]:
@@ -125,15 +129,6 @@ def _problem(origin: str, result: reading.Reading) -> Problem:
             f"the table takes {size / 2**20:.0f} MiB, and a server accepts {_REQUEST_BYTES >> 20}; "
             "name fewer other columns with --keep"
         )
-    on_rows = [remark for remark in result.remarks if remark.row is not None]
-    for remark in on_rows[:_MOST_ROW_WARNINGS]:
-        warn(origin, remark.message)
-    if len(on_rows) > _MOST_ROW_WARNINGS:
-        warn(origin, f"and {len(on_rows) - _MOST_ROW_WARNINGS} more such notes")
+    for warning in reading.warnings(result.remarks):
+        warn(origin, warning)
     return Problem(result.request)
-
-
-def _warn_of_encoding(origin: str, remarks: Sequence[Remark]) -> None:
-    for remark in remarks:
-        if remark.kind is RemarkKind.ASSUMED_ENCODING:
-            warn(origin, remark.message)

@@ -8,12 +8,15 @@ from bcemo.v1.problem_pb2 import Data
 from bcemo_formats.documents import invalid, is_list, read_number
 from bcemo_formats.model_data.labels import LabelLists
 from bcemo_formats.names import hint, plain, quoted
-from bcemo_formats.spreadsheets import blocks, reading
-from bcemo_formats.spreadsheets.contract import FileOptions, Option, Remark, TableError
+from bcemo_formats.spreadsheets import blocks
+from bcemo_formats.spreadsheets.contract import OWN_FILE, Bounds, Option, Remark, TableError
+from bcemo_formats.spreadsheets.files.opening import check_name, read_sheets
+from bcemo_formats.spreadsheets.options import read_options
 from bcemo_formats.spreadsheets.sheets import Sheet
 
 _TEXT_KEYS = ("file", "rows", "matrix", "sheet", "decimal", "separator", "encoding")
-_KEYS = (*_TEXT_KEYS, "columns", "missing")
+_FILE_KEYS = (*_TEXT_KEYS[3:], "where", "skip", "include", "text_as_missing")
+_KEYS = (*_TEXT_KEYS[:3], *_FILE_KEYS, "columns", "missing")
 _MOST_SHEETS = 50
 # Of all the sheets that a problem reads. It takes a few seconds, and no request could hold more.
 _MOST_CELLS = 4_000_000
@@ -25,6 +28,7 @@ class Surroundings:
 
     read: Callable[[str], bytes]  # By the path that the problem gives. Raises InvalidInputError.
     warn: Callable[[str], None]
+    bounds: Bounds = OWN_FILE
 
 
 class SheetReader:
@@ -43,8 +47,7 @@ class SheetReader:
         try:
             block = self._block(entry, lambda r: self._surroundings.warn(f"{origin}: {r.message}"))
         except TableError as error:
-            key = f"{(error.option or Option.SHEET).name.lower()} ="
-            raise invalid(origin, error.worded(key)) from None
+            raise invalid(origin, error.worded(as_key)) from None
         rows: Sequence[int] = range(len(block.columns[0]) if block.columns else 0)
         if entry["rows"]:
             rows = self._lists.align(block.row_labels, origin, entry["rows"])
@@ -58,11 +61,10 @@ class SheetReader:
         return [Data(name=entry["matrix"], shape=[len(rows), len(across)], values=values)]
 
     def _block(self, entry: Mapping[str, Any], on_remark: Callable[[Remark], None]) -> blocks.Block:
-        keys = ("sheet", "decimal", "separator", "encoding")
-        options = FileOptions(**{key: entry.get(key) for key in keys})
-        reading.check_name(entry["file"])
+        options = read_options({key: entry.get(key) for key in _FILE_KEYS})
+        check_name(entry["file"])
         content = self._surroundings.read(entry["file"])
-        sheets = reading.read_sheets(entry["file"], content, options, on_remark)
+        sheets = read_sheets(entry["file"], content, options, self._surroundings.bounds, on_remark)
         self._count_cells(sheets)
         reader = blocks.BlockReader(options, entry.get("missing"), on_remark)
         if "matrix" in entry:
@@ -75,11 +77,17 @@ class SheetReader:
             raise TableError(f"a problem's sheets may have {_MOST_CELLS:,} cells in all")
 
 
+def as_key(option: Option) -> str:
+    """How a problem file names an option of the spreadsheet reader."""
+    return "minimize or maximize" if option is Option.OBJECTIVES else f"{option.name.lower()} ="
+
+
 def _checked(given: Any, path: str) -> dict[str, Any]:
     """The entry with its keys normalised and, unless it is a matrix, headings by data name."""
     if not isinstance(given, Mapping):
         raise invalid(path, 'must be such as { file = "a.csv", rows = "item", columns = ["cost"] }')
-    entry = {plain(str(key)): value for key, value in given.items() if value is not None}
+    keys = {plain(key): key for key in _KEYS}
+    entry = {keys.get(plain(str(k)), str(k)): v for k, v in given.items() if v is not None}
     if hasattr(entry.get("file"), "__fspath__"):
         entry["file"] = str(entry["file"])
     for key, value in entry.items():

@@ -8,6 +8,7 @@ from bcemo.v1 import problem_pb2 as _problem_pb2
 from bcemo.v1 import recommendation_pb2 as _recommendation_pb2
 from bcemo.v1 import run_pb2 as _run_pb2
 from bcemo.v1 import settings_pb2 as _settings_pb2
+from bcemo.v1 import table_file_pb2 as _table_file_pb2
 from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
@@ -35,6 +36,7 @@ class CreateRunRequest(_message.Message):
     SETTINGS_FIELD_NUMBER: _builtins.int
     STARTING_SOLUTIONS_FIELD_NUMBER: _builtins.int
     ANSWERS_FROM_RUN_ID_FIELD_NUMBER: _builtins.int
+    TABLE_FILE_FIELD_NUMBER: _builtins.int
     request_id: _builtins.str
     """Optional, such as a UUID, and unique among the caller's. A repeat returns the
     first call's run as it is now; the same id with other contents is refused.
@@ -49,7 +51,7 @@ class CreateRunRequest(_message.Message):
     """
     @_builtins.property
     def problem(self) -> _problem_pb2.Problem:
-        """What to optimise; required."""
+        """What to optimise; required, unless there is a table_file."""
 
     @_builtins.property
     def settings(self) -> _settings_pb2.Settings:
@@ -58,6 +60,12 @@ class CreateRunRequest(_message.Message):
     @_builtins.property
     def starting_solutions(self) -> _containers.RepeatedCompositeFieldContainer[_problem_pb2.StartingSolution]:
         """Optional. The rest of the first population is filled with random designs."""
+
+    @_builtins.property
+    def table_file(self) -> _table_file_pb2.TableFile:
+        """In place of `problem`: a spreadsheet whose rows are the options. Its name stands
+        in for a missing display_name. One that is unclear gets the reason INVALID_FILE.
+        """
 
     def __init__(
         self,
@@ -68,10 +76,11 @@ class CreateRunRequest(_message.Message):
         settings: _settings_pb2.Settings | None = ...,
         starting_solutions: _abc.Iterable[_problem_pb2.StartingSolution] | None = ...,
         answers_from_run_id: _builtins.str = ...,
+        table_file: _table_file_pb2.TableFile | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["problem", b"problem", "settings", b"settings"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["problem", b"problem", "settings", b"settings", "table_file", b"table_file"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answers_from_run_id", b"answers_from_run_id", "display_name", b"display_name", "problem", b"problem", "request_id", b"request_id", "settings", b"settings", "starting_solutions", b"starting_solutions"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answers_from_run_id", b"answers_from_run_id", "display_name", b"display_name", "problem", b"problem", "request_id", b"request_id", "settings", b"settings", "starting_solutions", b"starting_solutions", "table_file", b"table_file"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -187,6 +196,54 @@ class ReadProblemFileResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ReadProblemFileResponse: _TypeAlias = ReadProblemFileResponse  # noqa: Y015
+
+@_typing.final
+class PreviewTableRequest(_message.Message):
+    """The input of PreviewTable."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    FILE_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def file(self) -> _table_file_pb2.TableFile:
+        """Required. Its choices may be empty."""
+
+    def __init__(
+        self,
+        *,
+        file: _table_file_pb2.TableFile | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["file", b"file"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["file", b"file"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PreviewTableRequest: _TypeAlias = PreviewTableRequest  # noqa: Y015
+
+@_typing.final
+class PreviewTableResponse(_message.Message):
+    """The output of PreviewTable."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PREVIEW_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def preview(self) -> _table_file_pb2.TablePreview:
+        """The table under those choices."""
+
+    def __init__(
+        self,
+        *,
+        preview: _table_file_pb2.TablePreview | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["preview", b"preview"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["preview", b"preview"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PreviewTableResponse: _TypeAlias = PreviewTableResponse  # noqa: Y015
 
 @_typing.final
 class GetQueryRequest(_message.Message):

@@ -61,6 +61,11 @@ class RunServiceStub:
                 request_serializer=bcemo_dot_v1_dot_run__service__pb2.ReadProblemFileRequest.SerializeToString,
                 response_deserializer=bcemo_dot_v1_dot_run__service__pb2.ReadProblemFileResponse.FromString,
                 _registered_method=True)
+        self.PreviewTable = channel.unary_unary(
+                '/bcemo.v1.RunService/PreviewTable',
+                request_serializer=bcemo_dot_v1_dot_run__service__pb2.PreviewTableRequest.SerializeToString,
+                response_deserializer=bcemo_dot_v1_dot_run__service__pb2.PreviewTableResponse.FromString,
+                _registered_method=True)
         self.GetQuery = channel.unary_unary(
                 '/bcemo.v1.RunService/GetQuery',
                 request_serializer=bcemo_dot_v1_dot_run__service__pb2.GetQueryRequest.SerializeToString,
@@ -175,6 +180,16 @@ class RunServiceServicer:
         """Converts a TOML or JSON problem file to the request for CreateRun. It stores
         nothing, and leaves the validation of the problem to CreateRun. A file that
         cannot be read gets INVALID_ARGUMENT with the reason INVALID_FILE.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def PreviewTable(self, request, context):
+        """Reads a spreadsheet, describes its columns, suggests what each is for, and asks
+        about whatever is unclear. Call it again as the choices change, and then give the
+        same file and choices to CreateRun. It stores nothing. A file with no table to
+        show gets INVALID_ARGUMENT with the reason INVALID_FILE.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -346,6 +361,11 @@ def add_RunServiceServicer_to_server(servicer, server):
                     request_deserializer=bcemo_dot_v1_dot_run__service__pb2.ReadProblemFileRequest.FromString,
                     response_serializer=bcemo_dot_v1_dot_run__service__pb2.ReadProblemFileResponse.SerializeToString,
             ),
+            'PreviewTable': grpc.unary_unary_rpc_method_handler(
+                    servicer.PreviewTable,
+                    request_deserializer=bcemo_dot_v1_dot_run__service__pb2.PreviewTableRequest.FromString,
+                    response_serializer=bcemo_dot_v1_dot_run__service__pb2.PreviewTableResponse.SerializeToString,
+            ),
             'GetQuery': grpc.unary_unary_rpc_method_handler(
                     servicer.GetQuery,
                     request_deserializer=bcemo_dot_v1_dot_run__service__pb2.GetQueryRequest.FromString,
@@ -498,6 +518,33 @@ class RunService:
             '/bcemo.v1.RunService/ReadProblemFile',
             bcemo_dot_v1_dot_run__service__pb2.ReadProblemFileRequest.SerializeToString,
             bcemo_dot_v1_dot_run__service__pb2.ReadProblemFileResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def PreviewTable(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/bcemo.v1.RunService/PreviewTable',
+            bcemo_dot_v1_dot_run__service__pb2.PreviewTableRequest.SerializeToString,
+            bcemo_dot_v1_dot_run__service__pb2.PreviewTableResponse.FromString,
             options,
             channel_credentials,
             insecure,

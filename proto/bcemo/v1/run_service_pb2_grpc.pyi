@@ -59,6 +59,12 @@ class RunServiceStub:
     nothing, and leaves the validation of the problem to CreateRun. A file that
     cannot be read gets INVALID_ARGUMENT with the reason INVALID_FILE.
     """
+    PreviewTable: _grpc.UnaryUnaryMultiCallable[_run_service_pb2.PreviewTableRequest, _run_service_pb2.PreviewTableResponse]
+    """Reads a spreadsheet, describes its columns, suggests what each is for, and asks
+    about whatever is unclear. Call it again as the choices change, and then give the
+    same file and choices to CreateRun. It stores nothing. A file with no table to
+    show gets INVALID_ARGUMENT with the reason INVALID_FILE.
+    """
     GetQuery: _grpc.UnaryUnaryMultiCallable[_run_service_pb2.GetQueryRequest, _run_service_pb2.GetQueryResponse]
     """Searches until the run needs an answer or evaluations, or ends, and returns
     the open query. It returns the same query until that is answered or withdrawn.
@@ -174,6 +180,12 @@ class RunServiceAsyncStub(RunServiceStub):
     """Converts a TOML or JSON problem file to the request for CreateRun. It stores
     nothing, and leaves the validation of the problem to CreateRun. A file that
     cannot be read gets INVALID_ARGUMENT with the reason INVALID_FILE.
+    """
+    PreviewTable: _aio.UnaryUnaryMultiCallable[_run_service_pb2.PreviewTableRequest, _run_service_pb2.PreviewTableResponse]  # type: ignore[assignment]
+    """Reads a spreadsheet, describes its columns, suggests what each is for, and asks
+    about whatever is unclear. Call it again as the choices change, and then give the
+    same file and choices to CreateRun. It stores nothing. A file with no table to
+    show gets INVALID_ARGUMENT with the reason INVALID_FILE.
     """
     GetQuery: _aio.UnaryUnaryMultiCallable[_run_service_pb2.GetQueryRequest, _run_service_pb2.GetQueryResponse]  # type: ignore[assignment]
     """Searches until the run needs an answer or evaluations, or ends, and returns
@@ -299,6 +311,18 @@ class RunServiceServicer(metaclass=_abc_1.ABCMeta):
         """Converts a TOML or JSON problem file to the request for CreateRun. It stores
         nothing, and leaves the validation of the problem to CreateRun. A file that
         cannot be read gets INVALID_ARGUMENT with the reason INVALID_FILE.
+        """
+
+    @_abc_1.abstractmethod
+    def PreviewTable(
+        self,
+        request: _run_service_pb2.PreviewTableRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_run_service_pb2.PreviewTableResponse, _abc.Awaitable[_run_service_pb2.PreviewTableResponse]]:
+        """Reads a spreadsheet, describes its columns, suggests what each is for, and asks
+        about whatever is unclear. Call it again as the choices change, and then give the
+        same file and choices to CreateRun. It stores nothing. A file with no table to
+        show gets INVALID_ARGUMENT with the reason INVALID_FILE.
         """
 
     @_abc_1.abstractmethod

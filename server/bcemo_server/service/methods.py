@@ -40,7 +40,8 @@ _PERSON, _WORKER = (Role.DECISION_MAKER,), (Role.WORKER,)
 
 TRAITS = {
     "CreateRun": Traits("runs:create_run", bulky=True, sheddable=True),
-    "ReadProblemFile": Traits("problem_files:read_problem_file", sheddable=True),
+    "ReadProblemFile": Traits("uploads:read_problem_file", sheddable=True),
+    "PreviewTable": Traits("uploads:preview_table", bulky=True, sheddable=True),
     "GetRun": Traits("runs:get_run", _PERSON + _WORKER),
     "ListRuns": Traits("runs:list_runs", _PERSON),
     "DeleteRun": Traits("runs:delete_run", changes_run=True),

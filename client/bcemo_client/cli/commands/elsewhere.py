@@ -69,19 +69,28 @@ def observe(run_id: str, file: Path, chosen: str, server: str | None, **reading:
 
 
 def _rows(file: Path, run: Run, reading: dict[str, Any]) -> list[Solution]:
-    """Rows with a missing value are reported and left out."""
+    """Rows with a missing value are reported and left out, unless the run keeps such rows."""
     names = [objective.name for objective in run.info.objectives]
     given = {name: value for name, value in reading.items() if value is not None}
-    table = load_table(file, minimize=names, keep=[], **given).request.problem.table
-    for objective, column in zip(run.info.objectives, table.objectives, strict=True):
+    grades = {o.name: o.grades for o in run.info.objectives if o.grades}
+    measured = [name for name in names if name not in grades]
+    table = load_table(
+        file, minimize=measured, grades=grades, keep=[], **given
+    ).request.problem.table
+    columns = {column.name: column for column in table.objectives}
+    for objective in run.info.objectives:
+        column = columns[objective.name]
+        if column.grades and not objective.grades:
+            message = f'"{column.name}" has words, but the run has numbers'
+            raise click.BadParameter(printable(message), param_hint="FILE")
         if column.unit and objective.unit and column.unit != objective.unit:
             message = f'"{column.name}" is in {column.unit}, but the run has it in {objective.unit}'
             raise click.BadParameter(printable(message), param_hint="FILE")
     rows = []
     for row in table.rows:
-        solution = Solution.of_objectives(dict(zip(names, row.objectives, strict=True)))
+        solution = Solution.of_objectives(dict(zip(columns, row.objectives, strict=True)))
         solution = replace(solution, label=row.label, row_number=row.row_number)
-        if any(map(math.isnan, row.objectives)):
+        if (all if run.info.keep_gaps else any)(map(math.isnan, row.objectives)):
             report.console().print(text(f"Left out for a missing value: {row_name(solution)}"))
         else:
             rows.append(solution)

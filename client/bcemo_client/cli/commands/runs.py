@@ -70,7 +70,7 @@ def run(
     """Solves the problem in FILE by asking which solutions you prefer.
 
     FILE is a problem file (TOML or JSON), or a table (CSV, TSV or xlsx) whose rows are ranked by
-    the columns given to --minimize and --maximize.
+    the columns given to --minimize, --maximize, --grades and --target.
     """
     written = paths.written_by(others["output"]) if others["output"] else []
     if any(path.exists() and path.samefile(file) for path in written):

@@ -25,8 +25,29 @@ def _columns(name: str, purpose: str) -> Callable[[Any], Any]:
     return click.option(name, metavar="COLUMN,...", multiple=True, callback=_names, help=purpose)
 
 
+def _repeated(name: str, metavar: str, purpose: str) -> Callable[[Any], Any]:
+    return click.option(
+        name,
+        metavar=metavar,
+        multiple=True,
+        callback=lambda _context, _option, values: values or None,
+        help=f"{purpose} Repeatable.",
+    )
+
+
 reading_options = together(
-    click.option("--label", metavar="COLUMN", help="The column that names the rows."),
+    click.option("--label", metavar="COLUMN,...", help="The columns that name the rows."),
+    _repeated("--where", "FILTER", 'Keeps the rows that meet it, such as "cut != Fair".'),
+    click.option("--rows", metavar="ROWS", help="The rows to read, such as 5-7,9-."),
+    _repeated("--skip", "ROWS", "Rows to leave out."),
+    _repeated("--include", "ROWS", "Rows that only look like totals, weights or headings."),
+    _columns("--text-as-missing", "Columns in which whatever is no number counts as missing."),
+    click.option(
+        "--header",
+        metavar="ROW",
+        type=click.IntRange(0),
+        help="The row that names the columns, or 0 if none does; by default it is found.",
+    ),
     click.option("--sheet", metavar="NAME", help="The sheet, if several have the columns."),
     click.option(
         "--decimal", type=click.Choice([".", ","]), help="The decimal mark, if 1,234 is unclear."
@@ -46,7 +67,23 @@ reading_options = together(
 table_options = together(
     _columns("--minimize", "A table's columns in which lower is better."),
     _columns("--maximize", "A table's columns in which higher is better."),
+    _repeated("--grades", "COLUMN=WORD,...", "A column of ordered words, the worst first."),
+    _repeated("--target", "COLUMN=VALUE", "A column in which nearer to the value is better."),
+    click.option(
+        "--keep-gaps",
+        is_flag=True,
+        default=None,
+        help="Keep the rows that lack some values, and count each gap as the worst.",
+    ),
+    click.option("--picture", metavar="COLUMN", help="The column with each row's image file."),
+    click.option(
+        "--link-pictures",
+        is_flag=True,
+        default=None,
+        help="Show pictures that are on other sites, which every viewer's browser then contacts.",
+    ),
     _columns("--keep", "The other columns to show and export; by default all."),
+    _columns("--hide", "Other columns not to show or export."),
     reading_options,
 )
 
@@ -57,14 +94,18 @@ def load(file: Path, options: Mapping[str, Any]) -> "Problem":
 
     given = {name: value for name, value in options.items() if value is not None}
     if file.suffix.lower() in SUFFIXES:
-        if not (given.get("minimize") or given.get("maximize")):
-            raise click.UsageError("a table needs --minimize or --maximize, to name its objectives")
+        if not any(map(given.get, ("minimize", "maximize", "grades", "target"))):
+            raise click.UsageError(
+                "a table needs --minimize or --maximize, or else --grades or --target, "
+                "to name its objectives"
+            )
         from bcemo_client.problems.tables import load_table
 
         return load_table(file, **given)
     if given:
+        flag = next(iter(given)).replace("_", "-")
         raise click.UsageError(
-            f"--{next(iter(given))} is for a table, whose name ends in one of {', '.join(SUFFIXES)}"
+            f"--{flag} is for a table, whose name ends in one of {', '.join(SUFFIXES)}"
         )
     from bcemo_client.problems.problem import load_problem
 

@@ -14,6 +14,7 @@ from bcemo_server.service.messages.settings import read_settings
 from bcemo_server.service.messages.starting_solutions import read_starting_solutions
 from bcemo_server.service.repository import checked_run_id
 from bcemo_server.service.use_cases.inheriting import inherited_log
+from bcemo_server.service.use_cases.uploads import read_table_file
 from bcemo_server.service.validation import checks, quotas
 from bcemo_server.service.validation.request_ids import receipt_for
 from bcemo_server.store.clock import now
@@ -24,8 +25,9 @@ def create_run(call: Call, request: pb.CreateRunRequest) -> pb.CreateRunResponse
     receipt = receipt_for(request.request_id, request)
     if receipt and (earlier := call.runs.store.created_by(call.grant.principal, receipt)):
         return pb.CreateRunResponse(run=replies.run_message(earlier))
-    name = checks.text("display_name", request.display_name)
-    spec, problem = read_problem(request.problem)
+    source = read_table_file(request) if request.HasField("table_file") else request
+    name = checks.text("display_name", request.display_name) or source.display_name
+    spec, problem = read_problem(source.problem)
     settings = read_settings(request.settings, problem)
     starting, given = read_starting_solutions(request.starting_solutions, problem, settings)
     log = inherited_log(call, request.answers_from_run_id, problem.schema)
@@ -34,7 +36,7 @@ def create_run(call: Call, request: pb.CreateRunRequest) -> pb.CreateRunResponse
     run = replies.run_message(record)
     if (size := run.ByteSize()) > quotas.RUN_BYTES:
         raise over_quota("problem", "bytes of names, choices and formulas", size, quotas.RUN_BYTES)
-    pictures = read_row_pictures("problem.table.rows", request.problem.table.rows)
+    pictures = read_row_pictures("problem.table.rows", source.problem.table.rows)
     call.runs.create(record, spec, problem, state, receipt, given, pictures)
     return pb.CreateRunResponse(run=run)
 

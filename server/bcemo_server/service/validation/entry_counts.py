@@ -11,6 +11,7 @@ from typing import Any
 
 from google.protobuf.descriptor import Descriptor
 
+from bcemo.v1.table_file_pb2 import TableChoices
 from bcemo_formats.names import EXCLUDED_ROWS_LISTED
 from bcemo_server.errors import RefusalError, invalid
 from bcemo_server.service.validation import quotas
@@ -35,6 +36,14 @@ MOST_ENTRIES = {
     "TableProblem.rows": quotas.ROWS,
     "TableProblem.exclusions": quotas.EXCLUSIONS,
     "Exclusion.first_rows": quotas.EXCLUSIONS * EXCLUDED_ROWS_LISTED,
+    **{
+        f"TableChoices.{field.name}": quotas.CHOICE_ENTRIES
+        for field in TableChoices.DESCRIPTOR.fields
+        if field.is_repeated
+    },
+    "TableFile.pictures": quotas.CHOICE_ENTRIES,
+    "ColumnGrades.words": 100 * quotas.CHOICE_ENTRIES,
+    "RowFilter.values": 100 * quotas.CHOICE_ENTRIES,
     "KnapsackProblem.items": quotas.VARIABLES,
     "ExplicitLandscape.objectives": quotas.OBJECTIVES,
     "LandscapeObjective.terms": quotas.TERMS,

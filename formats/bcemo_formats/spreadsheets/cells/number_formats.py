@@ -3,7 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 from itertools import compress, count
+from typing import NamedTuple
 
+from bcemo_formats.spreadsheets.cells.units import meanings, split_words
 from bcemo_formats.spreadsheets.contract import DecimalMark
 
 _MISSING = re.compile(
@@ -18,8 +20,15 @@ _FORMATTED_NUMBER = re.compile(
     rf"(?P<sign>[-+(]?)\s*(?P<currency>{CURRENCY.pattern})?\s*(?P<inner_sign>[-+(]?)\s*"
     r"(?P<digits>[.,]?\d(?:[\d.,]|[\s'\u2019](?=\d{3}(?!\d)))*(?:[eE][-+]?\d+)?)"
     r"(?P<last_sign>-?)\s*(?P<close>\)?)\s*"
-    rf"(?P<unit>(?:[^\W\d_²³¼-¾]|[%°‰]|{_SYMBOL})[^\s()]*)?(?P<last_close>\)?)"
+    rf"(?P<unit>(?:[^\W\d_²³¼-¾]|[%°‰/'\"\u2032\u2033\u201d]|{_SYMBOL})[^()]*?)?"
+    r"(?:\s+\((?P<aside>[^()\d]*)\))?(?P<last_close>\)?)"
 )
+# A unit has no number of its own, apart from those of l/100 km, m2 and a rating such as 4/5.
+_HOLDS_AN_AMOUNT = re.compile(
+    r"(?<!\bper)(?<!/)[\s+]\d|^/\s*(?!(?:5|10|20|100)$)\d"
+    r"|^[x'\"]\s*\d|^[^\s/]*\d[^\s/]"
+)
+_BEFORE_INCH = re.compile(r"(?<=\d)-(?=inch)", re.I)
 # Accounting formats show zero as "$ -".
 _ACCOUNTING_ZERO = re.compile(rf"(?:{CURRENCY.pattern})\s*-|-\s*{_SYMBOL}")
 _NO_CENTS = re.compile(r"(?<=\d)[.,][-\u2014]+")  # 12,- is a round price, not a negative one.
@@ -68,20 +77,28 @@ def is_missing(text: str) -> bool:
     return bool(_MISSING.fullmatch(text))
 
 
-def digits_and_unit(cell: str) -> tuple[str, str] | None:
-    """Splits "($1,200)" into ("-1,200", "$").
+class Written(NamedTuple):
+    digits: str  # Empty if the cell marks a missing value.
+    unit: str = ""
+    words: str = ""  # What follows the unit and only describes it.
 
-    The digits are empty if the cell marks a missing value. The result is None if it is no number.
-    """
-    text = cell.strip().translate(_TO_ASCII)
+
+def parse(cell: str) -> Written | None:
+    """Splits "($1,200)" into "-1,200" and "$". The result is None if the cell is no number."""
+    text = _BEFORE_INCH.sub(" ", cell.strip().translate(_TO_ASCII))
     if is_missing(text):
-        return "", ""
+        return Written("")
     if _ACCOUNTING_ZERO.fullmatch(text):
         text = text.replace("-", "0")
     if _DATE.search(text) or not (parts := _FORMATTED_NUMBER.fullmatch(_NO_CENTS.sub("", text))):
         return None
     sign = "".join(parts.group("sign", "inner_sign", "last_sign", "close", "last_close"))
-    if sign not in ("", "+", "-", "()"):
+    unit, words = split_words(parts["unit"] or "")
+    if sign not in ("", "+", "-", "()") or _HOLDS_AN_AMOUNT.search(unit):
+        return None
+    if parts["aside"] and not meanings(unit):  # It could be "(million)" or "(monthly)".
         return None
     digits = ("-" if sign in ("-", "()") else "") + _GROUP_SPACE.sub("", parts["digits"])
-    return digits, " ".join(filter(None, parts.group("currency", "unit")))
+    currency = parts["currency"] or ""
+    unit = currency + unit if unit.startswith("/") else f"{currency} {unit}".strip()
+    return Written(digits, unit, words or parts["aside"] or "")

@@ -10,7 +10,7 @@ CLEAN = "name,price,area,floor\nCafé,1450.5,62,3\nOld town,1100,41.5,1\nRing ro
 
 def read(text, **options):
     columns = {"minimize": ["price"], "maximize": ["area"], "label": "name"}
-    return read_file("flats.csv", text.encode("cp1252"), TableOptions(**columns | options))
+    return read_file("flats.csv", text.encode("cp1252"), TableOptions(**columns | options), None)
 
 
 def test_bytes_give_a_named_problem_and_remarks_with_their_rows_and_no_log(caplog):
@@ -55,4 +55,4 @@ def test_error_carries_the_option_that_would_mend_it_and_names_no_flag(text, opt
 def test_caller_puts_its_own_name_for_the_option_into_an_error():
     with pytest.raises(TableError, match="leave out the sheet's name") as refusal:
         read(CLEAN, sheet="Flats")
-    assert refusal.value.worded("options.sheet").endswith("; leave out options.sheet")
+    assert refusal.value.worded(lambda option: option.name).endswith("; leave out SHEET")

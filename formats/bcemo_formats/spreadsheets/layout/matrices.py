@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from bcemo_formats.names import plain, quoted
+from bcemo_formats.spreadsheets.cells.number_formats import BARE_NUMBER, is_missing
 from bcemo_formats.spreadsheets.contract import OnRemark, Option, Remark, RemarkKind, TableError
-from bcemo_formats.spreadsheets.headers import Header, sheets_to_search
-from bcemo_formats.spreadsheets.number_formats import BARE_NUMBER, is_missing
+from bcemo_formats.spreadsheets.layout.headers import Header, check_readable, sheets_to_search
+from bcemo_formats.spreadsheets.layout.summaries import SAYS_SUMMARY
 from bcemo_formats.spreadsheets.sheets import Sheet, cell_text, column_letters
-from bcemo_formats.spreadsheets.summaries import SAYS_SUMMARY
 
 
 def find_matrix(
@@ -54,11 +54,14 @@ def _only_sheet(sheets: Sequence[Sheet], name: str | None) -> Sheet:
         if any(cell_text(cell) for cells in sheet.rows for cell in cells)
     ]
     if not found:
+        check_readable(sheets_to_search(sheets, name))
         raise TableError("the table is empty")
     if len(found) > 1:
         listed = " and ".join(quoted(sheet.name) for sheet in found)
         raise TableError(
-            lambda option: f'has the sheets {listed}; choose one with {option} "{found[0].name}"',
+            lambda named: (
+                f'has the sheets {listed}; choose one with {named(Option.SHEET)} "{found[0].name}"'
+            ),
             Option.SHEET,
         )
     return found[0]

@@ -3,15 +3,11 @@
 import math
 import re
 import statistics
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from itertools import accumulate, compress, filterfalse, takewhile
 
-from bcemo_formats.spreadsheets.contract import (
-    OnRemark,
-    Remark,
-    RemarkKind,
-    TableError,
-)
+from bcemo_formats.spreadsheets.contract import OnRemark, RemarkKind, TableError
+from bcemo_formats.spreadsheets.layout import doubtful_rows
 
 Statistic = Callable[[Sequence[float]], float]
 
@@ -25,7 +21,6 @@ _STATISTICS: tuple[Statistic, ...] = (sum, statistics.fmean, statistics.median, 
 # An unnamed total must sum this many rows, since a row often equals the sum of two by chance.
 _FEWEST_SUMMED = 3
 _RELATIVE_TOLERANCE = 1e-3  # Allows for a total that was computed before its terms were rounded.
-_QUOTED_LENGTH = 60  # How much of a row's name a message quotes.
 
 
 class SummaryRows:
@@ -37,14 +32,26 @@ class SummaryRows:
         columns: Sequence[Sequence[float]],
         row_numbers: Sequence[int],
         on_remark: OnRemark,
+        include: Container[int],
+        is_described: Callable[[int], bool],
         keeps_doubtful: bool = False,
     ) -> None:
-        """`keeps_doubtful` suits small whole numbers, where a last row is often a sum by chance."""
+        """`include` has the numbers of the rows that are known to be options.
+
+        `is_described` tells whether a row has as many cells as the options, which few totals do.
+        `keeps_doubtful` suits small whole numbers, where a last row is often a sum by chance.
+        """
+        self._include, self._is_described = include, is_described
+        if include:
+            names = [
+                "?" if n in include else name for name, n in zip(names, row_numbers, strict=True)
+            ]
         self._keeps_doubtful = keeps_doubtful
         self._names, self._columns, self._numbers = names, columns, row_numbers
         self._on_remark = on_remark
         self._indices = range(len(names))
-        self._mentions = list(compress(self._indices, map(_MENTIONS_TOTAL.search, names)))
+        mentioning = set(filter(_MENTIONS_TOTAL.search, set(names)))
+        self._mentions = list(compress(self._indices, map(mentioning.__contains__, names)))
         self.found: set[int] = set()
         self._find_subtotals()
         self._find_statistics()
@@ -60,21 +67,34 @@ class SummaryRows:
         ]
         start = 0
         for index in self._mentions:
-            if self._matches(index, [[sums[index] - sums[start]] for sums in running]):
-                self._leave_out(index)
-                start = index + 1
+            is_named_so = bool(SAYS_SUMMARY.fullmatch(self._names[index]))
+            if not self._matches(index, [[s[index] - s[start]] for s in running], is_named_so):
+                continue
+            # "Total Fitness" may cost the same as the one gym above it, or as two together.
+            is_like_option = not is_named_so and self._is_described(index)
+            if is_like_option and not self._names_group(index):
+                if index - start == 1:
+                    continue
+                if len(self._columns) == 1:
+                    raise self._ambiguity_error(index, "is the sum of the rows above")
+            self._leave_out(index)
+            start = index + 1
+
+    def _names_group(self, index: int) -> bool:
+        """Whether it is "North Total" below a row of "North", as Excel names a subtotal."""
+        group = _MENTIONS_TOTAL.sub("", self._names[index]).strip(" :")
+        return index > 0 and group.casefold() == self._names[index - 1].casefold()
 
     def _find_statistics(self) -> None:
         """Finds rows at the top or bottom that hold each column's sum, mean or other statistic."""
         top = list(takewhile(self._may_be_summary, self._indices))
         bottom = list(takewhile(self._may_be_summary, reversed(self._indices[len(top) :])))
         inner = self._indices[len(top) : len(self._indices) - len(bottom)]
-        options = [index for index in inner if index not in self.found]
-        ordinary = {self._names[index] for index in options}
+        options = list(filterfalse(self.found.__contains__, inner))
+        ordinary = set(map(self._names.__getitem__, options))
         for index in filterfalse(self.found.__contains__, self._mentions):
             if index in inner and SAYS_SUMMARY.fullmatch(self._names[index]):
-                reason = "is not the sum of the rows above, so it is kept"
-                self._remark(RemarkKind.SUSPECTED_SUMMARY_KEPT, index, reason)
+                self._keep(index, "is named like a total, but is not the sum of the rows above")
         suspects = [
             index
             for index in (*top, *reversed(bottom))
@@ -84,7 +104,10 @@ class SummaryRows:
         results = self._statistics(options, _STATISTICS) if suspects and len(options) > 1 else []
         for index in suspects if results else ():
             is_named_so = SAYS_SUMMARY.fullmatch(self._names[index])
-            matches = self._matches(index, results)
+            if not is_named_so and _MENTIONS_TOTAL.search(self._names[index]):
+                matches = self._matches(index, [among[:1] for among in results], rounded=False)
+            else:
+                matches = self._matches(index, results)
             if matches and (is_named_so or self.found):
                 self._leave_out(index)
             elif matches and self._is_complete(index):
@@ -96,18 +119,20 @@ class SummaryRows:
 
     def _find_unnamed_total(self) -> None:
         """Finds a total in the last row that has no name, or one in a language not listed here."""
-        options = [index for index in self._indices if index not in self.found]
+        options = list(filterfalse(self.found.__contains__, self._indices))
         while options and not self._is_complete(options[-1]):
             options.pop()
         if len(options) <= _FEWEST_SUMMED:
             return
         *above, last = options
+        if self._numbers[last] in self._include:
+            return
         if self._matches(last, self._statistics(above, [sum]), rounded=False):
             reason = "is the sum of the rows above"
             if not self._names[last] and self._names[above[-1]]:
                 self._leave_out(last)
             elif self._keeps_doubtful:
-                self._remark(RemarkKind.SUSPECTED_SUMMARY_KEPT, last, f"{reason}, but is kept")
+                self._keep(last, reason)
             else:
                 raise self._ambiguity_error(last, reason)
 
@@ -135,18 +160,16 @@ class SummaryRows:
 
     def _leave_out(self, index: int) -> None:
         self.found.add(index)
-        self._remark(RemarkKind.SUMMARY_LEFT_OUT, index, "sums up other rows and is left out")
+        row = self._numbers[index], self._names[index]
+        self._on_remark(
+            doubtful_rows.left_out(RemarkKind.SUMMARY_LEFT_OUT, *row, "sums up other rows")
+        )
 
-    def _remark(self, kind: RemarkKind, index: int, message: str) -> None:
-        self._on_remark(Remark(kind, f"{self._cited(index)} {message}", self._numbers[index]))
+    def _keep(self, index: int, finding: str) -> None:
+        self._on_remark(doubtful_rows.kept(self._numbers[index], self._names[index], finding))
 
-    def _ambiguity_error(self, index: int, reason: str) -> TableError:
-        advice = "delete it or, if it is an option, move it in among the others"
-        return TableError(f"{self._cited(index)} {reason}; {advice}")
-
-    def _cited(self, index: int) -> str:
-        name = self._names[index][:_QUOTED_LENGTH]
-        return f"row {self._numbers[index]}" + (f' ("{name}")' if name else "")
+    def _ambiguity_error(self, index: int, finding: str) -> TableError:
+        return doubtful_rows.unclear(self._numbers[index], self._names[index], finding)
 
 
 def _agrees(written: float, exact: float, rounded: bool) -> bool:

@@ -1,0 +1,36 @@
+"""Reads a workbook's sheets, by way of a process of its own.
+
+The library that opens workbooks is native code. A damaged or hostile file can make it take all the
+memory or abort, and neither may happen to a server or to a user's program.
+"""
+
+import os
+import pickle
+import subprocess
+import sys
+
+from bcemo_formats.names import quoted
+from bcemo_formats.spreadsheets.contract import Bounds, OnRemark, Remark, RemarkKind, TableError
+from bcemo_formats.spreadsheets.sheets import Sheet
+
+
+def read_workbook(content: bytes, bounds: Bounds, on_remark: OnRemark) -> list[Sheet]:
+    result = subprocess.run(
+        [sys.executable, "-P", "-m", f"{__package__}.workbook_process", *map(str, bounds)],
+        input=content,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path), "RUST_BACKTRACE": "0"},
+    )
+    if result.returncode or not result.stdout:
+        raise TableError(
+            "the workbook is damaged or too large to open, perhaps for a cell far from the rest; "
+            "save the sheet that is needed as .csv"
+        )
+    sheets: list[Sheet] | str = pickle.loads(result.stdout)  # From our own child.
+    if isinstance(sheets, str):
+        raise TableError(sheets)
+    for sheet in sheets:
+        if sheet.fault and not sheet.hidden:
+            on_remark(Remark(RemarkKind.UNREAD, f"sheet {quoted(sheet.name)} {sheet.fault}"))
+    return sheets
