@@ -92,7 +92,7 @@ def _grades(key: str, value: object) -> dict[str, list[str]]:
 
 def _targets(key: str, value: object) -> dict[str, float | str]:
     return {
-        name: float(ideal) if isinstance(ideal, Real) and ideal is not True else str(ideal)
+        name: float(ideal) if isinstance(ideal, Real) else str(ideal)
         for name, ideal in _by_column(key, value).items()
     }
 

@@ -157,6 +157,7 @@ def _take_units(
     sample = itertools.zip_longest(*(row for _, row in below), fillvalue="")
     numeric = [i for i, column in enumerate(sample) if holds_numbers(column)]
     measures = [i for i in measures if i in numeric] or numeric
+    label = 0 if label is None and 0 not in numeric else label
     texts = dict(enumerate(map(cell_text, cells)))
     found = {i: _UNIT.fullmatch(texts.get(i, "")) for i in measures}
     units = {i: unit[1] for i, unit in found.items() if unit and not is_missing(unit[1])}

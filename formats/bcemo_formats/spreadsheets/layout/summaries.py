@@ -3,11 +3,12 @@
 import math
 import re
 import statistics
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Sequence
 from itertools import accumulate, compress, filterfalse, takewhile
 
 from bcemo_formats.spreadsheets.contract import OnRemark, RemarkKind, TableError
 from bcemo_formats.spreadsheets.layout import doubtful_rows
+from bcemo_formats.spreadsheets.layout.row_ranges import RowRanges
 
 Statistic = Callable[[Sequence[float]], float]
 
@@ -32,7 +33,7 @@ class SummaryRows:
         columns: Sequence[Sequence[float]],
         row_numbers: Sequence[int],
         on_remark: OnRemark,
-        include: Container[int],
+        include: RowRanges,
         is_described: Callable[[int], bool],
         keeps_doubtful: bool = False,
     ) -> None:

@@ -1,6 +1,7 @@
 """Reads a table as far as it can, and collects its doubts where a command would stop at one."""
 
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from bcemo_formats.spreadsheets.choosing.table import ChosenTable
 from bcemo_formats.spreadsheets.contract import Doubt, Remark, Reply, TableError, TableOptions
@@ -55,6 +56,6 @@ def _look_for_summaries(table: ChosenTable) -> None:
 
 def _changed(options: TableOptions, reply: Reply) -> TableOptions:
     for key, value in reply.changes.items():
-        merged = [*getattr(options, key), *value] if isinstance(value, list) else value
+        merged: Any = [*getattr(options, key), *value] if isinstance(value, list) else value
         options = replace(options, **{key: merged})
     return options

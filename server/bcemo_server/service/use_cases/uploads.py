@@ -57,6 +57,7 @@ def read_table_file(request: pb.CreateRunRequest) -> pb.CreateRunRequest:
     file = request.table_file
     with _reading("table_file"):
         name, options = checks.text("name", file.name, required=True), read_choices(file.choices)
+        checks.count("pictures", file.pictures, quotas.CHOICE_ENTRIES, required=False)
         read_picture = partial(_sent_picture, file.pictures)
         return read_file(name, file.content, options, read_picture, UPLOAD).request
 

@@ -41,7 +41,6 @@ MOST_ENTRIES = {
         for field in TableChoices.DESCRIPTOR.fields
         if field.is_repeated
     },
-    "TableFile.pictures": quotas.CHOICE_ENTRIES,
     "ColumnGrades.words": 100 * quotas.CHOICE_ENTRIES,
     "RowFilter.values": 100 * quotas.CHOICE_ENTRIES,
     "KnapsackProblem.items": quotas.VARIABLES,
