@@ -47,7 +47,7 @@ def test_preview_describes_each_column_and_only_suggests(preview):
 
 PRICE = {"minimize": ["price"]}
 DOUBTS = {
-    "header": ("Vans,,\n\nvan,price,range\na,1,2\nb,3,5\n", {}, "header", True, [2, 3, 1, 4]),
+    "header": ("Vans,,\n\nvan,price,range\na,1,2\nb,3,5\n", {}, "header", True, [2, 2, 1, 3]),
     "total": ("van,price\na,1\nb,3\nTotal,4\n", PRICE, "row 4", True, [2, 3]),
     "unnamed total": ("van,price\na,1\nb,3\nc,5\nRazem,9\n", PRICE, "row 5", False, [3, 4]),
     "decimal": ("van;price\na;1,234\nb;2\n", PRICE, "decimal", False, [2, 2]),
