@@ -107,6 +107,7 @@ class Run:
     preferences = _blocking(AsyncRun.preferences)
     retract = _blocking(AsyncRun.retract)
     undo = _blocking(AsyncRun.undo)
+    rename = _blocking(AsyncRun.rename)
     update = _blocking(AsyncRun.update)
     ask_more = _blocking(AsyncRun.ask_more)
     search_more = _blocking(AsyncRun.search_more)

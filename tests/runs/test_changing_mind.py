@@ -235,3 +235,15 @@ def test_asking_for_more_is_one_update_that_a_repeat_does_not_double(api):
     assert api.UpdateRun(**request).run.remaining_query_count == 1
     with pytest.raises(RefusedError, match="cannot be combined"):
         api.UpdateRun(run_id=run_id, more_queries=1, max_queries=5)
+
+
+@pytest.mark.parametrize("is_stopped", [False, True])
+def test_undo_can_reopen_a_run_that_the_answer_ended(client, is_stopped):
+    run = client.create_run(Problem(TRADE_OFF), Settings(**QUICK | {"max_queries": 1 + is_stopped}))
+    query = run.next_query()
+    query.choose(query.solutions[0])
+    run.finish() if is_stopped else run.next_query()
+    assert run.info.state == "finished"
+    run.undo(ask_again=True)
+    again = run.next_query()
+    assert (again and again.solutions) == (None if is_stopped else query.solutions)

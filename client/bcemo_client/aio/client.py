@@ -72,9 +72,10 @@ class AsyncClient:
         response = await self._connection.call(self._runs.GetRun, pb.GetRunRequest(run_id=run_id))
         return AsyncRun(Handle(self._connection, response.run))
 
-    async def list_runs(self) -> AsyncGenerator[AsyncRun, None]:
-        """Every run, newest first."""
-        async for page in self._connection.pages(self._runs.ListRuns, pb.ListRunsRequest()):
+    async def list_runs(self, search: str = "") -> AsyncGenerator[AsyncRun, None]:
+        """Every run, or those whose name holds each word of `search`, newest first."""
+        request = pb.ListRunsRequest(search=search)
+        async for page in self._connection.pages(self._runs.ListRuns, request):
             for run in page.runs:
                 yield AsyncRun(Handle(self._connection, run))
 

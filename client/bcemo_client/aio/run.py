@@ -135,18 +135,20 @@ class AsyncRun:
         """Every answer, oldest first, retracted ones included."""
         return await lists.preferences(self._handle)
 
-    async def retract(self, preference_id: str) -> RunInfo:
-        """Takes an answer back and refunds its query."""
-        request = pb.RetractPreferenceRequest(run_id=self.id, preference_id=preference_id)
+    async def retract(self, preference_id: str, *, ask_again: bool = False) -> RunInfo:
+        """Takes an answer back and refunds its query. `ask_again` reopens a run that it ended."""
+        request = pb.RetractPreferenceRequest(
+            run_id=self.id, preference_id=preference_id, ask_again=ask_again
+        )
         await self._handle.change(self._methods.RetractPreference, request)
         return self.info
 
-    async def undo(self) -> Preference | None:
+    async def undo(self, *, ask_again: bool = False) -> Preference | None:
         """Retracts the latest answer that is not yet retracted, and returns it, or else None."""
         standing = [entry for entry in await self.preferences() if not entry.retracted]
         if not standing:
             return None
-        await self.retract(standing[-1].id)
+        await self.retract(standing[-1].id, ask_again=ask_again)
         return standing[-1]
 
     async def update(
@@ -169,6 +171,9 @@ class AsyncRun:
             changes["limits"] = {"items": [self.info.limit_item(*item) for item in limits.items()]}
         return await self._update(changes)
 
+    async def rename(self, display_name: str) -> RunInfo:
+        return await self._update({"display_name": display_name})
+
     async def ask_more(self, count: int) -> RunInfo:
         """Asks `count` more queries, even if the run has finished, unless `nothing_to_ask`."""
         return await self._update({"more_queries": count})
@@ -185,16 +190,20 @@ class AsyncRun:
         await self._handle.change(self._methods.UpdateRun, read_document(changes, request))
         return self.info
 
-    async def link(self, lifetime: timedelta | None = None) -> str:
+    async def link(self, lifetime: timedelta | None = None, display_name: str = "") -> str:
         """The address of this run's page, with a new decision maker's token if it needs one.
 
-        That token lasts for `lifetime`, by default 30 days.
+        That token lasts for `lifetime`, by default 30 days, and is listed as `display_name`.
         """
-        return await sharing.link(self._handle.connection, self.id, lifetime)
+        return await sharing.link(self._handle.connection, self.id, lifetime, display_name)
 
-    async def create_token(self, role: Role, lifetime: timedelta | None = None) -> RunToken:
+    async def create_token(
+        self, role: Role, lifetime: timedelta | None = None, display_name: str = ""
+    ) -> RunToken:
         """A token whose `secret` lets someone else take that role in this run, and in no other."""
-        return await sharing.create_token(self._handle.connection, self.id, role, lifetime)
+        return await sharing.create_token(
+            self._handle.connection, self.id, role, lifetime, display_name
+        )
 
     async def tokens(self) -> list[RunToken]:
         """Oldest first, without their secrets."""

@@ -14,10 +14,11 @@ _DEFAULT_LINK_LIFETIME = timedelta(days=30)
 
 
 async def create_token(
-    connection: Connection, run_id: str, role: Role, lifetime: timedelta | None
+    connection: Connection, run_id: str, role: Role, lifetime: timedelta | None, name: str
 ) -> RunToken:
     request = read_document(
-        {"role": role}, pb.CreateRunTokenRequest(run_id=run_id, request_id=new_request_id())
+        {"role": role, "display_name": name},
+        pb.CreateRunTokenRequest(run_id=run_id, request_id=new_request_id()),
     )
     if lifetime is not None:
         request.lifetime.FromTimedelta(lifetime)
@@ -36,7 +37,9 @@ async def revoke_token(connection: Connection, run_id: str, token_id: str) -> No
     await connection.call(connection.access.RevokeRunToken, request)
 
 
-async def link(connection: Connection, run_id: str = "", lifetime: timedelta | None = None) -> str:
+async def link(
+    connection: Connection, run_id: str = "", lifetime: timedelta | None = None, name: str = ""
+) -> str:
     """The address of a run's page or, without `run_id`, of the list of runs.
 
     A token that the user configured is included only if it is for one run, since links are printed
@@ -51,7 +54,8 @@ async def link(connection: Connection, run_id: str = "", lifetime: timedelta | N
     token = connection.token if is_for_oneself or access.run_id else ""
     if run_id and not (token or access.open):
         lifetime = _DEFAULT_LINK_LIFETIME if lifetime is None else lifetime
-        token = (await create_token(connection, run_id, "decision_maker", lifetime)).secret or ""
+        made = await create_token(connection, run_id, "decision_maker", lifetime, name)
+        token = made.secret or ""
     fragment = urlencode([item for item in (("run", run_id), ("token", token)) if item[1]])
     page = access.public_url or connection.reached.page(access.http_port)
     return f"{page}#{fragment}" if fragment else page

@@ -18,6 +18,7 @@ class RunToken:
     expire_time: datetime | None
     revoked: bool
     secret: str | None = field(default=None, repr=False)  # Known only when it is created.
+    display_name: str = ""
 
     @classmethod
     def from_message(cls, message: pb.RunToken, secret: str | None = None) -> Self:
@@ -29,4 +30,5 @@ class RunToken:
             expire_time=message.expire_time.ToDatetime(UTC) if expires else None,
             revoked=message.revoked,
             secret=secret,
+            display_name=message.display_name,
         )

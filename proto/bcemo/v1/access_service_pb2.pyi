@@ -62,12 +62,15 @@ class RunToken(_message.Message):
     CREATE_TIME_FIELD_NUMBER: _builtins.int
     EXPIRE_TIME_FIELD_NUMBER: _builtins.int
     REVOKED_FIELD_NUMBER: _builtins.int
+    DISPLAY_NAME_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Names the token in RevokeRunToken and in the server's log."""
     role: Global___Role.ValueType
     """What it allows."""
     revoked: _builtins.bool
     """Whether it has been revoked."""
+    display_name: _builtins.str
+    """As given to CreateRunToken."""
     @_builtins.property
     def create_time(self) -> _timestamp_pb2.Timestamp:
         """When it was created."""
@@ -84,10 +87,11 @@ class RunToken(_message.Message):
         create_time: _timestamp_pb2.Timestamp | None = ...,
         expire_time: _timestamp_pb2.Timestamp | None = ...,
         revoked: _builtins.bool = ...,
+        display_name: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "expire_time", b"expire_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "expire_time", b"expire_time", "id", b"id", "revoked", b"revoked", "role", b"role"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "display_name", b"display_name", "expire_time", b"expire_time", "id", b"id", "revoked", b"revoked", "role", b"role"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -121,6 +125,7 @@ class GetAccessResponse(_message.Message):
     OPEN_FIELD_NUMBER: _builtins.int
     PUBLIC_URL_FIELD_NUMBER: _builtins.int
     HTTP_PORT_FIELD_NUMBER: _builtins.int
+    TEMPORARY_FIELD_NUMBER: _builtins.int
     role: Global___Role.ValueType
     """The role, if the token was made by CreateRunToken. Unset for a principal, which
     is an account that owns runs.
@@ -137,6 +142,10 @@ class GetAccessResponse(_message.Message):
     """The port of the page and of the JSON API, with TLS if gRPC has it. 0 if the
     server has neither.
     """
+    temporary: _builtins.bool
+    """Whether the server belongs to one command or program, and ends with it. It will
+    not come back at this address.
+    """
     def __init__(
         self,
         *,
@@ -145,10 +154,11 @@ class GetAccessResponse(_message.Message):
         open: _builtins.bool = ...,
         public_url: _builtins.str = ...,
         http_port: _builtins.int = ...,
+        temporary: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["http_port", b"http_port", "open", b"open", "public_url", b"public_url", "role", b"role", "run_id", b"run_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["http_port", b"http_port", "open", b"open", "public_url", b"public_url", "role", b"role", "run_id", b"run_id", "temporary", b"temporary"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -164,6 +174,7 @@ class CreateRunTokenRequest(_message.Message):
     ROLE_FIELD_NUMBER: _builtins.int
     LIFETIME_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
+    DISPLAY_NAME_FIELD_NUMBER: _builtins.int
     run_id: _builtins.str
     """The run that the token is for."""
     role: Global___Role.ValueType
@@ -171,6 +182,10 @@ class CreateRunTokenRequest(_message.Message):
     request_id: _builtins.str
     """Optional; unique within the run. A repeat gives the same token and secret. If
     the caller's own token has changed meanwhile, a new secret replaces the first.
+    """
+    display_name: _builtins.str
+    """Optional: whom or what it is for, in at most 200 characters. Only the run's
+    owner sees it.
     """
     @_builtins.property
     def lifetime(self) -> _duration_pb2.Duration:
@@ -183,10 +198,11 @@ class CreateRunTokenRequest(_message.Message):
         role: Global___Role.ValueType = ...,
         lifetime: _duration_pb2.Duration | None = ...,
         request_id: _builtins.str = ...,
+        display_name: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["lifetime", b"lifetime"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["lifetime", b"lifetime", "request_id", b"request_id", "role", b"role", "run_id", b"run_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["display_name", b"display_name", "lifetime", b"lifetime", "request_id", b"request_id", "role", b"role", "run_id", b"run_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -291,7 +291,7 @@ class Run(_message.Message):
     id: _builtins.str
     """Chosen by the server."""
     display_name: _builtins.str
-    """As given to CreateRun."""
+    """As given to CreateRun or UpdateRun."""
     state: Global___RunState.ValueType
     """What the run needs next."""
     phase: Global___RunPhase.ValueType

@@ -455,6 +455,7 @@ class GetPopulationRequest(_message.Message):
     RUN_ID_FIELD_NUMBER: _builtins.int
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    WITHOUT_TWINS_FIELD_NUMBER: _builtins.int
     run_id: _builtins.str
     """The run to read."""
     page_size: _builtins.int
@@ -465,16 +466,22 @@ class GetPopulationRequest(_message.Message):
     """The previous page's next_page_token. If the run has changed since, the call
     gets ABORTED: start again from the first page.
     """
+    without_twins: _builtins.bool
+    """Leaves out twins: solutions that are within 1% of the front's range, on every
+    objective, of a better one that the page lists. A table's rows are all kept. The
+    page then spans at most 1,000 places of the ranking.
+    """
     def __init__(
         self,
         *,
         run_id: _builtins.str = ...,
         page_size: _builtins.int = ...,
         page_token: _builtins.str = ...,
+        without_twins: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["page_size", b"page_size", "page_token", b"page_token", "run_id", b"run_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["page_size", b"page_size", "page_token", b"page_token", "run_id", b"run_id", "without_twins", b"without_twins"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -489,10 +496,13 @@ class GetPopulationResponse(_message.Message):
     SOLUTIONS_FIELD_NUMBER: _builtins.int
     NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
     REVISION_FIELD_NUMBER: _builtins.int
+    TWIN_COUNT_FIELD_NUMBER: _builtins.int
     next_page_token: _builtins.str
     """Empty on the last page."""
     revision: _builtins.int
     """The revision of the run that this ranking belongs to."""
+    twin_count: _builtins.int
+    """How many solutions without_twins has left out of this page."""
     @_builtins.property
     def solutions(self) -> _containers.RepeatedCompositeFieldContainer[_run_pb2.Solution]:
         """Best first."""
@@ -503,10 +513,11 @@ class GetPopulationResponse(_message.Message):
         solutions: _abc.Iterable[_run_pb2.Solution] | None = ...,
         next_page_token: _builtins.str = ...,
         revision: _builtins.int = ...,
+        twin_count: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["next_page_token", b"next_page_token", "revision", b"revision", "solutions", b"solutions"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["next_page_token", b"next_page_token", "revision", b"revision", "solutions", b"solutions", "twin_count", b"twin_count"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -826,21 +837,27 @@ class ListRunsRequest(_message.Message):
 
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    SEARCH_FIELD_NUMBER: _builtins.int
     page_size: _builtins.int
     """The most runs to return; 0 means 100, and more than 1,000 means 1,000. A
     page is cut short to stay under 4 MiB.
     """
     page_token: _builtins.str
     """The previous page's next_page_token."""
+    search: _builtins.str
+    """Optional: lists only runs whose display_name holds each of these words, in any
+    letter case, and the run whose id this is.
+    """
     def __init__(
         self,
         *,
         page_size: _builtins.int = ...,
         page_token: _builtins.str = ...,
+        search: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["page_size", b"page_size", "page_token", b"page_token"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["page_size", b"page_size", "page_token", b"page_token", "search", b"search"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -930,6 +947,7 @@ class UpdateRunRequest(_message.Message):
     SEARCH_MORE_FIELD_NUMBER: _builtins.int
     RETRY_FAILED_FIELD_NUMBER: _builtins.int
     RESUME_FIELD_NUMBER: _builtins.int
+    DISPLAY_NAME_FIELD_NUMBER: _builtins.int
     run_id: _builtins.str
     """The run to change."""
     request_id: _builtins.str
@@ -976,6 +994,8 @@ class UpdateRunRequest(_message.Message):
     """Ends a pause without retrying. It then takes three times as many failures in a
     row to pause the run again.
     """
+    display_name: _builtins.str
+    """A new name, of at most 200 characters."""
     @_builtins.property
     def limits(self) -> _run_pb2.Limits:
         """Replaces all earlier limits; with no items, it lifts them. An open query that
@@ -998,11 +1018,14 @@ class UpdateRunRequest(_message.Message):
         search_more: _builtins.bool = ...,
         retry_failed: _builtins.bool = ...,
         resume: _builtins.bool = ...,
+        display_name: _builtins.str | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_final_generations", b"_final_generations", "_max_evaluations", b"_max_evaluations", "_max_queries", b"_max_queries", "_more_queries", b"_more_queries", "_target_loss", b"_target_loss", "final_generations", b"final_generations", "limits", b"limits", "max_evaluations", b"max_evaluations", "max_queries", b"max_queries", "more_queries", b"more_queries", "target_loss", b"target_loss"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_display_name", b"_display_name", "_final_generations", b"_final_generations", "_max_evaluations", b"_max_evaluations", "_max_queries", b"_max_queries", "_more_queries", b"_more_queries", "_target_loss", b"_target_loss", "display_name", b"display_name", "final_generations", b"final_generations", "limits", b"limits", "max_evaluations", b"max_evaluations", "max_queries", b"max_queries", "more_queries", b"more_queries", "target_loss", b"target_loss"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_final_generations", b"_final_generations", "_max_evaluations", b"_max_evaluations", "_max_queries", b"_max_queries", "_more_queries", b"_more_queries", "_target_loss", b"_target_loss", "final_generations", b"final_generations", "limits", b"limits", "max_evaluations", b"max_evaluations", "max_queries", b"max_queries", "more_queries", b"more_queries", "request_id", b"request_id", "resume", b"resume", "retry_failed", b"retry_failed", "run_id", b"run_id", "search_more", b"search_more", "target_loss", b"target_loss"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_display_name", b"_display_name", "_final_generations", b"_final_generations", "_max_evaluations", b"_max_evaluations", "_max_queries", b"_max_queries", "_more_queries", b"_more_queries", "_target_loss", b"_target_loss", "display_name", b"display_name", "final_generations", b"final_generations", "limits", b"limits", "max_evaluations", b"max_evaluations", "max_queries", b"max_queries", "more_queries", b"more_queries", "request_id", b"request_id", "resume", b"resume", "retry_failed", b"retry_failed", "run_id", b"run_id", "search_more", b"search_more", "target_loss", b"target_loss"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__display_name: _TypeAlias = _typing.Literal["display_name"]  # noqa: Y015
+    _WhichOneofArgType__display_name: _TypeAlias = _typing.Literal["_display_name", b"_display_name"]  # noqa: Y015
     _WhichOneofReturnType__final_generations: _TypeAlias = _typing.Literal["final_generations"]  # noqa: Y015
     _WhichOneofArgType__final_generations: _TypeAlias = _typing.Literal["_final_generations", b"_final_generations"]  # noqa: Y015
     _WhichOneofReturnType__max_evaluations: _TypeAlias = _typing.Literal["max_evaluations"]  # noqa: Y015
@@ -1013,6 +1036,8 @@ class UpdateRunRequest(_message.Message):
     _WhichOneofArgType__more_queries: _TypeAlias = _typing.Literal["_more_queries", b"_more_queries"]  # noqa: Y015
     _WhichOneofReturnType__target_loss: _TypeAlias = _typing.Literal["target_loss"]  # noqa: Y015
     _WhichOneofArgType__target_loss: _TypeAlias = _typing.Literal["_target_loss", b"_target_loss"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__display_name) -> _WhichOneofReturnType__display_name | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__final_generations) -> _WhichOneofReturnType__final_generations | None: ...
     @_typing.overload
@@ -1118,19 +1143,25 @@ class RetractPreferenceRequest(_message.Message):
 
     RUN_ID_FIELD_NUMBER: _builtins.int
     PREFERENCE_ID_FIELD_NUMBER: _builtins.int
+    ASK_AGAIN_FIELD_NUMBER: _builtins.int
     run_id: _builtins.str
     """The run that holds the answer."""
     preference_id: _builtins.str
     """The answer to take back."""
+    ask_again: _builtins.bool
+    """Reopens a finished run too, wherever an unfinished one would ask the same
+    solutions again. This undoes the answer that ended a run.
+    """
     def __init__(
         self,
         *,
         run_id: _builtins.str = ...,
         preference_id: _builtins.str = ...,
+        ask_again: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["preference_id", b"preference_id", "run_id", b"run_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["ask_again", b"ask_again", "preference_id", b"preference_id", "run_id", b"run_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -289,7 +289,7 @@ class RunServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def UpdateRun(self, request, context):
-        """Changes the limits, the budgets or the target loss. On a finished run, limits
+        """Changes the name, limits, budgets or target loss. On a finished run, limits
         only re-rank the population, unless they refund queries. That, or raising a
         budget, reopens the run.
         """
@@ -309,7 +309,7 @@ class RunServiceServicer:
         not rewound. Its query is refunded and any open query is withdrawn. If it was
         the latest answer to a query, the same solutions are asked again under a new
         id, unless they break the limits or the person has stopped the queries. A
-        finished run is only re-ranked. A repeat changes nothing.
+        finished run is only re-ranked, unless ask_again. A repeat changes nothing.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -111,7 +111,7 @@ class RunServiceStub:
     DeleteRun: _grpc.UnaryUnaryMultiCallable[_run_service_pb2.DeleteRunRequest, _run_service_pb2.DeleteRunResponse]
     """Permanently removes a run and its answers. A repeat gets NOT_FOUND."""
     UpdateRun: _grpc.UnaryUnaryMultiCallable[_run_service_pb2.UpdateRunRequest, _run_service_pb2.UpdateRunResponse]
-    """Changes the limits, the budgets or the target loss. On a finished run, limits
+    """Changes the name, limits, budgets or target loss. On a finished run, limits
     only re-rank the population, unless they refund queries. That, or raising a
     budget, reopens the run.
     """
@@ -122,7 +122,7 @@ class RunServiceStub:
     not rewound. Its query is refunded and any open query is withdrawn. If it was
     the latest answer to a query, the same solutions are asked again under a new
     id, unless they break the limits or the person has stopped the queries. A
-    finished run is only re-ranked. A repeat changes nothing.
+    finished run is only re-ranked, unless ask_again. A repeat changes nothing.
     """
     Interact: _grpc.StreamStreamMultiCallable[_run_service_pb2.InteractRequest, _run_service_pb2.InteractResponse]
     """The whole conversation on one stream. Send `start`, and receive the open
@@ -233,7 +233,7 @@ class RunServiceAsyncStub(RunServiceStub):
     DeleteRun: _aio.UnaryUnaryMultiCallable[_run_service_pb2.DeleteRunRequest, _run_service_pb2.DeleteRunResponse]  # type: ignore[assignment]
     """Permanently removes a run and its answers. A repeat gets NOT_FOUND."""
     UpdateRun: _aio.UnaryUnaryMultiCallable[_run_service_pb2.UpdateRunRequest, _run_service_pb2.UpdateRunResponse]  # type: ignore[assignment]
-    """Changes the limits, the budgets or the target loss. On a finished run, limits
+    """Changes the name, limits, budgets or target loss. On a finished run, limits
     only re-rank the population, unless they refund queries. That, or raising a
     budget, reopens the run.
     """
@@ -244,7 +244,7 @@ class RunServiceAsyncStub(RunServiceStub):
     not rewound. Its query is refunded and any open query is withdrawn. If it was
     the latest answer to a query, the same solutions are asked again under a new
     id, unless they break the limits or the person has stopped the queries. A
-    finished run is only re-ranked. A repeat changes nothing.
+    finished run is only re-ranked, unless ask_again. A repeat changes nothing.
     """
     Interact: _aio.StreamStreamMultiCallable[_run_service_pb2.InteractRequest, _run_service_pb2.InteractResponse]  # type: ignore[assignment]
     """The whole conversation on one stream. Send `start`, and receive the open
@@ -442,7 +442,7 @@ class RunServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _run_service_pb2.UpdateRunRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_run_service_pb2.UpdateRunResponse, _abc.Awaitable[_run_service_pb2.UpdateRunResponse]]:
-        """Changes the limits, the budgets or the target loss. On a finished run, limits
+        """Changes the name, limits, budgets or target loss. On a finished run, limits
         only re-rank the population, unless they refund queries. That, or raising a
         budget, reopens the run.
         """
@@ -465,7 +465,7 @@ class RunServiceServicer(metaclass=_abc_1.ABCMeta):
         not rewound. Its query is refunded and any open query is withdrawn. If it was
         the latest answer to a query, the same solutions are asked again under a new
         id, unless they break the limits or the person has stopped the queries. A
-        finished run is only re-ranked. A repeat changes nothing.
+        finished run is only re-ranked, unless ask_again. A repeat changes nothing.
         """
 
     @_abc_1.abstractmethod

@@ -37,7 +37,9 @@ def volunteer(
     return schedule.next_revision(steering.steered(state))
 
 
-def retract(state: RunState, person: Participant, preference: Preference) -> RunState:
+def retract(
+    state: RunState, person: Participant, preference: Preference, may_reopen: bool = False
+) -> RunState:
     """The run without the person's `preference`, which is in force."""
     asked_ids = [entry.id for entry in in_force(person.log) if entry.query_id]
     was_latest = preference.id in asked_ids[-1:]
@@ -45,10 +47,15 @@ def retract(state: RunState, person: Participant, preference: Preference) -> Run
     if preference.query_id:
         person = person.having_spent(-1).with_counts(has_nothing_to_ask=False)
     state = state.with_participant(person).with_new_aim()
-    if state.progress.is_finished:
+    can_repeat = (
+        was_latest
+        and not schedule.has_stopped_asking(state)
+        and state.queries_left(person)
+        and state.feasibility.met_by(preference.solutions).all()
+    )
+    if state.progress.is_finished and not (may_reopen and can_repeat):
         return schedule.next_revision(state)
-    can_repeat = state.queries_left(person) and state.feasibility.met_by(preference.solutions).all()
-    if was_latest and can_repeat and not schedule.has_stopped_asking(state):
+    if can_repeat:
         state = schedule.ask(state, preference.solutions, preference.front_bounds)
     elif person.query is not None:
         state = schedule.continue_training(state, 0)

@@ -146,6 +146,7 @@ tokens = sa.Table(
     sa.Column("expire_time", sa.BigInteger),
     sa.Column("revoked", sa.Boolean, nullable=False),
     sa.Column("participant_id", sa.Text, nullable=False),
+    sa.Column("display_name", sa.Text, nullable=False),
     sa.Index("tokens_by_digest", "digest", unique=True),
     sa.Index("tokens_by_run", "run_id", "create_time", "id"),
 )

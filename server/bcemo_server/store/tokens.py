@@ -23,6 +23,7 @@ class Token(NamedTuple):
     create_time: int  # Microseconds since 1970, UTC.
     expire_time: int | None
     revoked: bool
+    display_name: str = ""
 
     def has_expired(self, now: int) -> bool:
         return self.expire_time is not None and self.expire_time <= now
@@ -39,6 +40,7 @@ class TokenStore:
         lifetime: int | None,
         receipt: Receipt | None = None,
         minting_key: bytes = b"",
+        display_name: str = "",
     ) -> tuple[Token, str]:
         """A new token and its secret or, for a repeat of the receipt's request, the same again.
 
@@ -69,9 +71,10 @@ class TokenStore:
                 "create_time": now,
                 "expire_time": expiry,
                 "revoked": False,
+                "display_name": display_name,
             }
             connection.execute(tokens.insert(), row)
-        return Token(grant._replace(token_id=token_id), now, expiry, revoked=False), secret
+        return Token(grant._replace(token_id=token_id), now, expiry, False, display_name), secret
 
     def find(self, secret_digest: bytes) -> Token | None:
         with self._database.reading() as connection:
@@ -109,4 +112,4 @@ def _token(row: Any) -> Token:
     grant = Grant(
         row.principal, Role(row.role), row.run_id, row.id, participant_id=row.participant_id
     )
-    return Token(grant, row.create_time, row.expire_time, row.revoked)
+    return Token(grant, row.create_time, row.expire_time, row.revoked, row.display_name)

@@ -47,7 +47,11 @@ async def serve(options: Options) -> None:
             parts.enter_context(_http_listener(options, connections)) if options.http else None
         )
         http_port = listener.port if listener else 0
-        page = GetAccessResponse(public_url=options.public_url or "", http_port=http_port)
+        page = GetAccessResponse(
+            public_url=options.public_url or "",
+            http_port=http_port,
+            temporary=options.exit_with_stdin,
+        )
         caller = await parts.enter_async_context(aclosing(Caller(pool, options.database, page)))
         checker = await parts.enter_async_context(aclosing(Pool(1)))  # Apart, so never queued.
         health = Health(lambda: checker.run(jobs.check, options.database), pool.check)

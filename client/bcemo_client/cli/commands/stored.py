@@ -1,4 +1,4 @@
-"""`bcemo list`, `show`, `export` and `delete`."""
+"""`bcemo list`, `show`, `export`, `rename` and `delete`."""
 
 from pathlib import Path
 
@@ -14,12 +14,14 @@ from bcemo_client.printing import printable
 
 
 @click.command("list")
+@click.argument("words", nargs=-1)
 @common.server
-def list_runs(server: str | None) -> None:
-    """Lists the runs, newest first."""
+def list_runs(words: tuple[str, ...], server: str | None) -> None:
+    """Lists the runs, newest first, or only those whose name holds all of WORDS."""
     with connect(server) as client:
-        infos = [run.info for run in client.list_runs()]
-    report.console().print(report.runs_table(infos) if infos else "There are no runs yet.")
+        infos = [run.info for run in client.list_runs(" ".join(words))]
+    none = "No run has such a name." if words else "There are no runs yet."
+    report.console().print(report.runs_table(infos) if infos else none)
 
 
 @click.command()
@@ -59,6 +61,17 @@ def export(run_id: str, server: str | None, output: Path | None, force: bool) ->
         else:
             written = exporting.export(run, output, overwrite=overwrite)
             click.echo(f"Wrote {' and '.join(map(str, written))}")
+
+
+@click.command()
+@click.argument("run_id", metavar="RUN")
+@click.argument("name")
+@common.server
+def rename(run_id: str, name: str, server: str | None) -> None:
+    """Gives RUN a new NAME."""
+    with connect(server) as client:
+        info = client.get_run(run_id).rename(name)
+    click.echo(f'Run {info.id} is now "{printable(info.display_name)}"')
 
 
 @click.command()

@@ -8,8 +8,10 @@ import click
 from bcemo_client.cli.options import common
 from bcemo_client.connecting import connect
 from bcemo_client.models.tokens import Role
+from bcemo_client.printing import printable
 
 _run_id = click.argument("run_id", metavar="RUN")
+_name = click.option("--name", default="", help="Whom or what it is for, as lists will show it.")
 _DAYS = click.IntRange(1, 36_500)
 
 
@@ -22,12 +24,14 @@ def tokens() -> None:
 @_run_id
 @click.option("--role", type=click.Choice(["decision-maker", "worker"]), required=True)
 @click.option("--days", type=_DAYS, help="How long the token works; by default until revoked.")
+@_name
 @common.server
-def issue(run_id: str, role: str, days: int | None, server: str | None) -> None:
+def issue(run_id: str, role: str, days: int | None, name: str, server: str | None) -> None:
     """Prints a token that works on RUN alone. Its holder sets it as BCEMO_TOKEN."""
     lifetime = None if days is None else timedelta(days)
     with connect(server) as client:
-        token = client.get_run(run_id).create_token(cast(Role, role.replace("-", "_")), lifetime)
+        run = client.get_run(run_id)
+        token = run.create_token(cast(Role, role.replace("-", "_")), lifetime, name)
     click.echo(f"Token {token.id}. It is shown only now.", err=True)
     click.echo(token.secret)
 
@@ -35,11 +39,12 @@ def issue(run_id: str, role: str, days: int | None, server: str | None) -> None:
 @tokens.command()
 @_run_id
 @click.option("--days", type=_DAYS, help="How long the link works; by default 30 days.")
+@_name
 @click.option("--server", metavar="ADDRESS", required=True, help="The server that has the page.")
-def link(run_id: str, days: int | None, server: str) -> None:
+def link(run_id: str, days: int | None, name: str, server: str) -> None:
     """Prints a link that lets someone else answer RUN's questions in their browser."""
     with connect(server) as client:
-        click.echo(client.get_run(run_id).link(None if days is None else timedelta(days)))
+        click.echo(client.get_run(run_id).link(None if days is None else timedelta(days), name))
 
 
 @tokens.command()
@@ -65,7 +70,10 @@ def list_tokens(run_id: str, server: str | None) -> None:
     for token in listed:
         end = f"until {token.expire_time:%Y-%m-%dT%H:%MZ}" if token.expire_time else "no end"
         role = token.role.replace("_", "-")
-        click.echo(f"{token.id}\t{role}\t{'revoked' if token.revoked else end}")
+        name = printable(" ".join(token.display_name.split()))
+        click.echo(
+            "\t".join(filter(None, (token.id, role, "revoked" if token.revoked else end, name)))
+        )
     if not listed:
         click.echo("The run has no tokens.", err=True)
 

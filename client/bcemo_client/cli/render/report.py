@@ -123,12 +123,12 @@ def status(info: RunInfo) -> str:
 
 def runs_table(infos: Iterable[RunInfo]) -> Table:
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True, show_edge=False)
-    for heading in ("Run", "Name", "State", "Answers", "Changed"):
+    for heading in ("Run", "Name", "State", "Answers", "Started"):
         justify: JustifyMethod = "right" if heading == "Answers" else "left"
         table.add_column(heading, justify=justify, no_wrap=heading != "Name", overflow="fold")
     for info in infos:
-        changed = f"{info.update_time.astimezone():%Y-%m-%d %H:%M}"
+        started = f"{info.create_time.astimezone():%Y-%m-%d %H:%M}"
         table.add_row(
-            info.id, text(info.display_name), status(info), str(info.answer_count), changed
+            info.id, text(info.display_name), status(info), str(info.answer_count), started
         )
     return table

@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from bcemo.v1 import run_service_pb2 as pb
 from bcemo_server.engine import answering, updates
 from bcemo_server.engine.people.log import preferences, retracted_ids
+from bcemo_server.engine.state import RunState
 from bcemo_server.errors import Code, RefusalError, quoted
 from bcemo_server.service.context import Call
 from bcemo_server.service.messages import replies
@@ -14,6 +15,7 @@ from bcemo_server.service.use_cases import recovering
 from bcemo_server.service.use_cases.inheriting import is_visible
 from bcemo_server.service.validation import checks
 from bcemo_server.service.validation.request_ids import receipt_for
+from bcemo_server.store.records import Loaded
 
 
 def retract_preference(
@@ -27,7 +29,7 @@ def retract_preference(
         message = f"the run has no preference {quoted(wanted)}; ListPreferences gives their ids"
         raise RefusalError(Code.NOT_FOUND, "PREFERENCE_NOT_FOUND", message)
     if wanted not in retracted_ids(person.log):
-        state = answering.retract(state, person, preference)
+        state = answering.retract(state, person, preference, request.ask_again)
     return pb.RetractPreferenceResponse(
         run=replies.run_message(call.runs.commit(loaded, state, None))
     )
@@ -53,5 +55,15 @@ def update_run(call: Call, request: pb.UpdateRunRequest) -> pb.UpdateRunResponse
                 )
             state = updates.search_more(state, problem)
         state = recovering.recovered(call.runs, loaded, state, request)
+        if request.HasField("display_name"):
+            loaded, state = _renamed(loaded, state, request.display_name)
         record = call.runs.commit(loaded, state, receipt)
     return pb.UpdateRunResponse(run=replies.run_message(record))
+
+
+def _renamed(loaded: Loaded, state: RunState, name: str) -> tuple[Loaded, RunState]:
+    """A new revision carries the name to those who watch the run, and past a search's commit."""
+    if checks.text("display_name", name) == loaded.record.display_name:
+        return loaded, state
+    renamed = replace(loaded, record=replace(loaded.record, display_name=name))
+    return renamed, state.with_progress(revision=state.progress.revision + 1)

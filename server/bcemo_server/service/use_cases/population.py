@@ -2,6 +2,7 @@
 
 from bcemo.v1 import run_service_pb2 as pb
 from bcemo_server.engine.results.standings import FIRST_PAGE
+from bcemo_server.engine.results.twins import without_twins
 from bcemo_server.errors import Code, RefusalError, quoted
 from bcemo_server.service.context import Call
 from bcemo_server.service.messages import paging, ranking_csv, replies
@@ -11,7 +12,11 @@ from bcemo_server.service.validation import checks, quotas
 
 
 def get_population(call: Call, request: pb.GetPopulationRequest) -> pb.GetPopulationResponse:
-    size = paging.page_size(request.page_size, FIRST_PAGE, most=quotas.POPULATION)
+    size = paging.page_size(
+        request.page_size,
+        FIRST_PAGE,
+        most=FIRST_PAGE if request.without_twins else quotas.POPULATION,
+    )
     record, first = call.runs.store.first_page(checked_run_id(request.run_id))
     revision = record.summary.progress.revision
     start = _page_start(request.page_token, record.id, revision) if request.page_token else 0
@@ -24,7 +29,16 @@ def get_population(call: Call, request: pb.GetPopulationRequest) -> pb.GetPopula
     solutions = paging.fitting(ranked, quotas.SOLUTIONS_BYTES)  # Leaves room for the run.
     end = start + len(solutions)
     token = paging.token((record.id, revision, end)) if end < first.population_size else ""
-    return pb.GetPopulationResponse(solutions=solutions, next_page_token=token, revision=revision)
+    if request.without_twins and record.schema.variables and solutions:
+        shown = page.solutions.raw_objectives[: len(solutions)]
+        places = without_twins(call.runs.load(record.id).state, shown, page.feasible_count)
+        solutions = [solutions[place] for place in places]
+    return pb.GetPopulationResponse(
+        solutions=solutions,
+        next_page_token=token,
+        revision=revision,
+        twin_count=end - start - len(solutions),
+    )
 
 
 def export_ranking(call: Call, request: pb.ExportRankingRequest) -> pb.ExportRankingResponse:

@@ -52,12 +52,13 @@ def list_runs(call: Call, request: pb.ListRunsRequest) -> pb.ListRunsResponse:
         if request.page_token
         else None
     )
-    with closing(call.runs.store.records(call.grant, before, size)) as records:
+    search = checks.text("search", request.search)
+    with closing(call.runs.store.records(call.grant, before, size, search)) as records:
         page = paging.fitting(map(replies.run_message, records))
     response = pb.ListRunsResponse(runs=page)
     if page:
         last = page[-1].create_time.ToMicroseconds(), page[-1].id
-        if list(call.runs.store.records(call.grant, last, 1)):
+        if list(call.runs.store.records(call.grant, last, 1, search)):
             response.next_page_token = paging.token(last)
     return response
 

@@ -15,7 +15,7 @@ _ROLE_NUMBERS = {role: number for number, role in _ROLES.items()}
 
 
 def get_access(call: Call, _: pb.GetAccessRequest) -> pb.GetAccessResponse:
-    """The transport fills in `public_url` and `http_port`, which only it knows."""
+    """The transport fills in `public_url`, `http_port` and `temporary`, which only it knows."""
     role = _ROLE_NUMBERS.get(call.grant.role, pb.ROLE_UNSPECIFIED)
     return pb.GetAccessResponse(role=role, run_id=call.grant.run_id, open=call.grant.is_anonymous)
 
@@ -24,7 +24,7 @@ def create_run_token(call: Call, request: pb.CreateRunTokenRequest) -> pb.Create
     run_id = call.runs.record(request.run_id).id
     if request.role not in _ROLES:
         raise invalid("role", f"must be {' or '.join(map(pb.Role.Name, _ROLES))}")
-    lifetime = None
+    name, lifetime = checks.text("display_name", request.display_name), None
     if request.HasField("lifetime"):
         seconds = checks.seconds(request.lifetime)
         lifetime = round(1e6 * checks.between("lifetime", seconds, 1e-6, quotas.TOKEN_SECONDS))
@@ -38,7 +38,9 @@ def create_run_token(call: Call, request: pb.CreateRunTokenRequest) -> pb.Create
     lesser = Grant(
         call.grant.principal, _ROLES[request.role], run_id, participant_id=call.grant.participant_id
     )
-    token, secret = call.runs.store.tokens.issue(lesser, now(), lifetime, receipt, call.minting_key)
+    token, secret = call.runs.store.tokens.issue(
+        lesser, now(), lifetime, receipt, call.minting_key, name
+    )
     return pb.CreateRunTokenResponse(token=_message(token), secret=secret)
 
 
@@ -65,7 +67,12 @@ def revoke_run_token(call: Call, request: pb.RevokeRunTokenRequest) -> pb.Revoke
 
 def _message(token: Token) -> pb.RunToken:
     grant = token.grant
-    message = pb.RunToken(id=grant.token_id, role=_ROLE_NUMBERS[grant.role], revoked=token.revoked)
+    message = pb.RunToken(
+        id=grant.token_id,
+        role=_ROLE_NUMBERS[grant.role],
+        revoked=token.revoked,
+        display_name=token.display_name,
+    )
     message.create_time.FromMicroseconds(token.create_time)
     if token.expire_time is not None:
         message.expire_time.FromMicroseconds(token.expire_time)

@@ -19,7 +19,7 @@ from bcemo_server.store import receipts
 from bcemo_server.store.database import Database
 from bcemo_server.store.encoding import decode, encode
 from bcemo_server.store.records import Given, Loaded, LogRow, Receipt, RunRecord
-from bcemo_server.store.runs import deleting, offering, states
+from bcemo_server.store.runs import deleting, listing, offering, states
 from bcemo_server.store.runs.candidates import CandidateStore
 from bcemo_server.store.runs.evaluations import EvaluationStore
 from bcemo_server.store.runs.pictures import PictureStore, StoredPicture, add_pictures, size_of
@@ -73,7 +73,6 @@ class RunStore:
         run = {
             "id": record.id,
             "owner": record.owner,
-            "display_name": record.display_name,
             "create_request_id": receipt and receipt.request_id,
             "create_digest": receipt and receipt.digest,
             "create_time": record.create_time,
@@ -117,19 +116,18 @@ class RunStore:
         return _record(row), decode(row.content, Page)
 
     def records(
-        self, grant: Grant, before: tuple[int, str] | None, count: int
+        self, grant: Grant, before: tuple[int, str] | None, count: int, search: str = ""
     ) -> Generator[RunRecord, None, None]:
         """Up to `count` of the grant's runs, newest first, past the (create_time, id) `before`."""
-        newest_first = _RECORDS.order_by(runs.c.create_time.desc(), runs.c.id.desc()).limit(count)
-        newest_first = newest_first.where(runs.c.owner == grant.principal)
-        if grant.run_id:
-            newest_first = newest_first.where(runs.c.id == grant.run_id)
-        if before is not None:
-            newest_first = newest_first.where(sa.tuple_(runs.c.create_time, runs.c.id) < before)
+        chosen = listing.newest_first(_RECORDS, grant, before).limit(count)
         # In batches, since a page of large runs is cut short long before `count`.
-        newest_first = newest_first.execution_options(yield_per=_RECORDS_AT_ONCE)
-        with self._database.reading() as connection, connection.execute(newest_first) as rows:
-            yield from map(_record, rows)
+        chosen = chosen.execution_options(yield_per=_RECORDS_AT_ONCE)
+        with self._database.reading() as connection:
+            if search.strip():
+                ids = listing.matching_ids(connection, grant, before, count, search)
+                chosen = chosen.where(runs.c.id.in_(ids))
+            with connection.execute(chosen) as rows:
+                yield from map(_record, rows)
 
     def spec(self, run_id: str) -> ProblemSpec:
         with self._database.reading() as connection:
@@ -209,6 +207,7 @@ class RunStore:
 
 def _changing_columns(record: RunRecord) -> dict[str, Any]:
     return {
+        "display_name": record.display_name,
         "update_time": record.update_time,
         "revision": record.summary.progress.revision,
         "claim_expiry": 0,
