@@ -239,7 +239,7 @@ def test_asking_for_more_is_one_update_that_a_repeat_does_not_double(api):
 
 @pytest.mark.parametrize("is_stopped", [False, True])
 def test_undo_can_reopen_a_run_that_the_answer_ended(client, is_stopped):
-    run = client.create_run(Problem(TRADE_OFF), Settings(**QUICK | {"max_queries": 1 + is_stopped}))
+    run = client.create_run(Problem(LINE), Settings(**QUICK | {"max_queries": 1 + is_stopped}))
     query = run.next_query()
     query.choose(query.solutions[0])
     run.finish() if is_stopped else run.next_query()

@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-FORMAT_VERSION = "0006"
+FORMAT_VERSION = "0007"
 
 metadata = sa.MetaData()
 

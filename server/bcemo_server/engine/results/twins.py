@@ -1,4 +1,4 @@
-"""Twins: solutions that a person cannot tell apart. A steered search crowds many around its best."""
+"""Twins: solutions that a person cannot tell apart. A search crowds many around its best."""
 
 import numpy as np
 
