@@ -1,5 +1,6 @@
 import re
 
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 
@@ -132,3 +133,38 @@ def test_answer_given_elsewhere_moves_the_page_on(client, visit):
     at_question(page, 2)
     run.delete()
     expect(page.get_by_role("heading", level=1)).to_have_text("This run is not here")
+
+
+def test_answer_that_ended_the_run_is_undone_and_asked_again(client, visit):
+    run = client.create_run(OFFICES, Settings(seed=1, max_queries=1))
+    asked, page = run.next_query().solutions, visit(run.link())
+    page.get_by_role("button", name="Choose").first.click()
+    press(page, "Undo the last answer")
+    at_question(page, 1)
+    assert run.next_query().solutions == asked
+
+
+def test_history_tells_partial_rankings_apart_and_keeps_its_numbers_whole(client, visit):
+    run = client.create_run(OFFICES, Settings(seed=1, query_size=4, bayesian=ENDLESS))
+    options = (query := run.next_query()).solutions
+    for _ in range(10):
+        run.volunteer.compare([(options[0], options[1])])
+    at_question(page := visit(run.link(), phone=True), 1)
+    for key in ("r", "1", "4", "Enter"):
+        page.keyboard.press(key)
+    a, b, c, d = (solution.label for solution in query.solutions)
+    expect(history := panel(page, "Your answers")).to_contain_text(
+        f"{a}, then {d}, over {b} and {c}"
+    )
+    assert history.locator(".number").first.evaluate("n => n.scrollWidth <= n.clientWidth")
+    assert history.locator(".number").first.bounding_box()["height"] < 30
+
+
+def test_next_question_and_the_result_come_into_view_on_a_phone(client, visit):
+    rows = np.random.default_rng(1).random((30, 8)).tolist()
+    run = client.create_run(Problem(table(rows)), Settings(seed=1, max_queries=2))
+    page = visit(run.link(), phone=True)
+    for heading in ("Question 2 of", "Your recommendation"):
+        page.get_by_role("button", name="Choose").first.tap()
+        expect(panel(page, "Now").get_by_text(heading)).to_be_in_viewport()
+        expect(page.locator("[aria-busy=true]")).to_have_count(0)

@@ -3,24 +3,14 @@
 import os
 import signal
 import subprocess
-from urllib.parse import urlsplit
 
-import pytest
 from playwright.sync_api import expect
 
 from bcemo_client import Problem, Settings, connect
-from tests.http_api import Http
 from tests.page.browser import at_question, panel, press
 from tests.support import BIN, QUICK, ROOT, TRADE_OFF, Server, eventually, table
 
 ROWS = Problem(table([[i, (20 - i) ** 2] for i in range(20)]))
-
-
-@pytest.fixture(scope="module")
-def shared(tmp_path_factory):
-    flags = ["--public-url", "https://decide.example"]
-    with Server(tmp_path_factory.mktemp("shared"), *flags, http=True, BCEMO_TOKEN="t") as server:
-        yield server
 
 
 def test_runs_are_started_from_examples_and_files_and_deleted(client, server, visit):
@@ -46,34 +36,6 @@ def test_runs_are_started_from_examples_and_files_and_deleted(client, server, vi
     press(page, "Delete")
     expect(page.get_by_role("link", name="Café")).to_have_count(0)
     assert "Café" not in [run.info.display_name for run in client.list_runs()]
-
-
-def test_shared_link_opens_one_run_until_it_is_withdrawn(shared, visit):
-    with connect(shared.address, token="t") as client:
-        run = client.create_run(ROWS, display_name="Shared")
-    owner = visit(shared.page)
-    owner.get_by_label("Token").fill("wrong ✓")
-    press(owner, "Sign in")
-    expect(owner.get_by_role("heading", level=1)).to_contain_text("does not work")
-    owner.get_by_label("Token").fill("t")
-    press(owner, "Sign in")
-    owner.get_by_role("link", name="Shared").click()
-    press(owner, "Share")
-    press(owner, "Create a link")
-    link = urlsplit(owner.get_by_label("Copy it now").input_value())
-    assert (link.netloc, link.path, link.query) == ("decide.example", "/", "")
-
-    at_question(guest := visit(f"{shared.page}#{link.fragment}"), 1)
-    assert guest.url == f"{shared.page}#run={run.id}"
-    expect(guest.get_by_role("button", name="Share")).to_have_count(0)
-    guest.get_by_role("link", name="bcemo").click()
-    guest.reload()
-    at_question(guest, 1)
-    press(owner, "Withdraw")
-    expect(owner.get_by_role("button", name="Withdraw")).to_have_count(0)
-    guest.keyboard.press("1")
-    expect(guest.get_by_role("heading", level=1)).to_contain_text("does not work")
-    assert Http(shared, "t").call("ListPreferences", runId=run.id) == {}
 
 
 def test_answer_given_while_the_server_is_down_counts_once(tmp_path, visit):
@@ -122,19 +84,23 @@ def test_command_opens_the_page_and_exports_what_is_decided_there(tmp_path, visi
         assert process.wait(30) == 0
 
 
-def test_command_prints_a_link_for_someone_else(shared):
-    with connect(shared.address, token="t") as client:
-        run = client.create_run(ROWS)
-    command = [BIN / "bcemo", "tokens", "link", run.id, "--server", shared.address]
-    link = subprocess.check_output(command, text=True, env=os.environ | {"BCEMO_TOKEN": "t"})
-    page, _, secret = link.strip().partition("&token=")
-    assert page == f"https://decide.example/#run={run.id}"
-    assert Http(shared, secret).call("GetAccess")["role"] == "ROLE_DECISION_MAKER"
-
-
 def test_link_that_a_plain_server_prints_opens_its_runs(tmp_path, visit):
     with Server(tmp_path, http=True, local_token=True) as server:
         with connect(server.address) as client:
             client.create_run(ROWS, display_name="Mine")
-        expect(visit(server.page).get_by_role("link", name="Mine")).to_be_visible()
+        (page := visit(server.page)).get_by_role("link", name="Mine").click()
+        press(page, "Share")
+        expect(page.get_by_role("dialog")).to_contain_text("works only on this computer")
+        expect(page.get_by_role("button", name="Create a link")).to_be_visible()
         expect(visit(server.page.partition("#")[0]).get_by_label("Token")).to_be_visible()
+
+
+def test_page_of_a_private_server_says_when_that_has_ended(tmp_path, visit):
+    with connect(database=f"sqlite:///{tmp_path}/runs.db", page=True) as client:
+        run = client.create_run(ROWS)
+        at_question(page := visit(run.link()), 1)
+        press(page, "Share")
+        expect(page.get_by_role("dialog")).to_contain_text("nobody else can reach")
+    expect(page.get_by_role("main")).to_contain_text(f"bcemo resume {run.id} --web")
+    expect(page.get_by_role("button", name="Choose")).to_have_count(0)
+    expect(page.get_by_text("keeps trying")).to_have_count(0)

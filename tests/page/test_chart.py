@@ -99,14 +99,16 @@ def test_typed_number_is_read_as_the_page_writes_them(client, visit, locale, typ
     assert run.refresh().limits == {"f1": Limit(upper=meant)}
 
 
-def test_population_is_followed_while_workers_evaluate(client, visit):
+def test_population_is_followed_while_workers_evaluate(client, api, visit):
     run = client.create_run(Problem(external()), Settings(max_evaluations=60, seed=1))
     page = visit(run.link())
     expect(panel(page, "Now")).to_contain_text(f"bcemo worker {run.id}")
     run.use(Worker(lambda design: [design["x"], design["x"]]))
     run.next_query()
     at_question(page, 1)
-    expect(page.locator("circle.solution")).to_have_count(len(run.population()))
+    expect(page.locator("circle.solution")).to_have_count(
+        len(api.GetPopulation(run_id=run.id, without_twins=True).solutions)
+    )
 
 
 @pytest.mark.parametrize(

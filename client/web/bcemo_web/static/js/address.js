@@ -1,15 +1,18 @@
 // The URL's fragment holds the run's id and the token, since browsers never send it to a server.
 
-const TOKEN_STORAGE_KEY = "bcemo-token";
+// A tab keeps two tokens, so that opening a link does not sign its owner out.
+const STORAGE_KEYS = { own: "bcemo-token", link: "bcemo-link-token" };
+
+/** @typedef {keyof typeof STORAGE_KEYS} TokenKind */
 
 /** Gives the run's id. The token moves to this tab's storage, so a copied address holds none. */
 export function readAddress() {
   const parameters = new URLSearchParams(location.hash.slice(1));
   const runId = parameters.get("run") ?? "";
   if (parameters.has("token")) {
-    setToken(parameters.get("token") ?? "");
+    setToken("link", parameters.get("token") ?? "");
     history.replaceState(null, "", addressOf(runId));
-  }
+  } else if (!runId && storedToken("own")) setToken("link", "");
   return runId;
 }
 
@@ -22,12 +25,14 @@ export function addressOf(runId, secret) {
   return `#${parameters}`;
 }
 
-export function token() {
-  return sessionStorage.getItem(TOKEN_STORAGE_KEY) ?? "";
-}
+/** The token that calls are made with. */
+export const token = () => storedToken("link") || storedToken("own");
+
+/** @param {TokenKind} kind */
+export const storedToken = (kind) => sessionStorage.getItem(STORAGE_KEYS[kind]) ?? "";
 
 /** Drops characters that would make `fetch` throw in a header. The server then refuses the token.
- * @param {string} secret */
-export function setToken(secret) {
-  sessionStorage.setItem(TOKEN_STORAGE_KEY, secret.replace(/[^ -~]/g, "").trim());
+ * @param {TokenKind} kind @param {string} secret */
+export function setToken(kind, secret) {
+  sessionStorage.setItem(STORAGE_KEYS[kind], secret.replace(/[^ -~]/g, "").trim());
 }

@@ -1,45 +1,77 @@
 // Shows the view that the address names.
 
-import { addressOf, readAddress } from "./address.js";
-import { call } from "./api/calls.js";
-import { redraw } from "./ui/dom.js";
-import { closeDialogs } from "./ui/overlays.js";
+import { addressOf, readAddress, token } from "./address.js";
+import { answerOtherTabs, enter, signOut } from "./api/access.js";
+import { connection } from "./api/connection.js";
+import { button, h, redraw } from "./ui/dom.js";
+import { closeDialogs, toast } from "./ui/overlays.js";
 import { ignoreRepeats } from "./ui/repeats.js";
-import { errorView } from "./views/error.js";
+import { endedView, errorView } from "./views/error.js";
 import { homeView } from "./views/home/home.js";
 import { showConnection } from "./views/offline.js";
 import { runView } from "./views/run/run.js";
 
-const view = /** @type {HTMLElement} */ (document.getElementById("view"));
+const [view, account, banner] = ["view", "account", "offline"].map(
+  (id) => /** @type {HTMLElement} */ (document.getElementById(id)),
+);
 // Aborting it cancels the requests and listeners of the view that is shown.
 let currentView = new AbortController();
+let isTemporary = false; // Whether the server ends for good with the command that started it.
+
+/** Ends the view that is shown, and gives the next one's signal. */
+function leave() {
+  currentView.abort();
+  currentView = new AbortController();
+  closeDialogs();
+  redraw(view);
+  return currentView.signal;
+}
 
 async function navigate() {
-  currentView.abort();
-  closeDialogs();
-  const controller = new AbortController();
-  currentView = controller;
-  const { signal } = controller;
+  const signal = leave();
   const runId = readAddress();
   document.title = "bcemo";
-  redraw(view);
+  redraw(account);
+  view.replaceChildren(h("p", { class: "loading" }, "Loading…"));
 
   const fail = (/** @type {unknown} */ error) => {
     if (signal.aborted) return;
-    controller.abort();
-    closeDialogs();
-    redraw(view, errorView(error, navigate));
+    leave();
+    view.replaceChildren(errorView(error, navigate));
   };
+  const onConnection = () => {
+    if (!isTemporary || !connection.isUnreachable) return;
+    leave();
+    view.replaceChildren(endedView(runId, navigate));
+  };
+  connection.addEventListener("change", onConnection, { signal });
   try {
-    const access = await call("GetAccess", {}, signal);
+    const { access, isOwnLink } = await enter(runId, signal);
+    isTemporary = access.temporary ?? false;
+    redraw(account, accountControls(access));
+    if (isOwnLink) toast("This run is your own, so you stay signed in as its owner.");
     if (!runId && access.runId) location.replace(addressOf(access.runId));
-    else redraw(view, runId ? runView(runId, access, signal, fail) : await homeView(signal));
+    else view.replaceChildren(runId ? runView(runId, access, signal, fail) : homeView(signal));
   } catch (error) {
     fail(error);
   }
 }
 
-showConnection(/** @type {HTMLElement} */ (document.getElementById("offline")));
+/** @param {Api.Reply<"GetAccess">} access */
+function accountControls({ role, temporary }) {
+  const leaveAccount = () => {
+    signOut();
+    navigate();
+  };
+  return [
+    role && h("span", { class: "tag" }, "Guest"),
+    token() !== "" && !temporary && button("Sign out", leaveAccount, { class: "quiet" }),
+  ];
+}
+
+showConnection(banner);
 ignoreRepeats();
+answerOtherTabs(navigate);
+history.scrollRestoration = "manual"; // The browser would try before the view has been drawn.
 addEventListener("hashchange", navigate);
 navigate();

@@ -11,14 +11,7 @@ const FIRST_PAUSE_MS = 100;
 const LONGEST_PAUSE_MS = 2000;
 const OFFLINE_PAUSE_MS = 400; // Once the pause exceeds this, the page says that it is offline.
 const SILENCE_MS = 4000; // As it does when a call that should be quick has had no reply this long.
-const QUICK_METHODS = [
-  "GetAccess",
-  "GetRun",
-  "ListRuns",
-  "ListRunTokens",
-  "DeleteRun",
-  "RevokeRunToken",
-];
+const QUICK_METHODS = /^(GetAccess|GetRun$|List|Delete|Revoke|Submit|Retract|UpdateRun)/;
 const ENVELOPE_BYTES = 5; // Before each message of a stream: a byte of flags, and a 32-bit length.
 
 /** An error from the server, with its Connect code. */
@@ -57,18 +50,23 @@ export function sleep(ms, signal) {
  */
 export async function call(method, request, signal) {
   signal.throwIfAborted();
-  const reply = retrying(signal, async () => {
+  const attempt = async () => {
     const withTimeout = AbortSignal.any([signal, AbortSignal.timeout(CALL_TIMEOUT_MS)]);
     return (await post(method, JSON.stringify(request), "json", withTimeout)).json();
-  });
-  if (!QUICK_METHODS.includes(method)) return connection.follow(method, signal, reply);
-  const silence = setTimeout(() => connection.setOffline(true), SILENCE_MS);
-  return connection.follow(method, signal, reply).finally(() => clearTimeout(silence));
+  };
+  const onSilence = () => QUICK_METHODS.test(method) && connection.noteTrouble(onSilence, false);
+  const silence = setTimeout(onSilence, SILENCE_MS);
+  try {
+    return await connection.follow(method, signal, retrying(signal, attempt));
+  } finally {
+    clearTimeout(silence);
+    connection.clearTrouble(onSilence);
+  }
 }
 
 /**
  * Every page of a list.
- * @template {"ExportRanking" | "ListPreferences"} M
+ * @template {"ExportRanking" | "ListPreferences" | "ListRunTokens"} M
  * @param {M} method
  * @param {Api.Request<M>} request
  * @param {AbortSignal} signal
@@ -91,11 +89,11 @@ export function watch(runId, onRun, signal) {
   const request = new TextEncoder().encode(JSON.stringify({ runId }));
   const head = new DataView(new ArrayBuffer(ENVELOPE_BYTES));
   head.setUint32(1, request.length);
-  return retrying(signal, async () => {
+  return retrying(signal, async (onReply) => {
     const reply = await post("WatchRun", new Blob([head, request]), "connect+json", signal);
     for await (const message of envelopes(reply)) {
       if (message.error) throw new Refusal(message.error);
-      connection.setOffline(false);
+      onReply();
       if (message.run) onRun(message.run);
     }
     throw new Refusal({ code: "unavailable" });
@@ -105,26 +103,30 @@ export function watch(runId, onRun, signal) {
 /**
  * @template Result
  * @param {AbortSignal} signal
- * @param {() => Promise<Result>} attempt
+ * @param {(onReply: () => void) => Promise<Result>} attempt A stream calls `onReply` while it works.
  */
 async function retrying(signal, attempt) {
-  for (let pause = FIRST_PAUSE_MS; ; pause = Math.min(2 * pause, LONGEST_PAUSE_MS)) {
-    const started = performance.now();
-    try {
-      const result = await attempt();
-      connection.setOffline(false);
-      return result;
-    } catch (error) {
-      signal.throwIfAborted();
-      if (error instanceof Refusal && !TRANSIENT_CODES.includes(error.code)) {
-        connection.setOffline(false);
-        throw error;
+  let pause = FIRST_PAUSE_MS;
+  const onReply = () => {
+    pause = FIRST_PAUSE_MS;
+    connection.clearTrouble(attempt);
+  };
+  try {
+    for (; ; pause = Math.min(2 * pause, LONGEST_PAUSE_MS)) {
+      const started = performance.now();
+      try {
+        return await attempt(onReply);
+      } catch (error) {
+        signal.throwIfAborted();
+        if (error instanceof Refusal && !TRANSIENT_CODES.includes(error.code)) throw error;
+        // A late failure is a long search timing out or a proxy cutting a stream, not an outage.
+        if (performance.now() - started > CALL_TIMEOUT_MS / 2) pause = FIRST_PAUSE_MS;
+        if (pause > OFFLINE_PAUSE_MS) connection.noteTrouble(attempt, error instanceof TypeError);
       }
+      await sleep(pause * (0.5 + Math.random() / 2), signal);
     }
-    // A late failure is a long search timing out or a proxy cutting a stream, not an outage.
-    if (performance.now() - started > CALL_TIMEOUT_MS / 2) pause = FIRST_PAUSE_MS;
-    if (pause > OFFLINE_PAUSE_MS) connection.setOffline(true);
-    await sleep(pause * (0.5 + Math.random() / 2), signal);
+  } finally {
+    connection.clearTrouble(attempt);
   }
 }
 

@@ -12,18 +12,32 @@ const CHANGE_NAMES = {
   RevokeRunToken: "withdrawing the link",
 };
 
-/** Dispatches "change" whenever a field changes, and "abandon", with the change's name as `detail`,
+/** Dispatches "change" whenever its state changes, and "abandon", with the change's name as `detail`,
  * when one is given up before the server has replied. */
 class Connection extends EventTarget {
-  isOffline = false;
+  /** @type {Map<object, boolean>} The calls that are in trouble, and whether nothing replies to each. */
+  #failing = new Map();
   /** @type {string[]} The names of the changes that are on their way. */
   unconfirmed = [];
 
-  /** @param {boolean} isOffline */
-  setOffline(isOffline) {
-    if (this.isOffline === isOffline) return;
-    this.isOffline = isOffline;
+  get isOffline() {
+    return this.#failing.size > 0;
+  }
+
+  /** Whether the server is gone, and not just slow or busy. */
+  get isUnreachable() {
+    return [...this.#failing.values()].includes(true);
+  }
+
+  /** @param {object} call @param {boolean} isUnreachable */
+  noteTrouble(call, isUnreachable) {
+    this.#failing.set(call, isUnreachable);
     this.dispatchEvent(new Event("change"));
+  }
+
+  /** @param {object} call */
+  clearTrouble(call) {
+    if (this.#failing.delete(call)) this.dispatchEvent(new Event("change"));
   }
 
   /** Follows a call, if it changes anything.
@@ -36,7 +50,9 @@ class Connection extends EventTarget {
     try {
       return await reply;
     } catch (error) {
-      if (signal.aborted) this.dispatchEvent(new CustomEvent("abandon", { detail: name }));
+      // A token that has stopped working ends the view, and with it any other word of the change.
+      const isLost = signal.aborted || Object(error).code === "unauthenticated";
+      if (isLost) this.dispatchEvent(new CustomEvent("abandon", { detail: name }));
       throw error;
     } finally {
       this.unconfirmed.splice(this.unconfirmed.indexOf(name), 1);

@@ -30,6 +30,7 @@ export function readRun(run = {}) {
     state: STATES[run.state ?? "RUN_STATE_UNSPECIFIED"],
     phase: run.phase,
     wording: run.wording ?? {},
+    wasStopped: run.finishReason === "FINISH_REASON_STOPPED_ASKING" && !run.noLongerSettled,
     searchStatus: run.searchStatus,
     learningStatus: run.learningStatus,
     learningProgress: optional(run.learningProgress),
@@ -62,7 +63,7 @@ export function readRun(run = {}) {
     unmetConstraints: run.unmetConstraints ?? [],
     unmetLimits: run.unmetLimits ?? [],
     skippedRows: run.skippedRows ?? [],
-    updateTime: new Date(run.updateTime ?? 0),
+    createTime: new Date(run.createTime ?? 0),
   };
 }
 

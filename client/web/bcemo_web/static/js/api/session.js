@@ -10,6 +10,7 @@ import { hasLimit, readPreference, readRecommendation, readRun, readSolution } f
  * @property {Run} run
  * @property {Query | null} query
  * @property {Solution[]} population The best solutions, in the order of the ranking.
+ * @property {number} twinCount Those left out of `population` for being almost a better one.
  * @property {boolean} hasMore Whether the ranking goes on beyond `population`.
  * @property {Recommendation | null} recommendation
  * @property {number[][]} ranges The best and the worst of each objective, if any is feasible.
@@ -60,7 +61,7 @@ export class Session {
 
   /** @param {Preference} preference @param {AbortSignal} [signal] */
   retract({ id }, signal) {
-    return this.change("RetractPreference", { preferenceId: id }, signal);
+    return this.change("RetractPreference", { preferenceId: id, askAgain: true }, signal);
   }
 
   /** @param {AbortSignal} [signal] */
@@ -216,7 +217,7 @@ export class Session {
     const { runId, signal } = this;
     const [found, page, asked] = await Promise.all([
       call("GetRecommendation", { runId }, signal),
-      call("GetPopulation", { runId, pageSize: MOST_SHOWN }, signal),
+      call("GetPopulation", { runId, pageSize: MOST_SHOWN, withoutTwins: true }, signal),
       this.#run.state === "asking" ? call("GetQuery", { runId }, signal) : null,
       this.#readPreferences(),
     ]);
@@ -238,6 +239,7 @@ export class Session {
         ? { id: query.id ?? "", solutions: (query.solutions ?? []).map(readSolution) }
         : null,
       population: (page.solutions ?? []).map(readSolution),
+      twinCount: page.twinCount ?? 0,
       hasMore: Boolean(page.nextPageToken),
       recommendation,
       ranges: recommendation?.ranges ?? [],

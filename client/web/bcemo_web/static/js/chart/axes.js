@@ -28,14 +28,19 @@ export function drawAxis(axis, layout, width) {
   const ticks = axis.ticks().map((value, i) => {
     const [x, y] = axis.at(value);
     const text = labels[i];
+    const half = (text.length * CHARACTER_WIDTH) / 2; // A label is moved in rather than cut off.
     return axis.isVertical
       ? [
           line([x - 4, y], [x, y], "axis"),
-          svg("text", { x: x - 11, y: y + 4, "text-anchor": "end" }, text),
+          svg("text", { x: Math.max(x - 11, 2 * half), y: y + 4, "text-anchor": "end" }, text),
         ]
       : [
           line([x, y], [x, y + 4], "axis"),
-          svg("text", { x, y: y + 21, "text-anchor": "middle" }, text),
+          svg(
+            "text",
+            { x: Math.min(Math.max(x, half), width - half), y: y + 21, "text-anchor": "middle" },
+            text,
+          ),
         ];
   });
   return svg(

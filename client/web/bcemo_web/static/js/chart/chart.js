@@ -65,7 +65,7 @@ export function chart(canvas, signal, actions) {
     drawnWidth = width;
     const [state, picked] = latest;
     const { population, query, recommendation, run } = state;
-    const layout = layOut(state, width);
+    const layout = layOut(state, width, shownLayout);
     shownLayout = layout;
     const pathOf = (/** @type {Solution} */ solution) => layout.path(solution.objectives);
     const paths = population.map(pathOf);

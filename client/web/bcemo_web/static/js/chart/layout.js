@@ -1,7 +1,8 @@
 // Where the axes go: a scatter plot for two objectives, and parallel coordinates otherwise.
 // Lengths are in pixels.
 
-import { titleOf } from "../ui/format.js";
+import { hasLimit } from "../api/messages.js";
+import { tickLabels, titleOf } from "../ui/format.js";
 
 /** @import { Objective } from "../api/messages.js" */
 /** @import { State } from "../api/session.js" */
@@ -11,7 +12,10 @@ const PADDING = 0.07; // The share of its range added to each end of an axis, fo
 const LEAST_GAP = 90; // Between vertical axes. With less room, the axes are drawn horizontally.
 const LONGEST_TITLE = 22; // Characters; more are cut.
 export const CHARACTER_WIDTH = 7.5; // An estimate, which saves measuring the text.
-const TICK_SPACING = { vertical: 44, horizontal: 62 }; // The least that keeps labels apart.
+const TICK_SPACING = 40; // The least between the labels of a vertical axis.
+const TICK_GAP = 2; // Characters between those of a horizontal one.
+const MOST_TICKS = 10;
+const ROOM_TO_LOOSEN = 0.4; // The share of its range that an axis goes on beyond a limit.
 const EDGE = 18; // Between the end of an axis and the edge of the chart.
 // The margins hold the ticks' labels and the titles.
 const SCATTER = { minHeight: 300, maxHeight: 400, aspect: 0.7, left: 64, top: 44, bottom: 58 };
@@ -58,13 +62,24 @@ export class Axis {
     return Math.min(this.high, Math.max(this.low, value));
   }
 
-  /** Round values, as many as there is room for. */
+  /** Round values, as many as there is room for, and never fewer than two. */
   ticks() {
     const length = Math.hypot(this.end[0] - this.start[0], this.end[1] - this.start[1]);
-    const spacing = this.isVertical ? TICK_SPACING.vertical : TICK_SPACING.horizontal;
-    const least = ((this.high - this.low) * spacing) / length;
-    const power = 10 ** Math.floor(Math.log10(least));
-    const step = power * ([1, 2, 5].find((factor) => factor * power >= least) ?? 10);
+    const span = this.high - this.low;
+    const power = 10 ** Math.floor(Math.log10(span / MOST_TICKS));
+    const choices = [1, 2, 5, 10, 20, 50].map((factor) => this.#multiplesOf(factor * power));
+    const fits = (/** @type {number[]} */ ticks) => {
+      const letters = Math.max(...tickLabels(ticks).map((label) => label.length));
+      const room = this.isVertical ? TICK_SPACING : (letters + TICK_GAP) * CHARACTER_WIDTH;
+      return ticks.length <= MOST_TICKS && ((ticks[1] - ticks[0]) / span) * length >= room;
+    };
+    const usable = choices.filter((ticks) => ticks.length > 1);
+    const sparsest = usable.at(-1) ?? [];
+    return usable.find(fits) ?? sparsest.filter((_, i) => i % (sparsest.length - 1) === 0);
+  }
+
+  /** @param {number} step */
+  #multiplesOf(step) {
     const first = Math.ceil(this.low / step);
     const count = Math.floor(this.high / step) - first + 1;
     return Array.from({ length: count }, (_, i) => Number(((first + i) * step).toPrecision(14)));
@@ -73,10 +88,18 @@ export class Axis {
 
 /** @typedef {{axes: Axis[], height: number, isScatter: boolean, path(values: number[]): Point[]}} Layout */
 
-/** @param {State} state @param {number} width @returns {Layout} */
-export function layOut(state, width) {
+/** @param {State} state @param {number} width @param {Layout} [earlier] @returns {Layout} */
+export function layOut(state, width, earlier) {
   const { objectives } = state.run;
-  const extents = objectives.map(({ index }) => extent(state, index));
+  // Under a limit the solutions crowd together. The axes keep their range, so that it can be loosened.
+  const kept = objectives.some(hasLimit) ? earlier?.axes : undefined;
+  const extents = objectives.map(({ index }) => {
+    const ends = [
+      ...withRoomToLoosen(extent(state, index), state, index),
+      ...(kept?.[index].ends ?? []),
+    ];
+    return [Math.min(...ends), Math.max(...ends)];
+  });
   if (objectives.length === 2) {
     const height = Math.min(SCATTER.maxHeight, Math.max(SCATTER.minHeight, width * SCATTER.aspect));
     /** @type {Point} */
@@ -126,6 +149,15 @@ function extent({ population, query, ranges }, index) {
   const span = Math.max(high - low, LEAST_RELATIVE_SPAN * Math.abs(high)) || 1;
   const margin = PADDING * (low === high ? Math.abs(high) || 1 : span);
   return [low - margin, high + margin];
+}
+
+/** @param {number[]} ends @param {State} state @param {number} index */
+function withRoomToLoosen([low, high], { run, hasMore }, index) {
+  if (run.isTable && !hasMore) return [low, high]; // Every row is drawn, even if it is ruled out.
+  const { lower = NaN, upper = NaN } = run.objectives[index].limit;
+  const span = high - low;
+  const beyond = [lower - ROOM_TO_LOOSEN * span, upper + ROOM_TO_LOOSEN * span];
+  return [low, high, ...beyond.filter((value) => value > low - span && value < high + span)];
 }
 
 /** How far `point` is from a path. @param {Point} point @param {Point[]} path */

@@ -1,6 +1,6 @@
 // The error or sign-in form that replaces a view which has failed.
 
-import { setToken, token } from "../address.js";
+import { setToken, storedToken, token } from "../address.js";
 import { Refusal } from "../api/calls.js";
 import { button, h } from "../ui/dom.js";
 import { sentence } from "../ui/format.js";
@@ -21,12 +21,32 @@ export function errorView(error, retry) {
   );
 }
 
+/** For a server that has ended with its command. @param {string} runId @param {() => void} retry */
+export function endedView(runId, retry) {
+  const command = /^\w+$/.test(runId) ? `bcemo resume ${runId} --web` : "bcemo web";
+  return h(
+    "section",
+    { class: "card alone" },
+    h("h1", {}, "The command behind this page has ended"),
+    h("p", {}, "Your answers are saved. To go on, run this, which opens a new tab:"),
+    h("p", {}, h("code", { class: "command" }, command)),
+    h(
+      "p",
+      { class: "soft" },
+      "If it is still running, ",
+      button("try again", retry, { class: "link" }),
+      ".",
+    ),
+  );
+}
+
 /** @param {() => void} retry */
 function signIn(retry) {
   const input = h("input", { type: "password", required: true, autocomplete: "off" });
+  const hasBoth = storedToken("link") !== "" && storedToken("own") !== "";
   const onsubmit = (/** @type {Event} */ event) => {
     event.preventDefault();
-    setToken(input.value);
+    setToken("link", input.value);
     retry();
   };
   return h(
@@ -41,6 +61,11 @@ function signIn(retry) {
         : "Open the whole link that you were sent, or that the bcemo command printed. Or enter your token.",
     ),
     h("label", { class: "field" }, "Token", input),
-    h("button", { class: "primary" }, "Sign in"),
+    h(
+      "div",
+      { class: "actions" },
+      h("button", { class: "primary" }, "Sign in"),
+      hasBoth && h("a", { class: "button", href: "#" }, "Go to your runs"),
+    ),
   );
 }

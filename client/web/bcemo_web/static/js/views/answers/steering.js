@@ -12,8 +12,7 @@ import {
   withUnit,
 } from "../../ui/format.js";
 import { numberField } from "../../ui/number-field.js";
-import { dialog, formDialog, toast, toastError } from "../../ui/overlays.js";
-import { caption, comparison } from "../results/comparison.js";
+import { formDialog, toast, toastError } from "../../ui/overlays.js";
 
 /** @import { Limit, Objective, Solution } from "../../api/messages.js" */
 /** @import { Session, State } from "../../api/session.js" */
@@ -92,35 +91,4 @@ export function aspirationDialog({ run, population, ranges }, session) {
     if (objectives.length < fields.length) throw new Error("give a value for each objective");
     toast(await session.answer({ aspiration: { objectives } }, undefined, signal));
   });
-}
-
-/** @param {Solution} picked @param {State} state @param {Session} session */
-export function compareDialog(picked, { run, population, ranges }, session) {
-  const pair = [population[0], picked];
-  dialog(
-    "Which do you prefer?",
-    (close, signal) => {
-      const say = (/** @type {Solution[][]} */ tiers) => () =>
-        volunteer(tiers, session, signal).then(close);
-      const options = pair.map((solution, i) => {
-        const role = i ? "The one you picked" : "★ Recommended";
-        return {
-          solution,
-          heading: [
-            solution.name !== "" && h("span", { class: "role" }, role),
-            caption(solution, role),
-          ],
-          action: button("I prefer this", say([[solution], [pair[1 - i]]]), {
-            class: "primary",
-            "aria-label": `I prefer ${solution.name || role}`,
-          }),
-        };
-      });
-      return [
-        comparison(options, run, ranges),
-        h("div", { class: "actions" }, button("About equal", say([pair]))),
-      ];
-    },
-    "wide",
-  );
 }

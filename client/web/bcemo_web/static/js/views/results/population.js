@@ -2,9 +2,10 @@
 
 import { chart } from "../../chart/chart.js";
 import { button, h, redraw } from "../../ui/dom.js";
-import { exact, formatWithin, limitText, points, solutionText, titleOf } from "../../ui/format.js";
+import { count, formatWithin, limitText, points, solutionText, titleOf } from "../../ui/format.js";
 import { toastError } from "../../ui/overlays.js";
-import { aspirationDialog, compareDialog, limitDialog, setLimit } from "../answers/steering.js";
+import { compareDialog } from "../answers/comparing.js";
+import { aspirationDialog, limitDialog, setLimit } from "../answers/steering.js";
 
 /** @import { Solution } from "../../api/messages.js" */
 /** @import { Session, State } from "../../api/session.js" */
@@ -43,7 +44,7 @@ export function populationPanel(panel, session) {
         "data-repeats": true,
       });
     const title = [
-      `No. ${exact(place + 1)}`,
+      `No. ${count(place + 1)}`,
       picked.name,
       picked.score !== undefined && `score ${points(picked.score)}`,
       !picked.feasible && "ruled out",
@@ -86,14 +87,14 @@ export function populationPanel(panel, session) {
   }
 
   function draw() {
-    const { population, run, hasMore } = state;
+    const { population, run, hasMore, twinCount } = state;
     panel.hidden = !population.length;
     if (panel.hidden) return;
     const place = Math.max(
       0,
       population.findIndex(({ id }) => id === pickedId),
     );
-    const which = hasMore ? `one of the best ${exact(population.length)}` : "one of the";
+    const which = hasMore ? `one of the best ${count(population.length)}` : "one of the";
     redraw(
       head,
       h("h2", {}, run.objectives.length > 1 ? "The trade-offs" : "All solutions"),
@@ -101,7 +102,11 @@ export function populationPanel(panel, session) {
         "p",
         { class: "soft" },
         `Each ${run.objectives.length > 2 ? "line" : "dot"} is ${which} ${run.isTable ? "rows" : "solutions"}. `,
-        "Pick one to look at it, or drag a handle to set a limit.",
+        twinCount > 0 &&
+          `Another ${count(twinCount)} are left out, being almost the same as a better one. `,
+        "Pick one to look at it, or ",
+        h("span", { class: "by-touch" }, "hold and "),
+        "drag a handle to set a limit.",
       ),
     );
     drawChart(state, population[place]);

@@ -2,6 +2,7 @@
 
 import { button, h, redraw } from "../../ui/dom.js";
 import { counted, localised, percent, points, solutionText } from "../../ui/format.js";
+import { latestAnswer, takeBack } from "../answers/history.js";
 import { volunteer } from "../answers/steering.js";
 import { caption, comparison } from "./comparison.js";
 import { searchStatus } from "./search-status.js";
@@ -11,7 +12,8 @@ import { searchStatus } from "./search-status.js";
 
 /** @param {HTMLElement} panel @param {Session} session @param {boolean} isOwner */
 export function recommendationPanel(panel, session, isOwner) {
-  return (/** @type {State} */ { run, recommendation, ranges }) => {
+  return (/** @type {State} */ state) => {
+    const { run, recommendation, ranges } = state;
     if (!recommendation) return redraw(panel);
     const { solutions, chances } = recommendation;
     const isFinal = run.state === "finished";
@@ -53,8 +55,20 @@ export function recommendationPanel(panel, session, isOwner) {
       searchStatus(run, session, isOwner),
       comparison(options, run, ranges),
       recommendation.shortlist.length > 0 && shortlist(recommendation, run),
+      isFinal && undoLast(state, session),
     );
   };
+}
+
+/** For the answer that ended the questions. @param {State} state @param {Session} session */
+function undoLast(state, session) {
+  const latest = latestAnswer(state);
+  if (!latest?.wasAsked || state.run.wasStopped) return null;
+  const undo = button("Undo the last answer", () => takeBack(latest, session), {
+    class: "quiet",
+    "data-key": `undo ${latest.id}`,
+  });
+  return h("div", { class: "actions end" }, undo);
 }
 
 /** @param {Recommendation} recommendation @param {Run} run */

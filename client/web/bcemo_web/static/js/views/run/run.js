@@ -10,8 +10,9 @@ import { findingsPanel } from "../results/findings.js";
 import { populationPanel } from "../results/population.js";
 import { recommendationPanel } from "../results/recommendation.js";
 import { downloadRanking } from "./download.js";
+import { renameDialog } from "./managing.js";
 import { progressPanel } from "./progress.js";
-import { canShare, shareDialog } from "./sharing.js";
+import { shareDialog } from "./sharing.js";
 import { waitingPanel } from "./waiting.js";
 
 /** @import { Run } from "../../api/messages.js" */
@@ -29,6 +30,7 @@ export function runView(runId, access, signal, onEnd) {
   const card = (/** @type {string} */ name, /** @type {string} */ label) =>
     h("section", { class: `card ${name}`, "aria-label": label });
   const heading = h("div", { class: "heading" });
+  redraw(heading, h("p", { class: "loading" }, "Loading…"));
   // The main panel, which shows the question, the progress of the search, or the result.
   const stage = card("stage", "Now");
   stage.tabIndex = -1;
@@ -45,8 +47,8 @@ export function runView(runId, access, signal, onEnd) {
     h("div", { class: "column" }, progress, findings, history),
   );
 
-  let staged = ""; // The question or result that was last shown.
-  let hasActed = false; // Whether the person's latest press was in the main panel, or its dialog.
+  let staged = ""; // What the main panel last showed.
+  let hasActed = false; // Whether the person's latest press was in the main panel.
   /** @param {Event} event */
   const notePress = ({ target }) => {
     if (target instanceof Node && view.contains(target)) hasActed = stage.contains(target);
@@ -72,7 +74,8 @@ export function runView(runId, access, signal, onEnd) {
       redraw(progress, progressPanel(state, session, isOwner));
       redraw(findings, findingsPanel(state, session));
       showHistory(state);
-      const now = query?.id ?? (isResult ? "result" : staged);
+      const now =
+        query?.id ?? (isResult ? `result ${state.recommendation?.solutions[0].id}` : run.state);
       if (now !== staged && hasActed) reveal(stage);
       staged = now;
     },
@@ -89,7 +92,12 @@ export function runView(runId, access, signal, onEnd) {
       "div",
       {},
       isOwner && h("a", { class: "back", href: "#", "data-key": "back" }, "‹ All runs"),
-      h("h1", {}, run.name),
+      h(
+        "div",
+        { class: "title" },
+        h("h1", {}, run.name),
+        isOwner && button("Rename", () => renameDialog(run), { class: "link" }),
+      ),
       run.skippedRows.length > 0 && h("p", { class: "soft" }, skipped(run.skippedRows)),
     );
 
@@ -98,7 +106,7 @@ export function runView(runId, access, signal, onEnd) {
     h(
       "div",
       { class: "actions" },
-      canShare(access) && button("Share", () => shareDialog(run, access)),
+      isOwner && button("Share", () => shareDialog(run, access)),
       button("Download CSV", () => downloadRanking(run, signal).catch(toastError)),
     );
 
