@@ -62,7 +62,7 @@ def test_shared_link_opens_one_run_until_it_is_withdrawn(shared, run, visit):
     expect(owner.get_by_role("button", name="Withdraw")).to_have_count(0)
     guest.keyboard.press("1")
     expect(guest.get_by_role("heading", level=1)).to_contain_text("does not work")
-    expect(guest.locator(".toast")).to_contain_text("did not confirm your answer")
+    expect(guest.locator(".lasting")).to_contain_text("did not confirm your answer")
     assert Http(shared, "t").call("ListPreferences", runId=run.id) == {}
 
 

@@ -28,11 +28,11 @@ export function drawAxis(axis, layout, width) {
   const ticks = axis.ticks().map((value, i) => {
     const [x, y] = axis.at(value);
     const text = labels[i];
-    const half = (text.length * CHARACTER_WIDTH) / 2; // A label is moved in rather than cut off.
+    const half = ((text.length + 1) * CHARACTER_WIDTH) / 2; // A label is moved in rather than cut off.
     return axis.isVertical
       ? [
           line([x - 4, y], [x, y], "axis"),
-          svg("text", { x: Math.max(x - 11, 2 * half), y: y + 4, "text-anchor": "end" }, text),
+          svg("text", { x: Math.max(x - 11, 2 * half - 4), y: y + 4, "text-anchor": "end" }, text),
         ]
       : [
           line([x, y], [x, y + 4], "axis"),
