@@ -6,7 +6,13 @@ from collections.abc import Iterable, Iterator
 
 from google.protobuf import descriptor_pb2 as pb
 
-_SERVICES = "run_service", "evaluation_service", "landscape_service", "access_service"
+_SERVICES = (
+    "run_service",
+    "table_service",
+    "evaluation_service",
+    "landscape_service",
+    "access_service",
+)
 _TYPES = "run", "preference", "recommendation", "problem", "table_file", "landscape", "settings"
 _INTRODUCTION = """\
 <!-- `make stubs` writes this page from the comments in proto/bcemo/v1. -->

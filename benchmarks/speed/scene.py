@@ -9,7 +9,7 @@ import random
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from bcemo_client import Landscape, Limit, Problem, Run, Settings, load_problem, load_table
@@ -109,6 +109,23 @@ class Scene:
         table = {"objectives": [{"name": "f", "direction": "min"}], "rows": rows}
         best = (run := self._client.create_run(Problem({"table": table}))).best()
         return Case({"run_id": run.id, "picture_id": best.picture_id}, partial(run.picture, best))
+
+    def ListRows(self) -> Case:
+        run = self._table_run
+        return Case({"run_id": run.id, "page_size": 10_000}, run.rows, ["rows", "list", run.id])
+
+    def UpdateRows(self) -> Case:
+        run, value = self._table_run, next(self._bounds)
+        correction = {"id": "row-1", "objectives": {"f0": value}}
+        return Case(
+            {"run_id": run.id, "correct": [correction]},
+            partial(run.update_rows, correct={"row-1": {"f0": value}}),
+            ["rows", "correct", run.id, "row-1", f"f0={value}"],
+        )
+
+    @cached_property
+    def _table_run(self) -> Run:
+        return self._client.create_run(sized.table(1000 * self._scale))
 
     def GetRun(self) -> Case:
         return self._of_run(self._run.refresh)

@@ -21,6 +21,7 @@ from .models.objectives import Limit, Objective
 from .models.pictures import Picture
 from .models.query import PreferenceId, Query, Turn
 from .models.recommendation import ExchangeRate, OptionScore, Recommendation, RunnerUp, Shortlisted
+from .models.rows import Row, RowChange, RowsUpdate
 from .models.settings import Bayesian, Settings, SvmRank
 from .models.tokens import RunToken
 from .models.variables import Array, Definition, Variable
@@ -58,6 +59,9 @@ __all__ = [
     "Problem",
     "Query",
     "Recommendation",
+    "Row",
+    "RowChange",
+    "RowsUpdate",
     "Run",
     "RunInfo",
     "RunToken",

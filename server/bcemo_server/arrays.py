@@ -57,3 +57,8 @@ def row_keys(rows: Floats) -> list[bytes]:
     """A hashable key for each row; equal keys mean bit-identical rows."""
     row_type = np.dtype((np.void, rows.shape[1] * rows.itemsize))
     return cast(list[bytes], np.ascontiguousarray(rows).view(row_type).ravel().tolist())
+
+
+def are_alike(first: Floats, second: Floats) -> Mask:
+    """Element by element, whether they are equal or both NaN."""
+    return np.asarray((first == second) | (np.isnan(first) & np.isnan(second)))

@@ -1,7 +1,10 @@
 """A small, invented table with every kind of criterion."""
 
+from pathlib import Path
+
 import numpy as np
 
+RINGS = Path(__file__).parent / "rings.toml"
 CUTS = ["Fair", "Good", "Very Good", "Ideal"]
 OBJECTIVES = [
     {"name": "price", "unit": "$", "direction": "DIRECTION_MINIMIZE"},

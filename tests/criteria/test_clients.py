@@ -3,7 +3,6 @@
 import csv
 import json
 import re
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -19,9 +18,7 @@ from bcemo_client import (
 )
 from bcemo_client.cli.prompt.limits import is_limit, with_limit
 from tests.cli.commands import bcemo
-from tests.criteria.diamonds import CUTS, diamonds, priced_diamonds, worth_with
-
-RINGS = Path(__file__).parent / "rings.toml"
+from tests.criteria.diamonds import CUTS, RINGS, diamonds, priced_diamonds, worth_with
 
 
 @pytest.fixture

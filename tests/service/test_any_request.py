@@ -11,6 +11,7 @@ from google.protobuf.message_factory import GetMessageClass
 
 from bcemo_server.service.messages import paging
 from bcemo_server.service.methods import METHODS
+from tests.criteria.diamonds import diamonds
 from tests.external import SHORT, RawRun, external
 from tests.support import CRASHWORTHINESS, KINDS, Api, RefusedError, Server, table
 
@@ -44,7 +45,8 @@ def mutate(message, rng):
         message.ClearField(field.name)
     elif field.message_type and field.message_type.GetOptions().map_entry:
         text, kind = rng.choice(TEXTS), field.message_type.fields_by_name["value"].type
-        value[rng.choice(TEXTS)] = text.encode() if kind == Field.TYPE_BYTES else text
+        others = {Field.TYPE_BYTES: text.encode(), Field.TYPE_DOUBLE: rng.choice(REALS)}
+        value[rng.choice([*TEXTS, *value])] = others.get(kind, text)
     elif field.message_type and field.is_repeated:
         mutate(rng.choice(value) if value and rng.random() < 0.8 else value.add(), rng)
     elif field.message_type:
@@ -69,6 +71,18 @@ def sound_answers(query):
     ]
 
 
+def sound_rows_request(api, name, rng):
+    run_id = api.create(diamonds())
+    answer = sound_answers(api.GetQuery(run_id=run_id).query)[0]
+    api.SubmitPreference(run_id=run_id, answer=answer)
+    edits = {
+        "add": [{"id": "x", "objectives": [1, 2, 3]}],
+        "correct": [{"id": "row-1", "objectives": {"price": 5}}],
+        "remove_ids": ["row-2"],
+    }
+    return {"run_id": run_id} | ({} if name == "ListRows" else rng.choice([edits, diamonds()]))
+
+
 def sound_request(api, name, rng):
     """A request that would succeed, on a new run that has had an answer."""
     if "Landscape" in name:
@@ -88,6 +102,8 @@ def sound_request(api, name, rng):
         rows = [{"objectives": [1], "picture": {"data_url": "data:,<svg/>"}}]
         run_id = api.create({"table": table([[1]])["table"] | {"rows": rows}})
         return {"run_id": run_id, "picture_id": api.population(run_id)[0].picture_id}
+    if name.endswith("Rows"):
+        return sound_rows_request(api, name, rng)
     problem = rng.choice([*KINDS.values(), external()])
     if name in ("CreateRun", "ListRuns"):
         return {"problem": problem, "settings": SHORT} if name == "CreateRun" else {}

@@ -9,6 +9,7 @@ from bcemo.v1.landscape_service_pb2 import AnalyzeLandscapeRequest, EvaluateLand
 from bcemo_client.aio import sharing
 from bcemo_client.aio.handle import Handle, new_request_id
 from bcemo_client.aio.run import AsyncRun
+from bcemo_client.aio.tables import SECONDS_PER_ROW
 from bcemo_client.connection.channels import AsyncChannel
 from bcemo_client.connection.connection import Connection
 from bcemo_client.connection.destination import choose_destination
@@ -19,8 +20,7 @@ from bcemo_client.problems.problem import Problem
 from bcemo_formats.documents import read_document
 from bcemo_formats.starting_solutions import Start, read_starts
 
-# Added to the timeout, since the server sorts a table or analyses a landscape in one long step.
-_SECONDS_PER_ROW = 2e-4
+# Added to the timeout, since the server analyses a landscape in one long step.
 _LANDSCAPE_SECONDS = 180
 
 
@@ -64,7 +64,7 @@ class AsyncClient:
             ],
             answers_from_run_id=answers_from or problem.request.answers_from_run_id,
         )
-        seconds = _SECONDS_PER_ROW * len(request.problem.table.rows)
+        seconds = SECONDS_PER_ROW * len(request.problem.table.rows)
         response = await self._connection.call(self._runs.CreateRun, request, work_seconds=seconds)
         return AsyncRun(Handle(self._connection, response.run))
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import timedelta
 
 from bcemo.v1 import run_service_pb2 as pb
-from bcemo_client.aio import evaluations, lists, searching, sharing, streams
+from bcemo_client.aio import evaluations, lists, searching, sharing, streams, tables
 from bcemo_client.aio.handle import Handle, OnProgress, Pending, new_request_id
 from bcemo_client.aio.worker_loop import WorkerLoop
 from bcemo_client.errors import NoSolutionError, NotFoundError, StateError
@@ -16,8 +16,11 @@ from bcemo_client.models.objectives import Limit, Value
 from bcemo_client.models.pictures import Picture
 from bcemo_client.models.query import Opinions, Query, Turn, option_messages
 from bcemo_client.models.recommendation import OptionScore, Recommendation
+from bcemo_client.models.rows import Row, RowsUpdate
 from bcemo_client.models.tokens import Role, RunToken
 from bcemo_client.models.views import RunInfo, Solution
+from bcemo_client.problems.problem import Problem
+from bcemo_client.problems.rows import RowData, RowName, replace_request, update_request
 from bcemo_client.workers.worker import Worker
 from bcemo_formats.documents import read_document
 
@@ -189,6 +192,30 @@ class AsyncRun:
         request = pb.UpdateRunRequest(run_id=self.id, request_id=new_request_id())
         await self._handle.change(self._methods.UpdateRun, read_document(changes, request))
         return self.info
+
+    async def rows(self, search: str = "") -> list[Row]:
+        """A table's rows by number, or those with `search` in their label, or as id or number."""
+        return await tables.rows(self._handle, search)
+
+    async def update_rows(
+        self,
+        *,
+        add: Iterable[RowData] = (),
+        correct: Mapping[str, RowData] | None = None,
+        remove: RowName | Iterable[RowName] = (),
+        dry_run: bool = False,
+    ) -> RowsUpdate:
+        """Changes a table's rows, all at once or not at all, and keeps the answers.
+
+        A row is given as in {"id": "A7", "label": "Cleo", "price": 500, "cut": "Good"}, or as in a
+        problem file. `correct` gives, by the row's id, only what changes.
+        """
+        request = update_request(self.info, add, correct or {}, remove)
+        return await tables.update(self._handle, request, dry_run)
+
+    async def replace_rows(self, table: Problem, *, dry_run: bool = False) -> RowsUpdate:
+        """Brings the rows up to date with a new version of the table, as `load_table` gives it."""
+        return await tables.update(self._handle, replace_request(table), dry_run)
 
     async def link(self, lifetime: timedelta | None = None, display_name: str = "") -> str:
         """The address of this run's page, with a new decision maker's token if it needs one.

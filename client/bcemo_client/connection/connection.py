@@ -18,11 +18,13 @@ from bcemo.v1 import (
     evaluation_service_pb2,
     landscape_service_pb2,
     run_service_pb2,
+    table_service_pb2,
 )
 from bcemo.v1.access_service_pb2_grpc import AccessServiceStub
 from bcemo.v1.evaluation_service_pb2_grpc import EvaluationServiceStub
 from bcemo.v1.landscape_service_pb2_grpc import LandscapeServiceStub
 from bcemo.v1.run_service_pb2_grpc import RunServiceStub
+from bcemo.v1.table_service_pb2_grpc import TableServiceStub
 from bcemo_client.connection.addresses import Address, read_address
 from bcemo_client.connection.channels import Channel, Metadata, Stream
 from bcemo_client.connection.destination import Destination
@@ -44,7 +46,13 @@ _OPTIONS = (
     ("grpc.http2.ping_timeout_ms", 20_000),
     ("grpc.http2.max_pings_without_data", 0),
 )
-_STUBS = AccessServiceStub, EvaluationServiceStub, LandscapeServiceStub, RunServiceStub
+_STUBS = (
+    AccessServiceStub,
+    EvaluationServiceStub,
+    LandscapeServiceStub,
+    RunServiceStub,
+    TableServiceStub,
+)
 
 
 class _Dialled(NamedTuple):
@@ -69,6 +77,7 @@ class Connection:
     evaluations = _methods(evaluation_service_pb2)
     landscapes = _methods(landscape_service_pb2)
     runs = _methods(run_service_pb2)
+    tables = _methods(table_service_pb2)
     reached: Address  # The address of the latest attempt.
 
     def __init__(self, channel: Channel, destination: Destination, timeout: float) -> None:

@@ -30,6 +30,7 @@ class Preference:
     options: Sequence[Mapping[str, float]] = ()  # Of an observed choice, which has no `solutions`.
     chosen: int | None = None  # An index of `options`.
     aspired_grades: Mapping[str, str] = field(default_factory=dict)  # As words.
+    changed_ids: Sequence[str] = ()  # Of the rows that have been corrected or removed since.
 
     @classmethod
     def from_message(cls, message: run_pb2.Preference, run: RunInfo) -> Self:
@@ -51,6 +52,7 @@ class Preference:
             pairs=[(pair.better_id, pair.worse_id) for pair in judged if not pair.tie],
             ties=[(pair.better_id, pair.worse_id) for pair in judged if pair.tie],
             aspiration=aspiration,
+            changed_ids=tuple(message.changed_ids),
             aspired_grades=grade_words(aspiration, run.objectives) if aspiration else {},
             options=[dict(zip(names, o.objectives, strict=True)) for o in answer.observed.options],
             chosen=answer.observed.chosen if kind == "observed" else None,

@@ -761,7 +761,7 @@ Global___Constraint: _TypeAlias = Constraint  # noqa: Y015
 @_typing.final
 class TableProblem(_message.Message):
     """A choice among known options. A table has no variables and no generations:
-    its population is all its rows, duplicates included.
+    its population is all its rows, duplicates included. TableService changes them.
     """
 
     DESCRIPTOR: _descriptor.Descriptor
@@ -899,6 +899,7 @@ class Row(_message.Message):
     OBJECTIVES_FIELD_NUMBER: _builtins.int
     ATTRIBUTES_FIELD_NUMBER: _builtins.int
     ROW_NUMBER_FIELD_NUMBER: _builtins.int
+    ID_FIELD_NUMBER: _builtins.int
     PICTURE_FIELD_NUMBER: _builtins.int
     label: _builtins.str
     """Shown in queries; need not be unique."""
@@ -906,6 +907,11 @@ class Row(_message.Message):
     """What Solution.row_number and Run.skipped_rows call this row, such as its
     place in a spreadsheet. Must be above the number of the row before. By
     default it is one more than that, and 1 for the first row.
+    """
+    id: _builtins.str
+    """Optional: the caller's own name for the row, which is then its Solution.id. It has
+    at most 200 characters, and is unique in the table. By default it is "row-" and the
+    number that the row first had.
     """
     @_builtins.property
     def objectives(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
@@ -928,11 +934,12 @@ class Row(_message.Message):
         objectives: _abc.Iterable[_builtins.float] | None = ...,
         attributes: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         row_number: _builtins.int | None = ...,
+        id: _builtins.str = ...,
         picture: Global___Picture | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_row_number", b"_row_number", "picture", b"picture", "row_number", b"row_number"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_row_number", b"_row_number", "attributes", b"attributes", "label", b"label", "objectives", b"objectives", "picture", b"picture", "row_number", b"row_number"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_row_number", b"_row_number", "attributes", b"attributes", "id", b"id", "label", b"label", "objectives", b"objectives", "picture", b"picture", "row_number", b"row_number"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__row_number: _TypeAlias = _typing.Literal["row_number"]  # noqa: Y015
     _WhichOneofArgType__row_number: _TypeAlias = _typing.Literal["_row_number", b"_row_number"]  # noqa: Y015

@@ -899,6 +899,7 @@ class Preference(_message.Message):
     RETRACTED_FIELD_NUMBER: _builtins.int
     CREATE_TIME_FIELD_NUMBER: _builtins.int
     EARLIER_RUN_ID_FIELD_NUMBER: _builtins.int
+    CHANGED_IDS_FIELD_NUMBER: _builtins.int
     WORDING_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """As SubmitPreference returned it."""
@@ -928,6 +929,12 @@ class Preference(_message.Message):
         """When it was recorded."""
 
     @_builtins.property
+    def changed_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The ids of those of `solutions` whose rows have been removed since, or now have
+        other values than the ones that were shown.
+        """
+
+    @_builtins.property
     def wording(self) -> Global___PreferenceWording:
         """The answer in words."""
 
@@ -941,11 +948,12 @@ class Preference(_message.Message):
         retracted: _builtins.bool = ...,
         create_time: _timestamp_pb2.Timestamp | None = ...,
         earlier_run_id: _builtins.str = ...,
+        changed_ids: _abc.Iterable[_builtins.str] | None = ...,
         wording: Global___PreferenceWording | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "create_time", b"create_time", "wording", b"wording"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "create_time", b"create_time", "earlier_run_id", b"earlier_run_id", "id", b"id", "query_id", b"query_id", "retracted", b"retracted", "solutions", b"solutions", "wording", b"wording"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "changed_ids", b"changed_ids", "create_time", b"create_time", "earlier_run_id", b"earlier_run_id", "id", b"id", "query_id", b"query_id", "retracted", b"retracted", "solutions", b"solutions", "wording", b"wording"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

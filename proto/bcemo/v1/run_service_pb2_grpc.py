@@ -308,8 +308,9 @@ class RunServiceServicer:
         """Takes an answer back. The learner is rebuilt without it, but the search is
         not rewound. Its query is refunded and any open query is withdrawn. If it was
         the latest answer to a query, the same solutions are asked again under a new
-        id, unless they break the limits or the person has stopped the queries. A
-        finished run is only re-ranked, unless ask_again. A repeat changes nothing.
+        id, unless they break the limits, their rows have changed, or the person has
+        stopped the queries. A finished run is only re-ranked, unless ask_again. A repeat
+        changes nothing.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -121,8 +121,9 @@ class RunServiceStub:
     """Takes an answer back. The learner is rebuilt without it, but the search is
     not rewound. Its query is refunded and any open query is withdrawn. If it was
     the latest answer to a query, the same solutions are asked again under a new
-    id, unless they break the limits or the person has stopped the queries. A
-    finished run is only re-ranked, unless ask_again. A repeat changes nothing.
+    id, unless they break the limits, their rows have changed, or the person has
+    stopped the queries. A finished run is only re-ranked, unless ask_again. A repeat
+    changes nothing.
     """
     Interact: _grpc.StreamStreamMultiCallable[_run_service_pb2.InteractRequest, _run_service_pb2.InteractResponse]
     """The whole conversation on one stream. Send `start`, and receive the open
@@ -243,8 +244,9 @@ class RunServiceAsyncStub(RunServiceStub):
     """Takes an answer back. The learner is rebuilt without it, but the search is
     not rewound. Its query is refunded and any open query is withdrawn. If it was
     the latest answer to a query, the same solutions are asked again under a new
-    id, unless they break the limits or the person has stopped the queries. A
-    finished run is only re-ranked, unless ask_again. A repeat changes nothing.
+    id, unless they break the limits, their rows have changed, or the person has
+    stopped the queries. A finished run is only re-ranked, unless ask_again. A repeat
+    changes nothing.
     """
     Interact: _aio.StreamStreamMultiCallable[_run_service_pb2.InteractRequest, _run_service_pb2.InteractResponse]  # type: ignore[assignment]
     """The whole conversation on one stream. Send `start`, and receive the open
@@ -464,8 +466,9 @@ class RunServiceServicer(metaclass=_abc_1.ABCMeta):
         """Takes an answer back. The learner is rebuilt without it, but the search is
         not rewound. Its query is refunded and any open query is withdrawn. If it was
         the latest answer to a query, the same solutions are asked again under a new
-        id, unless they break the limits or the person has stopped the queries. A
-        finished run is only re-ranked, unless ask_again. A repeat changes nothing.
+        id, unless they break the limits, their rows have changed, or the person has
+        stopped the queries. A finished run is only re-ranked, unless ask_again. A repeat
+        changes nothing.
         """
 
     @_abc_1.abstractmethod

@@ -8,7 +8,7 @@ from bcemo_server.engine.people.log import Preference, Query, Retraction, in_for
 from bcemo_server.engine.people.participant import Participant
 from bcemo_server.engine.population import archive, predicted, steering
 from bcemo_server.engine.randomness import for_learning
-from bcemo_server.engine.results.queries import front_bounds
+from bcemo_server.engine.results.queries import front_bounds, is_current
 from bcemo_server.engine.state import RunState
 from bcemo_server.preferences.answers import Answer, Aspiration, Observed
 from bcemo_server.search.population import Solutions
@@ -55,9 +55,9 @@ def retract(
     )
     if state.progress.is_finished and not (may_reopen and can_repeat):
         return schedule.next_revision(state)
-    if can_repeat:
+    if can_repeat and is_current(state, preference.solutions):
         state = schedule.ask(state, preference.solutions, preference.front_bounds)
-    elif person.query is not None:
+    elif can_repeat or person.query is not None:
         state = schedule.continue_training(state, 0)
     else:
         state = schedule.resume_asking(state)

@@ -42,7 +42,7 @@ def update(state: RunState, settings: Settings, problem: Problem) -> RunState:
         state = _with_new_budget(state, old.max_evaluations or 0)
     elif budget.is_doubled(state, old):
         state = _explored_again(state)
-    return _revised(_rescheduled(state, old))
+    return revised(_rescheduled(state, old))
 
 
 def _with_new_budget(state: RunState, former: int) -> RunState:
@@ -51,7 +51,8 @@ def _with_new_budget(state: RunState, former: int) -> RunState:
     return state if state.budget() == former or is_ending else schedule.with_new_rounds(state)
 
 
-def _revised(state: RunState) -> RunState:
+def revised(state: RunState) -> RunState:
+    """Counts the change as one transition, and moves past any pause that is due."""
     state = state.with_progress(revision=state.progress.revision + 1)
     advanced = schedule.past_pauses(state)
     # If the limits leave nothing to ask, the run stays at its pause, so that the person can think
@@ -81,7 +82,7 @@ def ask_more(state: RunState, settings: Settings, problem: Problem) -> RunState:
     is_hopeless = progress.clash or progress.why_asking_ended is FinishReason.ALL_EVALUATIONS_FAILED
     if progress.phase is (Phase.FINAL_SEARCH if count else Phase.TRAINING) and not is_hopeless:
         state = steering.steered(schedule.continue_training(state, 0))
-    return _revised(state)
+    return revised(state)
 
 
 def search_more(state: RunState, problem: Problem) -> RunState:

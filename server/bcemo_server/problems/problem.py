@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 
+import numpy as np
 from numpy.random import Generator
 
 from bcemo_server.arrays import Floats, Mask
@@ -42,6 +43,10 @@ class Problem(ABC):
     def rested(self, designs: Floats) -> Floats:
         """The designs with their inactive variables at rest, so that those make no difference."""
         return designs
+
+    def changed_since(self, designs: Floats, raw_objectives: Floats) -> Mask:
+        """Which designs are gone, or no longer have those values. Only a table's rows change."""
+        return np.zeros(len(designs), np.bool_)
 
     def ids(self, designs: Floats) -> list[str]:
         return design_ids(designs)

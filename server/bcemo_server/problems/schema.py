@@ -81,6 +81,7 @@ class ProblemSchema(Struct, frozen=True):
     definitions: tuple[ShownDefinition, ...] = ()
     definition_arrays: tuple[Array, ...] = ()
     exclusions: tuple[Exclusion, ...] = ()
+    edition: int = 0  # A table's: it changes whenever its rows do.
 
     @property
     def keeps_gaps(self) -> bool:

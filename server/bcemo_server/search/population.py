@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from msgspec import Struct
 
-from bcemo_server.arrays import Floats, Indices, farthest_first
+from bcemo_server.arrays import Floats, Indices, are_alike, farthest_first, row_keys
 from bcemo_server.problems.criteria import Criteria
 from bcemo_server.problems.problem import Problem
 from bcemo_server.search.duplicates import canonical_order, novel_rows
@@ -73,6 +73,18 @@ class Solutions(Struct, frozen=True, omit_defaults=True):
         """Those of these solutions whose designs are new."""
         rows = novel_rows(self.variables, known.variables)
         return self if rows is None else self.take(rows)
+
+    def rows_of(self, wanted: "Solutions") -> Indices:
+        """(wanted,): where each one's design is among these, or -1."""
+        likely = np.flatnonzero(np.isin(self.variables[:, 0], wanted.variables[:, 0]))
+        rows = dict(zip(row_keys(self.variables[likely]), likely.tolist(), strict=True))
+        return np.array([rows.get(key, -1) for key in row_keys(wanted.variables)], np.intp)
+
+    def holds(self, wanted: "Solutions") -> bool:
+        """Whether all of `wanted` are among these, with the same raw values."""
+        if ((rows := self.rows_of(wanted)) < 0).any():
+            return False
+        return bool(are_alike(self.raw_objectives[rows], wanted.raw_objectives).all())
 
     def distinct(self) -> "Solutions":
         """The first of each group of solutions with equal objectives."""

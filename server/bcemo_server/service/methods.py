@@ -9,10 +9,17 @@ from bcemo.v1 import (
     evaluation_service_pb2,
     landscape_service_pb2,
     run_service_pb2,
+    table_service_pb2,
 )
 from bcemo_server.identities import Role
 
-_MODULES = run_service_pb2, evaluation_service_pb2, landscape_service_pb2, access_service_pb2
+_MODULES = (
+    run_service_pb2,
+    table_service_pb2,
+    evaluation_service_pb2,
+    landscape_service_pb2,
+    access_service_pb2,
+)
 SERVICES = tuple(
     service for module in _MODULES for service in module.DESCRIPTOR.services_by_name.values()
 )
@@ -62,6 +69,8 @@ TRAITS = {
     "GetPicture": Traits("population:get_picture", _PERSON),
     "Interact": Traits(None, _PERSON),
     "WatchRun": Traits(None, _PERSON),
+    "ListRows": Traits("tables:list_rows"),
+    "UpdateRows": Traits("tables:update_rows", changes_run=True, bulky=True),
     "LeaseEvaluations": Traits("evaluating:lease_evaluations", _WORKER, changes_run=True),
     "RenewLeases": Traits("evaluating:renew_leases", _WORKER),
     "SubmitEvaluations": Traits(

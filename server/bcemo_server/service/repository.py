@@ -9,6 +9,7 @@ from bcemo_server.engine.state import RunState
 from bcemo_server.errors import ConflictError
 from bcemo_server.problems.kinds import ProblemSpec
 from bcemo_server.problems.problem import Problem
+from bcemo_server.problems.table import Table
 from bcemo_server.service.validation import checks
 from bcemo_server.store.clock import now
 from bcemo_server.store.records import Given, Loaded, Receipt, RunRecord
@@ -19,7 +20,7 @@ _STATE_BYTES = 64_000_000
 
 
 class Repository:
-    """A problem never changes and a version never repeats, so no cached entry goes stale."""
+    """No version of a run or edition of a table repeats, so a stale entry is never used."""
 
     def __init__(self, store: RunStore) -> None:
         self.store = store
@@ -50,17 +51,39 @@ class Repository:
         return loaded
 
     def commit(
-        self, old: Loaded, state: RunState, receipt: Receipt | None, yields: bool = False
+        self,
+        old: Loaded,
+        state: RunState,
+        receipt: Receipt | None,
+        yields: bool = False,
+        table: Table | None = None,
     ) -> RunRecord:
-        record = self.store.commit(old, state, self.problem(old.record.id), receipt, now(), yields)
+        """A `table` takes the place of the run's problem."""
+        problem = table or self.problem(old.record)
+        record = self.store.commit(
+            old, state, problem, receipt, now(), yields, table.spec if table else None
+        )
+        self._problems[record.id] = problem
         if state is not old.state:  # The commit has ranked it, and readers soon follow.
             self._standings[record.version] = Standings.of(state)
         return record
 
-    def problem(self, run_id: str) -> Problem:
-        if run_id not in self._problems:
-            self._problems[run_id] = self.store.spec(run_id).build()
-        return self._problems[run_id]
+    def problem(self, run: RunRecord | str) -> Problem:
+        """As a record has it or, given the run's id, as it is now.
+
+        Raises ConflictError if a table's rows have changed since the record was read.
+        """
+        if isinstance(run, str):
+            cached = self._problems.get(run)
+            if cached is not None and not isinstance(cached, Table):  # No other kind changes.
+                return cached
+            run = self.record(run)
+        problem = self._problems.get(run.id)
+        if problem is None or problem.schema.edition != run.schema.edition:
+            problem = self._problems[run.id] = self.store.spec(run.id).build()
+        if problem.schema.edition != run.schema.edition:
+            raise ConflictError
+        return problem
 
     def standings(self, record: RunRecord, loaded: Loaded | None = None) -> Standings:
         """Of the run as `record` has it. Raises ConflictError if it has changed since."""

@@ -104,7 +104,7 @@ class Evaluation(Struct, frozen=True, kw_only=True):
         return bool(self.result and self.result.failure)
 
 
-class Receipt(Struct, frozen=True):
+class Receipt(Struct, frozen=True, omit_defaults=True):
     """What a request id was used for, so that a repeat can be told from a mistake."""
 
     request_id: str
@@ -117,6 +117,7 @@ class Receipt(Struct, frozen=True):
     token_id: str = ""
     token_salt: bytes = b""
     effect: str = ""  # Of an answer.
+    reply: bytes = b""  # Of UpdateRows, without the run.
 
 
 class Part(NamedTuple):

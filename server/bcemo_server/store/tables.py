@@ -37,7 +37,7 @@ runs = sa.Table(
     sa.Index("runs_by_create_time", "owner", "create_time", "id"),
 )
 
-# Written once.
+# Written once, but for a table whose rows are changed.
 problems = sa.Table(
     "problems",
     metadata,

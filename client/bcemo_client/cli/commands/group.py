@@ -19,6 +19,7 @@ _COMMANDS = {
     "list": ("stored:list_runs", "Lists the runs, newest first."),
     "show": ("stored:show", "Shows a run's answers and its best solution so far."),
     "export": ("stored:export", "Exports a run's ranked population and answers."),
+    "rows": ("rows:rows", "Lists, adds, corrects and removes the rows of a table's run."),
     "score": ("elsewhere:score", "Ranks a table's rows by the taste that a run has learned."),
     "observe": ("elsewhere:observe", "Teaches a run a choice that was made elsewhere."),
     "rename": ("stored:rename", "Gives a run a new name."),

@@ -53,15 +53,22 @@ def with_limit(limits: Mapping[str, Limit], typed: str, run: RunInfo) -> dict[st
     return {**limits, objective.name: _ordered(limit, objective)}
 
 
-def _bound(typed: str, objective: Objective, sign: str) -> float | str:
-    """Limits include their bounds, so "above Fair" becomes "at least" the next grade."""
+def typed_value(typed: str, objective: Objective) -> float | str:
+    """A number, perhaps with its unit, or a grade. Raises ValueError for the user to read."""
     if not (grades := objective.grades):
         return _amount(typed.removesuffix(objective.unit).removeprefix(objective.unit).strip())
     try:
-        index = grade_index(objective.name, grades, typed.strip("\"'"))
+        return grades[grade_index(objective.name, grades, typed.strip("\"'"))]
     except InvalidInputError as error:
         raise ValueError(str(error)) from None
-    if (index := index + {">": 1, "<": -1}.get(sign, 0)) not in range(len(grades)):
+
+
+def _bound(typed: str, objective: Objective, sign: str) -> float | str:
+    """Limits include their bounds, so "above Fair" becomes "at least" the next grade."""
+    value, grades = typed_value(typed, objective), objective.grades
+    if not isinstance(value, str):
+        return value
+    if (index := grades.index(value) + {">": 1, "<": -1}.get(sign, 0)) not in range(len(grades)):
         raise ValueError(f'No grade is {"above" if sign == ">" else "below"} "{typed}".')
     return grades[index]
 

@@ -115,6 +115,8 @@ def show_answers(run: Run, out: Console) -> None:
         out.print(text(f"Answer {preference.id}{note}: {preference.summary()}", "bold"))
         if shown := preference.shown():
             out.print(display.options_table(shown, run.info, out.width))
+        if changed := [display.row_name(s) for s in shown if s.id in preference.changed_ids]:
+            out.print(text(f"Corrected or removed since: {', '.join(changed)}", "dim"))
 
 
 def status(info: RunInfo) -> str:

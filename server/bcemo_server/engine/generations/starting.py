@@ -69,6 +69,17 @@ def populated(state: RunState, schema: ProblemSchema, reported: Solutions) -> Ru
     return state.with_progress(is_populated=True)
 
 
+def listed(state: RunState, problem: Problem) -> RunState:
+    """The run with all the designs that the problem now lists as its population."""
+    designs = problem.fixed_designs()
+    assert designs is not None
+    solutions = evaluated(problem, designs, Criteria(problem.schema))
+    feasibility = calibration.on(solutions, problem.schema, state.settings.limits)
+    settings = _without_search(state.settings, len(designs))
+    state = steering.seeded(replace(state, settings=settings, feasibility=feasibility), solutions)
+    return state.with_progress(evaluation_count=len(designs))
+
+
 def _without_search(settings: Settings, design_count: int) -> Settings:
     """For a problem that lists all of its designs."""
     return replace(

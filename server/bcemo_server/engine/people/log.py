@@ -95,7 +95,13 @@ class InitialFront(Struct, frozen=True, tag="survey"):  # Stored under its old n
     front: Floats
 
 
-Entry = Preference | Retraction | Withdrawal | InitialFront
+class Correction(Struct, frozen=True, tag="correction"):
+    """The rows of a table that statements have named, after a change to some of them."""
+
+    solutions: Solutions  # Without those that were removed.
+
+
+Entry = Preference | Retraction | Withdrawal | InitialFront | Correction
 Log = tuple[Entry, ...]
 
 
@@ -110,6 +116,10 @@ def retracted_ids(log: Log) -> set[str]:
 def in_force(log: Log) -> list[Preference]:
     retracted = retracted_ids(log)
     return [preference for preference in preferences(log) if preference.id not in retracted]
+
+
+def corrected_rows(log: Log) -> Solutions | None:
+    return next((e.solutions for e in reversed(log) if isinstance(e, Correction)), None)
 
 
 def feedback(log: Log) -> list[Feedback]:

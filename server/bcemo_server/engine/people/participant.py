@@ -13,6 +13,7 @@ from bcemo_server.engine.people.log import (
     Preference,
     Query,
     Withdrawal,
+    corrected_rows,
     feedback,
     in_force,
     preferences,
@@ -49,7 +50,7 @@ class Participant(Struct, frozen=True, dict=True):
 
     @functools.cached_property
     def statements(self) -> Statements:
-        return statements(in_force(self.log))
+        return statements(in_force(self.log), corrected_rows(self.log))
 
     @functools.cached_property
     def is_inconsistent(self) -> bool:
@@ -57,6 +58,15 @@ class Participant(Struct, frozen=True, dict=True):
 
     def history(self) -> list[Feedback]:
         return list(map(self.statements.applied_to, in_force(self.log), feedback(self.log)))
+
+    def solutions_seen(self) -> list[Solutions]:
+        """Those of the run that were in each of their queries and answers."""
+        return ([self.query.solutions] if self.query else []) + [
+            entry.solutions
+            for entry in self.log
+            if isinstance(entry, Withdrawal)
+            or (isinstance(entry, Preference) and entry.is_about_own_solutions())
+        ]
 
     def next_preference_id(self) -> str:
         return f"p{len(preferences(self.log)) + 1}"

@@ -1,7 +1,8 @@
 """What a person has said deliberately, and how much of it still stands.
 
 An answer to a query may be a slip, and so is only evidence for the learner. A volunteered ranking
-or an aspiration is meant, and binds the ranking until something later contradicts it.
+or an aspiration is meant, and binds the ranking until something later contradicts it, or a
+table's rows change so that it may no longer hold.
 """
 
 import functools
@@ -11,7 +12,7 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from bcemo_server.arrays import Floats, Mask, row_keys
+from bcemo_server.arrays import Floats, Mask, are_alike, row_keys
 from bcemo_server.engine.people.log import Preference
 from bcemo_server.preferences.answers import Aspiration, Comparisons, Feedback, Ranking, Skip
 from bcemo_server.search.population import Solutions
@@ -44,6 +45,7 @@ class Statements(Struct, frozen=True):
     wish: Wish | None = None
     firm_ids: frozenset[str] = frozenset()  # Of the answers that a learner must not doubt.
     replaced_ids: frozenset[str] = frozenset()  # Of the aspirations before the latest.
+    lapsed_ids: frozenset[str] = frozenset()  # Of those that changed rows keep from binding.
 
     def applied_to(self, preference: Preference, feedback: Feedback) -> Feedback:
         if preference.id in self.replaced_ids:
@@ -51,11 +53,11 @@ class Statements(Struct, frozen=True):
         return replace(feedback, firm=True) if preference.id in self.firm_ids else feedback
 
 
-def statements(answers: Sequence[Preference]) -> Statements:
-    """From the answers in force, oldest first."""
+def statements(answers: Sequence[Preference], corrected: Solutions | None = None) -> Statements:
+    """From the answers in force, oldest first, and the present values of any rows that changed."""
     aspirations = [p for p in answers if isinstance(p.answer, Aspiration)]
     deliberate = [p for p in reversed(answers) if is_deliberate(p)]
-    order, wish, firm_ids = _Order(deliberate), None, set()
+    order, wish, firm_ids = _Order(deliberate, corrected), None, set()
     for place in reversed(range(len(answers) if deliberate or aspirations else 0)):
         preference = answers[place]
         if isinstance(preference.answer, Aspiration):
@@ -64,7 +66,8 @@ def statements(answers: Sequence[Preference]) -> Statements:
         elif deliberate and order.admits(preference, wish):
             firm_ids.add(preference.id)
     replaced_ids = frozenset(preference.id for preference in aspirations[:-1])
-    return Statements(order.precedence(), wish, frozenset(firm_ids), replaced_ids)
+    lapsed_ids = frozenset(order.lapsed_ids)
+    return Statements(order.precedence(), wish, frozenset(firm_ids), replaced_ids, lapsed_ids)
 
 
 def is_deliberate(preference: Preference) -> bool:
@@ -90,7 +93,8 @@ def _standing_wish(
 class _Order:
     """A transitive order, which takes in answers from the latest back, so that the later wins."""
 
-    def __init__(self, deliberate: Sequence[Preference]) -> None:
+    def __init__(self, deliberate: Sequence[Preference], corrected: Solutions | None) -> None:
+        self._corrected, self.lapsed_ids = corrected, set[str]()
         self._own = [preference for preference in deliberate if not preference.origin]
         keys = dict.fromkeys(key for p in deliberate for key in _keys(p.solutions))
         self._nodes = dict(zip(keys, range(_MOST_NAMED), strict=False))
@@ -111,9 +115,14 @@ class _Order:
         if later_wish:
             is_met = later_wish.aspiration.is_met_by(costs)
             misses = np.where(is_met, -np.inf, later_wish.shortfalls(costs))
-        is_firm = bool(pairs)
+        is_firm, (has_worsened, has_improved) = bool(pairs), self._changes(preference)
         for better, worse, _ in (pair for pair in pairs if not pair.tie):
-            is_firm &= misses[better] <= misses[worse] and self._adds(nodes[better], nodes[worse])
+            # A pair that has lapsed is still firm evidence about the values that were shown.
+            if has_lapsed := has_worsened[better] or has_improved[worse]:
+                self.lapsed_ids.add(preference.id)
+            is_firm &= misses[better] <= misses[worse] and (
+                has_lapsed or self._adds(nodes[better], nodes[worse])
+            )
             is_firm &= (costs[better] < costs[worse]).any()
         return bool(is_firm)
 
@@ -122,10 +131,23 @@ class _Order:
         if not self._own or np.count_nonzero(self._reaches) == len(self._nodes):
             return None
         named = functools.reduce(Solutions.union, (p.solutions for p in self._own[:_MOST_NAMED]))
+        named = named if self._corrected is None else self._corrected.union(named)
         nodes = np.array([self._nodes.get(key, -1) for key in _keys(named)])
         rows = np.flatnonzero(nodes >= 0)
         beats = self._reaches[np.ix_(nodes[rows], nodes[rows])] & ~np.eye(len(rows), dtype=np.bool_)
         return Precedence(named.take(rows), beats, self._own[0].front_bounds)
+
+    def _changes(self, preference: Preference) -> Mask:
+        """(2, solutions): whether each is now worse in any way, and whether it is better in any."""
+        then, changes = preference.solutions, np.zeros((2, len(preference.solutions)), np.bool_)
+        if self._corrected is not None and not preference.origin:
+            rows = self._corrected.rows_of(then)
+            then, now = then.take(np.flatnonzero(rows >= 0)), self._corrected.take(rows[rows >= 0])
+            # What a gap counts as may have changed too, but the person judged the gap itself.
+            differs = ~are_alike(now.raw_objectives, then.raw_objectives)
+            ways = np.array([now.objectives > then.objectives, now.objectives < then.objectives])
+            changes[:, rows >= 0] = (ways & differs).any(axis=2)
+        return changes
 
     def _adds(self, better: int, worse: int) -> bool:
         if not self._reaches[better, worse]:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from bcemo_server.arrays import Floats, Indices, Mask, row_keys
+from bcemo_server.arrays import Floats, Indices, Mask
 from bcemo_server.engine.people.statements import Precedence, Statements, Wish
 from bcemo_server.search.population import Population, Solutions
 
@@ -58,7 +58,7 @@ class Overruling:
 
     def _follow(self, precedence: Precedence, feasible: Solutions) -> None:
         costs, named = feasible.objectives, precedence.named.objectives
-        rows = _rows_of(precedence.named, feasible)
+        rows = feasible.rows_of(precedence.named)
         beats = precedence.beats & (rows >= 0)[:, None]
         is_free = np.ones(len(costs), np.bool_)  # Whether no statement has placed it.
         is_free[rows[(rows >= 0) & (beats.any(axis=0) | beats.any(axis=1))]] = False
@@ -82,13 +82,6 @@ class Overruling:
         if row in self.wished:  # A statement against the wish would have ended it.
             ahead = np.intersect1d(ahead, self.wished)
         self._ahead[int(row)] = np.union1d(self._ahead.get(int(row), ahead), ahead)
-
-
-def _rows_of(wanted: Solutions, among: Solutions) -> Indices:
-    """(wanted,): -1 for one that is not there."""
-    likely = np.flatnonzero(np.isin(among.variables[:, 0], wanted.variables[:, 0]))
-    rows = dict(zip(row_keys(among.variables[likely]), likely.tolist(), strict=True))
-    return np.array([rows.get(key, -1) for key in row_keys(wanted.variables)], np.intp)
 
 
 def _dominating(costs: Floats, point: Floats) -> Mask:

@@ -42,6 +42,11 @@ def next_query(state: RunState) -> tuple[Solutions, Floats] | None:
     return front.take(rng.permutation(shown)), bounds
 
 
+def is_current(state: RunState, solutions: Solutions) -> bool:
+    """Whether they can still be shown as they are. A table's rows may have changed."""
+    return state.settings.searches() or archive.pool(state).holds(solutions)
+
+
 def front_bounds(state: RunState, otherwise: Floats) -> Floats:
     """The range against which the person judges, or that of `otherwise` if there is no solution."""
     state = predicted.with_forecast(state)

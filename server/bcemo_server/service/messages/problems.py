@@ -19,7 +19,7 @@ from bcemo_server.problems.kinds import ProblemSpec
 from bcemo_server.problems.knapsack import KnapsackSpec
 from bcemo_server.problems.landscape import LandscapeSpec
 from bcemo_server.problems.problem import Problem
-from bcemo_server.problems.schema import ProblemSchema
+from bcemo_server.problems.schema import Objective, ProblemSchema
 from bcemo_server.problems.table import TableSpec, row_id
 from bcemo_server.service.messages.exclusions import read_exclusions
 from bcemo_server.service.messages.landscapes import read_landscape
@@ -34,7 +34,7 @@ from bcemo_server.service.messages.schemas import (
 from bcemo_server.service.messages.variables import Variables, read_variables
 from bcemo_server.service.validation import checks, quotas
 
-_LAST_ROW_NUMBER = 2**31 - 1  # Replies hold it as an int32.
+LAST_ROW_NUMBER = 2**31 - 1  # Replies hold it as an int32.
 
 
 def read_problem(message: pb.Problem) -> tuple[ProblemSpec, Problem]:
@@ -112,15 +112,30 @@ def _axis_length(length: int) -> int:
     return checks.between("", length, 1, quotas.DATA_VALUES)
 
 
-def _table(message: pb.TableProblem) -> TableSpec:
+def read_table(message: pb.TableProblem) -> TableSpec:
     objectives = read_objectives(message.objectives, formulas=False, grades=True)
     checks.count("rows", message.rows, quotas.ROWS)
     rows = list(message.rows)
+    values, numbers = row_values("rows", rows, objectives), _row_numbers(rows)
+    ids = [row.id or row_id(number) for row, number in zip(rows, numbers.tolist(), strict=True)]
+    if has_own_ids := any(row.id for row in rows):
+        checks.distinct("rows[{}].id", ids)
+    packed_captions = tuple(map(packed, map(row_caption, rows, ids, numbers.tolist())))
+    exclusions, own_ids = read_exclusions(message.exclusions), tuple(ids if has_own_ids else ())
+    return TableSpec(
+        objectives, values, packed_captions, numbers, exclusions, message.keep_gaps, own_ids
+    )
+
+
+def row_values(name: str, rows: Sequence[pb.Row], objectives: Sequence[Objective]) -> Floats:
+    """(rows, objectives), once the rows of the field `name` have passed their checks."""
     for i, row in enumerate(rows):
         size = row.ByteSize()
         if size > quotas.ROW_BYTES and (size := size - row.picture.ByteSize()) > quotas.ROW_BYTES:
-            raise over_quota(f"rows[{i}]", "bytes", size, quotas.ROW_BYTES)
-    field = "rows[{}].objectives"
+            raise over_quota(f"{name}[{i}]", "bytes", size, quotas.ROW_BYTES)
+        if row.id:
+            checks.text(f"{name}[{i}].id", row.id, required=True)
+    field = name + "[{}].objectives"
     values = _matrix(field, [row.objectives[:] for row in rows], len(objectives), "objective")
     _refuse_first(field + "[{}]", values, np.isinf(values), "must be finite, or NaN if missing")
     for column, objective in enumerate(objectives):
@@ -128,23 +143,20 @@ def _table(message: pb.TableProblem) -> TableSpec:
             cells = values[:, [column]]
             is_grade = np.isin(cells, range(len(objective.grades))) | np.isnan(cells)
             _refuse_first(f"{field}[{column}]", cells, ~is_grade, grade_rule(objective))
-    numbers = _row_numbers(rows)
-    packed_captions = tuple(map(packed, map(_caption, rows, numbers.tolist())))
-    exclusions = read_exclusions(message.exclusions)
-    return TableSpec(objectives, values, packed_captions, numbers, exclusions, message.keep_gaps)
+    return values
 
 
-def _caption(row: pb.Row, number: int) -> Caption:
+def row_caption(row: pb.Row, name: str, number: int) -> Caption:
     picture = picture_id(row.picture) if row.HasField("picture") else ""
-    return Caption(row_id(number), row.label, dict(row.attributes), number, picture_id=picture)
+    return Caption(name, row.label, dict(row.attributes), number, picture_id=picture)
 
 
 def _row_numbers(rows: Sequence[pb.Row]) -> Indices:
     numbers, previous = [], 0
     for i, row in enumerate(rows):
         number = row.row_number if row.HasField("row_number") else previous + 1
-        if not previous < number <= _LAST_ROW_NUMBER:
-            rule = f"must be from {previous + 1:,} to {_LAST_ROW_NUMBER:,}, not {number:,}"
+        if not previous < number <= LAST_ROW_NUMBER:
+            rule = f"must be from {previous + 1:,} to {LAST_ROW_NUMBER:,}, not {number:,}"
             raise invalid(f"rows[{i}].row_number", f"{rule}; the numbers rise from row to row")
         numbers.append(previous := number)
     return np.array(numbers, np.intp)
@@ -195,7 +207,7 @@ def _refuse_first(field_pattern: str, values: Floats, bad: Mask, rule: str) -> N
 _READERS: dict[str, Callable[[Any], ProblemSpec]] = {
     "formula": _formula,
     "external": _external,
-    "table": _table,
+    "table": read_table,
     "benchmark": _benchmark,
     "knapsack": _knapsack,
     "landscape": lambda message: LandscapeSpec(read_landscape(message)),

@@ -1,5 +1,6 @@
 """Plain data to messages."""
 
+import itertools
 import math
 from collections.abc import Iterator, Sequence
 
@@ -137,6 +138,9 @@ def preference_message(
         retracted=retracted,
         earlier_run_id=origin.run_id if origin else "",
     )
+    if preference.is_about_own_solutions():
+        is_changed = problem.changed_since(designs, preference.solutions.raw_objectives)
+        message.changed_ids.extend(itertools.compress(ids, is_changed))
     message.create_time.FromMicroseconds(create_time)
     message.wording.CopyFrom(preference_wording(message))
     return message
@@ -229,7 +233,7 @@ def _objective(objective: Objective) -> problem_pb2.Objective:
     return problem_pb2.Objective(
         name=objective.name,
         unit=objective.unit,
-        direction=direction if objective.target is None else None,
+        direction=direction if objective.target is None else problem_pb2.DIRECTION_UNSPECIFIED,
         formula=objective.formula,
         target=objective.target,
         grades=objective.grades,

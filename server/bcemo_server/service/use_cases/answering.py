@@ -8,7 +8,6 @@ from bcemo.v1 import run_service_pb2 as pb
 from bcemo_server.engine import answering
 from bcemo_server.engine.people.log import (
     Preference,
-    Withdrawal,
     in_force,
     preferences,
     retracted_ids,
@@ -40,7 +39,7 @@ def submit_preference(
     else:
         give = _answered if checks.text("query_id", request.query_id) else _volunteered
         state, preference_id = give(
-            loaded.state, call.participant(loaded.state), request, call.runs.problem(request.run_id)
+            loaded.state, call.participant(loaded.state), request, call.runs.problem(loaded.record)
         )
         effect = None
         if state is not loaded.state:
@@ -63,6 +62,8 @@ def list_preferences(call: Call, request: pb.ListPreferencesRequest) -> pb.ListP
     run_id = call.runs.record(request.run_id).id
     start = paging.start_within(run_id, request.page_token)
     log = call.runs.store.log(run_id, call.grant.participant_id)
+    # Read after the log, so that a table has every row that it names.
+    problem = call.runs.problem(run_id)
     retracted = retracted_ids(tuple(row.entry for row in log))
     listed = [
         (entry, time)
@@ -70,7 +71,7 @@ def list_preferences(call: Call, request: pb.ListPreferencesRequest) -> pb.ListP
         if isinstance(entry, Preference) and is_visible(entry, call.grant)
     ]
     page = paging.fitting(
-        replies.preference_message(entry, entry.id in retracted, time, call.runs.problem(run_id))
+        replies.preference_message(entry, entry.id in retracted, time, problem)
         for entry, time in listed[start : start + size]
     )
     end = start + len(page)
@@ -121,13 +122,9 @@ def _volunteered(
 
 def _find(ids: set[str], state: RunState, person: Participant, problem: Problem) -> Solutions:
     """Those of `ids` that are in the population, or that the person has seen in a query."""
-    groups = [state.population.solutions, *([person.query.solutions] if person.query else [])]
-    groups += [
-        entry.solutions
-        for entry in person.log
-        if isinstance(entry, Withdrawal)
-        or (isinstance(entry, Preference) and entry.is_about_own_solutions())
-    ]
+    groups = [state.population.solutions]
+    if problem.schema.variables:  # A row that is not in a table's population has been removed.
+        groups += person.solutions_seen()
     solution_bytes = 8 * groups[0].width() + problem.caption_bytes
     most = min(quotas.QUERY_SIZE, quotas.SOLUTIONS_BYTES // solution_bytes)
     if len(ids) > most:

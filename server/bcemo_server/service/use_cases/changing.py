@@ -46,7 +46,7 @@ def update_run(call: Call, request: pb.UpdateRunRequest) -> pb.UpdateRunResponse
                 settings, limits=read_limits(request.limits, record.schema.objectives)
             )
         change = updates.ask_more if request.HasField("more_queries") else updates.update
-        state = change(loaded.state, settings, problem := call.runs.problem(record.id))
+        state = change(loaded.state, settings, problem := call.runs.problem(record))
         if request.search_more:
             if state.progress.is_finished and state.evaluations_left() == 0:
                 message = "max_evaluations is spent; raise it to search more"

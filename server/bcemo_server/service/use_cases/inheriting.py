@@ -29,7 +29,7 @@ def inherited_log(call: Call, run_id: str, schema: ProblemSchema) -> Log:
         return ()
     loaded = call.runs.load(run_id)
     columns = _columns(loaded.record.schema, schema)
-    problem = call.runs.problem(run_id)
+    problem = call.runs.problem(loaded.record)
     telling = [
         entry
         for entry in in_force(call.participant(loaded.state).log)

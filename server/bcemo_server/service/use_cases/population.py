@@ -24,7 +24,7 @@ def get_population(call: Call, request: pb.GetPopulationRequest) -> pb.GetPopula
         page = first.part(start, start + size)
     else:
         standings = call.runs.standings(record)
-        page = standings.page(standings.rows(start, start + size), call.runs.problem(record.id))
+        page = standings.page(standings.rows(start, start + size), call.runs.problem(record))
     ranked = replies.ranked_solutions(page, record.schema)
     solutions = paging.fitting(ranked, quotas.SOLUTIONS_BYTES)  # Leaves room for the run.
     end = start + len(solutions)
@@ -46,7 +46,7 @@ def export_ranking(call: Call, request: pb.ExportRankingRequest) -> pb.ExportRan
     revision = record.summary.progress.revision
     start = _page_start(request.page_token, record.id, revision) if request.page_token else 0
     standings = call.runs.standings(record)
-    lines, has_more = ranking_csv.page(record, standings, call.runs.problem(record.id), start)
+    lines, has_more = ranking_csv.page(record, standings, call.runs.problem(record), start)
     token = paging.token((record.id, revision, start + len(lines))) if has_more else ""
     return pb.ExportRankingResponse(csv=b"".join(lines).decode(), next_page_token=token)
 

@@ -44,7 +44,7 @@ def get_recommendation(call: Call, request: GetRecommendationRequest) -> GetReco
         )
         insight = advised.insight
         rows = insight.rows if insight else standings.rows(0, 1).tolist()
-        page = standings.page(np.array([*rows, *advised.shortlist]), call.runs.problem(record.id))
+        page = standings.page(np.array([*rows, *advised.shortlist]), call.runs.problem(record))
         solutions = replies.ranked_solutions(page, record.schema)
         best, *others = fitting = paging.fitting(solutions, quotas.SOLUTIONS_BYTES)
         response.recommendation.solution.CopyFrom(best)

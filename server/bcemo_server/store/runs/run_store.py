@@ -48,6 +48,7 @@ _WITH_FIRST_PAGE = (
 )
 _SWAP_RUN = runs.update().where(runs.c.id == _RUN, runs.c.revision == sa.bindparam("expected"))
 _SWAP_UNCLAIMED = _SWAP_RUN.where(runs.c.claim_expiry <= sa.bindparam("now"))
+_SWAP_PROBLEM = problems.update().where(problems.c.run_id == _RUN)
 _CLAIM = runs.update().where(runs.c.id == _RUN)
 
 
@@ -166,11 +167,12 @@ class RunStore:
         receipt: Receipt | None,
         now: int,
         yields: bool = False,
+        new_spec: ProblemSpec | None = None,
     ) -> RunRecord:
         """Stores `state` with its new log entries and `receipt`, or raises ConflictError.
 
         A search's commit `yields`: it also fails while a person's change holds a claim on the run,
-        so that the person wins the retry.
+        so that the person wins the retry. A `new_spec` is that of `problem`, which has changed.
         """
         if state is old.state and receipt == old.receipt:
             return old.record
@@ -178,10 +180,13 @@ class RunStore:
         run = {"run": record.id, "expected": old.state.progress.revision}
         swap, run = (_SWAP_UNCLAIMED, run | {"now": now}) if yields else (_SWAP_RUN, run)
         changed_parts = states.changed_parts(record.id, old.state, state, problem)
-        byte_count = states.byte_count(changed_parts, state)
+        stated = {"outline": encode(record.schema), "spec": encode(new_spec)} if new_spec else {}
+        byte_count = states.byte_count(changed_parts, state) + len(stated.get("spec", b""))
         with self._database.writing(byte_count * (byte_count > _UNPACED_BYTES)) as connection:
             if not connection.execute(swap, run | _changing_columns(record)).rowcount:
                 raise ConflictError
+            if stated:
+                connection.execute(_SWAP_PROBLEM, {"run": record.id, **stated})
             states.swap_parts(connection, changed_parts)
             states.append(connection, record.id, old.state, state, now)
             if receipt is not None and receipt != old.receipt:

@@ -1,0 +1,77 @@
+"""Requests to change a table's rows, from plain data shaped like the rows of a problem file."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from bcemo.v1 import table_service_pb2 as pb
+from bcemo_client.errors import InvalidInputError
+from bcemo_client.models.rows import Row
+from bcemo_client.models.views import RunInfo, Solution
+from bcemo_client.problems.problem import Problem, files_in
+from bcemo_formats.criteria import read_value
+from bcemo_formats.documents import invalid, read_document
+from bcemo_formats.model_data.rows import row_with_numbers
+from bcemo_formats.names import hint, plain
+from bcemo_formats.pictures.sources import PictureReader
+
+RowData = Mapping[str, Any]
+RowName = str | Solution | Row  # A row's id, or something that has it.
+
+_FIELDS = "id", "label", "row_number", "objectives", "attributes", "picture"
+
+
+def update_request(
+    run: RunInfo,
+    add: Iterable[RowData],
+    correct: Mapping[str, RowData],
+    remove: RowName | Iterable[RowName],
+) -> pb.UpdateRowsRequest:
+    names = [remove] if isinstance(remove, RowName) else remove
+    request = pb.UpdateRowsRequest(remove_ids=(str(getattr(name, "id", name)) for name in names))
+    scales = [(objective.name, objective.grades) for objective in run.objectives]
+    pictures = PictureReader(files_in(Path()))
+    for i, given in enumerate([add] if isinstance(add, Mapping) else add):
+        row = _gathered(given, run, pictures, path := f"add[{i}]")
+        read_document(row_with_numbers(row, scales, path), request.add.add(), path)
+    for name, given in correct.items():
+        row = _gathered(given, run, pictures, path := f'correct["{name}"]')
+        values = row.pop("objectives")
+        message = read_document(row | {"id": name}, request.correct.add(), path)
+        if not isinstance(values, Mapping):
+            raise invalid(path, "must give its values by name")
+        for key, value in values.items():
+            if (objective := run.objective(key)) is None:
+                advice = hint(key, (name for name, _ in scales))
+                raise invalid(path, f'there is no objective "{key}"{advice}')
+            message.objectives[objective.name] = read_value(key, objective.grades, value, path)
+    return request
+
+
+def replace_request(table: Problem) -> pb.UpdateRowsRequest:
+    if not table.request.problem.HasField("table"):
+        raise InvalidInputError("the rows can only be replaced by those of a table")
+    return pb.UpdateRowsRequest(table=table.request.problem.table)
+
+
+def _gathered(given: RowData, run: RunInfo, pictures: PictureReader, path: str) -> dict[str, Any]:
+    """The row with its picture read, and with any values that stand beside its label gathered."""
+    if not isinstance(given, Mapping):
+        raise invalid(path, f"must be a mapping of names to values, not {type(given).__name__}")
+    fields = {plain(field): field for field in _FIELDS}
+    row = {
+        fields[plain(str(key))]: value for key, value in given.items() if plain(str(key)) in fields
+    }
+    if loose := {str(key): value for key, value in given.items() if plain(str(key)) not in fields}:
+        if "objectives" in row:
+            raise invalid(
+                path, f'has both "objectives" and "{min(loose)}"; give the values one way'
+            )
+        row["objectives"] = loose
+    if not isinstance(source := row.get("picture"), Mapping | None):
+        try:
+            picture = pictures.read(source)
+        except InvalidInputError as error:
+            raise invalid(f"{path}.picture", str(error)) from None
+        row["picture"] = {"content": picture.content} if picture else {}
+    return {"objectives": {}} | row

@@ -1,0 +1,1 @@
+"""Changes to the rows of a table that a run is already asking about."""
