@@ -185,6 +185,24 @@ class Scene:
         command = ["report", run.id, "c1", "f0=1", "f1=1"]
         return Case({"run_id": run.id, "results": results}, partial(run.report, outcomes), command)
 
+    def _evaluated(self) -> Run:
+        run = self._external()
+        for _ in range(5):
+            run.report({one.id: list(sized.simulate(one.variables)) for one in run.lease(1000)})
+        return run
+
+    def ListEvaluations(self) -> Case:
+        run = self._evaluated()
+        return Case({"run_id": run.id}, run.evaluations, ["evaluations", run.id])
+
+    def ExportEvaluations(self) -> Case:
+        """Only the page calls it: the Python client writes the file itself."""
+        return Case({"run_id": self._evaluated().id})
+
+    def GetEvaluationStatus(self) -> Case:
+        run = self._evaluated()
+        return Case({"run_id": run.id}, run.evaluation_status)
+
     def EvaluateLandscape(self) -> Case:
         landscape, rng = Landscape.random(60, [2, 2], seed=7), random.Random(7)
         solutions = [f"{rng.getrandbits(60):060b}" for _ in range(1000 * self._scale)]

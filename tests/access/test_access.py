@@ -45,6 +45,7 @@ ALLOWED = {
         *("ListPreferences", "Interact", "WatchRun", "Step", "SubmitPreference"),
         *("RetractPreference", "UpdateRun", "GetAccess", "ExportRanking", "ScoreOptions"),
         *("GetPicture",),
+        *("ListEvaluations", "ExportEvaluations", "GetEvaluationStatus"),
     },
     "ROLE_WORKER": {"GetRun", "LeaseEvaluations", "RenewLeases", "SubmitEvaluations"},
 }
@@ -165,7 +166,7 @@ def test_outsider_does_not_wait_for_a_busy_run(closed):
 @pytest.mark.parametrize("role", ALLOWED)
 def test_role_may_call_its_methods_and_no_other(closed, role):
     owner = principal(closed, "cy")
-    run_id = owner.create(external() if role == "ROLE_WORKER" else TRADE_OFF)
+    run_id = owner.create(external())
     api = holder(closed, owner.CreateRunToken(run_id=run_id, role=role).secret)
     codes = {name: attempt(api, method, run_id)[0] for name, method in METHODS.items()}
     assert {name for name, code in codes.items() if code != "PERMISSION_DENIED"} == ALLOWED[role]

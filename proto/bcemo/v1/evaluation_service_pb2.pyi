@@ -8,7 +8,9 @@ from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import duration_pb2 as _duration_pb2
 from google.protobuf import message as _message
+from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -19,6 +21,80 @@ else:
     from typing_extensions import TypeAlias as _TypeAlias, Never as _Never
 
 DESCRIPTOR: _descriptor.FileDescriptor
+
+class _EvaluationState:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _EvaluationStateEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_EvaluationState.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    EVALUATION_STATE_UNSPECIFIED: _EvaluationState.ValueType  # 0
+    """Never sent."""
+    EVALUATION_STATE_WAITING: _EvaluationState.ValueType  # 1
+    """It has no result, and no worker holds it."""
+    EVALUATION_STATE_RUNNING: _EvaluationState.ValueType  # 2
+    """A worker holds its lease."""
+    EVALUATION_STATE_DONE: _EvaluationState.ValueType  # 3
+    """It has its values."""
+    EVALUATION_STATE_FAILED: _EvaluationState.ValueType  # 4
+    """It could not be evaluated."""
+
+class EvaluationState(_EvaluationState, metaclass=_EvaluationStateEnumTypeWrapper):
+    """What has become of a starting solution or a candidate."""
+
+EVALUATION_STATE_UNSPECIFIED: EvaluationState.ValueType  # 0
+"""Never sent."""
+EVALUATION_STATE_WAITING: EvaluationState.ValueType  # 1
+"""It has no result, and no worker holds it."""
+EVALUATION_STATE_RUNNING: EvaluationState.ValueType  # 2
+"""A worker holds its lease."""
+EVALUATION_STATE_DONE: EvaluationState.ValueType  # 3
+"""It has its values."""
+EVALUATION_STATE_FAILED: EvaluationState.ValueType  # 4
+"""It could not be evaluated."""
+Global___EvaluationState: _TypeAlias = EvaluationState  # noqa: Y015
+
+class _Activity:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _ActivityEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Activity.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    ACTIVITY_UNSPECIFIED: _Activity.ValueType  # 0
+    """Never sent."""
+    ACTIVITY_WORKING: _Activity.ValueType  # 1
+    """Workers hold leases, or one has just reported."""
+    ACTIVITY_SLOW: _Activity.ValueType  # 2
+    """A lease has lasted over three times the typical duration, and over ten seconds."""
+    ACTIVITY_NO_WORKER: _Activity.ValueType  # 3
+    """The run needs evaluations, and no worker holds a lease."""
+    ACTIVITY_WORKER_LOST: _Activity.ValueType  # 4
+    """The same, after a worker has let its leases expire."""
+    ACTIVITY_PAUSED: _Activity.ValueType  # 5
+    """See Run.paused."""
+    ACTIVITY_NOT_NEEDED: _Activity.ValueType  # 6
+    """Nothing is running, and the run is asking, searching or finished."""
+
+class Activity(_Activity, metaclass=_ActivityEnumTypeWrapper):
+    """What an external run is waiting for. The server sees only leases and results, so
+    a worker that has died counts as working until its leases expire.
+    """
+
+ACTIVITY_UNSPECIFIED: Activity.ValueType  # 0
+"""Never sent."""
+ACTIVITY_WORKING: Activity.ValueType  # 1
+"""Workers hold leases, or one has just reported."""
+ACTIVITY_SLOW: Activity.ValueType  # 2
+"""A lease has lasted over three times the typical duration, and over ten seconds."""
+ACTIVITY_NO_WORKER: Activity.ValueType  # 3
+"""The run needs evaluations, and no worker holds a lease."""
+ACTIVITY_WORKER_LOST: Activity.ValueType  # 4
+"""The same, after a worker has let its leases expire."""
+ACTIVITY_PAUSED: Activity.ValueType  # 5
+"""See Run.paused."""
+ACTIVITY_NOT_NEEDED: Activity.ValueType  # 6
+"""Nothing is running, and the run is asking, searching or finished."""
+Global___Activity: _TypeAlias = Activity  # noqa: Y015
 
 @_typing.final
 class Candidate(_message.Message):
@@ -190,7 +266,7 @@ class LeaseEvaluationsResponse(_message.Message):
     RUN_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def candidates(self) -> _containers.RepeatedCompositeFieldContainer[Global___Candidate]:
-        """May be empty; run.state says why."""
+        """May be empty; run.state and run.paused say why."""
 
     @_builtins.property
     def run(self) -> _run_pb2.Run:
@@ -333,3 +409,456 @@ class SubmitEvaluationsResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___SubmitEvaluationsResponse: _TypeAlias = SubmitEvaluationsResponse  # noqa: Y015
+
+@_typing.final
+class Evaluation(_message.Message):
+    """A starting solution or a candidate, with all that is known of it. Only the run's
+    owner is shown `label`, `failure` and `attributes`. Times are unset if a server
+    that did not record them stored it.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class AttributesEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    ID_FIELD_NUMBER: _builtins.int
+    STATE_FIELD_NUMBER: _builtins.int
+    VARIABLES_FIELD_NUMBER: _builtins.int
+    INACTIVE_VARIABLES_FIELD_NUMBER: _builtins.int
+    OBJECTIVES_FIELD_NUMBER: _builtins.int
+    CONSTRAINTS_FIELD_NUMBER: _builtins.int
+    FEASIBLE_FIELD_NUMBER: _builtins.int
+    FAILURE_FIELD_NUMBER: _builtins.int
+    ATTRIBUTES_FIELD_NUMBER: _builtins.int
+    LABEL_FIELD_NUMBER: _builtins.int
+    RESULT_NUMBER_FIELD_NUMBER: _builtins.int
+    LEASE_TIME_FIELD_NUMBER: _builtins.int
+    REPORT_TIME_FIELD_NUMBER: _builtins.int
+    DURATION_FIELD_NUMBER: _builtins.int
+    SOLUTION_ID_FIELD_NUMBER: _builtins.int
+    RETRY_OF_FIELD_NUMBER: _builtins.int
+    RETRIED_AS_FIELD_NUMBER: _builtins.int
+    id: _builtins.str
+    """A candidate's id. Starting solutions that came with a result are "start1",
+    "start2" and so on.
+    """
+    state: Global___EvaluationState.ValueType
+    """What has become of it."""
+    feasible: _builtins.bool
+    """Whether it is done and meets every constraint. Limits play no part."""
+    failure: _builtins.str
+    """Why it failed."""
+    label: _builtins.str
+    """A starting solution's label."""
+    result_number: _builtins.int
+    """Its place, from 1, in the order in which workers' results were recorded; 0
+    without such a result.
+    """
+    solution_id: _builtins.str
+    """The Solution.id that its design has in queries and in the ranking."""
+    retry_of: _builtins.str
+    """The id of the failed candidate that this one tries again."""
+    retried_as: _builtins.str
+    """The id of the candidate that tries this failed one again."""
+    @_builtins.property
+    def variables(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """As in Candidate."""
+
+    @_builtins.property
+    def inactive_variables(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The places in `variables` of those whose active_if is false."""
+
+    @_builtins.property
+    def objectives(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """As in EvaluationResult; empty unless it is done."""
+
+    @_builtins.property
+    def constraints(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """As in EvaluationResult; empty unless it is done."""
+
+    @_builtins.property
+    def attributes(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """Whatever else the worker returned."""
+
+    @_builtins.property
+    def lease_time(self) -> _timestamp_pb2.Timestamp:
+        """When it was first leased."""
+
+    @_builtins.property
+    def report_time(self) -> _timestamp_pb2.Timestamp:
+        """When its result was recorded."""
+
+    @_builtins.property
+    def duration(self) -> _duration_pb2.Duration:
+        """From the start of its latest lease to its result."""
+
+    def __init__(
+        self,
+        *,
+        id: _builtins.str = ...,
+        state: Global___EvaluationState.ValueType = ...,
+        variables: _abc.Iterable[_builtins.float] | None = ...,
+        inactive_variables: _abc.Iterable[_builtins.int] | None = ...,
+        objectives: _abc.Iterable[_builtins.float] | None = ...,
+        constraints: _abc.Iterable[_builtins.float] | None = ...,
+        feasible: _builtins.bool = ...,
+        failure: _builtins.str = ...,
+        attributes: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        label: _builtins.str = ...,
+        result_number: _builtins.int = ...,
+        lease_time: _timestamp_pb2.Timestamp | None = ...,
+        report_time: _timestamp_pb2.Timestamp | None = ...,
+        duration: _duration_pb2.Duration | None = ...,
+        solution_id: _builtins.str = ...,
+        retry_of: _builtins.str = ...,
+        retried_as: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["duration", b"duration", "lease_time", b"lease_time", "report_time", b"report_time"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["attributes", b"attributes", "constraints", b"constraints", "duration", b"duration", "failure", b"failure", "feasible", b"feasible", "id", b"id", "inactive_variables", b"inactive_variables", "label", b"label", "lease_time", b"lease_time", "objectives", b"objectives", "report_time", b"report_time", "result_number", b"result_number", "retried_as", b"retried_as", "retry_of", b"retry_of", "solution_id", b"solution_id", "state", b"state", "variables", b"variables"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Evaluation: _TypeAlias = Evaluation  # noqa: Y015
+
+@_typing.final
+class ListEvaluationsRequest(_message.Message):
+    """The input of ListEvaluations."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RUN_ID_FIELD_NUMBER: _builtins.int
+    PAGE_SIZE_FIELD_NUMBER: _builtins.int
+    PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    run_id: _builtins.str
+    """The run to read."""
+    page_size: _builtins.int
+    """The most to return; 0 means 1,000, and more than 20,000 means 20,000. A page is
+    cut short to stay under 4 MiB, so only an empty next_page_token marks the end.
+    """
+    page_token: _builtins.str
+    """The previous page's next_page_token. It stays valid while the run goes on."""
+    def __init__(
+        self,
+        *,
+        run_id: _builtins.str = ...,
+        page_size: _builtins.int = ...,
+        page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["page_size", b"page_size", "page_token", b"page_token", "run_id", b"run_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListEvaluationsRequest: _TypeAlias = ListEvaluationsRequest  # noqa: Y015
+
+@_typing.final
+class ListEvaluationsResponse(_message.Message):
+    """The output of ListEvaluations."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    EVALUATIONS_FIELD_NUMBER: _builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    next_page_token: _builtins.str
+    """Empty on the last page."""
+    @_builtins.property
+    def evaluations(self) -> _containers.RepeatedCompositeFieldContainer[Global___Evaluation]:
+        """Each keeps its place in the list for the life of the run."""
+
+    def __init__(
+        self,
+        *,
+        evaluations: _abc.Iterable[Global___Evaluation] | None = ...,
+        next_page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["evaluations", b"evaluations", "next_page_token", b"next_page_token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListEvaluationsResponse: _TypeAlias = ListEvaluationsResponse  # noqa: Y015
+
+@_typing.final
+class ExportEvaluationsRequest(_message.Message):
+    """The input of ExportEvaluations."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RUN_ID_FIELD_NUMBER: _builtins.int
+    PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    run_id: _builtins.str
+    """The run to read."""
+    page_token: _builtins.str
+    """The previous page's next_page_token."""
+    def __init__(
+        self,
+        *,
+        run_id: _builtins.str = ...,
+        page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["page_token", b"page_token", "run_id", b"run_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ExportEvaluationsRequest: _TypeAlias = ExportEvaluationsRequest  # noqa: Y015
+
+@_typing.final
+class ExportEvaluationsResponse(_message.Message):
+    """The output of ExportEvaluations."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CSV_FIELD_NUMBER: _builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    csv: _builtins.str
+    """The next lines of the file, as in ExportRankingResponse."""
+    next_page_token: _builtins.str
+    """Empty on the last page."""
+    def __init__(
+        self,
+        *,
+        csv: _builtins.str = ...,
+        next_page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["csv", b"csv", "next_page_token", b"next_page_token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ExportEvaluationsResponse: _TypeAlias = ExportEvaluationsResponse  # noqa: Y015
+
+@_typing.final
+class GetEvaluationStatusRequest(_message.Message):
+    """The input of GetEvaluationStatus."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RUN_ID_FIELD_NUMBER: _builtins.int
+    run_id: _builtins.str
+    """The run to read."""
+    def __init__(
+        self,
+        *,
+        run_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["run_id", b"run_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetEvaluationStatusRequest: _TypeAlias = GetEvaluationStatusRequest  # noqa: Y015
+
+@_typing.final
+class GetEvaluationStatusResponse(_message.Message):
+    """The output of GetEvaluationStatus."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    STATUS_FIELD_NUMBER: _builtins.int
+    PROGRESS_FIELD_NUMBER: _builtins.int
+    RUN_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def status(self) -> Global___EvaluationStatus:
+        """What the workers have done and are doing."""
+
+    @_builtins.property
+    def progress(self) -> Global___EvaluationProgress:
+        """What they have found."""
+
+    @_builtins.property
+    def run(self) -> _run_pb2.Run:
+        """The run as it is now."""
+
+    def __init__(
+        self,
+        *,
+        status: Global___EvaluationStatus | None = ...,
+        progress: Global___EvaluationProgress | None = ...,
+        run: _run_pb2.Run | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["progress", b"progress", "run", b"run", "status", b"status"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["progress", b"progress", "run", b"run", "status", b"status"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetEvaluationStatusResponse: _TypeAlias = GetEvaluationStatusResponse  # noqa: Y015
+
+@_typing.final
+class EvaluationStatus(_message.Message):
+    """What an external run's workers have done and are doing. Every result counts as
+    soon as it is recorded.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ACTIVITY_FIELD_NUMBER: _builtins.int
+    HEADLINE_FIELD_NUMBER: _builtins.int
+    DETAIL_FIELD_NUMBER: _builtins.int
+    DONE_COUNT_FIELD_NUMBER: _builtins.int
+    FAILED_COUNT_FIELD_NUMBER: _builtins.int
+    RUNNING_COUNT_FIELD_NUMBER: _builtins.int
+    WAITING_COUNT_FIELD_NUMBER: _builtins.int
+    LOST_COUNT_FIELD_NUMBER: _builtins.int
+    RETRIED_COUNT_FIELD_NUMBER: _builtins.int
+    STARTING_COUNT_FIELD_NUMBER: _builtins.int
+    LATEST_FAILURE_FIELD_NUMBER: _builtins.int
+    LAST_RESULT_TIME_FIELD_NUMBER: _builtins.int
+    SINCE_LAST_RESULT_FIELD_NUMBER: _builtins.int
+    TYPICAL_DURATION_FIELD_NUMBER: _builtins.int
+    LONGEST_RUNNING_FIELD_NUMBER: _builtins.int
+    activity: Global___Activity.ValueType
+    """What the run is waiting for."""
+    headline: _builtins.str
+    """The activity in a few words of English."""
+    detail: _builtins.str
+    """A sentence or two more; may be empty."""
+    done_count: _builtins.int
+    """Candidates that have their values."""
+    failed_count: _builtins.int
+    """Candidates that have failed, and have not been retried."""
+    running_count: _builtins.int
+    """Candidates whose leases hold."""
+    waiting_count: _builtins.int
+    """Candidates that are waiting for a worker."""
+    lost_count: _builtins.int
+    """Those of the waiting ones whose lease has expired."""
+    retried_count: _builtins.int
+    """Failures that have been retried, and so spend no budget."""
+    starting_count: _builtins.int
+    """Starting solutions that came with a result. No other count includes them."""
+    latest_failure: _builtins.str
+    """The reason for the latest failure. Only the run's owner is shown it."""
+    @_builtins.property
+    def last_result_time(self) -> _timestamp_pb2.Timestamp:
+        """When the latest result was recorded."""
+
+    @_builtins.property
+    def since_last_result(self) -> _duration_pb2.Duration:
+        """How long ago that is, by the server's clock."""
+
+    @_builtins.property
+    def typical_duration(self) -> _duration_pb2.Duration:
+        """The median duration of the successes among the latest 50 results."""
+
+    @_builtins.property
+    def longest_running(self) -> _duration_pb2.Duration:
+        """How long the oldest lease that holds has lasted."""
+
+    def __init__(
+        self,
+        *,
+        activity: Global___Activity.ValueType = ...,
+        headline: _builtins.str = ...,
+        detail: _builtins.str = ...,
+        done_count: _builtins.int = ...,
+        failed_count: _builtins.int = ...,
+        running_count: _builtins.int = ...,
+        waiting_count: _builtins.int = ...,
+        lost_count: _builtins.int = ...,
+        retried_count: _builtins.int = ...,
+        starting_count: _builtins.int = ...,
+        latest_failure: _builtins.str = ...,
+        last_result_time: _timestamp_pb2.Timestamp | None = ...,
+        since_last_result: _duration_pb2.Duration | None = ...,
+        typical_duration: _duration_pb2.Duration | None = ...,
+        longest_running: _duration_pb2.Duration | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["last_result_time", b"last_result_time", "longest_running", b"longest_running", "since_last_result", b"since_last_result", "typical_duration", b"typical_duration"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["activity", b"activity", "detail", b"detail", "done_count", b"done_count", "failed_count", b"failed_count", "headline", b"headline", "last_result_time", b"last_result_time", "latest_failure", b"latest_failure", "longest_running", b"longest_running", "lost_count", b"lost_count", "retried_count", b"retried_count", "running_count", b"running_count", "since_last_result", b"since_last_result", "starting_count", b"starting_count", "typical_duration", b"typical_duration", "waiting_count", b"waiting_count"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___EvaluationStatus: _TypeAlias = EvaluationStatus  # noqa: Y015
+
+@_typing.final
+class EvaluationProgress(_message.Message):
+    """The best value of each objective so far, against Evaluation.result_number."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RESULT_COUNT_FIELD_NUMBER: _builtins.int
+    CURVES_FIELD_NUMBER: _builtins.int
+    FAILURES_FIELD_NUMBER: _builtins.int
+    result_count: _builtins.int
+    """The number of the latest result."""
+    @_builtins.property
+    def curves(self) -> _containers.RepeatedCompositeFieldContainer[Global___BestSoFar]:
+        """One for each of Run.objectives."""
+
+    @_builtins.property
+    def failures(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The numbers of the results that were failures; of over 500, an even sample."""
+
+    def __init__(
+        self,
+        *,
+        result_count: _builtins.int = ...,
+        curves: _abc.Iterable[Global___BestSoFar] | None = ...,
+        failures: _abc.Iterable[_builtins.int] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["curves", b"curves", "failures", b"failures", "result_count", b"result_count"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___EvaluationProgress: _TypeAlias = EvaluationProgress  # noqa: Y015
+
+@_typing.final
+class BestSoFar(_message.Message):
+    """The results that improved on one objective, among those that meet every
+    constraint; of over 500, an even sample with the first and the last.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RESULT_NUMBERS_FIELD_NUMBER: _builtins.int
+    BEST_VALUES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def result_numbers(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Ascending. 0 stands for the starting solutions."""
+
+    @_builtins.property
+    def best_values(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """The value that each of them reached."""
+
+    def __init__(
+        self,
+        *,
+        result_numbers: _abc.Iterable[_builtins.int] | None = ...,
+        best_values: _abc.Iterable[_builtins.float] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["best_values", b"best_values", "result_numbers", b"result_numbers"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___BestSoFar: _TypeAlias = BestSoFar  # noqa: Y015

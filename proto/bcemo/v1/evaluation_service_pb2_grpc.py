@@ -26,13 +26,14 @@ if _version_not_supported:
 
 
 class EvaluationServiceStub:
-    """Lets workers evaluate the designs of an external problem.
+    """Lets workers evaluate the designs of an external problem, and tells what they did.
 
     A worker calls LeaseEvaluations and SubmitEvaluations alternately until the run
     has finished. A run offers one batch of candidates for each generation, and goes
     on when all of them have a result, so the search does not depend on who reports
-    or in which order. No design with a recorded result is offered again. On any
-    other kind of problem these calls get FAILED_PRECONDITION.
+    or in which order. No design with a recorded result is offered again, unless the
+    owner retries its failure. On any other kind of problem these calls get
+    FAILED_PRECONDITION.
     """
 
     def __init__(self, channel):
@@ -56,23 +57,39 @@ class EvaluationServiceStub:
                 request_serializer=bcemo_dot_v1_dot_evaluation__service__pb2.SubmitEvaluationsRequest.SerializeToString,
                 response_deserializer=bcemo_dot_v1_dot_evaluation__service__pb2.SubmitEvaluationsResponse.FromString,
                 _registered_method=True)
+        self.ListEvaluations = channel.unary_unary(
+                '/bcemo.v1.EvaluationService/ListEvaluations',
+                request_serializer=bcemo_dot_v1_dot_evaluation__service__pb2.ListEvaluationsRequest.SerializeToString,
+                response_deserializer=bcemo_dot_v1_dot_evaluation__service__pb2.ListEvaluationsResponse.FromString,
+                _registered_method=True)
+        self.ExportEvaluations = channel.unary_unary(
+                '/bcemo.v1.EvaluationService/ExportEvaluations',
+                request_serializer=bcemo_dot_v1_dot_evaluation__service__pb2.ExportEvaluationsRequest.SerializeToString,
+                response_deserializer=bcemo_dot_v1_dot_evaluation__service__pb2.ExportEvaluationsResponse.FromString,
+                _registered_method=True)
+        self.GetEvaluationStatus = channel.unary_unary(
+                '/bcemo.v1.EvaluationService/GetEvaluationStatus',
+                request_serializer=bcemo_dot_v1_dot_evaluation__service__pb2.GetEvaluationStatusRequest.SerializeToString,
+                response_deserializer=bcemo_dot_v1_dot_evaluation__service__pb2.GetEvaluationStatusResponse.FromString,
+                _registered_method=True)
 
 
 class EvaluationServiceServicer:
-    """Lets workers evaluate the designs of an external problem.
+    """Lets workers evaluate the designs of an external problem, and tells what they did.
 
     A worker calls LeaseEvaluations and SubmitEvaluations alternately until the run
     has finished. A run offers one batch of candidates for each generation, and goes
     on when all of them have a result, so the search does not depend on who reports
-    or in which order. No design with a recorded result is offered again. On any
-    other kind of problem these calls get FAILED_PRECONDITION.
+    or in which order. No design with a recorded result is offered again, unless the
+    owner retries its failure. On any other kind of problem these calls get
+    FAILED_PRECONDITION.
     """
 
     def LeaseEvaluations(self, request, context):
         """Hands out candidates that have no result and that no other worker holds. A
         candidate whose lease expires is offered again, and counts as failed once three
         of its leases have expired. A lease also ends when its holder's token is
-        revoked or expires.
+        revoked or expires. A paused run hands out none: see Run.paused.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -89,6 +106,30 @@ class EvaluationServiceServicer:
         """Records results, whether or not their leases still hold. A candidate's first
         result wins, so a repeat is harmless. If one result is malformed, none is
         recorded.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListEvaluations(self, request, context):
+        """Every starting solution and every candidate, whatever has become of it: first
+        the starting solutions that came with a result, and then the candidates in the
+        order in which they were offered.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ExportEvaluations(self, request, context):
+        """The same list as a CSV file, a page at a time.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetEvaluationStatus(self, request, context):
+        """How the evaluations are getting on. It changes with every lease and result, and
+        with time, none of which WatchRun reports, so ask again every few seconds.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -112,6 +153,21 @@ def add_EvaluationServiceServicer_to_server(servicer, server):
                     request_deserializer=bcemo_dot_v1_dot_evaluation__service__pb2.SubmitEvaluationsRequest.FromString,
                     response_serializer=bcemo_dot_v1_dot_evaluation__service__pb2.SubmitEvaluationsResponse.SerializeToString,
             ),
+            'ListEvaluations': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListEvaluations,
+                    request_deserializer=bcemo_dot_v1_dot_evaluation__service__pb2.ListEvaluationsRequest.FromString,
+                    response_serializer=bcemo_dot_v1_dot_evaluation__service__pb2.ListEvaluationsResponse.SerializeToString,
+            ),
+            'ExportEvaluations': grpc.unary_unary_rpc_method_handler(
+                    servicer.ExportEvaluations,
+                    request_deserializer=bcemo_dot_v1_dot_evaluation__service__pb2.ExportEvaluationsRequest.FromString,
+                    response_serializer=bcemo_dot_v1_dot_evaluation__service__pb2.ExportEvaluationsResponse.SerializeToString,
+            ),
+            'GetEvaluationStatus': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetEvaluationStatus,
+                    request_deserializer=bcemo_dot_v1_dot_evaluation__service__pb2.GetEvaluationStatusRequest.FromString,
+                    response_serializer=bcemo_dot_v1_dot_evaluation__service__pb2.GetEvaluationStatusResponse.SerializeToString,
+            ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
             'bcemo.v1.EvaluationService', rpc_method_handlers)
@@ -121,13 +177,14 @@ def add_EvaluationServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class EvaluationService:
-    """Lets workers evaluate the designs of an external problem.
+    """Lets workers evaluate the designs of an external problem, and tells what they did.
 
     A worker calls LeaseEvaluations and SubmitEvaluations alternately until the run
     has finished. A run offers one batch of candidates for each generation, and goes
     on when all of them have a result, so the search does not depend on who reports
-    or in which order. No design with a recorded result is offered again. On any
-    other kind of problem these calls get FAILED_PRECONDITION.
+    or in which order. No design with a recorded result is offered again, unless the
+    owner retries its failure. On any other kind of problem these calls get
+    FAILED_PRECONDITION.
     """
 
     @staticmethod
@@ -201,6 +258,87 @@ class EvaluationService:
             '/bcemo.v1.EvaluationService/SubmitEvaluations',
             bcemo_dot_v1_dot_evaluation__service__pb2.SubmitEvaluationsRequest.SerializeToString,
             bcemo_dot_v1_dot_evaluation__service__pb2.SubmitEvaluationsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListEvaluations(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/bcemo.v1.EvaluationService/ListEvaluations',
+            bcemo_dot_v1_dot_evaluation__service__pb2.ListEvaluationsRequest.SerializeToString,
+            bcemo_dot_v1_dot_evaluation__service__pb2.ListEvaluationsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ExportEvaluations(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/bcemo.v1.EvaluationService/ExportEvaluations',
+            bcemo_dot_v1_dot_evaluation__service__pb2.ExportEvaluationsRequest.SerializeToString,
+            bcemo_dot_v1_dot_evaluation__service__pb2.ExportEvaluationsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetEvaluationStatus(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/bcemo.v1.EvaluationService/GetEvaluationStatus',
+            bcemo_dot_v1_dot_evaluation__service__pb2.GetEvaluationStatusRequest.SerializeToString,
+            bcemo_dot_v1_dot_evaluation__service__pb2.GetEvaluationStatusResponse.FromString,
             options,
             channel_credentials,
             insecure,

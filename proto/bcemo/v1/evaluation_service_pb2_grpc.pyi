@@ -27,13 +27,14 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class EvaluationServiceStub:
-    """Lets workers evaluate the designs of an external problem.
+    """Lets workers evaluate the designs of an external problem, and tells what they did.
 
     A worker calls LeaseEvaluations and SubmitEvaluations alternately until the run
     has finished. A run offers one batch of candidates for each generation, and goes
     on when all of them have a result, so the search does not depend on who reports
-    or in which order. No design with a recorded result is offered again. On any
-    other kind of problem these calls get FAILED_PRECONDITION.
+    or in which order. No design with a recorded result is offered again, unless the
+    owner retries its failure. On any other kind of problem these calls get
+    FAILED_PRECONDITION.
     """
 
     @_typing.overload
@@ -44,7 +45,7 @@ class EvaluationServiceStub:
     """Hands out candidates that have no result and that no other worker holds. A
     candidate whose lease expires is offered again, and counts as failed once three
     of its leases have expired. A lease also ends when its holder's token is
-    revoked or expires.
+    revoked or expires. A paused run hands out none: see Run.paused.
     """
     RenewLeases: _grpc.UnaryUnaryMultiCallable[_evaluation_service_pb2.RenewLeasesRequest, _evaluation_service_pb2.RenewLeasesResponse]
     """Extends leases, or gives them back."""
@@ -53,16 +54,28 @@ class EvaluationServiceStub:
     result wins, so a repeat is harmless. If one result is malformed, none is
     recorded.
     """
+    ListEvaluations: _grpc.UnaryUnaryMultiCallable[_evaluation_service_pb2.ListEvaluationsRequest, _evaluation_service_pb2.ListEvaluationsResponse]
+    """Every starting solution and every candidate, whatever has become of it: first
+    the starting solutions that came with a result, and then the candidates in the
+    order in which they were offered.
+    """
+    ExportEvaluations: _grpc.UnaryUnaryMultiCallable[_evaluation_service_pb2.ExportEvaluationsRequest, _evaluation_service_pb2.ExportEvaluationsResponse]
+    """The same list as a CSV file, a page at a time."""
+    GetEvaluationStatus: _grpc.UnaryUnaryMultiCallable[_evaluation_service_pb2.GetEvaluationStatusRequest, _evaluation_service_pb2.GetEvaluationStatusResponse]
+    """How the evaluations are getting on. It changes with every lease and result, and
+    with time, none of which WatchRun reports, so ask again every few seconds.
+    """
 
 @_typing.type_check_only
 class EvaluationServiceAsyncStub(EvaluationServiceStub):
-    """Lets workers evaluate the designs of an external problem.
+    """Lets workers evaluate the designs of an external problem, and tells what they did.
 
     A worker calls LeaseEvaluations and SubmitEvaluations alternately until the run
     has finished. A run offers one batch of candidates for each generation, and goes
     on when all of them have a result, so the search does not depend on who reports
-    or in which order. No design with a recorded result is offered again. On any
-    other kind of problem these calls get FAILED_PRECONDITION.
+    or in which order. No design with a recorded result is offered again, unless the
+    owner retries its failure. On any other kind of problem these calls get
+    FAILED_PRECONDITION.
     """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
@@ -70,7 +83,7 @@ class EvaluationServiceAsyncStub(EvaluationServiceStub):
     """Hands out candidates that have no result and that no other worker holds. A
     candidate whose lease expires is offered again, and counts as failed once three
     of its leases have expired. A lease also ends when its holder's token is
-    revoked or expires.
+    revoked or expires. A paused run hands out none: see Run.paused.
     """
     RenewLeases: _aio.UnaryUnaryMultiCallable[_evaluation_service_pb2.RenewLeasesRequest, _evaluation_service_pb2.RenewLeasesResponse]  # type: ignore[assignment]
     """Extends leases, or gives them back."""
@@ -79,15 +92,27 @@ class EvaluationServiceAsyncStub(EvaluationServiceStub):
     result wins, so a repeat is harmless. If one result is malformed, none is
     recorded.
     """
+    ListEvaluations: _aio.UnaryUnaryMultiCallable[_evaluation_service_pb2.ListEvaluationsRequest, _evaluation_service_pb2.ListEvaluationsResponse]  # type: ignore[assignment]
+    """Every starting solution and every candidate, whatever has become of it: first
+    the starting solutions that came with a result, and then the candidates in the
+    order in which they were offered.
+    """
+    ExportEvaluations: _aio.UnaryUnaryMultiCallable[_evaluation_service_pb2.ExportEvaluationsRequest, _evaluation_service_pb2.ExportEvaluationsResponse]  # type: ignore[assignment]
+    """The same list as a CSV file, a page at a time."""
+    GetEvaluationStatus: _aio.UnaryUnaryMultiCallable[_evaluation_service_pb2.GetEvaluationStatusRequest, _evaluation_service_pb2.GetEvaluationStatusResponse]  # type: ignore[assignment]
+    """How the evaluations are getting on. It changes with every lease and result, and
+    with time, none of which WatchRun reports, so ask again every few seconds.
+    """
 
 class EvaluationServiceServicer(metaclass=_abc_1.ABCMeta):
-    """Lets workers evaluate the designs of an external problem.
+    """Lets workers evaluate the designs of an external problem, and tells what they did.
 
     A worker calls LeaseEvaluations and SubmitEvaluations alternately until the run
     has finished. A run offers one batch of candidates for each generation, and goes
     on when all of them have a result, so the search does not depend on who reports
-    or in which order. No design with a recorded result is offered again. On any
-    other kind of problem these calls get FAILED_PRECONDITION.
+    or in which order. No design with a recorded result is offered again, unless the
+    owner retries its failure. On any other kind of problem these calls get
+    FAILED_PRECONDITION.
     """
 
     @_abc_1.abstractmethod
@@ -99,7 +124,7 @@ class EvaluationServiceServicer(metaclass=_abc_1.ABCMeta):
         """Hands out candidates that have no result and that no other worker holds. A
         candidate whose lease expires is offered again, and counts as failed once three
         of its leases have expired. A lease also ends when its holder's token is
-        revoked or expires.
+        revoked or expires. A paused run hands out none: see Run.paused.
         """
 
     @_abc_1.abstractmethod
@@ -119,6 +144,35 @@ class EvaluationServiceServicer(metaclass=_abc_1.ABCMeta):
         """Records results, whether or not their leases still hold. A candidate's first
         result wins, so a repeat is harmless. If one result is malformed, none is
         recorded.
+        """
+
+    @_abc_1.abstractmethod
+    def ListEvaluations(
+        self,
+        request: _evaluation_service_pb2.ListEvaluationsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_evaluation_service_pb2.ListEvaluationsResponse, _abc.Awaitable[_evaluation_service_pb2.ListEvaluationsResponse]]:
+        """Every starting solution and every candidate, whatever has become of it: first
+        the starting solutions that came with a result, and then the candidates in the
+        order in which they were offered.
+        """
+
+    @_abc_1.abstractmethod
+    def ExportEvaluations(
+        self,
+        request: _evaluation_service_pb2.ExportEvaluationsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_evaluation_service_pb2.ExportEvaluationsResponse, _abc.Awaitable[_evaluation_service_pb2.ExportEvaluationsResponse]]:
+        """The same list as a CSV file, a page at a time."""
+
+    @_abc_1.abstractmethod
+    def GetEvaluationStatus(
+        self,
+        request: _evaluation_service_pb2.GetEvaluationStatusRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_evaluation_service_pb2.GetEvaluationStatusResponse, _abc.Awaitable[_evaluation_service_pb2.GetEvaluationStatusResponse]]:
+        """How the evaluations are getting on. It changes with every lease and result, and
+        with time, none of which WatchRun reports, so ask again every few seconds.
         """
 
 def add_EvaluationServiceServicer_to_server(servicer: EvaluationServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -287,6 +287,7 @@ class Run(_message.Message):
     KEEP_GAPS_FIELD_NUMBER: _builtins.int
     PAUSED_FIELD_NUMBER: _builtins.int
     FAILURES_IN_A_ROW_FIELD_NUMBER: _builtins.int
+    MANY_FAILURES_FIELD_NUMBER: _builtins.int
     WORDING_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Chosen by the server."""
@@ -361,6 +362,10 @@ class Run(_message.Message):
     """
     failures_in_a_row: _builtins.int
     """While it is paused, the number of failures that paused it."""
+    many_failures: _builtins.bool
+    """Whether so many of an external run's evaluations have failed (five or more, and
+    a quarter of them) that whoever answers a query should be told.
+    """
     @_builtins.property
     def settings(self) -> _settings_pb2.Settings:
         """The settings in force, with every default and the seed filled in."""
@@ -486,11 +491,12 @@ class Run(_message.Message):
         keep_gaps: _builtins.bool = ...,
         paused: _builtins.bool = ...,
         failures_in_a_row: _builtins.int = ...,
+        many_failures: _builtins.bool = ...,
         wording: Global___RunWording | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_learning_progress", b"_learning_progress", "create_time", b"create_time", "learning_progress", b"learning_progress", "limits", b"limits", "settings", b"settings", "svm_rank_model", b"svm_rank_model", "update_time", b"update_time", "wording", b"wording"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_learning_progress", b"_learning_progress", "answer_count", b"answer_count", "batch_size", b"batch_size", "constraints", b"constraints", "create_time", b"create_time", "definition_arrays", b"definition_arrays", "definitions", b"definitions", "display_name", b"display_name", "evaluation_count", b"evaluation_count", "exclusions", b"exclusions", "external", b"external", "failure_count", b"failure_count", "failures_in_a_row", b"failures_in_a_row", "finish_reason", b"finish_reason", "generation", b"generation", "id", b"id", "keep_gaps", b"keep_gaps", "latest_failure", b"latest_failure", "learning_progress", b"learning_progress", "learning_status", b"learning_status", "limits", b"limits", "no_longer_settled", b"no_longer_settled", "nothing_to_ask", b"nothing_to_ask", "objectives", b"objectives", "pause_generation", b"pause_generation", "paused", b"paused", "phase", b"phase", "remaining_query_count", b"remaining_query_count", "revision", b"revision", "search_status", b"search_status", "settings", b"settings", "skip_count", b"skip_count", "skipped_rows", b"skipped_rows", "spent_query_count", b"spent_query_count", "state", b"state", "svm_rank_model", b"svm_rank_model", "unmet_constraints", b"unmet_constraints", "unmet_limits", b"unmet_limits", "update_time", b"update_time", "variable_arrays", b"variable_arrays", "variables", b"variables", "wording", b"wording"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_learning_progress", b"_learning_progress", "answer_count", b"answer_count", "batch_size", b"batch_size", "constraints", b"constraints", "create_time", b"create_time", "definition_arrays", b"definition_arrays", "definitions", b"definitions", "display_name", b"display_name", "evaluation_count", b"evaluation_count", "exclusions", b"exclusions", "external", b"external", "failure_count", b"failure_count", "failures_in_a_row", b"failures_in_a_row", "finish_reason", b"finish_reason", "generation", b"generation", "id", b"id", "keep_gaps", b"keep_gaps", "latest_failure", b"latest_failure", "learning_progress", b"learning_progress", "learning_status", b"learning_status", "limits", b"limits", "many_failures", b"many_failures", "no_longer_settled", b"no_longer_settled", "nothing_to_ask", b"nothing_to_ask", "objectives", b"objectives", "pause_generation", b"pause_generation", "paused", b"paused", "phase", b"phase", "remaining_query_count", b"remaining_query_count", "revision", b"revision", "search_status", b"search_status", "settings", b"settings", "skip_count", b"skip_count", "skipped_rows", b"skipped_rows", "spent_query_count", b"spent_query_count", "state", b"state", "svm_rank_model", b"svm_rank_model", "unmet_constraints", b"unmet_constraints", "unmet_limits", b"unmet_limits", "update_time", b"update_time", "variable_arrays", b"variable_arrays", "variables", b"variables", "wording", b"wording"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__learning_progress: _TypeAlias = _typing.Literal["learning_progress"]  # noqa: Y015
     _WhichOneofArgType__learning_progress: _TypeAlias = _typing.Literal["_learning_progress", b"_learning_progress"]  # noqa: Y015
@@ -761,7 +767,9 @@ class Solution(_message.Message):
     """If it has a picture, what to give to GetPicture. An id always has the same image."""
     @_builtins.property
     def attributes(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
-        """A row's further columns."""
+        """A row's further columns. In an external run's ranking and recommendation, the
+        owner is shown EvaluationResult.attributes here.
+        """
 
     @_builtins.property
     def variables(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:

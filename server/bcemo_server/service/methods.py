@@ -76,6 +76,9 @@ TRAITS = {
     "SubmitEvaluations": Traits(
         "evaluating:submit_evaluations", _WORKER, changes_run=True, bulky=True
     ),
+    "ListEvaluations": Traits("reviewing:list_evaluations", _PERSON),
+    "ExportEvaluations": Traits("reviewing:export_evaluations", _PERSON),
+    "GetEvaluationStatus": Traits("reviewing:get_evaluation_status", _PERSON),
     "EvaluateLandscape": Traits("landscapes:evaluate_landscape", bulky=True, sheddable=True),
     "AnalyzeLandscape": Traits("landscapes:analyze_landscape", bulky=True, sheddable=True),
     "GetAccess": Traits("sharing:get_access", _PERSON),

@@ -103,6 +103,12 @@ class Evaluation(Struct, frozen=True, kw_only=True):
     def has_failed(self) -> bool:
         return bool(self.result and self.result.failure)
 
+    @property
+    def duration(self) -> int | None:
+        if self.lease_time is None or self.report_time is None:
+            return None
+        return max(self.report_time - self.lease_time, 0)  # Two servers' clocks may differ.
+
 
 class Receipt(Struct, frozen=True, omit_defaults=True):
     """What a request id was used for, so that a repeat can be told from a mistake."""

@@ -5,11 +5,17 @@ from msgspec.structs import replace
 from bcemo_server.arrays import Floats
 from bcemo_server.engine import schedule
 from bcemo_server.engine.settings import Settings
-from bcemo_server.engine.state import FinishReason, Phase, Proposal, RunState
+from bcemo_server.engine.state import FinishReason, Phase, Progress, Proposal, RunState
 
 # A streak must be this many times the longest earlier one to look like an outage. A simulator that
 # fails on 60% of its designs then pauses about one run in fifteen, and hardly ever twice.
 _UNUSUAL = 3
+# From this count and this share of failures on, a query may lack good designs because of them.
+_MANY_FAILURES, _LARGE_SHARE = 5, 0.25
+
+
+def has_many_failures(progress: Progress) -> bool:
+    return progress.failure_count >= max(_MANY_FAILURES, _LARGE_SHARE * progress.evaluation_count)
 
 
 def is_outage(settings: Settings, streak: int, longest_streak: int) -> bool:

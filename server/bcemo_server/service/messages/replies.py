@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from bcemo.v1 import problem_pb2, run_pb2
 from bcemo.v1.problem_pb2 import DIRECTION_MAXIMIZE, DIRECTION_MINIMIZE
+from bcemo_server.engine.generations import outages
 from bcemo_server.engine.people.log import Preference
 from bcemo_server.engine.results.standings import Page
 from bcemo_server.engine.state import FinishReason, awaited_count, is_pause_due
@@ -58,6 +59,7 @@ def run_message(record: RunRecord) -> run_pb2.Run:
         external=schema.external,
         batch_size=batch_size,
         latest_failure=progress.latest_failure,
+        many_failures=schema.external and outages.has_many_failures(progress),
         paused=progress.is_paused and not progress.is_finished,
         failures_in_a_row=0 if progress.is_finished else progress.paused_after,
         skipped_rows=schema.skipped_rows,

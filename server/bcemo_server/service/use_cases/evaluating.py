@@ -16,7 +16,8 @@ from bcemo_server.service.context import Call
 from bcemo_server.service.messages import replies
 from bcemo_server.service.messages.evaluations import read_result
 from bcemo_server.service.repository import Repository
-from bcemo_server.service.use_cases import recovering, searching
+from bcemo_server.service.simulators import recovering
+from bcemo_server.service.use_cases import searching
 from bcemo_server.service.validation import checks, lease_terms, quotas
 from bcemo_server.service.validation.request_ids import receipt_for
 from bcemo_server.store.clock import now
@@ -34,7 +35,7 @@ def lease_evaluations(
     """One attempt. The transport does the waiting, which must not occupy a job process."""
     duration = lease_terms.lease_microseconds(request)
     wanted = checks.between("max_count", request.max_count, 0, 2**31 - 1) or 1
-    record = recovering.paused_if_due(call.runs, _external(call.runs, request.run_id))
+    record = recovering.paused_if_due(call.runs, external_record(call.runs, request.run_id))
     problem = call.runs.problem(record.id)
     size = 8 * len(record.schema.variables) + problem.caption_bytes + _CANDIDATE_BYTES
     most = quotas.SOLUTIONS_BYTES // size
@@ -80,7 +81,7 @@ def _candidates(problem: Problem, leased: Sequence[tuple[Lease, Floats]]) -> lis
 
 def renew_leases(call: Call, request: pb.RenewLeasesRequest) -> pb.RenewLeasesResponse:
     until = None if request.release else now() + lease_terms.lease_microseconds(request)
-    record = _external(call.runs, request.run_id)
+    record = external_record(call.runs, request.run_id)
     leases = checks.each("lease_ids", request.lease_ids, _lease, quotas.POPULATION, required=False)
     held = call.runs.store.candidates.renew(record.id, leases, until, call.grant.token_id)
     named = zip(request.lease_ids, leases, strict=True)
@@ -90,7 +91,7 @@ def renew_leases(call: Call, request: pb.RenewLeasesRequest) -> pb.RenewLeasesRe
 def submit_evaluations(
     call: Call, request: pb.SubmitEvaluationsRequest
 ) -> pb.SubmitEvaluationsResponse | Continuation:
-    record = _external(call.runs, request.run_id)
+    record = external_record(call.runs, request.run_id)
     ignored = (
         call.resumed.ignored_candidate_ids if call.resumed else _report(call.runs, record, request)
     )
@@ -130,7 +131,7 @@ def _report(
     return tuple(ignored)
 
 
-def _external(runs: Repository, run_id: str) -> RunRecord:
+def external_record(runs: Repository, run_id: str) -> RunRecord:
     record = runs.record(run_id)
     if not record.schema.external:
         message = f"run {quoted(run_id)} needs no workers; only an external problem does"

@@ -1,0 +1,1 @@
+"""What is told of an external run's evaluations, and done about its failures."""
