@@ -8,13 +8,15 @@ from .errors import (
     InvalidInputError,
     NoSolutionError,
     NotFoundError,
+    PausedError,
     StateError,
     UnavailableError,
 )
-from .exports.exporting import export
+from .exports.exporting import export, export_evaluations
 from .landscapes.landscape import Landscape, Polynomial, Term, load_landscape
 from .landscapes.results import Analysis, Evaluation
 from .models.candidates import Candidate, Design, Failure
+from .models.evaluations import Evaluations, EvaluationStatus, RunEvaluation
 from .models.exclusions import Exclusion
 from .models.history import Preference
 from .models.objectives import Limit, Objective
@@ -42,6 +44,8 @@ __all__ = [
     "Definition",
     "Design",
     "Evaluation",
+    "EvaluationStatus",
+    "Evaluations",
     "ExchangeRate",
     "Exclusion",
     "Failure",
@@ -52,6 +56,7 @@ __all__ = [
     "NotFoundError",
     "Objective",
     "OptionScore",
+    "PausedError",
     "Picture",
     "Polynomial",
     "Preference",
@@ -63,6 +68,7 @@ __all__ = [
     "RowChange",
     "RowsUpdate",
     "Run",
+    "RunEvaluation",
     "RunInfo",
     "RunToken",
     "RunnerUp",
@@ -81,6 +87,7 @@ __all__ = [
     "confusion",
     "connect",
     "export",
+    "export_evaluations",
     "inattention",
     "linear_taste",
     "load_landscape",

@@ -22,3 +22,7 @@ class UnavailableError(BcemoError):
 
 class NoSolutionError(BcemoError):
     """The run has no feasible solution to recommend."""
+
+
+class PausedError(StateError):
+    """An external run has paused, because many evaluations in a row have failed."""

@@ -11,6 +11,7 @@ from bcemo_client.aio.handle import Handle, OnProgress, Pending, new_request_id
 from bcemo_client.aio.worker_loop import WorkerLoop
 from bcemo_client.errors import NoSolutionError, NotFoundError, StateError
 from bcemo_client.models.candidates import Candidate, Outcome, result_message
+from bcemo_client.models.evaluations import Evaluations, EvaluationStatus
 from bcemo_client.models.history import Preference
 from bcemo_client.models.objectives import Limit, Value
 from bcemo_client.models.pictures import Picture
@@ -88,14 +89,36 @@ class AsyncRun:
         results = [result_message(name, outcome, self.info) for name, outcome in outcomes.items()]
         return await evaluations.submit(self._handle, results)
 
+    async def evaluations(self) -> Evaluations:
+        """An external run's every starting solution and candidate, failed and running ones too."""
+        return await evaluations.listed(self._handle)
+
+    async def evaluation_status(self) -> EvaluationStatus:
+        """What the workers are doing. It leaves `info` alone, so any thread may call it."""
+        return await evaluations.status(self._handle)
+
+    async def retry_failed(self) -> RunInfo:
+        """Offers the failed designs again at no cost to the budget, and ends any pause."""
+        return await self._update({"retry_failed": True})
+
+    async def resume(self) -> RunInfo:
+        """Ends a pause, and goes on without the failed designs."""
+        return await self._update({"resume": True})
+
     async def step(self, generations: int | None = None, *, stop_asking: bool = False) -> RunInfo:
         """Searches until the run has to wait or ends, or for at most `generations`."""
         await searching.step(self._handle, generations, stop_asking)
         return self.info
 
-    async def finish(self, on_progress: OnProgress | None = None) -> Solution:
-        """Asks no more, does the final search, and returns the recommendation."""
-        if (await self.step(0, stop_asking=True)).state != "finished":
+    async def finish(
+        self, on_progress: OnProgress | None = None, *, best_so_far: bool = False
+    ) -> Solution:
+        """Asks no more, does the final search, and returns the recommendation.
+
+        That search spends the rest of an external run's budget. With `best_so_far` there is none.
+        """
+        await searching.step(self._handle, 0, stop_asking=True, stop_searching=best_so_far)
+        if self.info.state != "finished":
             await self.next_query(on_progress)
         return await self.best()
 

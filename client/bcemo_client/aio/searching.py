@@ -7,7 +7,7 @@ from typing import Any
 from google.protobuf.descriptor import MethodDescriptor
 
 from bcemo.v1 import run_service_pb2 as pb
-from bcemo_client.aio import streams
+from bcemo_client.aio import evaluations, streams
 from bcemo_client.aio.handle import Handle, OnProgress, Pending, new_request_id
 from bcemo_client.aio.worker_loop import WorkerLoop
 from bcemo_client.models.query import Query
@@ -33,12 +33,15 @@ async def next_query(handle: Handle, on_progress: OnProgress | None) -> Query[Pe
         await _await_evaluations(handle, on_progress)
 
 
-async def step(handle: Handle, generations: int | None, stop_asking: bool = False) -> None:
+async def step(
+    handle: Handle, generations: int | None, stop_asking: bool = False, stop_searching: bool = False
+) -> None:
     request = pb.StepRequest(
         run_id=handle.info.id,
         request_id=new_request_id(),
         generations=generations,
         stop_asking=stop_asking,
+        stop_searching=stop_searching,
     )
     await _search(handle, handle.methods.Step, request)
 
@@ -51,6 +54,7 @@ async def _await_evaluations(handle: Handle, on_progress: OnProgress | None) -> 
         async for info in changes:
             if info.state != "awaiting_evaluations":
                 return
+            evaluations.check_not_paused(handle)
             if on_progress:
                 on_progress(info)
 

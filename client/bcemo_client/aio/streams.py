@@ -4,6 +4,7 @@ from collections.abc import AsyncGenerator
 from typing import Any
 
 from bcemo.v1 import run_service_pb2 as pb
+from bcemo_client.aio import evaluations
 from bcemo_client.aio.handle import Handle, Pending
 from bcemo_client.aio.worker_loop import WorkerLoop
 from bcemo_client.connection.channels import Stream
@@ -60,6 +61,7 @@ class Conversation:
                 page = event.population
                 if handle.info.state == "finished":
                     return Turn(handle.info, read_solutions(page.solutions, handle.info), None)
+                evaluations.check_not_paused(handle)
                 if handle.worker and handle.info.state == "awaiting_evaluations":
                     # An open stream would queue an unread population for every batch.
                     self._close_stream()

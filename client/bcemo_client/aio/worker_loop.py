@@ -14,6 +14,7 @@ from bcemo_client.aio import evaluations
 from bcemo_client.aio.handle import Handle, OnProgress, new_request_id
 from bcemo_client.errors import BcemoError, UnavailableError
 from bcemo_client.models.candidates import Candidate, Outcome, result_message
+from bcemo_client.printing import printable
 from bcemo_client.workers.worker import Worker
 
 Reply = TypeVar("Reply")
@@ -36,6 +37,7 @@ class WorkerLoop:
         self._capacity = worker.concurrency or (evaluations.MOST_AT_ONCE if worker.executor else 1)
         self._jobs: dict[Future[list[Outcome]], list[Candidate]] = {}
         self._renewal_time = 0.0
+        self._was_paused = False
 
     async def work(self, on_progress: OnProgress | None) -> None:
         executor = self._worker.executor or ThreadPoolExecutor(self._capacity)
@@ -47,12 +49,13 @@ class WorkerLoop:
                 has_begun = True
                 if on_progress:
                     on_progress(self._handle.info)
-                if self._handle.info.state == "finished" or (
-                    self._should_stop() and not self._jobs
-                ):
-                    return
+                if self._handle.info.state == "finished":
+                    await self._release_unstarted()
                 if self._jobs:
                     await self._await_jobs()
+                elif self._should_stop():
+                    return
+                self._heed_pause()
         except UnavailableError:
             self._cancel(list(self._jobs))  # The server is down, so the leases cannot be released.
             raise
@@ -68,11 +71,30 @@ class WorkerLoop:
         state = self._handle.info.state
         return state == "finished" or (self._until_query and state == "awaiting_preference")
 
+    def _heed_pause(self) -> None:
+        """Leaves with PausedError once its own jobs are done, unless it is to wait."""
+        info = self._handle.info
+        if self._until_query or not self._worker.waits_while_paused:
+            if not self._jobs:
+                evaluations.check_not_paused(self._handle)
+        elif info.paused and not self._was_paused:
+            advice = "Its owner can end the pause with `bcemo retry`."
+            _log.warning("Waiting: %s. %s", printable(info.pause_reason()), advice)
+        elif self._was_paused and not info.paused and info.state != "finished":
+            _log.warning("Run %s goes on.", info.id)
+        self._was_paused = info.paused
+
+    async def _release_unstarted(self) -> None:
+        """Jobs that have started go on, since a finished run still records their results."""
+        if unstarted := self._cancel([job for job in self._jobs if job.cancel()]):
+            await self._despite_outage(lambda: evaluations.renew(self._handle, unstarted, None))
+
     async def _lease_and_start(self, executor: Executor) -> None:
         size, seconds = self._worker.batch_size or 1, self._worker.lease_seconds
         count = (self._capacity - len(self._jobs)) * size
         poll = _SHORT_POLL_SECONDS if self._until_query else _LONG_POLL_SECONDS
-        wait = 0 if self._jobs or self._should_stop() else poll
+        is_newly_paused = self._handle.info.paused and not self._was_paused
+        wait = 0 if self._jobs or self._should_stop() or is_newly_paused else poll
         leased = await self._despite_outage(
             functools.partial(
                 evaluations.lease, self._handle, count, seconds, wait, new_request_id()

@@ -1,6 +1,7 @@
 """A run's ranked population and answers, as JSON, CSV or a workbook."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 from textwrap import shorten
@@ -29,29 +30,61 @@ _LONGEST_CELL = 32_767
 def export(run: Run, path: str | PathLike[str], *, overwrite: bool = False) -> list[Path]:
     """Writes NAME.json, NAME.xlsx, or NAME.csv and NAME-answers.csv. Returns what it wrote.
 
+    An external run's export also has its evaluations; as CSV, in NAME-evaluations.csv.
     It replaces an earlier export, but any other file only with `overwrite`.
     """
-    path = Path(path)
-    if (suffix := path.suffix.lower()) not in SUFFIXES:
+    path = _checked(path, overwrite)
+    with _writing(run, path):
+        if path.suffix.lower() == ".json":
+            path.write_bytes(as_json(run))
+            return _remembered([path])
+        if path.suffix.lower() == ".xlsx":
+            write_workbook(path, _sheets(run))
+            return _remembered([path])
+        sheets = _sheets(run)
+        for target, columns in zip(written_by(path), sheets.values(), strict=False):
+            write_csv(target, columns)
+        return _remembered(written_by(path)[: len(sheets)])
+
+
+def export_evaluations(run: Run, path: str | PathLike[str], *, overwrite: bool = False) -> Path:
+    """Writes only an external run's evaluations, to NAME.json, NAME.xlsx or NAME.csv."""
+    path, evaluations = _checked(path, overwrite), run.evaluations()
+    with _writing(run, path):
+        if path.suffix.lower() == ".json":
+            path.write_bytes(_json({"run": run.info, "evaluations": list(evaluations)}))
+        elif path.suffix.lower() == ".xlsx":
+            write_workbook(path, {"Evaluations": evaluations.columns()})
+        else:
+            write_csv(path, evaluations.columns())
+    remember(path)
+    return path
+
+
+def _checked(name: str | PathLike[str], overwrite: bool) -> Path:
+    path = Path(name)
+    if path.suffix.lower() not in SUFFIXES:
         raise InvalidInputError(f"{path}: an export must end in {' or '.join(SUFFIXES)}")
     if not overwrite and (endangered := endangered_by(path)):
         advice = "choose another name, or pass overwrite=True"
         raise InvalidInputError(f"{endangered[0]} exists, and is not an unedited export; {advice}")
+    return path
+
+
+@contextmanager
+def _writing(run: Run, path: Path) -> Iterator[None]:
     try:
-        if suffix == ".json":
-            path.write_bytes(as_json(run))
-        elif suffix == ".xlsx":
-            write_workbook(path, _sheets(run))
-        else:
-            for target, columns in zip(written_by(path), _sheets(run).values(), strict=True):
-                write_csv(target, columns)
+        yield
     except OSError as error:
         raise BcemoError(
             f"cannot write {error.filename or path}: {error.strerror}; run {run.id} is kept"
         ) from None
-    for file in written_by(path):
+
+
+def _remembered(files: list[Path]) -> list[Path]:
+    for file in files:
         remember(file)
-    return written_by(path)
+    return files
 
 
 def as_json(run: Run) -> bytes:
@@ -62,6 +95,10 @@ def as_json(run: Run) -> bytes:
         "population": population,
         "preferences": run.preferences(),
     }
+    return _json(document | ({"evaluations": list(run.evaluations())} if run.info.external else {}))
+
+
+def _json(document: object) -> bytes:
     return printable_json(msgspec.json.format(msgspec.json.encode(document), indent=2)) + b"\n"
 
 
@@ -69,6 +106,7 @@ def _sheets(run: Run) -> dict[str, list[Column]]:
     return {
         "Ranking": ranking_columns(run.population(), run.info),
         "Answers": _answer_columns(run.preferences(), run.info),
+        **({"Evaluations": run.evaluations().columns()} if run.info.external else {}),
     }
 
 

@@ -20,9 +20,9 @@ _NEVER_SAVED_AGAIN = re.compile(rb"<dcterms:created[^>]*>([^<]+)<.*<dcterms:modi
 
 
 def written_by(path: Path) -> list[Path]:
-    """The files that an export to `path` writes."""
-    is_csv = path.suffix.lower() == ".csv"
-    return [path, path.with_stem(f"{path.stem}-answers")] if is_csv else [path]
+    """The files that an export to `path` may write. Only an external run has evaluations."""
+    others = ("answers", "evaluations") if path.suffix.lower() == ".csv" else ()
+    return [path, *(path.with_stem(f"{path.stem}-{name}") for name in others)]
 
 
 def endangered_by(path: Path) -> list[Path]:
@@ -61,7 +61,7 @@ def _looks_like_an_export(path: Path) -> bool:
             with zipfile.ZipFile(path) as book:
                 sheets = re.findall(rb'<sheet name="([^"]*)"', book.read("xl/workbook.xml"))
                 is_unedited = _NEVER_SAVED_AGAIN.search(book.read("docProps/core.xml"))
-            return sheets == [b"Ranking", b"Answers"] and bool(is_unedited)
+            return sheets[:2] == [b"Ranking", b"Answers"] and bool(is_unedited)
         with path.open("rb") as file:
             head = file.read(_HEAD_BYTES)
         return not head or bool(_TEXT_EXPORT.match(head))

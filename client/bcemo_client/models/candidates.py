@@ -1,7 +1,7 @@
 """The designs that a worker evaluates, and the outcomes that it reports."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 from bcemo.v1 import evaluation_service_pb2 as pb
@@ -9,8 +9,8 @@ from bcemo_client.errors import InvalidInputError
 from bcemo_client.models.variables import Array, as_declared
 from bcemo_client.models.views import RunInfo
 from bcemo_formats.documents import in_order, read_number
-
-_LONGEST_REASON = 1000  # A failure's reason is cut to this many characters.
+from bcemo_formats.names import plain
+from bcemo_formats.simulators.attributes import TEXT_LENGTH, as_attributes
 
 
 class Design(dict[str, Any]):
@@ -28,9 +28,10 @@ class Failure:
     """A design could not be evaluated."""
 
     reason: str
+    attributes: Mapping[str, Any] = field(default_factory=dict, hash=False)  # Such as a log's path.
 
 
-# Values by name, or the objectives and then the constraints in order.
+# Values by name, with any attributes beside them; or the objectives and then the constraints.
 Outcome = Mapping[str, Any] | Iterable[float] | float | Failure
 
 
@@ -56,13 +57,14 @@ class Candidate:
 def result_message(candidate_id: str, outcome: Outcome, run: RunInfo) -> pb.EvaluationResult:
     names = [*(objective.name for objective in run.objectives), *run.constraints]
     if isinstance(outcome, Mapping) and "failure" not in names and outcome.get("failure"):
-        outcome = Failure(str(outcome["failure"]))
+        outcome = Failure(str(outcome["failure"]), _others(outcome, names))
     if isinstance(outcome, Failure):
-        reason = (
-            outcome.reason.encode(errors="replace").decode()[:_LONGEST_REASON]
-            or "no reason was given"
+        reason = outcome.reason[:TEXT_LENGTH].encode(errors="replace").decode()
+        return pb.EvaluationResult(
+            candidate_id=candidate_id,
+            failure=reason or "no reason was given",
+            attributes=as_attributes(outcome.attributes),
         )
-        return pb.EvaluationResult(candidate_id=candidate_id, failure=reason)
     path, count = f"the result for {candidate_id}", len(run.objectives)
     if isinstance(outcome, Mapping):
         values = in_order(outcome, names, path, allows_others=True)
@@ -76,5 +78,14 @@ def result_message(candidate_id: str, outcome: Outcome, run: RunInfo) -> pb.Eval
         for name, value in zip(names, values, strict=True)
     ]
     return pb.EvaluationResult(
-        candidate_id=candidate_id, objectives=numbers[:count], constraints=numbers[count:]
+        candidate_id=candidate_id,
+        objectives=numbers[:count],
+        constraints=numbers[count:],
+        attributes=as_attributes(_others(outcome, names)) if isinstance(outcome, Mapping) else None,
     )
+
+
+def _others(outcome: Mapping[str, Any], names: Sequence[str]) -> dict[str, Any]:
+    """What it holds beside its values and any failure."""
+    exact, loose = {*names, "failure"}, {plain(name) for name in names if name not in outcome}
+    return {k: v for k, v in outcome.items() if k not in exact and plain(str(k)) not in loose}

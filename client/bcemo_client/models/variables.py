@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, Self, TypeVar, cast
 
 from bcemo.v1 import problem_pb2, run_pb2
+from bcemo_formats.exports.elements import decoded
 
 Kind = Literal["real", "integer", "binary", "categorical", "ordinal"]
 VariableValue = float | int | str
@@ -43,9 +44,7 @@ class Variable:
 
     def decode(self, number: float) -> VariableValue:
         """The value that the API's number stands for: a float, an int or a choice's name."""
-        if self.kind == "real" or not number.is_integer():  # An ordinal may be either.
-            return number
-        return self.choices[int(number)] if self.choices else int(number)
+        return decoded(self, number)
 
 
 @dataclass(frozen=True)

@@ -105,6 +105,9 @@ class RunInfo:
     nothing_to_ask: bool = False
     no_longer_settled: bool = False
     wording: RunWording = field(default_factory=RunWording)
+    paused: bool = False
+    failures_in_a_row: int = 0
+    many_failures: bool = False
     exclusions: tuple[Exclusion, ...] = ()
     keep_gaps: bool = False
 
@@ -156,6 +159,9 @@ class RunInfo:
             nothing_to_ask=run.nothing_to_ask,
             no_longer_settled=run.no_longer_settled,
             wording=RunWording.from_message(run.wording),
+            paused=run.paused,
+            failures_in_a_row=run.failures_in_a_row,
+            many_failures=run.many_failures,
             exclusions=tuple(map(Exclusion.from_message, run.exclusions)),
             keep_gaps=run.keep_gaps,
         )
@@ -185,6 +191,11 @@ class RunInfo:
         if self.external:
             return f"every evaluation failed; the latest: {self.latest_failure}"
         return "every evaluation gave NaN or infinity"
+
+    def pause_reason(self) -> str:
+        """The message for a run that is paused."""
+        failed = f"{self.failures_in_a_row:,} evaluations in a row failed"
+        return f"the run is paused, since {failed}; the latest: {self.latest_failure}"
 
     def obstacle(self) -> str | None:
         """A message on the unmet constraints or limits, or None if there are none."""

@@ -27,6 +27,9 @@ class Worker:
 
     Leases are renewed while the work goes on, so `lease_seconds` is only how long the run waits
     for a worker that has died. If the server is down, the worker retries for `outage_seconds`.
+
+    If the run pauses after many failures, `Run.work` raises PausedError or, with
+    `waits_while_paused`, waits for the run's owner to end the pause.
     """
 
     evaluate: Any
@@ -36,6 +39,7 @@ class Worker:
     concurrency: int | None = None
     lease_seconds: float = 60
     outage_seconds: float = 3600
+    waits_while_paused: bool = False
 
     def __post_init__(self) -> None:
         if not (callable(self.evaluate) or pymoo_problems.is_problem(self.evaluate)):

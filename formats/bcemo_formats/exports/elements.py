@@ -27,6 +27,13 @@ class Quantity(Protocol):
     def unit(self) -> str: ...
 
 
+class Variable(Quantity, Protocol):
+    @property
+    def kind(self) -> str: ...
+    @property
+    def choices(self) -> Sequence[str]: ...
+
+
 class Schema(Protocol):
     """The part of a run that says what its solutions' values are."""
 
@@ -50,6 +57,13 @@ def objective_columns(rows: Sequence[Mapping[str, float]], schema: Schema) -> Co
     for objective in schema.objectives:
         cells = [criteria.cell(objective, row[objective.name]) for row in rows]
         yield _with_unit(objective.name, objective.unit), cells
+
+
+def decoded(variable: Variable, number: float) -> float | int | str:
+    """The value that the API's number stands for: a float, an int or a choice's name."""
+    if variable.kind == "real" or not number.is_integer():  # An ordinal may be either.
+        return number
+    return variable.choices[int(number)] if variable.choices else int(number)
 
 
 def definition_columns(rows: Sequence[Mapping[str, float]], schema: Schema) -> Columns:

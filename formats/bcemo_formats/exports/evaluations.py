@@ -17,16 +17,9 @@ State = Literal["waiting", "running", "done", "failed"]
 MOST_ATTRIBUTE_COLUMNS = 200
 
 
-class Variable(elements.Quantity, Protocol):
-    @property
-    def kind(self) -> str: ...
-    @property
-    def choices(self) -> Sequence[str]: ...
-
-
 class Schema(elements.Schema, Protocol):
     @property
-    def variables(self) -> Sequence[Variable]: ...
+    def variables(self) -> Sequence[elements.Variable]: ...
     @property
     def objectives(self) -> Sequence[elements.Quantity]: ...
 
@@ -59,7 +52,7 @@ class RunEvaluation:
         return cls(
             one.id,
             cast(State, short_name(pb.EvaluationState, one.state)),
-            {variable.name: decoded(variable, number) for variable, number in numbers},
+            {variable.name: elements.decoded(variable, x) for variable, x in numbers},
             tuple(schema.variables[place].name for place in one.inactive_variables),
             {o.name: value for o, value in zip(schema.objectives, one.objectives, strict=False)},
             dict(zip(constraints, one.constraints, strict=False)),
@@ -75,13 +68,6 @@ class RunEvaluation:
             one.retry_of,
             one.retried_as,
         )
-
-
-def decoded(variable: Variable, number: float) -> float | int | str:
-    """The value that the API's number stands for: a float, an int or a choice's name."""
-    if variable.kind == "real" or not number.is_integer():  # An ordinal may be either.
-        return number
-    return variable.choices[int(number)] if variable.choices else int(number)
 
 
 def attribute_columns(rows: Iterable[Mapping[str, str]]) -> list[str]:

@@ -235,8 +235,8 @@ class LeaseEvaluationsRequest(_message.Message):
     @_builtins.property
     def wait(self) -> _duration_pb2.Duration:
         """How long to wait if there are none, up to an hour. The wait lasts through
-        other workers' leases and open queries, and ends if the run finishes. Set
-        the call's deadline beyond it. Default 0.
+        other workers' leases and open queries, and ends if the run finishes or
+        pauses. Set the call's deadline beyond it. Default 0.
         """
 
     def __init__(

@@ -27,6 +27,8 @@ _COMMANDS = {
     "worker": ("workers:work", "Evaluates a run's designs with your simulator."),
     "lease": ("workers:lease", "Takes a run's designs to evaluate by hand."),
     "report": ("workers:report", "Records the results of a design that was leased."),
+    "evaluations": ("evaluations:list_evaluations", "Lists or exports all a simulator's results."),
+    "retry": ("evaluations:retry", "Tries a run's failed designs again, or ends its pause."),
     "tokens": ("tokens:tokens", "Gives others a part in one run."),
     "landscape": ("landscapes:landscape", "Analyses an NM-landscape."),
 }

@@ -87,6 +87,8 @@ def run(
 @common.server
 @click.option("--questions", type=click.IntRange(1), metavar="N", help="Ask this many more.")
 @click.option("--search-more", is_flag=True, help="Give a finished run another final search.")
+@click.option("--retry-failed", is_flag=True, help="Evaluate the failed designs again, for free.")
+@click.option("--best-so-far", is_flag=True, help="Finish at once, with no more evaluations.")
 @click.option(
     "--generations",
     type=click.IntRange(1),

@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -14,11 +14,12 @@ from bcemo_client.cli.commands.web import answer_on_page
 from bcemo_client.cli.options.common import run_arguments
 from bcemo_client.cli.prompt.limits import with_limit
 from bcemo_client.cli.prompt.session import Session
-from bcemo_client.cli.render import report, search_status
-from bcemo_client.errors import InvalidInputError, UnavailableError
+from bcemo_client.cli.render import evaluations, report, search_status
+from bcemo_client.errors import InvalidInputError, NoSolutionError, PausedError, UnavailableError
 from bcemo_client.models.objectives import Limit
 from bcemo_client.models.settings import Settings
 from bcemo_client.models.views import RunInfo
+from bcemo_client.printing import printable
 from bcemo_client.problems.problem import Problem
 from bcemo_client.simulation import weights_by_objective
 from bcemo_client.workers.worker import Worker
@@ -50,11 +51,17 @@ class Solver:
         run_id: str,
         questions: int | None,
         search_more: bool,
+        retry_failed: bool,
+        best_so_far: bool,
         generations: int | None,
         typed_limits: Sequence[str],
         retract: Sequence[str],
         max_evaluations: int | None,
     ) -> None:
+        if best_so_far and (questions or search_more or generations or retry_failed):
+            raise click.UsageError(
+                "--best-so-far ends the run, so it can neither ask nor search more"
+            )
         run = self.client.get_run(run_id)
         self._check_weights(run.info)
         self._check_worker(run.info.external)
@@ -70,6 +77,8 @@ class Solver:
                 run.retract(preference_id)
             if max_evaluations:
                 run.update(max_evaluations=max_evaluations)
+            if retry_failed:
+                run.retry_failed()
             if generations:
                 _check_budget(run.info, "--generations")
                 length = (run.info.settings.final_generations or 0) + generations
@@ -79,6 +88,9 @@ class Solver:
             if search_more and run.info.state == "finished":
                 _check_budget(run.info, "--search-more")
                 run.search_more()
+            if best_so_far:
+                with suppress(NoSolutionError):  # The result says so, with the nearest misses.
+                    run.finish(best_so_far=True)
 
         self._solve(run, change)
 
@@ -97,7 +109,7 @@ class Solver:
         say = functools.partial(self.console.print, soft_wrap=True)
         run.use(self.worker)
         with _saying_how_to_resume(self._resume_command(run)):
-            session = Session(run, self.console, self.weights)
+            session = Session(run, self.console, self.weights, run_arguments(run.id, self.server))
             if change:
                 change(session)
             report.introduce(run.info, self.console)
@@ -109,7 +121,12 @@ class Solver:
                     run, self.server is None, self.worker, lambda: self._export_and_show(run)
                 )
                 return
-            session.ask_until_finished()
+            try:
+                session.ask_until_finished()
+            except PausedError:
+                ways = evaluations.ways_past_pause(run_arguments(run.id, self.server))
+                lines = printable(run.info.pause_reason()), *ways
+                raise click.ClickException("\n".join(lines)) from None
         self._export_and_show(run)
         if self.weights is None and run.info.answer_count and not run.info.nothing_to_ask:
             say(f"For more questions: {self._resume_command(run)} --questions 3")

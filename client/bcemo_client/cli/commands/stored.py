@@ -51,7 +51,8 @@ def show(run_id: str, server: str | None, in_full: bool) -> None:
 def export(run_id: str, server: str | None, output: Path | None, force: bool) -> None:
     """Exports RUN's ranked population and answers.
 
-    JSON and xlsx hold both. With NAME.csv, the answers go to NAME-answers.csv.
+    JSON and xlsx hold both. With NAME.csv, the answers go to NAME-answers.csv. A simulator's
+    run also has all its evaluations, which go to NAME-evaluations.csv.
     """
     overwrite = common.confirm_overwriting(output, force)
     with connect(server) as client:

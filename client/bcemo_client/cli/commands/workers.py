@@ -24,7 +24,9 @@ def work(run_id: str, server: str | None, **given: Any) -> None:
 
     The command gets a design such as {"thickness": 2.5, "metal": "steel"} on its standard input,
     and prints each objective and constraint, such as {"mass": 12.1, "stress": 240}. If it exits
-    with any status but 0, the design has failed.
+    with any status but 0, the design has failed. Any other keys are kept with the result.
+
+    If the run pauses because many designs in a row have failed, the worker waits for `bcemo retry`.
     """
     with worker_from(given) as worker:
         if worker is None:
@@ -60,6 +62,7 @@ def lease(run_id: str, server: str | None, count: int, days: float) -> None:
     if not candidates:
         is_waiting = run.info.state == "awaiting_evaluations"
         why = "its open designs are all leased" if is_waiting else f"it is {status(run.info)}"
+        why = printable(run.info.pause_reason()) if run.info.paused else why
         click.echo(f"The run has nothing to offer: {why}.", err=True)
 
 
@@ -72,7 +75,10 @@ def lease(run_id: str, server: str | None, count: int, days: float) -> None:
 def report(
     run_id: str, candidate_id: str, values: tuple[str, ...], server: str | None, failure: str | None
 ) -> None:
-    """Records the objectives and constraints of a CANDIDATE that `lease` gave, such as c7."""
+    """Records the objectives and constraints of a CANDIDATE that `lease` gave, such as c7.
+
+    Any other NAME=VALUE is kept with them, such as sample=B12.
+    """
     if bool(values) == (failure is not None):
         raise click.UsageError("give either the values, such as mass=12.1, or --failure")
     named = {name: number for name, _, number in (value.rpartition("=") for value in values)}

@@ -67,4 +67,6 @@ def worker_from(given: dict[str, Any]) -> Iterator["Worker | None"]:
             signal.signal(number, signal.default_int_handler)
     seconds = settings["lease"] or Worker.lease_seconds
     with closing(program):
-        yield Worker(program, concurrency=settings["jobs"], lease_seconds=seconds)
+        yield Worker(
+            program, concurrency=settings["jobs"], lease_seconds=seconds, waits_while_paused=True
+        )

@@ -11,10 +11,10 @@ from rich.progress import BarColumn, Progress, TextColumn
 
 from bcemo_client.aio.handle import OnProgress
 from bcemo_client.blocking import Run
-from bcemo_client.cli.prompt import limits, replies
-from bcemo_client.cli.render import display, findings, report
+from bcemo_client.cli.prompt import limits, replies, simulators, waiting
+from bcemo_client.cli.render import display, evaluations, findings, report
 from bcemo_client.cli.render.solution import solution_view
-from bcemo_client.errors import NoSolutionError, StateError
+from bcemo_client.errors import NoSolutionError, PausedError, StateError
 from bcemo_client.models.objectives import Limit
 from bcemo_client.models.query import Query
 from bcemo_client.models.views import RunInfo
@@ -31,11 +31,14 @@ _PHASE_CAPTIONS = {
 class Session:
     """Raises EOFError if the input ends before the questions do."""
 
-    def __init__(self, run: Run, console: Console, weights: Mapping[str, float] | None) -> None:
+    def __init__(
+        self, run: Run, console: Console, weights: Mapping[str, float] | None, run_arguments: str
+    ) -> None:
         """With `weights`, a simulated decision maker answers in place of the person."""
         self._run = run
         self._console = console
         self._weights = weights
+        self._run_arguments = run_arguments
         self._simulated_value: ValueFunction | None = None
         self._has_explained = False
         if sys.stdin.isatty():
@@ -49,6 +52,8 @@ class Session:
             title = f"Question {info.spent_query_count + 1} of at most {most}"
             self._show_standing()
             self._console.print(f"\n{title}: which do you prefer?", style="bold")
+            if info.many_failures:
+                self._console.print(evaluations.failure_warning(info), style="yellow")
             self._console.print(display.options_table(query.solutions, info, self._console.width))
             try:
                 if self._weights is None:
@@ -83,8 +88,18 @@ class Session:
         return self._read("Keep the limit and go on? [y/N]: ").lower() in ("y", "yes")
 
     def _next_query(self) -> Query | None:
-        with self._progress_bar() as on_progress:
-            return self._run.next_query(on_progress)
+        if not self._run.info.external:
+            with self._progress_bar() as on_progress:
+                return self._run.next_query(on_progress)
+        while True:
+            try:
+                with waiting.showing_status(self._run, self._console, self._run_arguments):
+                    return self._run.next_query()
+            except PausedError:
+                # Piped input holds answers to questions, and a simulation has nobody to ask.
+                if self._weights is not None or not sys.stdin.isatty():
+                    raise
+                simulators.ask_about_pause(self._run, self._console, self._read)
 
     @contextmanager
     def _progress_bar(self) -> Iterator[OnProgress | None]:
@@ -145,7 +160,7 @@ class Session:
             case "s" | "skip":
                 query.skip()
             case "f" | "finish":
-                self._run.step(0, stop_asking=True)
+                simulators.finish(self._run, self._console, self._read)
             case "q" | "quit":
                 raise KeyboardInterrupt
             case _ if limits.is_limit(reply):

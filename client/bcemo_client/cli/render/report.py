@@ -94,8 +94,10 @@ def show_result(run: Run, resume_command: str, out: Console, in_full: bool = Fal
     if info.failure_count:
         how = "failed" if info.external else "gave NaN or infinity"
         out.print(f"{info.failure_count:,} evaluations {how} and were left out.")
-    if info.latest_failure:
+    if info.latest_failure and info.failure_count:
         out.print(text(f"The latest failure: {info.latest_failure}"))
+    if info.many_failures:
+        out.print(f"To try them again, for free: {resume_command} --retry-failed", soft_wrap=True)
     if info.wording.learning and info.learning_status != "nothing_learned":
         is_warning = info.learning_status == "inconsistent"
         out.print(standing(found, info), style="bold yellow" * is_warning)
@@ -120,7 +122,7 @@ def show_answers(run: Run, out: Console) -> None:
 
 
 def status(info: RunInfo) -> str:
-    return _STATUSES[info.state]
+    return "paused" if info.paused else _STATUSES[info.state]
 
 
 def runs_table(infos: Iterable[RunInfo]) -> Table:

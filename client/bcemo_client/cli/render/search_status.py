@@ -20,7 +20,9 @@ def show_status(info: RunInfo, resume_command: str, out: Console) -> None:
 
 def show_way_on(info: RunInfo, resume_command: str, out: Console) -> None:
     budget = info.settings.max_evaluations
-    if is_spent(info) or (info.external and info.finish_reason == "all_evaluations_failed"):
+    if info.external and info.finish_reason == "all_evaluations_failed":
+        out.print(f"Mend the simulator, and then: {resume_command} --retry-failed", soft_wrap=True)
+    elif is_spent(info):
         option = f"--max-evaluations {(budget or 0) + info.evaluation_count}"
         out.print(f"To search more, raise the budget: {resume_command} {option}", soft_wrap=True)
     else:

@@ -44,7 +44,9 @@ def solution_view(solution: Solution, run: RunInfo, in_full: bool = False) -> Gr
         "Details": [(d.name, single(solution.definitions[d.name]), d.unit) for d in definitions],
         "Variables": [_variable_row(solution, variable) for variable in variables],
         "Constraints": _constraint_rows(solution.constraints, in_full),
-        "Other columns": [(name, value, "") for name, value in solution.attributes.items()],
+        "Attributes" if run.external else "Other columns": [
+            (name, value, "") for name, value in solution.attributes.items()
+        ],
     }
     return Group(_table(sections), *(Padding(p, (0, 0, 0, 2), expand=False) for p in paragraphs))
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from bcemo.v1 import evaluation_service_pb2 as pb
 from bcemo.v1.problem_pb2 import StartingSolution
-from bcemo_formats.attributes import TEXT_LENGTH, kept_attributes
+from bcemo_formats.simulators.attributes import TEXT_LENGTH, kept_attributes
 from bcemo_server.arrays import Floats
 from bcemo_server.errors import quoted
 from bcemo_server.problems.problem import Problem

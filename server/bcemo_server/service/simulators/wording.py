@@ -4,7 +4,7 @@ from google.protobuf.duration_pb2 import Duration
 
 from bcemo.v1 import evaluation_service_pb2 as pb
 from bcemo.v1 import run_pb2
-from bcemo_formats.durations import rough_duration
+from bcemo_formats.simulators.durations import rough_duration
 
 
 def headline_and_detail(status: pb.EvaluationStatus, run: run_pb2.Run) -> tuple[str, str]:

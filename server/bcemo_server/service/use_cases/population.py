@@ -1,13 +1,14 @@
 """GetPopulation, ExportRanking and GetPicture."""
 
 from bcemo.v1 import run_service_pb2 as pb
-from bcemo_server.engine.results.standings import FIRST_PAGE
+from bcemo_server.engine.results.standings import FIRST_PAGE, Page
 from bcemo_server.engine.results.twins import without_twins
 from bcemo_server.errors import Code, RefusalError, quoted
 from bcemo_server.service.context import Call
 from bcemo_server.service.messages import paging, ranking_csv, replies
 from bcemo_server.service.messages.pictures import picture_message
 from bcemo_server.service.repository import checked_run_id
+from bcemo_server.service.simulators.attributes import attributed
 from bcemo_server.service.validation import checks, quotas
 
 
@@ -25,7 +26,7 @@ def get_population(call: Call, request: pb.GetPopulationRequest) -> pb.GetPopula
     else:
         standings = call.runs.standings(record)
         page = standings.page(standings.rows(start, start + size), call.runs.problem(record))
-    ranked = replies.ranked_solutions(page, record.schema)
+    ranked = replies.ranked_solutions(attributed(call, record, page), record.schema)
     solutions = paging.fitting(ranked, quotas.SOLUTIONS_BYTES)  # Leaves room for the run.
     end = start + len(solutions)
     token = paging.token((record.id, revision, end)) if end < first.population_size else ""
@@ -46,7 +47,12 @@ def export_ranking(call: Call, request: pb.ExportRankingRequest) -> pb.ExportRan
     revision = record.summary.progress.revision
     start = _page_start(request.page_token, record.id, revision) if request.page_token else 0
     standings = call.runs.standings(record)
-    lines, has_more = ranking_csv.page(record, standings, call.runs.problem(record), start)
+    problem = call.runs.problem(record)
+
+    def part(first: int, end: int) -> Page:
+        return attributed(call, record, standings.page(standings.rows(first, end), problem))
+
+    lines, has_more = ranking_csv.page(record, part, start)
     token = paging.token((record.id, revision, start + len(lines))) if has_more else ""
     return pb.ExportRankingResponse(csv=b"".join(lines).decode(), next_page_token=token)
 

@@ -26,6 +26,7 @@ from bcemo_server.problems.schema import ProblemSchema
 from bcemo_server.service.context import Call
 from bcemo_server.service.messages import paging, replies
 from bcemo_server.service.messages.answers import read_options
+from bcemo_server.service.simulators.attributes import attributed
 from bcemo_server.service.use_cases.inheriting import is_visible
 from bcemo_server.service.validation import quotas
 from bcemo_server.service.wording.recommendations import recommendation_wording
@@ -45,7 +46,7 @@ def get_recommendation(call: Call, request: GetRecommendationRequest) -> GetReco
         insight = advised.insight
         rows = insight.rows if insight else standings.rows(0, 1).tolist()
         page = standings.page(np.array([*rows, *advised.shortlist]), call.runs.problem(record))
-        solutions = replies.ranked_solutions(page, record.schema)
+        solutions = replies.ranked_solutions(attributed(call, record, page), record.schema)
         best, *others = fitting = paging.fitting(solutions, quotas.SOLUTIONS_BYTES)
         response.recommendation.solution.CopyFrom(best)
         response.recommendation.basis = pb.Basis.Value(f"BASIS_{advised.basis.name}")

@@ -19,6 +19,7 @@ async def lease_when_offered(
 ) -> Reply:
     loop = asyncio.get_running_loop()
     deadline = loop.time() + wait_seconds(request)
+    was_paused = None
     while True:
         reply = await attempt()
         if (left := deadline - loop.time()) <= 0:
@@ -27,6 +28,9 @@ async def lease_when_offered(
         run = response.run
         if response.candidates or run.state == RUN_STATE_FINISHED:
             return reply
+        if run.paused and was_paused is False:  # So that an idle worker hears of it.
+            return reply
+        was_paused = run.paused
         may_get_some = run.batch_size and not run.paused
         with suppress(TimeoutError):
             async with asyncio.timeout(min(left, _RETRY_SECONDS) if may_get_some else left):

@@ -1,0 +1,97 @@
+"""What an external run's workers have done, and are doing."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from typing import Any, Literal, Self, cast
+
+from bcemo.v1 import evaluation_service_pb2 as pb
+from bcemo_client.errors import BcemoError
+from bcemo_client.models.views import RunInfo
+from bcemo_formats.documents import short_name
+from bcemo_formats.exports.columns import Column
+from bcemo_formats.exports.evaluations import RunEvaluation as RunEvaluation
+from bcemo_formats.exports.evaluations import attribute_columns, evaluation_columns
+
+Activity = Literal["working", "slow", "no_worker", "worker_lost", "paused", "not_needed"]
+
+
+class Evaluations(list[RunEvaluation]):
+    """The starting solutions that came with a result, and then every candidate as offered."""
+
+    def __init__(self, messages: Iterable[pb.Evaluation], run: RunInfo) -> None:
+        super().__init__(RunEvaluation.from_message(one, run, run.constraints) for one in messages)
+        self._run = run
+
+    def columns(self) -> list[Column]:
+        attributes = attribute_columns(one.attributes for one in self)
+        return evaluation_columns(self, self._run, self._run.constraints, attributes)
+
+    def to_dataframe(self) -> Any:
+        """A pandas DataFrame with the columns of an export, indexed by id."""
+        try:
+            import pandas as pd
+        except ImportError:
+            raise BcemoError("a DataFrame needs pandas; install it, or use export()") from None
+        frame = pd.DataFrame({column.heading: column.cells for column in self.columns()})
+        for name in ("leased", "reported"):
+            frame[name] = pd.to_datetime(frame[name], utc=True)
+        return frame.set_index("id")
+
+
+@dataclass(frozen=True)
+class EvaluationStatus:
+    """The fields are those of the `EvaluationStatus` and `EvaluationProgress` messages."""
+
+    info: RunInfo  # The run at the same moment.
+    activity: Activity
+    headline: str
+    detail: str
+    done_count: int
+    failed_count: int
+    running_count: int
+    waiting_count: int
+    lost_count: int
+    retried_count: int
+    starting_count: int
+    latest_failure: str
+    last_result_time: datetime | None
+    since_last_result: timedelta | None
+    typical_duration: timedelta | None
+    longest_running: timedelta | None
+    result_count: int
+    # For each objective, the values that improved on all earlier ones, by their results' numbers.
+    best_so_far: Mapping[str, Mapping[int, float]]
+
+    @classmethod
+    def from_message(cls, response: pb.GetEvaluationStatusResponse) -> Self:
+        info, status = RunInfo.from_message(response.run), response.status
+        curves = zip(info.objectives, response.progress.curves, strict=True)
+        has_result = status.HasField("last_result_time")
+        return cls(
+            info=info,
+            activity=cast(Activity, short_name(pb.Activity, status.activity)),
+            headline=status.headline,
+            detail=status.detail,
+            done_count=status.done_count,
+            failed_count=status.failed_count,
+            running_count=status.running_count,
+            waiting_count=status.waiting_count,
+            lost_count=status.lost_count,
+            retried_count=status.retried_count,
+            starting_count=status.starting_count,
+            latest_failure=status.latest_failure,
+            last_result_time=status.last_result_time.ToDatetime(UTC) if has_result else None,
+            since_last_result=_duration(status, "since_last_result"),
+            typical_duration=_duration(status, "typical_duration"),
+            longest_running=_duration(status, "longest_running"),
+            result_count=response.progress.result_count,
+            best_so_far={
+                objective.name: dict(zip(curve.result_numbers, curve.best_values, strict=True))
+                for objective, curve in curves
+            },
+        )
+
+
+def _duration(status: Any, name: str) -> timedelta | None:
+    return getattr(status, name).ToTimedelta() if status.HasField(name) else None

@@ -1,0 +1,1 @@
+"""What client and server share about an external problem's results."""
