@@ -19,6 +19,7 @@ from bcemo_formats.model_data.sheets import Surroundings
 from bcemo_formats.model_data.tables import names_a_file, read_table
 from bcemo_formats.names import DISPLAY_NAME_LENGTH, nearest, plain
 from bcemo_formats.pictures.rows import with_pictures
+from bcemo_formats.simulators import importing, trials
 from bcemo_formats.starting_solutions import read_starts
 
 _KINDS = tuple(field.name for field in problem_pb2.Problem.DESCRIPTOR.fields)
@@ -75,10 +76,27 @@ def read_problem(document: Mapping[str, Any], around: Surroundings) -> CreateRun
         request.problem.table.CopyFrom(read_table(table, around))
     if data:
         request.problem.formula.data.extend(data)
+    if isinstance(starts, str):
+        starts = _imported(starts, request.problem, around)
     request.starting_solutions.extend(
         read_starts(() if starts is None else starts, request.problem)
     )
     return request
+
+
+def _imported(
+    name: str, problem: problem_pb2.Problem, around: Surroundings
+) -> list[dict[str, Any]]:
+    """The trials in the file of that name, which Optuna has exported."""
+
+    def warn(message: str) -> None:
+        around.warn(f"{name}: {message}")
+
+    content = around.read(name)
+    try:
+        return importing.starting_documents(trials.read_export(name, content, warn), problem, warn)
+    except InvalidInputError as error:
+        raise invalid("starting_solutions", f"{name}: {error}") from None
 
 
 def _expanded(

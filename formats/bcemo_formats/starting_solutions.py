@@ -71,8 +71,12 @@ def _document(solution: EarlierSolution, named: pb.ExternalProblem | None) -> di
     variables |= {
         v.name: labelled[v.name] for v in named.variables if v.labels and v.name in labelled
     }
-    parts = ("objectives", "constraints") if isinstance(named, pb.ExternalProblem) else ()
-    return {"label": solution.id, "variables": variables} | {p: getattr(solution, p) for p in parts}
+    document = {"label": solution.id, "variables": variables}
+    if not isinstance(named, pb.ExternalProblem):
+        return document
+    # An earlier run's evaluation may have failed, or have no result yet.
+    parts = ("objectives", "constraints", "failure", "attributes")
+    return document | {part: getattr(solution, part, None) or None for part in parts}
 
 
 def _is_array(variable: pb.Variable) -> bool:

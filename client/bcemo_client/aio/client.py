@@ -17,8 +17,8 @@ from bcemo_client.landscapes.landscape import Landscape
 from bcemo_client.landscapes.results import Analysis, Evaluation, Normalization
 from bcemo_client.models.settings import Settings
 from bcemo_client.problems.problem import Problem
+from bcemo_client.problems.studies import Starts, starting_messages
 from bcemo_formats.documents import read_document
-from bcemo_formats.starting_solutions import Start, read_starts
 
 # Added to the timeout, since the server analyses a landscape in one long step.
 _LANDSCAPE_SECONDS = 180
@@ -44,13 +44,14 @@ class AsyncClient:
         settings: Settings | None = None,
         *,
         display_name: str = "",
-        starting_solutions: Iterable[Start] = (),
+        starting_solutions: Starts = (),
         answers_from: str = "",
     ) -> AsyncRun:
         """A new run. `settings` and `display_name` override the problem's own.
 
         `starting_solutions` are added to the problem's own; give them in the same form as in a
-        problem file, or as `Solution`s.
+        problem file, or as `Solution`s. An external problem also takes an Optuna study, its
+        `trials_dataframe()`, or the path of a CSV file of that.
         `answers_from` is the id of an earlier run with the same objectives.
         """
         request = pb.CreateRunRequest(
@@ -60,7 +61,7 @@ class AsyncClient:
             settings=(settings or Settings()).over(problem.request.settings),
             starting_solutions=[
                 *problem.request.starting_solutions,
-                *read_starts(starting_solutions, problem.request.problem),
+                *starting_messages(starting_solutions, problem.request.problem),
             ],
             answers_from_run_id=answers_from or problem.request.answers_from_run_id,
         )

@@ -45,6 +45,12 @@ _budget = click.option(
     help="Start from the answers of this earlier run, whose objectives this one has too.",
 )
 @click.option(
+    "--start-from",
+    type=common.INPUT_FILE,
+    metavar="CSV",
+    help="For an external problem: start from the trials that Optuna has exported to this file.",
+)
+@click.option(
     "--shortlist",
     type=click.IntRange(1, 100),
     metavar="N",
@@ -63,6 +69,7 @@ def run(
     seed: int | None,
     max_evaluations: int | None,
     answers_from: str,
+    start_from: Path | None,
     shortlist: int | None,
     strategy: Strategy | None,
     **others: Any,
@@ -79,7 +86,7 @@ def run(
         settings = Settings(
             seed=seed, max_evaluations=max_evaluations, shortlist_size=shortlist, strategy=strategy
         )
-        solver.start(load(file, others), settings, answers_from)
+        solver.start(load(file, others), settings, answers_from, start_from)
 
 
 @click.command()

@@ -36,9 +36,13 @@ class Solver:
     worker: Worker | None
     console: Console = field(default_factory=report.console)
 
-    def start(self, problem: Problem, settings: Settings, answers_from: str) -> None:
+    def start(
+        self, problem: Problem, settings: Settings, answers_from: str, start_from: Path | None
+    ) -> None:
         self._check_worker(problem.request.problem.HasField("external"))
-        run = self.client.create_run(problem, settings, answers_from=answers_from)
+        run = self.client.create_run(
+            problem, settings, starting_solutions=start_from or (), answers_from=answers_from
+        )
         try:
             self._check_weights(run.info)
         except click.BadParameter:

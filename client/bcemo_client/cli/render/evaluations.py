@@ -8,9 +8,9 @@ from rich.table import Table
 from rich.text import Text
 
 from bcemo_client.cli.render.display import text
-from bcemo_client.cli.render.numbers import brief
 from bcemo_client.models.evaluations import EvaluationStatus, RunEvaluation
 from bcemo_client.models.views import Objective, RunInfo
+from bcemo_formats.numbers import brief
 from bcemo_formats.simulators.durations import rough_duration
 
 _BARS = "▁▂▃▄▅▆▇█"

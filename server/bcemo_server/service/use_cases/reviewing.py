@@ -14,9 +14,10 @@ from bcemo_server.identities import Role
 from bcemo_server.service.context import Call
 from bcemo_server.service.messages import paging, replies
 from bcemo_server.service.messages.evaluations import evaluation_messages
-from bcemo_server.service.simulators import activity, progress, wording
+from bcemo_server.service.simulators import activity, progress
 from bcemo_server.service.use_cases.evaluating import external_record
 from bcemo_server.service.validation import quotas
+from bcemo_server.service.wording.evaluations import headline_and_detail
 from bcemo_server.store.clock import now
 from bcemo_server.store.records import RunRecord
 
@@ -54,7 +55,7 @@ def get_evaluation_status(
     record = external_record(call.runs, request.run_id)
     run = replies.run_message(record)
     status = activity.status_message(call.runs, record, run, now())
-    status.headline, status.detail = wording.headline_and_detail(status, run)
+    status.headline, status.detail = headline_and_detail(status, run)
     if call.grant.role is not Role.OWNER:
         status.ClearField("latest_failure")
     curves = progress.progress_message(call.runs, record)
