@@ -30,7 +30,7 @@ class Evaluations(list[RunEvaluation]):
     def to_dataframe(self) -> Any:
         """A pandas DataFrame with the columns of an export, indexed by id."""
         try:
-            import pandas as pd
+            import pandas as pd  # type: ignore[import-untyped]
         except ImportError:
             raise BcemoError("a DataFrame needs pandas; install it, or use export()") from None
         frame = pd.DataFrame({column.heading: column.cells for column in self.columns()})

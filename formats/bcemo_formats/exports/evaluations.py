@@ -20,8 +20,6 @@ MOST_ATTRIBUTE_COLUMNS = 200
 class Schema(elements.Schema, Protocol):
     @property
     def variables(self) -> Sequence[elements.Variable]: ...
-    @property
-    def objectives(self) -> Sequence[elements.Quantity]: ...
 
 
 @dataclass(frozen=True)

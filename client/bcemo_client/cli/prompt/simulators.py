@@ -43,7 +43,11 @@ def ask_about_pause(run: Run, console: Console, read: Read) -> None:
         **({"b": "finish with the best so far"} if any(status.best_so_far.values()) else {}),
         "q": "quit, and resume another time",
     }
-    actions = {"r": run.retry_failed, "g": run.resume, "b": lambda: _take_best_so_far(run)}
+    actions: dict[str, Callable[[], object]] = {
+        "r": run.retry_failed,
+        "g": run.resume,
+        "b": lambda: _take_best_so_far(run),
+    }
     if (choice := _choice(meanings, console, read)) == "q":
         raise KeyboardInterrupt
     try:

@@ -9,7 +9,7 @@ from rich.text import Text
 
 from bcemo_client.cli.render.display import text
 from bcemo_client.models.evaluations import EvaluationStatus, RunEvaluation
-from bcemo_client.models.views import Objective, RunInfo
+from bcemo_client.models.views import RunInfo
 from bcemo_formats.numbers import brief
 from bcemo_formats.simulators.durations import rough_duration
 
@@ -99,13 +99,9 @@ def evaluations_table(evaluations: Sequence[RunEvaluation], info: RunInfo) -> Ta
     for one in evaluations:
         state = "infeasible" if one.state == "done" and not one.feasible else one.state
         time = f"{one.report_time.astimezone():%m-%d %H:%M}" if one.report_time else ""
-        values = (_value(one, objective) for objective in objectives)
+        values = (brief(one.objectives[o.name]) if one.objectives else "" for o in objectives)
         table.add_row(one.id, state, *values, time, Text("\n").join(_notes(one)))
     return table
-
-
-def _value(one: RunEvaluation, objective: Objective) -> str:
-    return brief(one.objectives[objective.name]) if one.objectives else ""
 
 
 def _notes(one: RunEvaluation) -> list[Text]:

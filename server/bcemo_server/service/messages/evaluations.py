@@ -65,16 +65,13 @@ def evaluation_messages(
 
 def meet_constraints(rows: Sequence[Evaluation], schema: ProblemSchema) -> list[bool]:
     """False for one that has no values."""
-    count, values = (
-        len(schema.objectives),
-        [row.result.values if row.result else () for row in rows],
-    )
+    count = len(schema.objectives)
+    values = result_values((r.result or Result() for r in rows), schema)
     lower, upper = (ends[count:] for ends in Ranges.of(schema))
     discrete = not all(variable.is_continuous for variable in schema.variables)
     bounds = Bounds.calibrated(lower, upper, np.empty(0), discrete)
-    known = np.array([row[count:] for row in values if row])
-    broken = iter(bounds.violations(known).any(axis=1).tolist() if len(known) else ())
-    return [bool(row) and not next(broken) for row in values]
+    is_met = np.isfinite(values[:, 0]) & ~bounds.violations(values[:, count:]).any(axis=1)
+    return list(is_met.tolist())
 
 
 def _message(one: Evaluation, objective_count: int, now: int) -> pb.Evaluation:
