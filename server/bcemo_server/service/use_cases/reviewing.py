@@ -69,7 +69,7 @@ def _count(call: Call, record: RunRecord) -> int:
 
 def _messages(call: Call, record: RunRecord, start: int) -> Generator[pb.Evaluation, None, None]:
     """From that place in the listing on, as the caller may see them."""
-    store, problem, time = call.runs.store.evaluations, call.runs.problem(record.id), now()
+    store, problem, time = call.runs.store.evaluations, call.runs.problem(record), now()
     starting_count = store.tally(record.id).starting_count
     with closing(store.as_offered(record.id, start - starting_count, time)) as rows:
         for message in evaluation_messages(rows, problem, starting_count, time):
