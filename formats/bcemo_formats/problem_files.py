@@ -94,7 +94,8 @@ def _imported(
 
     content = around.read(name)
     try:
-        return importing.starting_documents(trials.read_export(name, content, warn), problem, warn)
+        study = trials.read_export(name, content, around.bounds, warn)
+        return importing.starting_documents(study, problem, warn)
     except InvalidInputError as error:
         raise invalid("starting_solutions", f"{name}: {error}") from None
 

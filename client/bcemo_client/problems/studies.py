@@ -9,6 +9,7 @@ from typing import Any
 from bcemo.v1 import problem_pb2 as pb
 from bcemo_client.problems.problem import naming_the_file, warn
 from bcemo_formats.simulators import importing, trials
+from bcemo_formats.spreadsheets.contract import OWN_FILE
 from bcemo_formats.starting_solutions import Start, read_starts
 
 # `Any` stands for an Optuna study and its DataFrame, whose libraries may not be installed.
@@ -19,7 +20,7 @@ def starting_messages(source: Starts, problem: pb.Problem) -> list[pb.StartingSo
     if isinstance(source, str | PathLike):
         path, on_remark = Path(source), functools.partial(warn, str(source))
         with naming_the_file(path):
-            study = trials.read_export(path.name, path.read_bytes(), on_remark)
+            study = trials.read_export(path.name, path.read_bytes(), OWN_FILE, on_remark)
             return read_starts(importing.starting_documents(study, problem, on_remark), problem)
     if trials.is_study(source):
         on_remark = functools.partial(warn, "the study")

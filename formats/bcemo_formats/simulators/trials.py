@@ -13,9 +13,10 @@ from typing import Any
 
 from bcemo_formats.errors import InvalidInputError
 from bcemo_formats.names import quoted
-from bcemo_formats.spreadsheets import reading
-from bcemo_formats.spreadsheets.contract import DecimalMark, FileOptions
-from bcemo_formats.spreadsheets.number_formats import NUMBER, THOUSANDS, is_missing
+from bcemo_formats.spreadsheets.cells.decimal_marks import as_plain
+from bcemo_formats.spreadsheets.cells.number_formats import NUMBER, is_missing
+from bcemo_formats.spreadsheets.contract import Bounds, DecimalMark, FileOptions
+from bcemo_formats.spreadsheets.files.opening import read_sheets
 from bcemo_formats.spreadsheets.sheets import Cells, cell_text
 
 _STATES = "COMPLETE", "FAIL", "PRUNED", "RUNNING", "WAITING"
@@ -49,7 +50,7 @@ class Study:
             if not isinstance(cell, str) or cell.lower().lstrip("+-") == "inf":
                 return float(cell)
             if NUMBER[self.decimal_mark].fullmatch(cell):
-                return float(cell.replace(THOUSANDS[self.decimal_mark], "").replace(",", "."))
+                return float(as_plain(cell, self.decimal_mark))
         raise InvalidInputError(f"{what} must be a number, not {quoted(str(cell))}")
 
 
@@ -80,9 +81,8 @@ def read_study(source: Any) -> Study:
     return Study(trials, names, {name: direction.name == "MAXIMIZE" for name, direction in pairs})
 
 
-def read_export(name: str, content: bytes, warn: Callable[[str], None]) -> Study:
-    reading.check_name(name)
-    sheets = reading.read_sheets(name, content, FileOptions(), lambda remark: warn(remark.message))
+def read_export(name: str, content: bytes, bounds: Bounds, warn: Callable[[str], None]) -> Study:
+    sheets = read_sheets(name, content, FileOptions(), bounds, lambda remark: warn(remark.message))
     with_trials = (sheet for sheet in sheets if any(map(_is_header, sheet.rows)))
     return _from_rows(next((sheet.rows for sheet in with_trials), ()))
 
