@@ -13,7 +13,10 @@ _SERVICES = (
     "landscape_service",
     "access_service",
 )
-_TYPES = "run", "preference", "recommendation", "problem", "table_file", "landscape", "settings"
+_TYPES = (
+    *("run", "preference", "recommendation", "report"),
+    *("problem", "table_file", "landscape", "settings"),
+)
 _INTRODUCTION = """\
 <!-- `make stubs` writes this page from the comments in proto/bcemo/v1. -->
 

@@ -103,6 +103,10 @@ class Scene:
         options = [{"objectives": list(s.objectives.values())} for s in self._run.population(10)]
         return Case({"run_id": self._run.id, "options": options})
 
+    def GetReport(self) -> Case:
+        command = "show", self._run.id, "--report", self._folder / "report.html"
+        return self._of_run(self._run.report_file, *command, format="REPORT_FORMAT_HTML")
+
     def GetPicture(self) -> Case:
         dots = "".join(f'<circle cx="{i}" r="1"/>' for i in range(500 * self._scale))
         rows = [{"objectives": [1], "picture": f"<svg>{dots}</svg>"}]

@@ -23,6 +23,7 @@ from .models.objectives import Limit, Objective
 from .models.pictures import Picture
 from .models.query import PreferenceId, Query, Turn
 from .models.recommendation import ExchangeRate, OptionScore, Recommendation, RunnerUp, Shortlisted
+from .models.report import Report
 from .models.rows import Row, RowChange, RowsUpdate
 from .models.settings import Bayesian, Settings, SvmRank
 from .models.tokens import RunToken
@@ -64,6 +65,7 @@ __all__ = [
     "Problem",
     "Query",
     "Recommendation",
+    "Report",
     "Row",
     "RowChange",
     "RowsUpdate",

@@ -105,6 +105,8 @@ class Run:
     finish = _blocking(AsyncRun.finish)
     best = _blocking(AsyncRun.best)
     recommendation = _blocking(AsyncRun.recommendation)
+    report_file = _blocking(AsyncRun.report_file)
+    get_report = _blocking(AsyncRun.get_report)
     score_options = _blocking(AsyncRun.score_options)
     population = _blocking(AsyncRun.population)
     picture = _blocking(AsyncRun.picture)

@@ -10,6 +10,7 @@ from collections.abc import Iterable
 
 DISPLAY_NAME_LENGTH = 200  # The longest name of a run that a server accepts.
 EXCLUDED_ROWS_LISTED = 20  # For each reason. The others are only counted, to keep a run small.
+REPORT_SHEET = "Report"  # The last sheet of an exported workbook.
 
 _QUOTED_LENGTH = 60  # Longer text is abbreviated in a message.
 _COMPARED_LENGTH = 60  # Bounds the work on a huge name, since difflib takes quadratic time.

@@ -44,8 +44,8 @@ ALLOWED = {
         *("GetRun", "ListRuns", "GetQuery", "GetPopulation", "GetRecommendation"),
         *("ListPreferences", "Interact", "WatchRun", "Step", "SubmitPreference"),
         *("RetractPreference", "UpdateRun", "GetAccess", "ExportRanking", "ScoreOptions"),
-        *("GetPicture",),
         *("ListEvaluations", "ExportEvaluations", "GetEvaluationStatus"),
+        *("GetPicture", "GetReport"),
     },
     "ROLE_WORKER": {"GetRun", "LeaseEvaluations", "RenewLeases", "SubmitEvaluations"},
 }

@@ -4,6 +4,7 @@ import functools
 from collections.abc import AsyncGenerator, Iterable, Mapping
 from contextlib import suppress
 from datetime import timedelta
+from typing import Literal
 
 from bcemo.v1 import run_service_pb2 as pb
 from bcemo_client.aio import evaluations, lists, searching, sharing, streams, tables
@@ -17,6 +18,7 @@ from bcemo_client.models.objectives import Limit, Value
 from bcemo_client.models.pictures import Picture
 from bcemo_client.models.query import Opinions, Query, Turn, option_messages
 from bcemo_client.models.recommendation import OptionScore, Recommendation
+from bcemo_client.models.report import Report
 from bcemo_client.models.rows import Row, RowsUpdate
 from bcemo_client.models.tokens import Role, RunToken
 from bcemo_client.models.views import RunInfo, Solution
@@ -136,6 +138,16 @@ class AsyncRun:
         if not response.HasField("recommendation"):
             raise _no_solution(self.info)
         return Recommendation.from_message(response.recommendation, self.info)
+
+    async def report_file(self, kind: Literal["html", "xlsx"] = "html") -> bytes:
+        """The result and the reasons for it, as a file for someone who was not there."""
+        request = read_document({"format": kind}, pb.GetReportRequest(run_id=self.id))
+        return bytes((await self._handle.connection.call(self._methods.GetReport, request)).file)
+
+    async def get_report(self) -> Report:
+        """The content of `report_file`."""
+        request = pb.GetReportRequest(run_id=self.id)
+        return Report((await self._handle.connection.call(self._methods.GetReport, request)).report)
 
     async def score_options(self, options: Iterable[Mapping[str, Value]]) -> list[OptionScore]:
         """How much the person would like each of `options`, which need not be in the run."""

@@ -1,4 +1,4 @@
-"""A run's ranked population and answers, as JSON, CSV or a workbook."""
+"""A run's ranked population and answers, as JSON, CSV or a workbook, and its report."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -11,7 +11,6 @@ import msgspec
 from bcemo_client.blocking import Run
 from bcemo_client.errors import BcemoError, InvalidInputError
 from bcemo_client.exports.paths import SUFFIXES, endangered_by, remember, written_by
-from bcemo_client.exports.sheet_files import write_csv, write_workbook
 from bcemo_client.models.history import Preference
 from bcemo_client.models.views import RunInfo, Solution
 from bcemo_client.printing import printable_json
@@ -22,24 +21,30 @@ from bcemo_formats.exports.columns import (
     solution_cells,
     with_headings,
 )
+from bcemo_formats.exports.sheet_files import workbook, write_csv
 
 # The most characters in an Excel cell. An answer on all pairs of 100 solutions would take more.
 _LONGEST_CELL = 32_767
+_READ_ATTEMPTS = 3
 
 
 def export(run: Run, path: str | PathLike[str], *, overwrite: bool = False) -> list[Path]:
     """Writes NAME.json, NAME.xlsx, or NAME.csv and NAME-answers.csv. Returns what it wrote.
 
     An external run's export also has its evaluations; as CSV, in NAME-evaluations.csv.
+    A workbook ends with the report, and NAME.html is the report alone.
     It replaces an earlier export, but any other file only with `overwrite`.
     """
-    path = _checked(path, overwrite)
+    path = _checked(path, overwrite, (*SUFFIXES, ".html"))
     with _writing(run, path):
         if path.suffix.lower() == ".json":
             path.write_bytes(as_json(run))
             return _remembered([path])
         if path.suffix.lower() == ".xlsx":
-            write_workbook(path, _sheets(run))
+            path.write_bytes(_workbook(run))
+            return _remembered([path])
+        if path.suffix.lower() == ".html":
+            path.write_bytes(run.report_file())
             return _remembered([path])
         sheets = _sheets(run)
         for target, columns in zip(written_by(path), sheets.values(), strict=False):
@@ -54,17 +59,19 @@ def export_evaluations(run: Run, path: str | PathLike[str], *, overwrite: bool =
         if path.suffix.lower() == ".json":
             path.write_bytes(_json({"run": run.info, "evaluations": list(evaluations)}))
         elif path.suffix.lower() == ".xlsx":
-            write_workbook(path, {"Evaluations": evaluations.columns()})
+            path.write_bytes(workbook({"Evaluations": evaluations.columns()}))
         else:
             write_csv(path, evaluations.columns())
     remember(path)
     return path
 
 
-def _checked(name: str | PathLike[str], overwrite: bool) -> Path:
+def _checked(
+    name: str | PathLike[str], overwrite: bool, suffixes: Sequence[str] = SUFFIXES
+) -> Path:
     path = Path(name)
-    if path.suffix.lower() not in SUFFIXES:
-        raise InvalidInputError(f"{path}: an export must end in {' or '.join(SUFFIXES)}")
+    if path.suffix.lower() not in suffixes:
+        raise InvalidInputError(f"{path}: an export must end in {' or '.join(suffixes)}")
     if not overwrite and (endangered := endangered_by(path)):
         advice = "choose another name, or pass overwrite=True"
         raise InvalidInputError(f"{endangered[0]} exists, and is not an unedited export; {advice}")
@@ -100,6 +107,15 @@ def as_json(run: Run) -> bytes:
 
 def _json(document: object) -> bytes:
     return printable_json(msgspec.json.format(msgspec.json.encode(document), indent=2)) + b"\n"
+
+
+def _workbook(run: Run) -> bytes:
+    """All its sheets are of one revision, unless the run changes too often to be read so."""
+    for _ in range(_READ_ATTEMPTS):
+        report, sheets = run.get_report(), _sheets(run)
+        if run.refresh().revision == report.revision:
+            break
+    return workbook(sheets, report.message)
 
 
 def _sheets(run: Run) -> dict[str, list[Column]]:

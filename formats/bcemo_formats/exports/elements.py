@@ -56,7 +56,7 @@ def objective_columns(rows: Sequence[Mapping[str, float]], schema: Schema) -> Co
     """A grade is its word, and a gap is an empty cell."""
     for objective in schema.objectives:
         cells = [criteria.cell(objective, row[objective.name]) for row in rows]
-        yield _with_unit(objective.name, objective.unit), cells
+        yield heading_with_unit(objective.name, objective.unit), cells
 
 
 def decoded(variable: Variable, number: float) -> float | int | str:
@@ -68,33 +68,33 @@ def decoded(variable: Variable, number: float) -> float | int | str:
 
 def definition_columns(rows: Sequence[Mapping[str, float]], schema: Schema) -> Columns:
     """An undefined value is an empty cell."""
-    headings = _labelled_names(schema.definition_arrays)
+    headings = labelled_names(schema.definition_arrays)
     for place, definition in enumerate(schema.definitions):
         heading = headings.get(place, definition.name)
         values = (row.get(definition.name, math.nan) for row in rows)
         cells = [value if math.isfinite(value) else None for value in values]
-        yield _with_unit(heading, definition.unit), cells
+        yield heading_with_unit(heading, definition.unit), cells
 
 
 def variable_columns(rows: Sequence[Mapping[str, float | str]], schema: Schema) -> Columns:
     """`rows` lack the inactive variables. A permutation's cells hold its items' labels."""
-    headings = _labelled_names(schema.variable_arrays)
+    headings = labelled_names(schema.variable_arrays)
     permutations = (array for array in schema.variable_arrays if array.is_permutation)
     items = {a.start + i: a.labels for a in permutations for i in range(a.count)}
     for place, variable in enumerate(schema.variables):
         cells = [row.get(variable.name) for row in rows]
         if labels := items.get(place):
             cells = [None if item is None else labels[int(item)] for item in cells]
-        yield _with_unit(headings.get(place, variable.name), variable.unit), cells
+        yield heading_with_unit(headings.get(place, variable.name), variable.unit), cells
 
 
-def _with_unit(name: str, unit: str) -> str:
+def heading_with_unit(name: str, unit: str) -> str:
     """A spreadsheet's heading, which may be the name, may say the unit already."""
     is_said = name.endswith((f"({unit})", f"[{unit}]"))
     return f"{name} ({unit})" if unit and not is_said else name
 
 
-def _labelled_names(arrays: Sequence[Array]) -> dict[int, str]:
+def labelled_names(arrays: Sequence[Array]) -> dict[int, str]:
     """Such as "share[Gold]", by place. Labels that repeat could not tell columns apart."""
     return {
         array.start + i: f"{array.name}[{label}]"

@@ -6,6 +6,7 @@ isort:skip_file
 from bcemo.v1 import preference_pb2 as _preference_pb2
 from bcemo.v1 import problem_pb2 as _problem_pb2
 from bcemo.v1 import recommendation_pb2 as _recommendation_pb2
+from bcemo.v1 import report_pb2 as _report_pb2
 from bcemo.v1 import run_pb2 as _run_pb2
 from bcemo.v1 import settings_pb2 as _settings_pb2
 from bcemo.v1 import table_file_pb2 as _table_file_pb2
@@ -579,6 +580,60 @@ class ExportRankingResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ExportRankingResponse: _TypeAlias = ExportRankingResponse  # noqa: Y015
+
+@_typing.final
+class GetReportRequest(_message.Message):
+    """The input of GetReport."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RUN_ID_FIELD_NUMBER: _builtins.int
+    FORMAT_FIELD_NUMBER: _builtins.int
+    run_id: _builtins.str
+    """The run to read."""
+    format: _report_pb2.ReportFormat.ValueType
+    """Optional: the kind of file to return in place of the content."""
+    def __init__(
+        self,
+        *,
+        run_id: _builtins.str = ...,
+        format: _report_pb2.ReportFormat.ValueType = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["format", b"format", "run_id", b"run_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetReportRequest: _TypeAlias = GetReportRequest  # noqa: Y015
+
+@_typing.final
+class GetReportResponse(_message.Message):
+    """The output of GetReport."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REPORT_FIELD_NUMBER: _builtins.int
+    FILE_FIELD_NUMBER: _builtins.int
+    file: _builtins.bytes
+    """Otherwise, the file."""
+    @_builtins.property
+    def report(self) -> _report_pb2.Report:
+        """The content, if no format was given."""
+
+    def __init__(
+        self,
+        *,
+        report: _report_pb2.Report | None = ...,
+        file: _builtins.bytes = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["report", b"report"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["file", b"file", "report", b"report"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetReportResponse: _TypeAlias = GetReportResponse  # noqa: Y015
 
 @_typing.final
 class GetPictureRequest(_message.Message):

@@ -101,6 +101,11 @@ class RunServiceStub:
                 request_serializer=bcemo_dot_v1_dot_run__service__pb2.ScoreOptionsRequest.SerializeToString,
                 response_deserializer=bcemo_dot_v1_dot_run__service__pb2.ScoreOptionsResponse.FromString,
                 _registered_method=True)
+        self.GetReport = channel.unary_unary(
+                '/bcemo.v1.RunService/GetReport',
+                request_serializer=bcemo_dot_v1_dot_run__service__pb2.GetReportRequest.SerializeToString,
+                response_deserializer=bcemo_dot_v1_dot_run__service__pb2.GetReportResponse.FromString,
+                _registered_method=True)
         self.GetPicture = channel.unary_unary(
                 '/bcemo.v1.RunService/GetPicture',
                 request_serializer=bcemo_dot_v1_dot_run__service__pb2.GetPictureRequest.SerializeToString,
@@ -260,6 +265,14 @@ class RunServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def GetReport(self, request, context):
+        """The result and the reasons for it, from one revision of the run, for someone who
+        was not there. It can be called at any time, and changes nothing.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def GetPicture(self, request, context):
         """Reads a solution's picture. An unknown id gets NOT_FOUND.
         """
@@ -401,6 +414,11 @@ def add_RunServiceServicer_to_server(servicer, server):
                     servicer.ScoreOptions,
                     request_deserializer=bcemo_dot_v1_dot_run__service__pb2.ScoreOptionsRequest.FromString,
                     response_serializer=bcemo_dot_v1_dot_run__service__pb2.ScoreOptionsResponse.SerializeToString,
+            ),
+            'GetReport': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetReport,
+                    request_deserializer=bcemo_dot_v1_dot_run__service__pb2.GetReportRequest.FromString,
+                    response_serializer=bcemo_dot_v1_dot_run__service__pb2.GetReportResponse.SerializeToString,
             ),
             'GetPicture': grpc.unary_unary_rpc_method_handler(
                     servicer.GetPicture,
@@ -735,6 +753,33 @@ class RunService:
             '/bcemo.v1.RunService/ScoreOptions',
             bcemo_dot_v1_dot_run__service__pb2.ScoreOptionsRequest.SerializeToString,
             bcemo_dot_v1_dot_run__service__pb2.ScoreOptionsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetReport(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/bcemo.v1.RunService/GetReport',
+            bcemo_dot_v1_dot_run__service__pb2.GetReportRequest.SerializeToString,
+            bcemo_dot_v1_dot_run__service__pb2.GetReportResponse.FromString,
             options,
             channel_credentials,
             insecure,

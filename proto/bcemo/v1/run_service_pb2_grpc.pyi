@@ -102,6 +102,10 @@ class RunServiceStub:
     """Applies the learned taste to options that need not be in the run. It changes
     nothing, and takes no account of limits.
     """
+    GetReport: _grpc.UnaryUnaryMultiCallable[_run_service_pb2.GetReportRequest, _run_service_pb2.GetReportResponse]
+    """The result and the reasons for it, from one revision of the run, for someone who
+    was not there. It can be called at any time, and changes nothing.
+    """
     GetPicture: _grpc.UnaryUnaryMultiCallable[_run_service_pb2.GetPictureRequest, _run_service_pb2.GetPictureResponse]
     """Reads a solution's picture. An unknown id gets NOT_FOUND."""
     GetRun: _grpc.UnaryUnaryMultiCallable[_run_service_pb2.GetRunRequest, _run_service_pb2.GetRunResponse]
@@ -224,6 +228,10 @@ class RunServiceAsyncStub(RunServiceStub):
     ScoreOptions: _aio.UnaryUnaryMultiCallable[_run_service_pb2.ScoreOptionsRequest, _run_service_pb2.ScoreOptionsResponse]  # type: ignore[assignment]
     """Applies the learned taste to options that need not be in the run. It changes
     nothing, and takes no account of limits.
+    """
+    GetReport: _aio.UnaryUnaryMultiCallable[_run_service_pb2.GetReportRequest, _run_service_pb2.GetReportResponse]  # type: ignore[assignment]
+    """The result and the reasons for it, from one revision of the run, for someone who
+    was not there. It can be called at any time, and changes nothing.
     """
     GetPicture: _aio.UnaryUnaryMultiCallable[_run_service_pb2.GetPictureRequest, _run_service_pb2.GetPictureResponse]  # type: ignore[assignment]
     """Reads a solution's picture. An unknown id gets NOT_FOUND."""
@@ -404,6 +412,16 @@ class RunServiceServicer(metaclass=_abc_1.ABCMeta):
     ) -> _typing.Union[_run_service_pb2.ScoreOptionsResponse, _abc.Awaitable[_run_service_pb2.ScoreOptionsResponse]]:
         """Applies the learned taste to options that need not be in the run. It changes
         nothing, and takes no account of limits.
+        """
+
+    @_abc_1.abstractmethod
+    def GetReport(
+        self,
+        request: _run_service_pb2.GetReportRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_run_service_pb2.GetReportResponse, _abc.Awaitable[_run_service_pb2.GetReportResponse]]:
+        """The result and the reasons for it, from one revision of the run, for someone who
+        was not there. It can be called at any time, and changes nothing.
         """
 
     @_abc_1.abstractmethod

@@ -23,6 +23,7 @@ class Use(IntEnum):
     MOVING = 5
     SOLVING = 6
     FORECASTING = 7
+    EXPLAINING = 8
 
 
 def generator(seed: int, use: Use, occasion: int) -> Generator:

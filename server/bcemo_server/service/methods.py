@@ -66,6 +66,7 @@ TRAITS = {
     "ExportRanking": Traits("population:export_ranking", _PERSON),
     "GetRecommendation": Traits("recommending:get_recommendation", _PERSON),
     "ScoreOptions": Traits("recommending:score_options", _PERSON),
+    "GetReport": Traits("recommending:get_report", _PERSON),
     "GetPicture": Traits("population:get_picture", _PERSON),
     "Interact": Traits(None, _PERSON),
     "WatchRun": Traits(None, _PERSON),

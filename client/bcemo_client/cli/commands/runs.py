@@ -19,7 +19,11 @@ from bcemo_client.models.settings import Settings, Strategy
 if TYPE_CHECKING:
     from bcemo_client.cli.commands.solving import Solver
 
-_output = common.output("--output", paths.SUFFIXES, "Also export the result to this file.")
+_output = common.together(
+    common.file_option("--output", paths.SUFFIXES, "Also export the result to this file."),
+    common.report,
+    common.force("--output or --report"),
+)
 _web = click.option("--web", is_flag=True, help="Answer in the browser instead of the terminal.")
 _budget = click.option(
     "--max-evaluations",
@@ -79,9 +83,10 @@ def run(
     FILE is a problem file (TOML or JSON), or a table (CSV, TSV or xlsx) whose rows are ranked by
     the columns given to --minimize, --maximize, --grades and --target.
     """
-    written = paths.written_by(others["output"]) if others["output"] else []
-    if any(path.exists() and path.samefile(file) for path in written):
-        raise click.BadParameter(f"it would overwrite {file}", param_hint="--output")
+    for option in ("output", "report"):
+        written = paths.written_by(others[option]) if others[option] else []
+        if any(path.exists() and path.samefile(file) for path in written):
+            raise click.BadParameter(f"it would overwrite {file}", param_hint=f"--{option}")
     with _solver(others) as solver:
         settings = Settings(
             seed=seed, max_evaluations=max_evaluations, shortlist_size=shortlist, strategy=strategy
@@ -129,15 +134,14 @@ def resume(run_id: str, **others: Any) -> None:
 @contextmanager
 def _solver(given: dict[str, Any]) -> Iterator["Solver"]:
     """Connects and builds a `Solver` from the options of both commands, popped from `given`."""
-    server, weights, web, output = map(given.pop, ("server", "simulate", "web", "output"))
+    server, weights, web, force = map(given.pop, ("server", "simulate", "web", "force"))
     if web and weights is not None:
         raise click.UsageError("--web and --simulate both say who answers; give one")
-    overwrite = common.confirm_overwriting(output, given.pop("force"))
+    files = filter(None, map(given.pop, ("output", "report")))
+    outputs = {path: common.confirm_overwriting(path, force) for path in files}
     with ExitStack() as stack:
         with interrupt_deferred(), collector_paused():
             client = stack.enter_context(connect(server, page=web))
             from bcemo_client.cli.commands.solving import Solver
 
-        yield Solver(
-            client, server, weights, web, output, overwrite, stack.enter_context(worker_from(given))
-        )
+        yield Solver(client, server, weights, web, outputs, stack.enter_context(worker_from(given)))

@@ -31,8 +31,7 @@ class Solver:
     server: str | None
     weights: Mapping[str, float] | None
     web: bool
-    output: Path | None
-    overwrite: bool
+    outputs: Mapping[Path, bool]  # The files to write, and whether each may replace any file.
     worker: Worker | None
     console: Console = field(default_factory=report.console)
 
@@ -136,10 +135,10 @@ class Solver:
             say(f"For more questions: {self._resume_command(run)} --questions 3")
 
     def _export_and_show(self, run: Run) -> None:
-        if self.output is not None:
+        for path, overwrite in self.outputs.items():
             from bcemo_client.exports.exporting import export  # Most runs need no file writers.
 
-            export(run, self.output, overwrite=self.overwrite)
+            export(run, path, overwrite=overwrite)
         report.show_result(run, self._resume_command(run), self.console)
 
     def _resume_command(self, run: Run) -> str:

@@ -28,9 +28,12 @@ def list_runs(words: tuple[str, ...], server: str | None) -> None:
 @click.argument("run_id", metavar="RUN")
 @common.server
 @click.option("--all", "in_full", is_flag=True, help="List every entry of the best one's arrays.")
-def show(run_id: str, server: str | None, in_full: bool) -> None:
+@common.report
+@common.force("--report")
+def show(run_id: str, server: str | None, in_full: bool, force: bool, **files: Path | None) -> None:
     """Shows RUN's answers and its best solution so far, without changing it."""
-    console = report.console()
+    console, path = report.console(), files["report"]
+    overwrite = common.confirm_overwriting(path, force)
     with connect(server) as client:
         run = client.get_run(run_id)
         report.introduce(run.info, console)
@@ -42,6 +45,9 @@ def show(run_id: str, server: str | None, in_full: bool) -> None:
             report.show_result(run, resume, console, in_full)
         except NoSolutionError as error:
             console.print(text(f"There is no recommendation: {error}."))
+        if path:
+            exporting.export(run, path, overwrite=overwrite)
+            console.print(text(f"\nWrote {path}"), soft_wrap=True)
 
 
 @click.command()

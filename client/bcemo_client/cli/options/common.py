@@ -57,8 +57,8 @@ def together(*options: Callable[[Any], Any]) -> Callable[[Any], Any]:
     return lambda command: reduce(lambda inner, option: option(inner), options[::-1], command)
 
 
-def output(name: str, suffixes: Sequence[str], purpose: str) -> Callable[[Any], Any]:
-    """An option for a file to write, with --force. The name is checked before any work is done."""
+def file_option(name: str, suffixes: Sequence[str], purpose: str) -> Callable[[Any], Any]:
+    """An option for a file to write. The name is checked before any work is done."""
     endings = " or ".join(suffixes)
 
     def check(_context: object, _option: object, path: Path | None) -> Path | None:
@@ -69,10 +69,21 @@ def output(name: str, suffixes: Sequence[str], purpose: str) -> Callable[[Any], 
         return path
 
     kind = click.Path(dir_okay=False, writable=True, path_type=Path)
-    return together(
-        click.option(name, type=kind, callback=check, help=f"{purpose} It ends in {endings}."),
-        click.option("--force", is_flag=True, help=f"Let {name} replace any file, without asking."),
-    )
+    return click.option(name, type=kind, callback=check, help=f"{purpose} It ends in {endings}.")
+
+
+def force(names: str) -> Callable[[Any], Any]:
+    text = f"Let {names} replace any file, without asking."
+    return click.option("--force", is_flag=True, help=text)
+
+
+def output(name: str, suffixes: Sequence[str], purpose: str) -> Callable[[Any], Any]:
+    return together(file_option(name, suffixes, purpose), force(name))
+
+
+report = file_option(
+    "--report", (".html", ".xlsx"), "Write a report that explains the result to this file."
+)
 
 
 def confirm_overwriting(path: Path | None, force: bool) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from bcemo_formats.names import hint, plain, quoted
+from bcemo_formats.names import REPORT_SHEET, hint, plain, quoted
 from bcemo_formats.spreadsheets.contract import FileOptions, Option, TableError
 from bcemo_formats.spreadsheets.layout.row_ranges import RowRanges
 from bcemo_formats.spreadsheets.sheets import Cells, Sheet, cell_text, column_letters
@@ -98,6 +98,13 @@ def find_header(sheets: Sequence[Sheet], names: Sequence[str], options: FileOpti
 
 def sheets_to_search(sheets: Sequence[Sheet], name: str | None) -> list[Sheet]:
     if name is None:
+        # An export's report repeats the headings of its ranking, but is no table.
+        if [sheet.name for sheet in (*sheets[:2], *sheets[-1:])] == [
+            "Ranking",
+            "Answers",
+            REPORT_SHEET,
+        ]:
+            sheets = sheets[:-1]
         return [sheet for sheet in sheets if not sheet.hidden]
     if not (names := [sheet.name for sheet in sheets if sheet.name]):
         raise TableError(

@@ -19,7 +19,7 @@ from bcemo_server.problems.schema import Objective
 _RUNNERS_UP = 3
 _DISTINCT = 0.05  # Listed solutions differ by this share of its range on some objective.
 _WINDOW = 0.15  # Exchange rates are averages over this share of each range, to either side.
-_LIKELY = (0.1, 0.9)  # The quantiles of an exchange rate's likely range.
+_LIKELY = (0.1, 0.9)  # The quantiles of a likely range.
 _SUSPECT = 0.5  # An answer is listed as a slip if its chance of being one is above this.
 
 
@@ -50,6 +50,7 @@ class Insight(Struct, frozen=True):
     numeraire: int
     rates: list[Rate]
     slips: dict[str, float | None]  # By preference id, the likeliest first.
+    likely_importances: list[tuple[float, float]]  # Empty without a measure of doubt.
 
 
 class Advice(Struct, frozen=True):
@@ -122,7 +123,8 @@ def _insight(
     wins = np.bincount(regrets[listed].argmin(axis=0), minlength=len(listed))
     order = [0, *(1 + (-wins[1:]).argsort(kind="stable"))]
 
-    importances = _importances(model, best, bounds)
+    shares = _importance_draws(model, best, bounds)
+    importances = shares.sum(axis=1) / max(shares.sum(), 1e-300)
     # A single value function that ignores an objective, or prefers it worse, is too rough to read.
     is_sound = has_doubt or importances[bounds[0] < bounds[1]].all()
     is_sound = is_sound and not person.is_inconsistent
@@ -142,6 +144,7 @@ def _insight(
         numeraire,
         _rates(model, best, bounds, numeraire, graded) if has_rates else [],
         {ids[place]: chance if has_doubt else None for place, chance in slips if chance > _SUSPECT},
+        list(map(tuple, np.quantile(shares, _LIKELY, axis=1).T.tolist())) if has_doubt else [],
     )
 
 
@@ -166,11 +169,11 @@ def _swings(model: ValueModel, best: Floats, ends: Floats) -> Floats:
     return np.where((ends[0] < ends[1])[:, None], np.maximum(before - after, 0), 0)
 
 
-def _importances(model: ValueModel, best: Floats, bounds: Floats) -> Floats:
+def _importance_draws(model: ValueModel, best: Floats, bounds: Floats) -> Floats:
+    """(objectives, draws)"""
     swings = _swings(model, best, bounds)
-    shares = (swings / np.maximum(swings.sum(axis=0), 1e-300)).sum(axis=1)
-    importances: Floats = shares / max(shares.sum(), 1e-300)
-    return importances
+    shares: Floats = swings / np.maximum(swings.sum(axis=0), 1e-300)
+    return shares
 
 
 def _numeraire(importances: Floats, objectives: Sequence[Objective]) -> int:

@@ -112,9 +112,14 @@ class Standings:
     def leader(self) -> Solutions:
         return self._population.solutions.take(self.rows(0, 1))
 
+    def learned_leader_row(self) -> int:
+        """The row that the learner would put first, were there no statements to overrule it."""
+        self.rows(0, 1)
+        return int(self._learned_order[0])
+
     def is_overruled(self) -> bool:
         """Whether a statement has displaced the solution that the learner would put first."""
-        return bool(self.rows(0, 1)[0] != self._learned_order[0])
+        return bool(self.rows(0, 1)[0] != self.learned_leader_row())
 
     def is_led_by_wish(self) -> bool:
         wished = self._overruling.wished
@@ -145,6 +150,13 @@ class Standings:
         sizes = np.fromiter(map(len, page.packed_captions), np.intp).cumsum()
         count = int(sizes.searchsorted(_FIRST_PAGE_BYTES))
         return page if count == len(sizes) else page.part(0, count)
+
+    def score_span(self) -> float | None:
+        """The value between a score of 0 and one of 100, or None if all solutions score alike."""
+        best, worst = self._shown_values[self.rows(0, 1)], self._lowest_value
+        if worst == np.inf or best.item() - worst <= _ROUNDING * (1 + abs(worst)):
+            return None
+        return float(best.item() - worst)
 
     def _rank_further(self) -> None:
         order = self._down_to(self._floors.pop()) if self._floors else self._further_fronts()
@@ -195,10 +207,9 @@ class Standings:
         return rows[canonical_order(self._population.solutions.objectives[rows])]
 
     def _scores(self, values: Floats) -> Floats:
-        best, worst = self._shown_values[self.rows(0, 1)], self._lowest_value
-        if worst == np.inf or best.item() - worst <= _ROUNDING * (1 + abs(worst)):
+        if (span := self.score_span()) is None:
             return np.full(len(values), 100.0)
-        shares = (values - worst) / (best - worst)
+        shares = (values - self._lowest_value) / span
         return np.asarray((100 * shares.clip(0, 1)).round(3))
 
     @functools.cached_property

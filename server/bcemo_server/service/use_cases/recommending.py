@@ -1,4 +1,4 @@
-"""GetRecommendation and ScoreOptions."""
+"""GetRecommendation, GetReport and ScoreOptions."""
 
 from itertools import zip_longest
 
@@ -9,6 +9,8 @@ from bcemo.v1 import recommendation_pb2 as pb
 from bcemo.v1.run_service_pb2 import (
     GetRecommendationRequest,
     GetRecommendationResponse,
+    GetReportRequest,
+    GetReportResponse,
     OptionScore,
     ScoreOptionsRequest,
     ScoreOptionsResponse,
@@ -26,6 +28,9 @@ from bcemo_server.problems.schema import ProblemSchema
 from bcemo_server.service.context import Call
 from bcemo_server.service.messages import paging, replies
 from bcemo_server.service.messages.answers import read_options
+from bcemo_server.service.report.building import build_report
+from bcemo_server.service.report.files import report_file
+from bcemo_server.service.report.snapshot import Snapshot
 from bcemo_server.service.simulators.attributes import attributed
 from bcemo_server.service.use_cases.inheriting import is_visible
 from bcemo_server.service.validation import quotas
@@ -69,6 +74,15 @@ def get_recommendation(call: Call, request: GetRecommendationRequest) -> GetReco
         wording = recommendation_wording(response.recommendation, response.run)
         response.recommendation.wording.CopyFrom(wording)
     return response
+
+
+def get_report(call: Call, request: GetReportRequest) -> GetReportResponse:
+    loaded = call.runs.load(request.run_id)
+    report = build_report(Snapshot(call, loaded, lambda answer: is_visible(answer, call.grant)))
+    if not request.format:
+        return GetReportResponse(report=report)
+    file = report_file(report, request.format, loaded.record.id, call.runs.store.pictures)
+    return GetReportResponse(file=file)
 
 
 def score_options(call: Call, request: ScoreOptionsRequest) -> ScoreOptionsResponse:

@@ -1,0 +1,106 @@
+"""Writes columns to a CSV file or a workbook.
+
+With XlsxWriter in place of rustpy-xlsxwriter, a whole export takes almost three times as long from
+10,000 rows up.
+"""
+
+import io
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import zip_longest
+from pathlib import Path
+from typing import Any
+
+from rustpy_xlsxwriter import Format, write_worksheets
+
+from bcemo.v1.report_pb2 import Report
+from bcemo_formats.exports.columns import Column
+from bcemo_formats.exports.csv_lines import heading_line, row_lines
+from bcemo_formats.exports.report_sheet import Line, Style, report_lines
+from bcemo_formats.names import REPORT_SHEET
+
+# It excludes codes such as 007, or of 16 digits, which would lose digits as numbers.
+_PLAIN_NUMBER = re.compile(r"-?(?=.{1,15}$)(0|[1-9][0-9]*)(\.[0-9]+)?")
+_NARROWEST, _WIDEST = 10, 40  # Column widths, in characters.
+_PROSE_WIDTH, _REPORT_WIDTH = 70.0, 18.0  # Of its first column, and of the others.
+_FILTER_BUTTON_WIDTH = 3
+_ROWS_MEASURED = 200  # A column is as wide as the longest text among this many rows.
+
+
+def write_csv(path: Path, columns: Sequence[Column]) -> None:
+    with path.open("wb") as file:
+        file.write(heading_line(columns))
+        file.writelines(row_lines(columns))
+
+
+def workbook(sheets: Mapping[str, Sequence[Column]], report: Report | None = None) -> bytes:
+    """A report is the last sheet. The other sheets' headings must be unique.
+
+    The library never writes text as a formula.
+    """
+    content, looks = io.BytesIO(), dict[str, Any]()
+    widths = {name: list(map(_width, columns)) for name, columns in sheets.items()}
+    records = [(name, _records(columns)) for name, columns in sheets.items()]
+    if report is not None:
+        lines = list(report_lines(report))
+        count, looks = max(len(line.cells) for line in lines), _report_looks(lines)
+        widths[REPORT_SHEET] = [_PROSE_WIDTH, *[_REPORT_WIDTH] * (count - 1)]
+        records.append((REPORT_SHEET, _report_records(report.title, lines, count)))
+    write_worksheets(
+        [*records],
+        content,
+        bold_headers=True,
+        freeze_panes={name: {"row": 1} for name in sheets},
+        autofilter=dict.fromkeys(sheets, True),
+        column_widths={**widths},
+        **looks,
+    )
+    return content.getvalue()
+
+
+def _report_looks(lines: Sequence[Line]) -> dict[str, Any]:
+    return {
+        "header_format": {REPORT_SHEET: _format("title")},
+        "row_formats": {
+            REPORT_SHEET: {row: _format(line.style) for row, line in enumerate(lines, 1)}
+        },
+        "page_setup": {REPORT_SHEET: {"landscape": True, "fit_to_pages": (1, 0)}},
+    }
+
+
+def _report_records(title: str, lines: Sequence[Line], count: int) -> Iterator[dict[str, object]]:
+    """The library always writes headings, so they are the title and then blanks that differ."""
+    headings = [title, *(" " * (place + 1) for place in range(count - 1))]
+    for line in lines:
+        yield dict(zip_longest(headings, (None if cell == "" else cell for cell in line.cells)))
+
+
+def _format(style: Style) -> Format:
+    made = Format().set_text_wrap().set_align("top")
+    if style == "title":
+        made = made.set_font_size(14)
+    if style == "heading":
+        made = made.set_background_color("#E4E9F0")
+    return made if style == "plain" else made.set_bold()
+
+
+def _records(columns: Sequence[Column]) -> Iterator[dict[str, object]]:
+    headings = [column.heading for column in columns]
+    for cells in zip(*map(_typed, columns), strict=True):
+        yield dict(zip(headings, cells, strict=True))
+    if not columns[0].cells:
+        yield dict.fromkeys(headings)  # The library takes the headings from the first record.
+
+
+def _typed(column: Column) -> Sequence[object]:
+    """A column of nothing but numbers becomes numbers again, so that it sorts and sums."""
+    texts = (str(cell) for cell in column.cells if cell)
+    if column.has_numbers_as_text and all(map(_PLAIN_NUMBER.fullmatch, texts)):
+        return [float(str(cell)) if cell else None for cell in column.cells]
+    return column.cells
+
+
+def _width(column: Column) -> float:
+    texts = [cell for cell in column.cells[:_ROWS_MEASURED] if isinstance(cell, str)]
+    longest = max(map(len, [column.heading, *texts]))
+    return min(max(longest + _FILTER_BUTTON_WIDTH, _NARROWEST), _WIDEST)

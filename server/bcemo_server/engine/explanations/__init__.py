@@ -1,0 +1,1 @@
+"""Why one solution leads another, and what would have to change for the other to lead."""

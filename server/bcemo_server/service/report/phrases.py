@@ -1,0 +1,46 @@
+"""Names, lists and numbers in the report's sentences."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+from bcemo_formats.numbers import brief
+from bcemo_server.service.wording import english
+
+_LONGEST = 80  # Characters of a user's text. With every cell bounded, so is the report.
+_MOST_LISTED = 8
+# Control characters, and those that would turn the text around them from right to left.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufffe\uffff]+")
+
+
+def clipped(text: str, longest: int = _LONGEST) -> str:
+    """A user's text on one line. Long text keeps both ends, where names tend to differ."""
+    text = _UNPRINTABLE.sub(" ", text).strip()
+    return text if len(text) <= longest else f"{text[: longest // 2]}…{text[-longest // 2 :]}"
+
+
+def listed(names: Sequence[str], most: int = _MOST_LISTED) -> str:
+    if len(names) > most + 1:
+        names = [*names[:most], f"{len(names) - most:,} more"]
+    return english.listed(names) if names else ""
+
+
+def percent(share: float) -> str:
+    """It never claims a certainty that a sample of tastes cannot give."""
+    return "under 1%" if share < 0.01 else "over 99%" if share > 0.99 else f"{share:.0%}"
+
+
+def rough(value: float) -> str:
+    return brief(float(f"{value:.2g}"))
+
+
+def with_unit(amount: str, unit: str) -> str:
+    if len(unit := clipped(unit)) == 1 and unicodedata.category(unit) == "Sc":  # A currency.
+        return f"-{unit}{amount[1:]}" if amount.startswith("-") else unit + amount
+    return amount + unit if unit in ("", "%", '"') else f"{amount} {unit}"
+
+
+def bounds(lower: str | None, upper: str | None) -> str:
+    if lower is not None and upper is not None:
+        return f"exactly {lower}" if lower == upper else f"from {lower} to {upper}"
+    return f"at most {upper}" if lower is None else f"at least {lower}"
