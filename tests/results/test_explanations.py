@@ -77,6 +77,23 @@ def test_runner_up_overtakes_at_the_figure_given_and_not_well_short_of_it(run):
         assert before <= leader or run.info.settings.svm_rank
 
 
+@pytest.mark.parametrize("learner", LEARNERS)
+@pytest.mark.parametrize("case", ["table", "grades, target and gaps"])
+def test_row_that_is_corrected_to_the_figure_given_ranks_above_the_choice(client, case, learner):
+    run = answered(client, **CASES[case](), **LEARNERS[learner])
+    best = run.finish()
+    claims = [c for c in run.get_report().table("changes") if isinstance(c["It would need"], float)]
+    assert claims
+    for claim in claims:
+        rival, name = claim["solution_id"], claim["Criterion"]
+        run.update_rows(correct={rival: {name: claim["It would need"]}})
+        ranking = [solution.id for solution in run.population()]
+        assert ranking.index(rival) < ranking.index(best.id)
+        assert ranking[0] == rival or learner == "svm_rank"
+        run.update_rows(correct={rival: {name: claim["It has"]}})
+        assert run.best().id == best.id
+
+
 def test_runner_up_overtakes_when_a_weight_of_a_linear_taste_changes_as_given(client):
     run = answered(client, catalogue(), svm_rank=SvmRank(kernels=["linear"]))
     (best, *_), by_id = run.population(), {s.id: s.objectives for s in run.population()}

@@ -52,7 +52,7 @@ class Snapshot:
         self.schema, self.run = self.record.schema, replies.run_message(self.record)
         self.person, self.model = call.participant(self.state), self.state.value_model
         self.log = [row for row in loaded.log_rows if row.participant_id == self.person.id]
-        self.problem = call.runs.problem(self.record.id)
+        self.problem = call.runs.problem(self.record)
         self.standings = call.runs.standings(self.record, loaded)
         self.criteria = Criteria(self.schema)
         self.is_table = not self.schema.variables

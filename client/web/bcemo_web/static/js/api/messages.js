@@ -91,6 +91,7 @@ export function readSolution(solution = {}) {
   return {
     id: solution.id ?? "",
     label: solution.label ?? "",
+    pictureId: solution.pictureId ?? "",
     row,
     name: solution.label || (row ? `Row ${row}` : ""),
     attributes: new Map(Object.entries(solution.attributes ?? {})),

@@ -3,6 +3,7 @@
 import { bar, button, h, redraw } from "../../ui/dom.js";
 import { direction, exact, formatFor, formatWithin, optionName, spanOf } from "../../ui/format.js";
 import { detailsOf } from "./details.js";
+import { picture } from "./pictures.js";
 
 /** @import { Child } from "../../ui/dom.js" */
 /** @import { Objective, Run, Solution } from "../../api/messages.js" */
@@ -74,6 +75,11 @@ export function comparison(options, run, ranges) {
     h(
       "tbody",
       {},
+      solutions.some(({ pictureId }) => pictureId) &&
+        row(
+          null,
+          solutions.map((solution, i) => picture(solution, run, optionName(solution, i))),
+        ),
       run.objectives.map((objective) =>
         row(...objectiveRow(objective, solutions, ranges[objective.index])),
       ),

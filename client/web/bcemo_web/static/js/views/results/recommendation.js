@@ -5,6 +5,7 @@ import { counted, localised, percent, points, solutionText } from "../../ui/form
 import { latestAnswer, takeBack } from "../answers/history.js";
 import { volunteer } from "../answers/steering.js";
 import { caption, comparison } from "./comparison.js";
+import { picture } from "./pictures.js";
 import { searchStatus } from "./search-status.js";
 
 /** @import { Recommendation, Run } from "../../api/messages.js" */
@@ -84,6 +85,7 @@ function shortlist({ shortlist: entries, ranges }, run) {
       {},
       h("strong", {}, title.filter(Boolean).join(" · ")),
       h("span", { class: "soft" }, solutionText(solution, run, ranges)),
+      picture(solution, run, solution.name || "this solution"),
     );
   });
   return [h("h3", {}, `Your best ${entries.length}`), h("ol", { class: "shortlist" }, items)];

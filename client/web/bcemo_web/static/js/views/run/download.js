@@ -14,7 +14,12 @@ export async function downloadRanking(run, signal) {
     throw new Error("the ranking changed meanwhile; download it when the search pauses");
   });
   const parts = pages.map((page) => page.csv ?? "");
-  const href = URL.createObjectURL(new Blob(parts, { type: "text/csv" }));
-  h("a", { href, download: `${run.name}.csv` }).click();
+  save(new Blob(parts, { type: "text/csv" }), `${run.name}.csv`);
+}
+
+/** @param {Blob} file @param {string} name */
+export function save(file, name) {
+  const href = URL.createObjectURL(file);
+  h("a", { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), KEEP_FILE_MS);
 }

@@ -12,6 +12,7 @@ import { recommendationPanel } from "../results/recommendation.js";
 import { downloadRanking } from "./download.js";
 import { renameDialog } from "./managing.js";
 import { progressPanel } from "./progress.js";
+import { reportDialog } from "./report.js";
 import { shareDialog } from "./sharing.js";
 import { waitingPanel } from "./waiting.js";
 
@@ -107,6 +108,7 @@ export function runView(runId, access, signal, onEnd) {
       "div",
       { class: "actions" },
       isOwner && button("Share", () => shareDialog(run, access)),
+      button("Report", () => reportDialog(run)),
       button("Download CSV", () => downloadRanking(run, signal).catch(toastError)),
     );
 
