@@ -116,14 +116,14 @@ def test_population_is_followed_while_workers_evaluate(client, api, visit):
     [
         (formula([real("x")], ["x"]), "Your recommendation"),
         (table([[1, 1, 1]]), "The best of 1 row"),
-        (formula([real("x")], ["log(-1 - x)", "x"]), "Every evaluation failed"),
+        (formula([real("x")], ["log(-1 - x)", "x"]), "Every evaluation gave NaN"),
         (
             formula(
                 [real("x")],
                 ["x", "-x"],
                 constraints=[{"name": "c", "formula": "4 * sin(x) * cos(x)", "lower": 2.5}],
             ),
-            "The nearest breaks c",
+            "the nearest breaks: c",
         ),
     ],
     ids=["one objective", "one row", "failing", "infeasible"],

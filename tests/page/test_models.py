@@ -62,7 +62,7 @@ def test_spent_budget_is_raised_only_after_asking(client, visit):
 
 def test_impossible_model_names_the_constraints_that_clash(client, visit):
     page = visit(client.create_run(Problem(CLASH)).link())
-    expect(panel(page, "Now")).to_contain_text("no solution meets all of: much and little")
+    expect(panel(page, "Now")).to_contain_text("no solution meets all of: much, little")
 
 
 def test_example_comes_with_its_sheet(server, visit):

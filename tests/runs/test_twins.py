@@ -1,7 +1,7 @@
 import numpy as np
 
 from bcemo_client import Problem, Settings, SimulatedDecisionMaker, load_problem
-from tests.support import ROOT, table
+from tests.support import ROOT, formula, real, table
 
 
 def test_each_solution_left_out_is_alike_a_better_one_and_no_two_kept_are(client, api):
@@ -17,6 +17,15 @@ def test_each_solution_left_out_is_alike_a_better_one_and_no_two_kept_are(client
         nearest = (np.abs(better - values) / spans).max(axis=1).min(initial=1)
         assert nearest > 0.009 if name in kept else nearest < 0.011
         better = np.vstack((better, values)) if name in kept else better
+
+
+def test_shortlist_of_a_search_has_no_twins(client):
+    settings = Settings(seed=1, shortlist_size=3, max_queries=2, adaptive_effort=False)
+    run = client.create_run(Problem(formula([real("x")], ["x", "1 - x"])), settings)
+    SimulatedDecisionMaker(lambda z: -(z["f1"] ** 2) - z["f2"] ** 2).solve(run)
+    values = sorted(entry.solution.objectives["f1"] for entry in run.recommendation().shortlist)
+    assert len(values) == 3
+    assert np.diff(values).min() > 0.009
 
 
 def test_equal_rows_of_a_table_are_different_options(client, api):

@@ -112,5 +112,7 @@ def test_questions_find_the_shortlist_even_behind_a_row_that_dominates_all(api, 
 def test_shortlist_may_be_longer_than_the_ranking(api, problem, learner):
     run = Run(api, problem, **QUICK | learner | {"shortlist_size": 100, "population_size": 20})
     run.answer(EVEN)
-    assert len(run.advice().shortlist) == len(run.ranking())
+    assert len(run.advice().shortlist) == len(
+        api.GetPopulation(run_id=run.id, without_twins=True).solutions
+    )
     assert refusal_of(lambda: Run(api, problem, shortlist_size=0))[0] == "INVALID_ARGUMENT"

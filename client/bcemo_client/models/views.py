@@ -44,8 +44,6 @@ LearningStatus = Literal[
     "no_choice",
 ]
 
-_MOST_CONSTRAINTS_NAMED = 20  # In a message; an array constraint may have hundreds of elements.
-
 
 @dataclass(frozen=True)
 class SvmRankModel:
@@ -188,9 +186,7 @@ class RunInfo:
 
     def total_failure(self) -> str:
         """The message for a run in which every evaluation failed."""
-        if self.external:
-            return f"every evaluation failed; the latest: {self.latest_failure}"
-        return "every evaluation gave NaN or infinity"
+        return self.wording.obstacle
 
     def pause_reason(self) -> str:
         """The message for a run that is paused."""
@@ -200,15 +196,7 @@ class RunInfo:
     def obstacle(self) -> str | None:
         """A message on the unmet constraints or limits, or None if there are none."""
         if self.unmet_constraints:
-            broken = ", ".join(self.unmet_constraints[:_MOST_CONSTRAINTS_NAMED])
-            if (more := len(self.unmet_constraints) - _MOST_CONSTRAINTS_NAMED) > 0:
-                broken += f" and {more:,} more"
-            if self.search_status == "proven_impossible":
-                return (
-                    "the problem is proven impossible: within the variables' bounds, "
-                    f"no solution meets all of: {broken}"
-                )
-            return f"no solution meets the constraints; the nearest breaks: {broken}"
+            return self.wording.obstacle
         if self.unmet_limits:
             broken = "; ".join(f"{name} {self.limits[name]}" for name in self.unmet_limits)
             which = "all of these limits" if len(self.unmet_limits) > 1 else "this limit"

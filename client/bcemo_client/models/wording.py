@@ -12,10 +12,17 @@ class RunWording:
     questions: str = ""
     search: str = ""
     search_is_doubtful: bool = False
+    obstacle: str = ""
 
     @classmethod
     def from_message(cls, message: run_pb2.RunWording) -> Self:
-        return cls(message.learning, message.questions, message.search, message.search_is_doubtful)
+        return cls(
+            message.learning,
+            message.questions,
+            message.search,
+            message.search_is_doubtful,
+            message.obstacle,
+        )
 
 
 @dataclass(frozen=True)

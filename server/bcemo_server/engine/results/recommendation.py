@@ -11,7 +11,8 @@ from bcemo_server.engine.people.log import in_force
 from bcemo_server.engine.people.participant import Participant
 from bcemo_server.engine.population import archive
 from bcemo_server.engine.results import learning, shortlist
-from bcemo_server.engine.results.standings import Standings
+from bcemo_server.engine.results.standings import FIRST_PAGE, Standings
+from bcemo_server.engine.results.twins import without_twins
 from bcemo_server.engine.state import RunState
 from bcemo_server.preferences.value_model import ValueModel
 from bcemo_server.problems.schema import Objective
@@ -92,8 +93,13 @@ def _shortlist(state: RunState, standings: Standings) -> dict[int, float | None]
     size, model = state.settings.shortlist_size, state.value_model
     if size == 1:
         return {}
-    rows = standings.rows(0, min(size, state.population.feasible_count))
-    listed = state.population.solutions.objectives[rows]
+    costs, depth = (
+        state.population.solutions.objectives,
+        FIRST_PAGE if state.settings.searches() else size,
+    )
+    rows = standings.rows(0, min(depth, state.population.feasible_count))
+    rows = rows[without_twins(state, costs[rows], len(rows))[:size]]
+    listed = costs[rows]
     if model is None or model.value_draws(listed[:1]).shape[1] == 1:
         return dict.fromkeys(rows.tolist())
     return dict(zip(rows.tolist(), shortlist.chances(state, model, listed).tolist(), strict=True))

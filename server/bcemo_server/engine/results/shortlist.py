@@ -4,6 +4,7 @@ import numpy as np
 
 from bcemo_server.arrays import Floats, farthest_first, row_keys
 from bcemo_server.engine.population import archive
+from bcemo_server.engine.results.twins import without_twins
 from bcemo_server.engine.state import RunState
 from bcemo_server.preferences.value_model import ValueModel
 from bcemo_server.search.population import Solutions
@@ -45,10 +46,13 @@ def candidates(state: RunState, solutions: Solutions) -> Solutions:
 def chances(state: RunState, model: ValueModel, listed: Floats | None = None) -> Floats:
     """That each of `listed`, by default the best by value, is among the person's best."""
     size, costs = state.settings.shortlist_size, candidates(state, eligible(state)).objectives
+    costs = costs[(-model.values(costs)).argsort(kind="stable")]
     if listed is None:
-        listed = costs[(-model.values(costs)).argsort(kind="stable")[:size]]
+        listed = costs[without_twins(state, costs, len(costs))[:size]]
     keys = set(row_keys(listed))
     others = costs[np.array([key not in keys for key in row_keys(costs)], np.bool_)]
+    kept = without_twins(state, np.concatenate((listed, others)), len(listed) + len(others))
+    others = others[kept[kept >= len(listed)] - len(listed)]
     draws = model.value_draws(np.concatenate((listed, others)))
     last = np.sort(draws, axis=0)[-min(size, len(draws))]
     is_in = draws[: len(listed)] >= last - _NEGLIGIBLE * np.ptp(draws, axis=0)

@@ -10,15 +10,20 @@ _ALIKE = 0.01  # Of the front's range: about three pixels on the page's chart.
 _ALIKE_WITHOUT_RANGE = 1e-3  # Of the value itself, for an objective that the front does not vary.
 
 
-def without_twins(state: RunState, raw_objectives: Floats, feasible_count: int) -> Indices:
-    """The places in a ranking that are no twin of an earlier one that is kept."""
-    tolerances = _tolerances(state, raw_objectives[0])
-    is_feasible = np.arange(len(raw_objectives)) < feasible_count
-    kept, left = [], np.arange(len(raw_objectives))
+def without_twins(state: RunState, objectives: Floats, feasible_count: int) -> Indices:
+    """The places in a ranking that are no twin of an earlier one that is kept.
+
+    `objectives` are raw values or costs, which have the same units. Rows of a table are all kept.
+    """
+    if not state.settings.searches():
+        return np.arange(len(objectives))
+    tolerances = _tolerances(state, objectives[0])
+    is_feasible = np.arange(len(objectives)) < feasible_count
+    kept, left = [], np.arange(len(objectives))
     while len(left):
         first, left = left[0], left[1:]
         kept.append(first)
-        differs = (np.abs(raw_objectives[left] - raw_objectives[first]) > tolerances).any(axis=1)
+        differs = (np.abs(objectives[left] - objectives[first]) > tolerances).any(axis=1)
         left = left[differs | (is_feasible[left] != is_feasible[first])]
     return np.array(kept)
 

@@ -39,6 +39,7 @@ _SEARCHES = {
         "Search: complete for the taste learned, which your own statement overrules."
     ),
 }
+_MOST_CONSTRAINTS_NAMED = 20  # An array constraint may have hundreds of elements.
 _DOUBTFUL = pb.SEARCH_STATUS_STILL_IMPROVING, pb.SEARCH_STATUS_OUTDATED
 
 
@@ -53,7 +54,24 @@ def run_wording(run: pb.Run) -> pb.RunWording:
         questions=_questions(run) if has_choice else "",
         search=search.format(taste="the taste learned" if has_choice else "the objective"),
         search_is_doubtful=is_doubtful,
+        obstacle=_obstacle(run),
     )
+
+
+def _obstacle(run: pb.Run) -> str:
+    if run.finish_reason == pb.FINISH_REASON_ALL_EVALUATIONS_FAILED:
+        if run.external:
+            return f"every evaluation failed; the latest: {run.latest_failure}"
+        return "every evaluation gave NaN or infinity"
+    broken = ", ".join(run.unmet_constraints[:_MOST_CONSTRAINTS_NAMED])
+    if (more := len(run.unmet_constraints) - _MOST_CONSTRAINTS_NAMED) > 0:
+        broken += f" and {more:,} more"
+    if run.search_status == pb.SEARCH_STATUS_PROVEN_IMPOSSIBLE:
+        return (
+            "the problem is proven impossible: within the variables' bounds, "
+            f"no solution meets all of: {broken}"
+        )
+    return broken and f"no solution meets the constraints; the nearest breaks: {broken}"
 
 
 def _questions(run: pb.Run) -> str:

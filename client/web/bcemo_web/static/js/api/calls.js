@@ -35,7 +35,7 @@ export function sleep(ms, signal) {
       resolve(null);
     };
     signal?.addEventListener("abort", wake);
-    setTimeout(wake, ms);
+    setTimeout(wake, signal?.aborted ? 0 : ms);
   });
 }
 

@@ -31,7 +31,7 @@ export function historyPanel(panel, session) {
         {},
         shown.map((preference) => entry(preference, state, session)),
       ),
-      all.length > SHOWN_AT_FIRST &&
+      (showsAll || shown.length < all.length) &&
         button(showsAll ? "Show fewer" : `Show all ${all.length}`, toggle, {
           class: "link",
           "data-key": "all",

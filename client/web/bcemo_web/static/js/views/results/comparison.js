@@ -226,7 +226,7 @@ function differencesFirst(entries, lists) {
   return [...entries.filter((entry) => !isShared(entry)), ...entries.filter(isShared)];
 }
 
-/** A table row's label and row number, or `title` for any other solution. @param {Solution} solution @param {string} title */
+/** A table row's label and row number, or `title` for any other solution. @param {Solution} solution @param {Child} title */
 export function caption(solution, title) {
   return [
     h("span", { class: "name" }, solution.name || title),

@@ -20,7 +20,9 @@ export function recommendationPanel(panel, session, isOwner) {
     const isFinal = run.state === "finished";
     const options = solutions.map((solution, i) => {
       const share = chances[i];
-      const role = i ? "Runner-up" : "★ Recommended";
+      const role = i
+        ? "Runner-up"
+        : h("span", { class: "recommended" }, "★ ", h("span", {}, "Recommended"));
       return {
         solution,
         isMarked: i === 0,

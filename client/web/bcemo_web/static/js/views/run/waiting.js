@@ -2,7 +2,7 @@
 
 import { hasLimit } from "../../api/messages.js";
 import { bar, button, h } from "../../ui/dom.js";
-import { counted, exact, limitText, listed, listedUpTo, objectivesText } from "../../ui/format.js";
+import { counted, exact, limitText, listed, objectivesText, sentence } from "../../ui/format.js";
 import { toastError } from "../../ui/overlays.js";
 import { latestAnswer, takeBack } from "../answers/history.js";
 import { searchMoreButton } from "../results/search-status.js";
@@ -10,8 +10,6 @@ import { confirmFinish } from "./progress.js";
 
 /** @import { Run } from "../../api/messages.js" */
 /** @import { Session, State } from "../../api/session.js" */
-
-const MOST_CONSTRAINTS_NAMED = 20;
 
 /** @param {State} state @param {Session} session @param {boolean} isOwner */
 export function waitingPanel(state, session, isOwner) {
@@ -24,7 +22,7 @@ export function waitingPanel(state, session, isOwner) {
     const mayGoOn = isOwner && run.unmetConstraints.length > 0;
     return [
       h("h2", {}, "No solution was found"),
-      h("p", {}, whyNoSolution(run)),
+      h("p", {}, sentence(run.wording.obstacle)),
       mayGoOn && h("div", { class: "actions" }, searchMoreButton(run, session)),
     ];
   }
@@ -120,23 +118,10 @@ function tightLimits({ run, population, isPausedByLimits }, session) {
 }
 
 /** @param {Run} run */
-function impossible({ unmetConstraints }) {
-  const clashing = listedUpTo(unmetConstraints, MOST_CONSTRAINTS_NAMED);
+function impossible({ wording }) {
   return [
     h("h2", {}, "The problem is impossible"),
-    h(
-      "p",
-      {},
-      `It is proven that within the variables' bounds no solution meets all of: ${clashing}.`,
-    ),
+    h("p", {}, sentence(wording.obstacle)),
     h("p", { class: "soft" }, "Loosen one of these, or a bound, and start a new run."),
   ];
-}
-
-/** @param {Run} run */
-function whyNoSolution(run) {
-  if (run.unmetConstraints.length) {
-    return `Nothing found meets the problem's constraints. The nearest breaks ${listedUpTo(run.unmetConstraints, MOST_CONSTRAINTS_NAMED)}.`;
-  }
-  return `Every evaluation failed${run.latestFailure ? `; the latest: ${run.latestFailure}` : "."}`;
 }

@@ -1,0 +1,72 @@
+"""The whole path once more, in the machine's own Firefox, which Playwright cannot drive."""
+
+import shutil
+
+import pytest
+from selenium import webdriver
+from selenium.common import WebDriverException
+from selenium.webdriver import ActionChains, Keys
+from selenium.webdriver.common.by import By
+from selenium.webdriver.support.wait import WebDriverWait
+
+from tests.support import eventually, required
+
+
+class Firefox:
+    def __init__(self, driver):
+        self.driver = driver
+        self._wait = WebDriverWait(driver, 30, 0.05, [WebDriverException]).until
+
+    def find(self, path):
+        """Waits until the element is there and no change is under way."""
+        idle = f"/html[not(//*[@aria-busy='true'])]{path}"
+        return self._wait(lambda driver: driver.find_element(By.XPATH, idle))
+
+    def sees(self, text):
+        return self.find(f"//*[text()[contains(., '{text}')]]")
+
+    def press(self, name, within=""):
+        path = f"{within}//button[starts-with(normalize-space(), '{name}')]"
+        self._wait(lambda _: self.find(path).click() or True)
+
+    def type(self, *keys):
+        ActionChains(self.driver).send_keys(*keys).perform()
+
+
+@pytest.fixture
+def firefox(tmp_path):
+    options = webdriver.FirefoxOptions()
+    options.binary_location = shutil.which("firefox-esr") or required("firefox")
+    options.add_argument("-headless")
+    options.set_preference("browser.download.folderList", 2)  # Means the folder named next.
+    options.set_preference("browser.download.dir", str(tmp_path))
+    options.set_preference("browser.download.alwaysOpenPanel", False)
+    with webdriver.Firefox(options, webdriver.FirefoxService(required("geckodriver"))) as driver:
+        driver.set_window_size(1280, 1600)
+        yield Firefox(driver)
+
+
+def test_run_goes_from_its_start_to_its_report(client, server, firefox, tmp_path):
+    firefox.driver.get(server.page)
+    firefox.press("Choose an office")
+    firefox.sees("Question 1 of")
+    run = client.get_run(firefox.driver.current_url.partition("run=")[2])
+    firefox.type("r", "2", "1", Keys.ENTER)
+    firefox.sees("Question 2 of")
+
+    handle = firefox.find("//*[@aria-label='Limit rent']")
+    ActionChains(firefox.driver).click_and_hold(handle).move_by_offset(0, -90).release().perform()
+    firefox.sees("rent: at most")
+    assert 14_000 < run.refresh().limits["rent"].upper < 21_000
+
+    firefox.press("Rename")
+    firefox.type("In Firefox", Keys.ENTER)
+    firefox.sees("In Firefox")
+    firefox.press("Finish now")
+    firefox.press("Finish", within="//dialog")
+    firefox.sees("Your recommendation")
+    assert firefox.find("//*[@aria-label='Now']//*[@class='name']").text == run.best().label
+    firefox.press("Report")
+    firefox.press("Download the report")
+    report = tmp_path / "In Firefox report.html"
+    eventually(lambda: report.exists() and run.best().label in report.read_text())
