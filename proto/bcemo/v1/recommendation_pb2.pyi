@@ -151,7 +151,7 @@ class Recommendation(_message.Message):
     @_builtins.property
     def shortlist(self) -> _containers.RepeatedCompositeFieldContainer[Global___Shortlisted]:
         """With a shortlist_size above 1: that many of the first feasible solutions of
-        GetPopulation, or as many as fit in the reply.
+        GetPopulation without twins, or as many as fit in the reply.
         """
 
     @_builtins.property

@@ -516,6 +516,7 @@ class RunWording(_message.Message):
     QUESTIONS_FIELD_NUMBER: _builtins.int
     SEARCH_FIELD_NUMBER: _builtins.int
     SEARCH_IS_DOUBTFUL_FIELD_NUMBER: _builtins.int
+    OBSTACLE_FIELD_NUMBER: _builtins.int
     learning: _builtins.str
     """A heading for learning_status, such as "Nearly settled"."""
     questions: _builtins.str
@@ -524,6 +525,10 @@ class RunWording(_message.Message):
     """How far the search of a finished run can be trusted. Empty for a table."""
     search_is_doubtful: _builtins.bool
     """Whether `search` is a warning."""
+    obstacle: _builtins.str
+    """Why there is no solution, if constraints or failures are the cause. Like an
+    error's message, it has no capital and no full stop.
+    """
     def __init__(
         self,
         *,
@@ -531,10 +536,11 @@ class RunWording(_message.Message):
         questions: _builtins.str = ...,
         search: _builtins.str = ...,
         search_is_doubtful: _builtins.bool = ...,
+        obstacle: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["learning", b"learning", "questions", b"questions", "search", b"search", "search_is_doubtful", b"search_is_doubtful"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["learning", b"learning", "obstacle", b"obstacle", "questions", b"questions", "search", b"search", "search_is_doubtful", b"search_is_doubtful"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
