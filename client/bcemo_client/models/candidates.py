@@ -6,6 +6,7 @@ from typing import Any, Self
 
 from bcemo.v1 import evaluation_service_pb2 as pb
 from bcemo_client.errors import InvalidInputError
+from bcemo_client.models.pictures import PICTURE, attach_picture
 from bcemo_client.models.variables import Array, as_declared
 from bcemo_client.models.views import RunInfo
 from bcemo_formats.documents import in_order, read_number
@@ -31,7 +32,8 @@ class Failure:
     attributes: Mapping[str, Any] = field(default_factory=dict, hash=False)  # Such as a log's path.
 
 
-# Values by name, with any attributes beside them; or the objectives and then the constraints.
+# Values by name, with any attributes and a "picture" beside them;
+# or the objectives and then the constraints.
 Outcome = Mapping[str, Any] | Iterable[float] | float | Failure
 
 
@@ -57,7 +59,7 @@ class Candidate:
 def result_message(candidate_id: str, outcome: Outcome, run: RunInfo) -> pb.EvaluationResult:
     names = [*(objective.name for objective in run.objectives), *run.constraints]
     if isinstance(outcome, Mapping) and "failure" not in names and outcome.get("failure"):
-        outcome = Failure(str(outcome["failure"]), _others(outcome, names))
+        outcome = Failure(str(outcome["failure"]), _others(outcome, [*names, PICTURE]))
     if isinstance(outcome, Failure):
         reason = outcome.reason[:TEXT_LENGTH].encode(errors="replace").decode()
         return pb.EvaluationResult(
@@ -77,12 +79,17 @@ def result_message(candidate_id: str, outcome: Outcome, run: RunInfo) -> pb.Eval
         read_number(value, False, f'"{name}" in {path}')
         for name, value in zip(names, values, strict=True)
     ]
-    return pb.EvaluationResult(
+    others = _others(outcome, names) if isinstance(outcome, Mapping) else {}
+    picture = others.pop(PICTURE, None)
+    message = pb.EvaluationResult(
         candidate_id=candidate_id,
         objectives=numbers[:count],
         constraints=numbers[count:],
-        attributes=as_attributes(_others(outcome, names)) if isinstance(outcome, Mapping) else None,
+        attributes=as_attributes(others),
     )
+    if picture is not None:
+        attach_picture(message, picture)
+    return message
 
 
 def _others(outcome: Mapping[str, Any], names: Sequence[str]) -> dict[str, Any]:

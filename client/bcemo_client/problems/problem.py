@@ -1,7 +1,7 @@
 """Problems, from files or from plain data."""
 
 import logging
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
@@ -9,6 +9,7 @@ from typing import Any, Self
 
 from bcemo.v1.run_service_pb2 import CreateRunRequest
 from bcemo_client.errors import InvalidInputError
+from bcemo_client.files import files_in
 from bcemo_client.printing import printable
 from bcemo_client.problems import pymoo_problems
 from bcemo_formats import problem_files, text_files
@@ -54,18 +55,6 @@ def load_problem(path: str | PathLike[str]) -> Problem:
 
 def _surroundings(folder: Path, origin: str) -> Surroundings:
     return Surroundings(files_in(folder), lambda message: warn(origin, message))
-
-
-def files_in(folder: Path) -> Callable[[str], bytes]:
-    def read(name: str) -> bytes:
-        path = folder / name.replace("\\", "/")  # The problem may have been written on Windows.
-        try:
-            return path.read_bytes()
-        except (OSError, ValueError) as error:
-            cause = getattr(error, "strerror", None) or error
-            raise InvalidInputError(f"cannot read {path}: {cause}", "MISSING_FILE") from None
-
-    return read
 
 
 def warn(origin: str, message: str) -> None:

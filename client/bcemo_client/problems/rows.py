@@ -6,9 +6,10 @@ from typing import Any
 
 from bcemo.v1 import table_service_pb2 as pb
 from bcemo_client.errors import InvalidInputError
+from bcemo_client.files import files_in
 from bcemo_client.models.rows import Row
 from bcemo_client.models.views import RunInfo, Solution
-from bcemo_client.problems.problem import Problem, files_in
+from bcemo_client.problems.problem import Problem
 from bcemo_formats.criteria import read_value
 from bcemo_formats.documents import invalid, read_document
 from bcemo_formats.model_data.rows import row_with_numbers

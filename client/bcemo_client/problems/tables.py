@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from bcemo_client.errors import InvalidInputError
+from bcemo_client.files import files_in
 from bcemo_client.garbage_collection import collector_paused
-from bcemo_client.problems.problem import Problem, files_in, naming_the_file, warn
+from bcemo_client.problems.problem import Problem, naming_the_file, warn
 from bcemo_formats.spreadsheets import reading
 from bcemo_formats.spreadsheets.contract import (
     DecimalMark,

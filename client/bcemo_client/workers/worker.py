@@ -10,6 +10,7 @@ from typing import Any
 
 from bcemo_client.errors import InvalidInputError
 from bcemo_client.models.candidates import Design, Failure, Outcome
+from bcemo_client.models.pictures import with_picture_read
 from bcemo_client.problems import pymoo_problems
 
 Job = Callable[[Sequence[Design]], list[Outcome]]
@@ -73,4 +74,4 @@ def _outcomes(evaluate: Job, designs: Sequence[Design]) -> list[Outcome]:
         return [Failure(traceback.format_exception_only(error)[0].strip())] * len(designs)
     if len(outcomes) != len(designs):
         raise InvalidInputError(f"a batch of {len(designs)} designs gave {len(outcomes)} outcomes")
-    return outcomes
+    return list(map(with_picture_read, outcomes))

@@ -46,7 +46,7 @@ class PictureReader:
             return _prepared(source.encode(), "the picture")
         if _DATA_URL.match(source):
             return _prepared(decode_data_url(source), "the picture")
-        if not _ADDRESS.match(source):
+        if is_path(source):
             return _prepared(self._read_file(source), quoted(source))
         if not self._allows_links:
             raise InvalidInputError(
@@ -55,6 +55,17 @@ class PictureReader:
                 "PICTURE_LINKED",
             )
         return Picture(link=source)
+
+
+def is_path(source: object) -> bool:
+    if not isinstance(source, str):
+        return isinstance(source, PathLike)
+    return not any(kind.match(source.strip()) for kind in (_SVG_TEXT, _DATA_URL, _ADDRESS))
+
+
+def refusal_attribute(cause: str) -> dict[str, str]:
+    """What a worker's result has in place of a picture that could not be stored."""
+    return {"picture": f"not stored: {cause}"}
 
 
 def decode_data_url(url: str) -> bytes:

@@ -22,12 +22,13 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from bcemo.v1 import problem_pb2 as bcemo_dot_v1_dot_problem__pb2
 from bcemo.v1 import run_pb2 as bcemo_dot_v1_dot_run__pb2
 from google.protobuf import duration_pb2 as google_dot_protobuf_dot_duration__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n!bcemo/v1/evaluation_service.proto\x12\x08\x62\x63\x65mo.v1\x1a\x12\x62\x63\x65mo/v1/run.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"X\n\tCandidate\x12\n\n\x02id\x18\x01 \x01(\t\x12\x11\n\tvariables\x18\x02 \x03(\x01\x12\x10\n\x08lease_id\x18\x03 \x01(\t\x12\x1a\n\x12inactive_variables\x18\x04 \x03(\x05\"\xd5\x01\n\x10\x45valuationResult\x12\x14\n\x0c\x63\x61ndidate_id\x18\x01 \x01(\t\x12\x12\n\nobjectives\x18\x02 \x03(\x01\x12\x13\n\x0b\x63onstraints\x18\x03 \x03(\x01\x12\x0f\n\x07\x66\x61ilure\x18\x04 \x01(\t\x12>\n\nattributes\x18\x05 \x03(\x0b\x32*.bcemo.v1.EvaluationResult.AttributesEntry\x1a\x31\n\x0f\x41ttributesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\xac\x01\n\x17LeaseEvaluationsRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x11\n\tmax_count\x18\x02 \x01(\x05\x12\x31\n\x0elease_duration\x18\x03 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\'\n\x04wait\x18\x04 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x12\n\nrequest_id\x18\x05 \x01(\t\"_\n\x18LeaseEvaluationsResponse\x12\'\n\ncandidates\x18\x01 \x03(\x0b\x32\x13.bcemo.v1.Candidate\x12\x1a\n\x03run\x18\x02 \x01(\x0b\x32\r.bcemo.v1.Run\"{\n\x12RenewLeasesRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x11\n\tlease_ids\x18\x02 \x03(\t\x12\x31\n\x0elease_duration\x18\x03 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x0f\n\x07release\x18\x04 \x01(\x08\"-\n\x13RenewLeasesResponse\x12\x16\n\x0elost_lease_ids\x18\x01 \x03(\t\"W\n\x18SubmitEvaluationsRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12+\n\x07results\x18\x02 \x03(\x0b\x32\x1a.bcemo.v1.EvaluationResult\"V\n\x19SubmitEvaluationsResponse\x12\x1a\n\x03run\x18\x01 \x01(\x0b\x32\r.bcemo.v1.Run\x12\x1d\n\x15ignored_candidate_ids\x18\x02 \x03(\t\"\x99\x04\n\nEvaluation\x12\n\n\x02id\x18\x01 \x01(\t\x12(\n\x05state\x18\x02 \x01(\x0e\x32\x19.bcemo.v1.EvaluationState\x12\x11\n\tvariables\x18\x03 \x03(\x01\x12\x1a\n\x12inactive_variables\x18\x04 \x03(\x05\x12\x12\n\nobjectives\x18\x05 \x03(\x01\x12\x13\n\x0b\x63onstraints\x18\x06 \x03(\x01\x12\x10\n\x08\x66\x65\x61sible\x18\x07 \x01(\x08\x12\x0f\n\x07\x66\x61ilure\x18\x08 \x01(\t\x12\x38\n\nattributes\x18\t \x03(\x0b\x32$.bcemo.v1.Evaluation.AttributesEntry\x12\r\n\x05label\x18\n \x01(\t\x12\x15\n\rresult_number\x18\x0b \x01(\x03\x12.\n\nlease_time\x18\x0c \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12/\n\x0breport_time\x18\r \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12+\n\x08\x64uration\x18\x0e \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x13\n\x0bsolution_id\x18\x0f \x01(\t\x12\x10\n\x08retry_of\x18\x10 \x01(\t\x12\x12\n\nretried_as\x18\x11 \x01(\t\x1a\x31\n\x0f\x41ttributesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"O\n\x16ListEvaluationsRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"]\n\x17ListEvaluationsResponse\x12)\n\x0b\x65valuations\x18\x01 \x03(\x0b\x32\x14.bcemo.v1.Evaluation\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\">\n\x18\x45xportEvaluationsRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x12\n\npage_token\x18\x02 \x01(\t\"A\n\x19\x45xportEvaluationsResponse\x12\x0b\n\x03\x63sv\x18\x01 \x01(\t\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\",\n\x1aGetEvaluationStatusRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\"\x95\x01\n\x1bGetEvaluationStatusResponse\x12*\n\x06status\x18\x01 \x01(\x0b\x32\x1a.bcemo.v1.EvaluationStatus\x12.\n\x08progress\x18\x02 \x01(\x0b\x32\x1c.bcemo.v1.EvaluationProgress\x12\x1a\n\x03run\x18\x03 \x01(\x0b\x32\r.bcemo.v1.Run\"\xe2\x03\n\x10\x45valuationStatus\x12$\n\x08\x61\x63tivity\x18\x01 \x01(\x0e\x32\x12.bcemo.v1.Activity\x12\x10\n\x08headline\x18\x02 \x01(\t\x12\x0e\n\x06\x64\x65tail\x18\x03 \x01(\t\x12\x12\n\ndone_count\x18\x04 \x01(\x03\x12\x14\n\x0c\x66\x61iled_count\x18\x05 \x01(\x03\x12\x15\n\rrunning_count\x18\x06 \x01(\x03\x12\x15\n\rwaiting_count\x18\x07 \x01(\x03\x12\x12\n\nlost_count\x18\x08 \x01(\x03\x12\x15\n\rretried_count\x18\t \x01(\x03\x12\x16\n\x0estarting_count\x18\n \x01(\x03\x12\x16\n\x0elatest_failure\x18\x0b \x01(\t\x12\x34\n\x10last_result_time\x18\x0c \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x34\n\x11since_last_result\x18\r \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x33\n\x10typical_duration\x18\x0e \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x32\n\x0flongest_running\x18\x0f \x01(\x0b\x32\x19.google.protobuf.Duration\"a\n\x12\x45valuationProgress\x12\x14\n\x0cresult_count\x18\x01 \x01(\x03\x12#\n\x06\x63urves\x18\x02 \x03(\x0b\x32\x13.bcemo.v1.BestSoFar\x12\x10\n\x08\x66\x61ilures\x18\x03 \x03(\x03\"8\n\tBestSoFar\x12\x16\n\x0eresult_numbers\x18\x01 \x03(\x03\x12\x13\n\x0b\x62\x65st_values\x18\x02 \x03(\x01*\xa7\x01\n\x0f\x45valuationState\x12 \n\x1c\x45VALUATION_STATE_UNSPECIFIED\x10\x00\x12\x1c\n\x18\x45VALUATION_STATE_WAITING\x10\x01\x12\x1c\n\x18\x45VALUATION_STATE_RUNNING\x10\x02\x12\x19\n\x15\x45VALUATION_STATE_DONE\x10\x03\x12\x1b\n\x17\x45VALUATION_STATE_FAILED\x10\x04*\xad\x01\n\x08\x41\x63tivity\x12\x18\n\x14\x41\x43TIVITY_UNSPECIFIED\x10\x00\x12\x14\n\x10\x41\x43TIVITY_WORKING\x10\x01\x12\x11\n\rACTIVITY_SLOW\x10\x02\x12\x16\n\x12\x41\x43TIVITY_NO_WORKER\x10\x03\x12\x18\n\x14\x41\x43TIVITY_WORKER_LOST\x10\x04\x12\x13\n\x0f\x41\x43TIVITY_PAUSED\x10\x05\x12\x17\n\x13\x41\x43TIVITY_NOT_NEEDED\x10\x06\x32\xb2\x04\n\x11\x45valuationService\x12Y\n\x10LeaseEvaluations\x12!.bcemo.v1.LeaseEvaluationsRequest\x1a\".bcemo.v1.LeaseEvaluationsResponse\x12J\n\x0bRenewLeases\x12\x1c.bcemo.v1.RenewLeasesRequest\x1a\x1d.bcemo.v1.RenewLeasesResponse\x12\\\n\x11SubmitEvaluations\x12\".bcemo.v1.SubmitEvaluationsRequest\x1a#.bcemo.v1.SubmitEvaluationsResponse\x12V\n\x0fListEvaluations\x12 .bcemo.v1.ListEvaluationsRequest\x1a!.bcemo.v1.ListEvaluationsResponse\x12\\\n\x11\x45xportEvaluations\x12\".bcemo.v1.ExportEvaluationsRequest\x1a#.bcemo.v1.ExportEvaluationsResponse\x12\x62\n\x13GetEvaluationStatus\x12$.bcemo.v1.GetEvaluationStatusRequest\x1a%.bcemo.v1.GetEvaluationStatusResponseBD\n\x0c\x63om.bcemo.v1B\x16\x45valuationServiceProtoP\x01Z\x1a\x62\x63\x65mo/gen/bcemo/v1;bcemov1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n!bcemo/v1/evaluation_service.proto\x12\x08\x62\x63\x65mo.v1\x1a\x16\x62\x63\x65mo/v1/problem.proto\x1a\x12\x62\x63\x65mo/v1/run.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"X\n\tCandidate\x12\n\n\x02id\x18\x01 \x01(\t\x12\x11\n\tvariables\x18\x02 \x03(\x01\x12\x10\n\x08lease_id\x18\x03 \x01(\t\x12\x1a\n\x12inactive_variables\x18\x04 \x03(\x05\"\xf9\x01\n\x10\x45valuationResult\x12\x14\n\x0c\x63\x61ndidate_id\x18\x01 \x01(\t\x12\x12\n\nobjectives\x18\x02 \x03(\x01\x12\x13\n\x0b\x63onstraints\x18\x03 \x03(\x01\x12\x0f\n\x07\x66\x61ilure\x18\x04 \x01(\t\x12>\n\nattributes\x18\x05 \x03(\x0b\x32*.bcemo.v1.EvaluationResult.AttributesEntry\x12\"\n\x07picture\x18\x06 \x01(\x0b\x32\x11.bcemo.v1.Picture\x1a\x31\n\x0f\x41ttributesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\xac\x01\n\x17LeaseEvaluationsRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x11\n\tmax_count\x18\x02 \x01(\x05\x12\x31\n\x0elease_duration\x18\x03 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\'\n\x04wait\x18\x04 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x12\n\nrequest_id\x18\x05 \x01(\t\"_\n\x18LeaseEvaluationsResponse\x12\'\n\ncandidates\x18\x01 \x03(\x0b\x32\x13.bcemo.v1.Candidate\x12\x1a\n\x03run\x18\x02 \x01(\x0b\x32\r.bcemo.v1.Run\"{\n\x12RenewLeasesRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x11\n\tlease_ids\x18\x02 \x03(\t\x12\x31\n\x0elease_duration\x18\x03 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x0f\n\x07release\x18\x04 \x01(\x08\"-\n\x13RenewLeasesResponse\x12\x16\n\x0elost_lease_ids\x18\x01 \x03(\t\"W\n\x18SubmitEvaluationsRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12+\n\x07results\x18\x02 \x03(\x0b\x32\x1a.bcemo.v1.EvaluationResult\"V\n\x19SubmitEvaluationsResponse\x12\x1a\n\x03run\x18\x01 \x01(\x0b\x32\r.bcemo.v1.Run\x12\x1d\n\x15ignored_candidate_ids\x18\x02 \x03(\t\"\xad\x04\n\nEvaluation\x12\n\n\x02id\x18\x01 \x01(\t\x12(\n\x05state\x18\x02 \x01(\x0e\x32\x19.bcemo.v1.EvaluationState\x12\x11\n\tvariables\x18\x03 \x03(\x01\x12\x1a\n\x12inactive_variables\x18\x04 \x03(\x05\x12\x12\n\nobjectives\x18\x05 \x03(\x01\x12\x13\n\x0b\x63onstraints\x18\x06 \x03(\x01\x12\x10\n\x08\x66\x65\x61sible\x18\x07 \x01(\x08\x12\x0f\n\x07\x66\x61ilure\x18\x08 \x01(\t\x12\x38\n\nattributes\x18\t \x03(\x0b\x32$.bcemo.v1.Evaluation.AttributesEntry\x12\r\n\x05label\x18\n \x01(\t\x12\x15\n\rresult_number\x18\x0b \x01(\x03\x12.\n\nlease_time\x18\x0c \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12/\n\x0breport_time\x18\r \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12+\n\x08\x64uration\x18\x0e \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x13\n\x0bsolution_id\x18\x0f \x01(\t\x12\x10\n\x08retry_of\x18\x10 \x01(\t\x12\x12\n\nretried_as\x18\x11 \x01(\t\x12\x12\n\npicture_id\x18\x1e \x01(\t\x1a\x31\n\x0f\x41ttributesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"O\n\x16ListEvaluationsRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"]\n\x17ListEvaluationsResponse\x12)\n\x0b\x65valuations\x18\x01 \x03(\x0b\x32\x14.bcemo.v1.Evaluation\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\">\n\x18\x45xportEvaluationsRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x12\n\npage_token\x18\x02 \x01(\t\"A\n\x19\x45xportEvaluationsResponse\x12\x0b\n\x03\x63sv\x18\x01 \x01(\t\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\",\n\x1aGetEvaluationStatusRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\"\x95\x01\n\x1bGetEvaluationStatusResponse\x12*\n\x06status\x18\x01 \x01(\x0b\x32\x1a.bcemo.v1.EvaluationStatus\x12.\n\x08progress\x18\x02 \x01(\x0b\x32\x1c.bcemo.v1.EvaluationProgress\x12\x1a\n\x03run\x18\x03 \x01(\x0b\x32\r.bcemo.v1.Run\"\xe2\x03\n\x10\x45valuationStatus\x12$\n\x08\x61\x63tivity\x18\x01 \x01(\x0e\x32\x12.bcemo.v1.Activity\x12\x10\n\x08headline\x18\x02 \x01(\t\x12\x0e\n\x06\x64\x65tail\x18\x03 \x01(\t\x12\x12\n\ndone_count\x18\x04 \x01(\x03\x12\x14\n\x0c\x66\x61iled_count\x18\x05 \x01(\x03\x12\x15\n\rrunning_count\x18\x06 \x01(\x03\x12\x15\n\rwaiting_count\x18\x07 \x01(\x03\x12\x12\n\nlost_count\x18\x08 \x01(\x03\x12\x15\n\rretried_count\x18\t \x01(\x03\x12\x16\n\x0estarting_count\x18\n \x01(\x03\x12\x16\n\x0elatest_failure\x18\x0b \x01(\t\x12\x34\n\x10last_result_time\x18\x0c \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x34\n\x11since_last_result\x18\r \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x33\n\x10typical_duration\x18\x0e \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x32\n\x0flongest_running\x18\x0f \x01(\x0b\x32\x19.google.protobuf.Duration\"a\n\x12\x45valuationProgress\x12\x14\n\x0cresult_count\x18\x01 \x01(\x03\x12#\n\x06\x63urves\x18\x02 \x03(\x0b\x32\x13.bcemo.v1.BestSoFar\x12\x10\n\x08\x66\x61ilures\x18\x03 \x03(\x03\"8\n\tBestSoFar\x12\x16\n\x0eresult_numbers\x18\x01 \x03(\x03\x12\x13\n\x0b\x62\x65st_values\x18\x02 \x03(\x01*\xa7\x01\n\x0f\x45valuationState\x12 \n\x1c\x45VALUATION_STATE_UNSPECIFIED\x10\x00\x12\x1c\n\x18\x45VALUATION_STATE_WAITING\x10\x01\x12\x1c\n\x18\x45VALUATION_STATE_RUNNING\x10\x02\x12\x19\n\x15\x45VALUATION_STATE_DONE\x10\x03\x12\x1b\n\x17\x45VALUATION_STATE_FAILED\x10\x04*\xad\x01\n\x08\x41\x63tivity\x12\x18\n\x14\x41\x43TIVITY_UNSPECIFIED\x10\x00\x12\x14\n\x10\x41\x43TIVITY_WORKING\x10\x01\x12\x11\n\rACTIVITY_SLOW\x10\x02\x12\x16\n\x12\x41\x43TIVITY_NO_WORKER\x10\x03\x12\x18\n\x14\x41\x43TIVITY_WORKER_LOST\x10\x04\x12\x13\n\x0f\x41\x43TIVITY_PAUSED\x10\x05\x12\x17\n\x13\x41\x43TIVITY_NOT_NEEDED\x10\x06\x32\xb2\x04\n\x11\x45valuationService\x12Y\n\x10LeaseEvaluations\x12!.bcemo.v1.LeaseEvaluationsRequest\x1a\".bcemo.v1.LeaseEvaluationsResponse\x12J\n\x0bRenewLeases\x12\x1c.bcemo.v1.RenewLeasesRequest\x1a\x1d.bcemo.v1.RenewLeasesResponse\x12\\\n\x11SubmitEvaluations\x12\".bcemo.v1.SubmitEvaluationsRequest\x1a#.bcemo.v1.SubmitEvaluationsResponse\x12V\n\x0fListEvaluations\x12 .bcemo.v1.ListEvaluationsRequest\x1a!.bcemo.v1.ListEvaluationsResponse\x12\\\n\x11\x45xportEvaluations\x12\".bcemo.v1.ExportEvaluationsRequest\x1a#.bcemo.v1.ExportEvaluationsResponse\x12\x62\n\x13GetEvaluationStatus\x12$.bcemo.v1.GetEvaluationStatusRequest\x1a%.bcemo.v1.GetEvaluationStatusResponseBD\n\x0c\x63om.bcemo.v1B\x16\x45valuationServiceProtoP\x01Z\x1a\x62\x63\x65mo/gen/bcemo/v1;bcemov1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -39,50 +40,50 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_EVALUATIONRESULT_ATTRIBUTESENTRY']._serialized_options = b'8\001'
   _globals['_EVALUATION_ATTRIBUTESENTRY']._loaded_options = None
   _globals['_EVALUATION_ATTRIBUTESENTRY']._serialized_options = b'8\001'
-  _globals['_EVALUATIONSTATE']._serialized_start=2747
-  _globals['_EVALUATIONSTATE']._serialized_end=2914
-  _globals['_ACTIVITY']._serialized_start=2917
-  _globals['_ACTIVITY']._serialized_end=3090
-  _globals['_CANDIDATE']._serialized_start=132
-  _globals['_CANDIDATE']._serialized_end=220
-  _globals['_EVALUATIONRESULT']._serialized_start=223
-  _globals['_EVALUATIONRESULT']._serialized_end=436
-  _globals['_EVALUATIONRESULT_ATTRIBUTESENTRY']._serialized_start=387
-  _globals['_EVALUATIONRESULT_ATTRIBUTESENTRY']._serialized_end=436
-  _globals['_LEASEEVALUATIONSREQUEST']._serialized_start=439
-  _globals['_LEASEEVALUATIONSREQUEST']._serialized_end=611
-  _globals['_LEASEEVALUATIONSRESPONSE']._serialized_start=613
-  _globals['_LEASEEVALUATIONSRESPONSE']._serialized_end=708
-  _globals['_RENEWLEASESREQUEST']._serialized_start=710
-  _globals['_RENEWLEASESREQUEST']._serialized_end=833
-  _globals['_RENEWLEASESRESPONSE']._serialized_start=835
-  _globals['_RENEWLEASESRESPONSE']._serialized_end=880
-  _globals['_SUBMITEVALUATIONSREQUEST']._serialized_start=882
-  _globals['_SUBMITEVALUATIONSREQUEST']._serialized_end=969
-  _globals['_SUBMITEVALUATIONSRESPONSE']._serialized_start=971
-  _globals['_SUBMITEVALUATIONSRESPONSE']._serialized_end=1057
-  _globals['_EVALUATION']._serialized_start=1060
-  _globals['_EVALUATION']._serialized_end=1597
-  _globals['_EVALUATION_ATTRIBUTESENTRY']._serialized_start=387
-  _globals['_EVALUATION_ATTRIBUTESENTRY']._serialized_end=436
-  _globals['_LISTEVALUATIONSREQUEST']._serialized_start=1599
-  _globals['_LISTEVALUATIONSREQUEST']._serialized_end=1678
-  _globals['_LISTEVALUATIONSRESPONSE']._serialized_start=1680
-  _globals['_LISTEVALUATIONSRESPONSE']._serialized_end=1773
-  _globals['_EXPORTEVALUATIONSREQUEST']._serialized_start=1775
-  _globals['_EXPORTEVALUATIONSREQUEST']._serialized_end=1837
-  _globals['_EXPORTEVALUATIONSRESPONSE']._serialized_start=1839
-  _globals['_EXPORTEVALUATIONSRESPONSE']._serialized_end=1904
-  _globals['_GETEVALUATIONSTATUSREQUEST']._serialized_start=1906
-  _globals['_GETEVALUATIONSTATUSREQUEST']._serialized_end=1950
-  _globals['_GETEVALUATIONSTATUSRESPONSE']._serialized_start=1953
-  _globals['_GETEVALUATIONSTATUSRESPONSE']._serialized_end=2102
-  _globals['_EVALUATIONSTATUS']._serialized_start=2105
-  _globals['_EVALUATIONSTATUS']._serialized_end=2587
-  _globals['_EVALUATIONPROGRESS']._serialized_start=2589
-  _globals['_EVALUATIONPROGRESS']._serialized_end=2686
-  _globals['_BESTSOFAR']._serialized_start=2688
-  _globals['_BESTSOFAR']._serialized_end=2744
-  _globals['_EVALUATIONSERVICE']._serialized_start=3093
-  _globals['_EVALUATIONSERVICE']._serialized_end=3655
+  _globals['_EVALUATIONSTATE']._serialized_start=2827
+  _globals['_EVALUATIONSTATE']._serialized_end=2994
+  _globals['_ACTIVITY']._serialized_start=2997
+  _globals['_ACTIVITY']._serialized_end=3170
+  _globals['_CANDIDATE']._serialized_start=156
+  _globals['_CANDIDATE']._serialized_end=244
+  _globals['_EVALUATIONRESULT']._serialized_start=247
+  _globals['_EVALUATIONRESULT']._serialized_end=496
+  _globals['_EVALUATIONRESULT_ATTRIBUTESENTRY']._serialized_start=447
+  _globals['_EVALUATIONRESULT_ATTRIBUTESENTRY']._serialized_end=496
+  _globals['_LEASEEVALUATIONSREQUEST']._serialized_start=499
+  _globals['_LEASEEVALUATIONSREQUEST']._serialized_end=671
+  _globals['_LEASEEVALUATIONSRESPONSE']._serialized_start=673
+  _globals['_LEASEEVALUATIONSRESPONSE']._serialized_end=768
+  _globals['_RENEWLEASESREQUEST']._serialized_start=770
+  _globals['_RENEWLEASESREQUEST']._serialized_end=893
+  _globals['_RENEWLEASESRESPONSE']._serialized_start=895
+  _globals['_RENEWLEASESRESPONSE']._serialized_end=940
+  _globals['_SUBMITEVALUATIONSREQUEST']._serialized_start=942
+  _globals['_SUBMITEVALUATIONSREQUEST']._serialized_end=1029
+  _globals['_SUBMITEVALUATIONSRESPONSE']._serialized_start=1031
+  _globals['_SUBMITEVALUATIONSRESPONSE']._serialized_end=1117
+  _globals['_EVALUATION']._serialized_start=1120
+  _globals['_EVALUATION']._serialized_end=1677
+  _globals['_EVALUATION_ATTRIBUTESENTRY']._serialized_start=447
+  _globals['_EVALUATION_ATTRIBUTESENTRY']._serialized_end=496
+  _globals['_LISTEVALUATIONSREQUEST']._serialized_start=1679
+  _globals['_LISTEVALUATIONSREQUEST']._serialized_end=1758
+  _globals['_LISTEVALUATIONSRESPONSE']._serialized_start=1760
+  _globals['_LISTEVALUATIONSRESPONSE']._serialized_end=1853
+  _globals['_EXPORTEVALUATIONSREQUEST']._serialized_start=1855
+  _globals['_EXPORTEVALUATIONSREQUEST']._serialized_end=1917
+  _globals['_EXPORTEVALUATIONSRESPONSE']._serialized_start=1919
+  _globals['_EXPORTEVALUATIONSRESPONSE']._serialized_end=1984
+  _globals['_GETEVALUATIONSTATUSREQUEST']._serialized_start=1986
+  _globals['_GETEVALUATIONSTATUSREQUEST']._serialized_end=2030
+  _globals['_GETEVALUATIONSTATUSRESPONSE']._serialized_start=2033
+  _globals['_GETEVALUATIONSTATUSRESPONSE']._serialized_end=2182
+  _globals['_EVALUATIONSTATUS']._serialized_start=2185
+  _globals['_EVALUATIONSTATUS']._serialized_end=2667
+  _globals['_EVALUATIONPROGRESS']._serialized_start=2669
+  _globals['_EVALUATIONPROGRESS']._serialized_end=2766
+  _globals['_BESTSOFAR']._serialized_start=2768
+  _globals['_BESTSOFAR']._serialized_end=2824
+  _globals['_EVALUATIONSERVICE']._serialized_start=3173
+  _globals['_EVALUATIONSERVICE']._serialized_end=3735
 # @@protoc_insertion_point(module_scope)

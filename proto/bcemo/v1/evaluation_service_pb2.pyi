@@ -3,6 +3,7 @@
 isort:skip_file
 """
 
+from bcemo.v1 import problem_pb2 as _problem_pb2
 from bcemo.v1 import run_pb2 as _run_pb2
 from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
@@ -165,6 +166,7 @@ class EvaluationResult(_message.Message):
     CONSTRAINTS_FIELD_NUMBER: _builtins.int
     FAILURE_FIELD_NUMBER: _builtins.int
     ATTRIBUTES_FIELD_NUMBER: _builtins.int
+    PICTURE_FIELD_NUMBER: _builtins.int
     candidate_id: _builtins.str
     """As it was leased."""
     failure: _builtins.str
@@ -188,6 +190,13 @@ class EvaluationResult(_message.Message):
         10,000 characters; a name is cut to 100 characters, and a value to 1,000.
         """
 
+    @_builtins.property
+    def picture(self) -> _problem_pb2.Picture:
+        """Optional: a plot or rendering of the design, shown with it to whoever answers.
+        One that is damaged, too large or a link is dropped, but the result is kept, and
+        its attribute "picture" says why.
+        """
+
     def __init__(
         self,
         *,
@@ -196,10 +205,11 @@ class EvaluationResult(_message.Message):
         constraints: _abc.Iterable[_builtins.float] | None = ...,
         failure: _builtins.str = ...,
         attributes: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        picture: _problem_pb2.Picture | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["picture", b"picture"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["attributes", b"attributes", "candidate_id", b"candidate_id", "constraints", b"constraints", "failure", b"failure", "objectives", b"objectives"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["attributes", b"attributes", "candidate_id", b"candidate_id", "constraints", b"constraints", "failure", b"failure", "objectives", b"objectives", "picture", b"picture"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -456,6 +466,7 @@ class Evaluation(_message.Message):
     SOLUTION_ID_FIELD_NUMBER: _builtins.int
     RETRY_OF_FIELD_NUMBER: _builtins.int
     RETRIED_AS_FIELD_NUMBER: _builtins.int
+    PICTURE_ID_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """A candidate's id. Starting solutions that came with a result are "start1",
     "start2" and so on.
@@ -478,6 +489,8 @@ class Evaluation(_message.Message):
     """The id of the failed candidate that this one tries again."""
     retried_as: _builtins.str
     """The id of the candidate that tries this failed one again."""
+    picture_id: _builtins.str
+    """If its result came with a picture, what to give to GetPicture."""
     @_builtins.property
     def variables(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
         """As in Candidate."""
@@ -530,10 +543,11 @@ class Evaluation(_message.Message):
         solution_id: _builtins.str = ...,
         retry_of: _builtins.str = ...,
         retried_as: _builtins.str = ...,
+        picture_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["duration", b"duration", "lease_time", b"lease_time", "report_time", b"report_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["attributes", b"attributes", "constraints", b"constraints", "duration", b"duration", "failure", b"failure", "feasible", b"feasible", "id", b"id", "inactive_variables", b"inactive_variables", "label", b"label", "lease_time", b"lease_time", "objectives", b"objectives", "report_time", b"report_time", "result_number", b"result_number", "retried_as", b"retried_as", "retry_of", b"retry_of", "solution_id", b"solution_id", "state", b"state", "variables", b"variables"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["attributes", b"attributes", "constraints", b"constraints", "duration", b"duration", "failure", b"failure", "feasible", b"feasible", "id", b"id", "inactive_variables", b"inactive_variables", "label", b"label", "lease_time", b"lease_time", "objectives", b"objectives", "picture_id", b"picture_id", "report_time", b"report_time", "result_number", b"result_number", "retried_as", b"retried_as", "retry_of", b"retry_of", "solution_id", b"solution_id", "state", b"state", "variables", b"variables"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

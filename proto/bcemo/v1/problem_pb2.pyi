@@ -965,7 +965,7 @@ class Picture(_message.Message):
     """The same, as in "data:image/png;base64,..."."""
     link: _builtins.str
     """An https address. The server never fetches it. The page shows it, so the
-    browser of everyone who opens the run contacts that site.
+    browser of everyone who opens the run contacts that site. Not for workers.
     """
     def __init__(
         self,

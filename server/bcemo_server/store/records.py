@@ -74,6 +74,7 @@ class Result(Struct, frozen=True):
     values: tuple[float, ...] = ()  # Raw objectives, then constraints; none if it failed.
     failure: str = ""
     attributes: dict[str, str] = {}  # Whatever else the worker returned.
+    picture_id: str = ""
 
 
 class Given(NamedTuple):

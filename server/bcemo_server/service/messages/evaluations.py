@@ -85,6 +85,7 @@ def _message(one: Evaluation, objective_count: int, now: int) -> pb.Evaluation:
         failure=result.failure,
         attributes=result.attributes,
         label=one.label,
+        picture_id=result.picture_id,
         result_number=0 if one.position is None else max(one.position + 1, 0),
         retry_of="" if one.retry_of is None else candidate_id(one.retry_of),
         retried_as="" if one.retry_number is None else candidate_id(one.retry_number),

@@ -22,6 +22,7 @@ from bcemo_server.service.messages import replies
 from bcemo_server.service.report import phrases
 from bcemo_server.service.report.blocks import Block, Blocks, Cell
 from bcemo_server.service.report.figures import Figures
+from bcemo_server.service.simulators.pictures import pictured
 from bcemo_server.store.records import Loaded
 
 _NEXT_IN_RANK = 2  # Of a table. They are compared with the choice, even if nobody would pick them.
@@ -54,6 +55,7 @@ class Snapshot:
         self.log = [row for row in loaded.log_rows if row.participant_id == self.person.id]
         self.problem = call.runs.problem(self.record)
         self.standings = call.runs.standings(self.record, loaded)
+        self._runs = call.runs
         self.criteria = Criteria(self.schema)
         self.is_table = not self.schema.variables
         self.noun = "option" if self.is_table else "design"
@@ -99,7 +101,7 @@ class Snapshot:
         if not rows:
             return []
         page = self.standings.page(np.array(rows), self.problem)
-        messages = list(replies.ranked_solutions(page, self.schema))
+        messages = pictured(self._runs, self.record, replies.ranked_solutions(page, self.schema))
         solutions = (page.solutions.take(np.array([place])) for place in range(len(rows)))
         return list(map(Option, rows, messages, solutions))
 

@@ -23,6 +23,7 @@ from bcemo_server.search.population import Solutions
 from bcemo_server.service.context import Call
 from bcemo_server.service.messages import paging, replies
 from bcemo_server.service.messages.answers import EXPLANATIONS, named_ids, read_answer
+from bcemo_server.service.simulators.pictures import with_pictures
 from bcemo_server.service.use_cases.inheriting import is_visible
 from bcemo_server.service.validation import checks, quotas
 from bcemo_server.service.validation.request_ids import receipt_for
@@ -59,7 +60,7 @@ def submit_preference(
 
 def list_preferences(call: Call, request: pb.ListPreferencesRequest) -> pb.ListPreferencesResponse:
     size = paging.page_size(request.page_size, default=100, most=1000)
-    run_id = call.runs.record(request.run_id).id
+    run_id = (record := call.runs.record(request.run_id)).id
     start = paging.start_within(run_id, request.page_token)
     log = call.runs.store.log(run_id, call.grant.participant_id)
     # Read after the log, so that a table has every row that it names.
@@ -71,7 +72,11 @@ def list_preferences(call: Call, request: pb.ListPreferencesRequest) -> pb.ListP
         if isinstance(entry, Preference) and is_visible(entry, call.grant)
     ]
     page = paging.fitting(
-        replies.preference_message(entry, entry.id in retracted, time, problem)
+        with_pictures(
+            call.runs,
+            record,
+            replies.preference_message(entry, entry.id in retracted, time, problem),
+        )
         for entry, time in listed[start : start + size]
     )
     end = start + len(page)

@@ -17,6 +17,7 @@ from bcemo_server.service.messages import replies
 from bcemo_server.service.messages.evaluations import read_result
 from bcemo_server.service.repository import Repository
 from bcemo_server.service.simulators import recovering
+from bcemo_server.service.simulators.pictures import with_stored_pictures
 from bcemo_server.service.use_cases import searching
 from bcemo_server.service.validation import checks, lease_terms, quotas
 from bcemo_server.service.validation.request_ids import receipt_for
@@ -120,7 +121,8 @@ def _report(
         required=False,
     )
     firsts: dict[int, Result] = {}
-    for number, result in results:
+    pictured = with_stored_pictures(runs, record.id, request.results, [one for _, one in results])
+    for (number, _), result in zip(results, pictured, strict=True):
         firsts.setdefault(number, result)
     recorded = runs.store.candidates.report(record.id, firsts, now())
     ignored = []

@@ -9,6 +9,7 @@ from bcemo_server.service.messages import paging, ranking_csv, replies
 from bcemo_server.service.messages.pictures import picture_message
 from bcemo_server.service.repository import checked_run_id
 from bcemo_server.service.simulators.attributes import attributed
+from bcemo_server.service.simulators.pictures import pictured
 from bcemo_server.service.validation import checks, quotas
 
 
@@ -27,6 +28,7 @@ def get_population(call: Call, request: pb.GetPopulationRequest) -> pb.GetPopula
         standings = call.runs.standings(record)
         page = standings.page(standings.rows(start, start + size), call.runs.problem(record))
     ranked = replies.ranked_solutions(attributed(call, record, page), record.schema)
+    ranked = pictured(call.runs, record, ranked)
     solutions = paging.fitting(ranked, quotas.SOLUTIONS_BYTES)  # Leaves room for the run.
     end = start + len(solutions)
     token = paging.token((record.id, revision, end)) if end < first.population_size else ""

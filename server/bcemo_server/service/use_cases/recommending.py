@@ -32,6 +32,7 @@ from bcemo_server.service.report.building import build_report
 from bcemo_server.service.report.files import report_file
 from bcemo_server.service.report.snapshot import Snapshot
 from bcemo_server.service.simulators.attributes import attributed
+from bcemo_server.service.simulators.pictures import pictured
 from bcemo_server.service.use_cases.inheriting import is_visible
 from bcemo_server.service.validation import quotas
 from bcemo_server.service.wording.recommendations import recommendation_wording
@@ -52,6 +53,7 @@ def get_recommendation(call: Call, request: GetRecommendationRequest) -> GetReco
         rows = insight.rows if insight else standings.rows(0, 1).tolist()
         page = standings.page(np.array([*rows, *advised.shortlist]), call.runs.problem(record))
         solutions = replies.ranked_solutions(attributed(call, record, page), record.schema)
+        solutions = pictured(call.runs, record, solutions)
         best, *others = fitting = paging.fitting(solutions, quotas.SOLUTIONS_BYTES)
         response.recommendation.solution.CopyFrom(best)
         response.recommendation.basis = pb.Basis.Value(f"BASIS_{advised.basis.name}")

@@ -16,6 +16,7 @@ from bcemo_server.service.context import Call
 from bcemo_server.service.external_search import ExternalSearch, with_results_so_far
 from bcemo_server.service.messages import replies
 from bcemo_server.service.repository import Repository
+from bcemo_server.service.simulators.pictures import with_pictures
 from bcemo_server.service.validation import checks
 from bcemo_server.service.validation.request_ids import receipt_for
 from bcemo_server.store.clock import now
@@ -82,7 +83,9 @@ def get_query(call: Call, request: pb.GetQueryRequest) -> pb.GetQueryResponse | 
         record, done = advance(call.runs, record.id)
         if not done:
             return Continuation()
-    return pb.GetQueryResponse(query=replies.query_message(record), run=replies.run_message(record))
+    if query := replies.query_message(record):
+        query = with_pictures(call.runs, record, query)
+    return pb.GetQueryResponse(query=query, run=replies.run_message(record))
 
 
 def can_advance(runs: Repository, record: RunRecord) -> bool:

@@ -14,6 +14,7 @@ _OF_RUN = pictures.c.run_id == sa.bindparam("run", type_=sa.Text)
 _FIND = sa.select(pictures.c.id, pictures.c.media_type, pictures.c.content).where(
     _OF_RUN, pictures.c.id == sa.bindparam("key", type_=sa.Text)
 )
+_ANY = sa.select(pictures.c.id).where(_OF_RUN).limit(1)
 _BYTES = sa.select(sa.func.sum(sa.func.length(pictures.c.content))).where(_OF_RUN)
 # As text, since SQLAlchemy has ON CONFLICT only for one database at a time.
 _ADD = sa.text(
@@ -36,6 +37,10 @@ class PictureStore:
         with self._database.reading() as connection:
             row = connection.execute(_FIND, {"run": run_id, "key": picture_id}).first()
         return None if row is None else StoredPicture(*row)
+
+    def has_any(self, run_id: str) -> bool:
+        with self._database.reading() as connection:
+            return connection.scalar(_ANY, {"run": run_id}) is not None
 
     def byte_count(self, run_id: str) -> int:
         with self._database.reading() as connection:
