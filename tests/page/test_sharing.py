@@ -96,6 +96,23 @@ def test_links_have_names_and_ends_and_are_withdrawn_singly(run, owner):
     assert timedelta(hours=23) < bo.expire_time - datetime.now(UTC) < timedelta(days=1)
 
 
+def test_withdrawal_that_is_left_behind_is_reported(run, owner):
+    run.link()
+    owner.route("**/RevokeRunToken", lambda route: route.abort())
+    press(owner, "Share")
+    press(owner, "Withdraw")
+    press(owner, "Close")
+    expect(owner.locator(".lasting")).to_contain_text("did not confirm withdrawing the link")
+
+
+def test_token_that_has_stopped_working_is_replaced_by_signing_in(owner):
+    owner.evaluate("sessionStorage.setItem('bcemo-token', 'old')")
+    owner.get_by_role("link", name="All runs").click()
+    owner.get_by_label("Token").fill("t")
+    press(owner, "Sign in")
+    expect(owner.get_by_role("link", name="Shared").first).to_be_visible()
+
+
 def test_owner_who_opens_their_own_link_stays_the_owner(shared, run, owner):
     owner.goto(guests_link(shared, run))
     expect(owner.locator(".toast")).to_contain_text("you stay signed in as its owner")

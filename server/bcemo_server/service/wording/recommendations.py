@@ -21,7 +21,7 @@ _REASONS = {
 def recommendation_wording(found: pb.Recommendation, run: run_pb2.Run) -> pb.RecommendationWording:
     return pb.RecommendationWording(
         source=_source(found, run),
-        reason=_REASONS.get(found.basis),
+        reason=_REASONS.get(found.basis, ""),
         outlook=_outlook(found, run) if len(run.objectives) > 1 else "",
         priorities=_priorities(found),
     )

@@ -50,7 +50,7 @@ def run_wording(run: pb.Run) -> pb.RunWording:
     headings = _LEARNING_WHILE_SEARCHING if may_improve else _LEARNING
     search = _SEARCHES.get(run.search_status, "") if run.variables else ""
     return pb.RunWording(
-        learning=headings.get(run.learning_status) if has_choice else "",
+        learning=headings.get(run.learning_status, "") if has_choice else "",
         questions=_questions(run) if has_choice else "",
         search=search.format(taste="the taste learned" if has_choice else "the objective"),
         search_is_doubtful=is_doubtful,

@@ -46,7 +46,8 @@ function signIn(retry) {
   const hasBoth = storedToken("link") !== "" && storedToken("own") !== "";
   const onsubmit = (/** @type {Event} */ event) => {
     event.preventDefault();
-    setToken("link", input.value);
+    setToken("own", "");
+    setToken("link", input.value); // It becomes the person's own if it proves to be an owner's.
     retry();
   };
   return h(

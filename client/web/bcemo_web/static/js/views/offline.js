@@ -13,7 +13,9 @@ export function showConnection(banner) {
   });
   connection.addEventListener("abandon", (event) => {
     const name = /** @type {CustomEvent<string>} */ (event).detail;
-    lastingToast(`The server did not confirm ${name}, and the page has stopped trying.`);
+    lastingToast(
+      `The server did not confirm ${name}, and the page has stopped trying. Check whether it took effect.`,
+    );
   });
   addEventListener("beforeunload", (event) => {
     if (connection.unconfirmed.length) event.preventDefault();
