@@ -6,6 +6,7 @@ import type * as problem from "./generated/bcemo/v1/problem_pb.js";
 import type * as recommendation from "./generated/bcemo/v1/recommendation_pb.js";
 import type * as run from "./generated/bcemo/v1/run_pb.js";
 import type { RunService } from "./generated/bcemo/v1/run_service_pb.js";
+import type * as tableFile from "./generated/bcemo/v1/table_file_pb.js";
 
 type Methods = (typeof RunService)["method"] & (typeof AccessService)["method"];
 
@@ -16,6 +17,10 @@ declare global {
     type Reply<M extends Method> = MessageJsonType<Methods[Uncapitalize<M>]["output"]>;
     type Answer = preference.AnswerJson;
     type ArrayLayout = run.ArrayJson;
+    type Choices = tableFile.TableChoicesJson;
+    type Column = tableFile.ColumnPreviewJson;
+    type Preview = tableFile.TablePreviewJson;
+    type Question = tableFile.TableQuestionJson;
     type Preference = run.PreferenceJson;
     type Recommendation = recommendation.RecommendationJson;
     type Run = run.RunJson;

@@ -469,6 +469,7 @@ class ColumnPreview(_message.Message):
     MISSING_COUNT_FIELD_NUMBER: _builtins.int
     SUGGESTED_ROLE_FIELD_NUMBER: _builtins.int
     REASON_FIELD_NUMBER: _builtins.int
+    ORDERED_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """What to call it in TableChoices."""
     heading: _builtins.str
@@ -491,13 +492,15 @@ class ColumnPreview(_message.Message):
     """What it may be for. It has no effect until it is put in TableChoices."""
     reason: _builtins.str
     """Why that is suggested."""
+    ordered: _builtins.bool
+    """Whether `words` seem to have an order, and are in it, the worst or least first."""
     @_builtins.property
     def histogram(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """How many numbers fall in each of 20 equal steps from lowest to highest."""
 
     @_builtins.property
     def words(self) -> _containers.RepeatedCompositeFieldContainer[Global___WordCount]:
-        """Its words. If they seem to have an order, the worst or least is first."""
+        """Its words, in alphabetical order unless they are `ordered`."""
 
     def __init__(
         self,
@@ -515,10 +518,11 @@ class ColumnPreview(_message.Message):
         missing_count: _builtins.int = ...,
         suggested_role: Global___ColumnRole.ValueType = ...,
         reason: _builtins.str = ...,
+        ordered: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_highest", b"_highest", "_lowest", b"_lowest", "highest", b"highest", "lowest", b"lowest"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_highest", b"_highest", "_lowest", b"_lowest", "description", b"description", "distinct_count", b"distinct_count", "heading", b"heading", "highest", b"highest", "histogram", b"histogram", "lowest", b"lowest", "missing_count", b"missing_count", "name", b"name", "reason", b"reason", "suggested_role", b"suggested_role", "type", b"type", "unit", b"unit", "words", b"words"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_highest", b"_highest", "_lowest", b"_lowest", "description", b"description", "distinct_count", b"distinct_count", "heading", b"heading", "highest", b"highest", "histogram", b"histogram", "lowest", b"lowest", "missing_count", b"missing_count", "name", b"name", "ordered", b"ordered", "reason", b"reason", "suggested_role", b"suggested_role", "type", b"type", "unit", b"unit", "words", b"words"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__highest: _TypeAlias = _typing.Literal["highest"]  # noqa: Y015
     _WhichOneofArgType__highest: _TypeAlias = _typing.Literal["_highest", b"_highest"]  # noqa: Y015

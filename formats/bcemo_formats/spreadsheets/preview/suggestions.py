@@ -91,6 +91,7 @@ def _suggest_order(column: pb.ColumnPreview) -> None:
             _offer(column, pb.COLUMN_ROLE_GRADED, f"Its words are amounts, and {wanted}.")
     elif len(texts) > 2 and all(map(_LETTER_GRADE.fullmatch, texts)):
         column.words.sort(key=lambda w: (-ord(w.text[0]), w.text.count("+") - w.text.count("-")))
+        column.ordered = True
         reason = f"Its letters may be grades, with {column.words[-1].text} the best."
         _offer(column, pb.COLUMN_ROLE_GRADED, reason)
 
@@ -100,7 +101,8 @@ def _sort_by_scale(column: pb.ColumnPreview, scales: Sequence[str]) -> bool:
     scale = next((s for s in (text.split(", ") for text in scales) if present <= set(s)), [])
     if scale:
         column.words.sort(key=lambda word: scale.index(folded(word.text)))
-    return bool(scale)
+    column.ordered = bool(scale)
+    return column.ordered
 
 
 def _suggest_labels(columns: Sequence[pb.ColumnPreview], row_count: int) -> None:

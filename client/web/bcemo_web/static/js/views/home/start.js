@@ -1,152 +1,166 @@
-// A new run, from an example or a problem file.
+// A new run: from a spreadsheet, a pasted or typed table, a problem file or an example.
 
 import { addressOf } from "../../address.js";
-import { call, requestId } from "../../api/calls.js";
 import { button, h } from "../../ui/dom.js";
-import { toast } from "../../ui/overlays.js";
+import { base64, isImage, isProblem, isSheet, takeDropsAndPastes } from "../start/files.js";
+import { typingView } from "../start/typing.js";
+import { exampleButtons } from "./examples.js";
+import { runFromProblem } from "./problem-file.js";
 
-// Each has a file, a title, a description, and any spreadsheets beside that file.
-const EXAMPLES = [
-  ["offices.toml", "Choose an office", "Rank a shortlist by rent, space, commute and energy."],
-  ["insulation.toml", "Insulate a building", "Weigh what you pay now against the heating bill."],
-  [
-    "crashworthiness.toml",
-    "Design a car's front",
-    "Trade its mass against two measures of safety.",
-  ],
-  ["footbridge.toml", "Plan a footbridge", "Pick materials and sizes for cost, mass and life."],
-  [
-    "planning/portfolio.toml",
-    "Build a portfolio",
-    "Pick up to four funds for return, risk and emissions.",
-    "funds.csv",
-  ],
-  [
-    "planning/delivery_round.toml",
-    "Plan a delivery round",
-    "Trade the distance against how long parcels wait.",
-    "stops.csv",
-    "distances.csv",
-  ],
-  [
-    "planning/staff_assignment.toml",
-    "Assign staff to shifts",
-    "Weigh the wage bill against people's wishes.",
-    "staff.csv",
-    "wishes.csv",
-  ],
-];
-const MOST_BYTES = 3_000_000; // In base64, this nearly fills the 4 MiB that a request may have.
+const MOST_SHEET_BYTES = 40_000_000; // In base64, with room to spare in a request of 64 MiB.
+const ACCEPTED = ".csv,.tsv,.txt,.xlsx,.xlsm,.xls,.ods,.toml,.json,image/*";
+const sheetModule = () => import("../start/sheet.js"); // Most visits never need it.
 
-const isSheet = (/** @type {File} */ { name }) => /\.(csv|tsv|txt|xls[xm]?|ods)$/i.test(name);
+// Each step has an entry in the browser's history. These outlive the view, so that Back from a run
+// leads to its table as it was marked.
+/** @type {import("../start/draft.js").Draft | undefined} */
+let draft;
+/** @type {string[][]} */
+const typedCells = [];
 
 /** @param {AbortSignal} signal */
 export function startView(signal) {
   const errorText = h("p", { class: "trouble", role: "alert" });
+  const view = h("div", { class: "start" });
+  let step = new AbortController();
+  /** @type {File[]} A problem file that was refused, and those that came with it. */
+  let waiting = [];
+  let wanted = ""; // The refusal, which names any file that is missing or is to be corrected.
 
-  /** @type {File[]} The files of the latest attempt, to which a missing sheet can be added. */
-  let chosen = [];
-
-  /** @param {string} name @param {() => Promise<File[]>} open */
-  async function start(name, open) {
-    if (section.ariaBusy === "true") return;
-    section.ariaBusy = "true";
-    errorText.textContent = "";
-    try {
-      location.hash = addressOf(await createRun(await open(), signal));
-    } catch (error) {
-      const message = error instanceof Error ? error.message : String(error);
-      errorText.textContent = `${name}: ${message.replace(/^(name|content|files): /, "")}`;
+  async function show() {
+    step.abort();
+    step = new AbortController();
+    const life = AbortSignal.any([signal, step.signal]);
+    const { start, from } = history.state ?? {};
+    /** @type {HTMLElement} */
+    let shown = start === "typing" ? typingView(typedCells, (file) => open([file])) : card;
+    if (start === "sheet" && draft) {
+      const { sheetView } = await sheetModule();
+      shown = sheetView(draft, from === "typing" ? "Edit the table" : "Choose another file", life);
     }
-    section.ariaBusy = "false";
+    if (life.aborted) return;
+    errorText.textContent = "";
+    (shown === card ? dropZone : shown.firstElementChild)?.after(errorText);
+    view.replaceChildren(shown);
+    shown.querySelector("h1")?.focus();
   }
 
-  /** @param {FileList | null | undefined} list */
-  async function startWith(list) {
-    const files = [...(list ?? [])];
-    if (!files.length) return;
-    const kept = chosen.filter((old) => !files.some(({ name }) => name === old.name));
-    chosen = files.every(isSheet) ? [...kept, ...files] : files;
-    await start((chosen.find((file) => !isSheet(file)) ?? files[0]).name, async () => chosen);
+  /** @param {"typing" | "sheet"} start */
+  function goTo(start) {
+    const from = history.state?.start;
+    if (from !== start) history.pushState({ start, from }, "");
+    return show();
+  }
+
+  /** @param {File} sheet @param {File[]} images */
+  async function openSheet(sheet, images) {
+    if (sheet.size > MOST_SHEET_BYTES)
+      throw new Error("over 40 MB; open it with: bcemo run FILE --web");
+    const [{ Draft }, content] = await Promise.all([sheetModule(), base64(sheet)]);
+    // A file that is opened again, once it is corrected, keeps its marks.
+    const opened = new Draft(
+      sheet.name,
+      content,
+      draft?.name === sheet.name ? draft.marks : undefined,
+    );
+    signal.addEventListener("abort", () => opened.stop());
+    opened.images = images;
+    await opened.refresh();
+    signal.throwIfAborted();
+    if (opened.trouble) throw new Error(opened.trouble);
+    draft = opened;
+    await goTo("sheet");
+  }
+
+  /** @param {File[]} files */
+  async function route(files) {
+    const [sheet, other] = files.filter(isSheet);
+    if (files.some(isProblem)) {
+      location.hash = addressOf(await runFromProblem(files, signal));
+    } else if (other) {
+      throw new Error(`choose one spreadsheet, not also ${other.name}`);
+    } else if (sheet) {
+      await openSheet(sheet, files.filter(isImage));
+    } else if (draft && history.state?.start === "sheet" && files.every(isImage)) {
+      draft.images.push(...files);
+      draft.changed();
+    } else {
+      throw new Error(
+        "choose a spreadsheet (.xlsx, .xls, .ods or .csv) or a problem file (.toml or .json)",
+      );
+    }
+  }
+
+  /** @param {File[] | Promise<File[]>} given */
+  async function open(given) {
+    if (view.ariaBusy === "true") return;
+    [view.ariaBusy, errorText.textContent] = ["true", ""];
+    let files = waiting;
+    try {
+      const chosen = await given;
+      const isWanted = chosen.some(({ name }) => wanted.includes(name)) && !chosen.some(isProblem);
+      files = isWanted ? [...waiting, ...chosen] : chosen;
+      wanted = "";
+      if (files.length) await route(files);
+    } catch (error) {
+      const message = error instanceof Error ? error.message : String(error);
+      const name =
+        (files.find(isProblem) ?? files.find(isSheet) ?? files[0])?.name ?? "The example";
+      errorText.textContent = `${name}: ${message.replace(/^(name|content|files): /, "")}`;
+      if (files.some(isProblem)) [waiting, wanted] = [files, message];
+    }
+    view.ariaBusy = "false";
   }
 
   const input = h("input", {
     type: "file",
-    accept: ".toml,.json,.csv,.tsv,.txt,.xlsx,.xlsm",
+    accept: ACCEPTED,
     multiple: true,
     class: "unseen",
     onchange: async () => {
-      await startWith(input.files);
+      await open([...(input.files ?? [])]);
       input.value = ""; // So that the same file can be chosen again, once it is corrected.
     },
   });
   const dropZone = h(
-    "label",
-    {
-      class: "drop",
-      ondragover: (/** @type {DragEvent} */ event) => event.preventDefault(),
-      ondrop: (/** @type {DragEvent} */ event) => {
-        event.preventDefault();
-        startWith(event.dataTransfer?.files);
-      },
-    },
-    input,
-    h("strong", {}, "Open a problem file"),
+    "div",
+    { class: "ways" },
     h(
-      "span",
-      { class: "soft" },
-      "Choose or drop a .toml or .json file, with any spreadsheets that it reads.",
+      "label",
+      { class: "drop" },
+      input,
+      h("strong", {}, "Open a spreadsheet"),
+      h(
+        "span",
+        { class: "soft" },
+        "Choose or drop an Excel, OpenDocument or CSV file, with a row for each option.",
+      ),
+      h(
+        "span",
+        { class: "soft" },
+        "Open a problem file in the same way, with any files that it reads.",
+      ),
+    ),
+    button(
+      [
+        h("strong", {}, "Paste or type a table"),
+        h("span", { class: "soft" }, "For a few options, or cells that you have copied."),
+      ],
+      () => goTo("typing"),
+      { class: "drop" },
     ),
   );
-  const examples = EXAMPLES.map(([path, title, text, ...sheets]) => {
-    const paths = [path, ...sheets.map((sheet) => path.replace(/[^/]*$/, sheet))];
-    return button([h("strong", {}, title), h("span", { class: "soft" }, text)], () =>
-      start(path, () => Promise.all(paths.map((each) => exampleFile(each, signal)))),
-    );
-  });
-  const section = h(
+  const card = h(
     "section",
     { class: "card", "aria-label": "Start a run" },
     h("h2", {}, "Start a run"),
-    h("div", { class: "examples" }, examples),
     dropZone,
-    errorText,
+    h("h3", { class: "eyebrow" }, "Or try an example"),
+    exampleButtons(open, signal),
   );
-  return section;
-}
 
-/** @param {string} path @param {AbortSignal} signal */
-async function exampleFile(path, signal) {
-  const reply = await fetch(`examples/${path}`, { signal });
-  return new File([await reply.blob()], path.replace(/.*\//, ""));
-}
-
-/** @param {File[]} files A problem file, and any spreadsheets that it reads. @param {AbortSignal} signal */
-async function createRun(files, signal) {
-  const [problem, ...others] = files.filter((file) => !isSheet(file));
-  if (!problem) {
-    throw new Error(
-      "choose it together with its problem file, or rank its rows with: bcemo run FILE --minimize … --maximize … --web",
-    );
-  }
-  if (others.length) throw new Error(`choose one problem file, not also ${others[0].name}`);
-  if (files.reduce((bytes, { size }) => bytes + size, 0) > MOST_BYTES) {
-    throw new Error("over 3 MB; open it with: bcemo run FILE --web");
-  }
-  const sheets = files.filter(isSheet).map(async (file) => [file.name, await base64(file)]);
-  const request = {
-    name: problem.name,
-    content: await base64(problem),
-    files: Object.fromEntries(await Promise.all(sheets)),
-  };
-  const read = await call("ReadProblemFile", request, signal);
-  const { run } = await call("CreateRun", { requestId: requestId(), ...read.request }, signal);
-  if (read.warning) toast(`${problem.name}: ${read.warning}.`);
-  return run?.id ?? "";
-}
-
-/** @param {Blob} file */
-async function base64(file) {
-  const bytes = new Uint8Array(await file.arrayBuffer());
-  return btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
+  takeDropsAndPastes(view, open, signal);
+  addEventListener("popstate", show, { signal });
+  show();
+  return view;
 }

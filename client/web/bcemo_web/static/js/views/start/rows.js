@@ -1,0 +1,98 @@
+// A table's first rows as the server has read them, and what it has left out.
+
+import { button, h, redraw } from "../../ui/dom.js";
+import { readingFields } from "./fields.js";
+import { isCriterion, rolesOf } from "./marks.js";
+
+/** @import { Draft } from "./draft.js" */
+
+const ROWS_AT_FIRST = 5;
+/** @type {Record<string, string>} */
+const TYPE_NAMES = {
+  COLUMN_TYPE_NUMBER: "numbers",
+  COLUMN_TYPE_YES_NO: "yes or no",
+  COLUMN_TYPE_WORDS: "words",
+  COLUMN_TYPE_TEXT: "text",
+  COLUMN_TYPE_DATE: "dates",
+  COLUMN_TYPE_PICTURE: "pictures",
+  COLUMN_TYPE_EMPTY: "empty",
+};
+
+/** @param {Draft} draft */
+export function rowsCard(draft) {
+  const content = h("div", { class: "rows" });
+  let showsMore = false;
+
+  function toggle() {
+    showsMore = !showsMore;
+    draw();
+  }
+
+  function draw() {
+    const { columns = [], rows = [], leftOut = [], notes = [] } = draft.preview;
+    const table = h(
+      "table",
+      {},
+      h(
+        "thead",
+        {},
+        h(
+          "tr",
+          {},
+          h("th", { scope: "col" }, "Row"),
+          columns.map((c) => heading(c, draft)),
+        ),
+      ),
+      h(
+        "tbody",
+        {},
+        rows.slice(0, showsMore ? undefined : ROWS_AT_FIRST).map((r) => row(r, columns)),
+      ),
+    );
+    const more = showsMore ? "Show fewer rows" : `Show the first ${rows.length} rows`;
+    const remarks = [...leftOut, ...notes].map((note) => h("li", {}, note));
+    redraw(
+      content,
+      rows.length > 0 &&
+        h(
+          "div",
+          { class: "scroller", tabindex: 0, role: "group", "aria-label": "First rows" },
+          table,
+        ),
+      rows.length > ROWS_AT_FIRST && button(more, toggle, { class: "link", "data-key": "more" }),
+      remarks.length > 0 && h("ul", { class: "soft notes" }, remarks),
+    );
+  }
+
+  const element = h(
+    "section",
+    { class: "card", "aria-label": "Preview" },
+    content,
+    readingFields(draft),
+  );
+  return { element, draw };
+}
+
+const alignment = (/** @type {Api.Column} */ { type }) => type === "COLUMN_TYPE_NUMBER" && "number";
+
+/** @param {Api.Column} column @param {Draft} draft */
+function heading(column, draft) {
+  const mark = draft.markOf(column);
+  const role = mark.role && mark.role !== "hide" && rolesOf(column).get(mark.role)?.toLowerCase();
+  const note = h(
+    "span",
+    { class: isCriterion(mark) ? "kind chosen" : "kind" },
+    role || TYPE_NAMES[column.type ?? ""],
+  );
+  return h("th", { scope: "col", class: alignment(column) }, column.heading, note);
+}
+
+/** @param {NonNullable<Api.Preview["rows"]>[number]} shown @param {Api.Column[]} columns */
+function row({ rowNumber, cells = [], leftOut }, columns) {
+  return h(
+    "tr",
+    { class: leftOut && "left-out", title: leftOut },
+    h("th", { scope: "row" }, rowNumber, leftOut && h("span", { class: "unseen" }, ` ${leftOut}`)),
+    cells.map((cell, i) => h("td", { class: alignment(columns[i]) }, cell)),
+  );
+}
