@@ -29,14 +29,14 @@ def test_preview_describes_each_column_and_only_suggests(preview):
     shown = preview((CASES / "tablets.csv").read_bytes())
     role = lambda column: pb.ColumnRole.Name(column.suggested_role).rpartition("_")[2]  # noqa: E731
     assert {c.name: (c.description, role(c)) for c in shown.columns} == {
-        "Make": ("2 words: Acme, Borealis", "LABEL"),
-        "Model": ("4 words: 8, L, Pro, S", "LABEL"),
+        "Make": ("Acme, Borealis", "LABEL"),
+        "Model": ("8, L, Pro, S", "LABEL"),
         "Screen": ("8 to 13 in", "UNSPECIFIED"),
         "Weight": ("0.31 to 0.89 kg", "MINIMIZE"),
         "Storage": ("32 to 1000 GB", "MAXIMIZE"),
         "Boot time": ("7 to 62 s", "MINIMIZE"),
         "Stylus": ("Yes in 2, no in 2", "UNSPECIFIED"),
-        "Finish": ("4 words: excellent, fair, good, poor", "GRADED"),
+        "Finish": ("excellent, fair, good, poor", "GRADED"),
         "Price": ("129 to 1299", "MINIMIZE"),
     }
     assert all(bool(column.reason) == bool(column.suggested_role) for column in shown.columns)

@@ -421,7 +421,9 @@ class TablePreview(_message.Message):
 
     @_builtins.property
     def left_out(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """A sentence for each reason for which rows are left out."""
+        """A sentence for each reason for which rows are left out, apart from gaps. Empty
+        while any other question must still be answered.
+        """
 
     @_builtins.property
     def picture_files(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:

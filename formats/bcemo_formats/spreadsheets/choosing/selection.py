@@ -50,7 +50,7 @@ class Selection:
         body = read_body(header, measures, next(iter(label), None), options, self._on_remark)
         outside = f"is outside the chosen rows, {shortened(options.rows or '')}"
         self._note((pb.EXCLUSION_KIND_NOT_CHOSEN, outside), body.outside)
-        self._note((pb.EXCLUSION_KIND_NOT_CHOSEN, "was marked as no option"), body.skipped)
+        self._note((pb.EXCLUSION_KIND_NOT_CHOSEN, "is not meant as an option"), body.skipped)
         self.columns = Columns(header, body, options, measures)
         self.rows = list(range(len(body.row_numbers)))
 

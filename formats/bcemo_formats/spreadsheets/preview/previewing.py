@@ -52,6 +52,8 @@ def preview(name: str, content: bytes, options: TableOptions, bounds: Bounds) ->
     if settled.table:
         _describe(message, settled.table.selection)
         _count_options(message, settled.table, options.keep_gaps)
+    if settled.doubts:  # What is left out has yet to be decided.
+        message.ClearField("left_out")
     if settled.table and settled.table.pictures:
         message.picture_files.extend(settled.table.pictures.file_names()[:_MOST_PICTURE_FILES])
     return message
@@ -115,10 +117,10 @@ def _count_options(message: pb.TablePreview, table: ChosenTable, keep_gaps: bool
         _ask(message, [_gap_doubt(partial, len(selection.rows), lacking)], is_assumed=keep_gaps)
     left_out = {reason: len(numbers) for (_, reason), numbers in selection.left_out.items()}
     left_out["has no value in any chosen column"] = empty
-    left_out["lacks a value"] = 0 if keep_gaps else partial
-    message.option_count = len(selection.rows) - empty - left_out["lacks a value"]
+    dropped = 0 if keep_gaps else partial  # Its question tells of these.
+    message.option_count = len(selection.rows) - empty - dropped
     message.left_out.extend(_counted(count, why) for why, count in left_out.items() if count)
-    total = message.option_count + sum(left_out.values())
+    total = message.option_count + dropped + sum(left_out.values())
     of_all = f", of {total:,} rows" * (total > message.option_count)
     message.summary = f"{message.option_count:,} option{'s' * (message.option_count != 1)}{of_all}"
 

@@ -5,7 +5,7 @@ import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
-from itertools import filterfalse, islice, pairwise
+from itertools import accumulate, filterfalse, islice, pairwise
 
 from bcemo.v1 import table_file_pb2 as pb
 from bcemo_formats.names import shortened
@@ -16,6 +16,7 @@ from bcemo_formats.spreadsheets.choosing.columns import Columns
 from bcemo_formats.spreadsheets.contract import TableError
 
 _MOST_WORDS, _LONGEST_WORD = 100, 80  # More than this is free text, and cannot be graded.
+_LISTED_CHARACTERS = 50  # Of the words in a description.
 _BINS = 20
 _SAMPLED_TEXTS = 50
 _DATE = re.compile(r"\d{4}-\d\d-\d\d.*")
@@ -110,5 +111,7 @@ def _list_words(column: pb.ColumnPreview, counts: Counter[str]) -> None:
     column.type = pb.COLUMN_TYPE_WORDS
     for text in sorted(merged, key=words.folded):
         column.words.add(text=text, count=merged[text])
-    listed = ", ".join(word.text for word in column.words)
-    column.description = f"{len(merged)} word{'s' * (len(merged) > 1)}: {shortened(listed)}"
+    lengths = accumulate(len(word.text) + 2 for word in column.words)
+    count = max(1, sum(length <= _LISTED_CHARACTERS for length in lengths))
+    listed = ", ".join(word.text for word in column.words[:count])
+    column.description = listed + f" and {len(merged) - count} more" * (count < len(merged))

@@ -75,14 +75,14 @@ def _suggest_direction(column: pb.ColumnPreview) -> None:
         is_higher, term = leaning
         role = pb.COLUMN_ROLE_MAXIMIZE if is_higher else pb.COLUMN_ROLE_MINIMIZE
         wanted = "high" if is_higher else "low"
-        _offer(column, role, f"The heading says {quoted(term)}, which most people want {wanted}.")
+        _offer(column, role, f"Most people want {quoted(term)} to be {wanted}.")
 
 
 def _suggest_order(column: pb.ColumnPreview) -> None:
     texts = [word.text for word in column.words]
     if _sort_by_scale(column, _OF_MERIT):
         first, last = column.words[0].text, column.words[-1].text
-        _offer(column, pb.COLUMN_ROLE_GRADED, f"Its words seem to run from {first} up to {last}.")
+        _offer(column, pb.COLUMN_ROLE_GRADED, f"It seems to run from {first} up to {last}.")
     elif _sort_by_scale(column, _OF_AMOUNT):
         if leaning := _leaning(column):
             if not leaning[0]:
@@ -111,7 +111,7 @@ def _suggest_labels(columns: Sequence[pb.ColumnPreview], row_count: int) -> None
     if named and named[0].distinct_count == row_count:
         named = named[:1]
     for column in named:
-        _offer(column, pb.COLUMN_ROLE_LABEL, "Its heading suggests that it names the options.")
+        _offer(column, pb.COLUMN_ROLE_LABEL, "It seems to name the options.")
     distinct = [c for c in texts if c.distinct_count >= _DISTINCT_SHARE * row_count]
     if distinct and not named:
-        _offer(distinct[0], pb.COLUMN_ROLE_LABEL, "It is the first text that tells the rows apart.")
+        _offer(distinct[0], pb.COLUMN_ROLE_LABEL, "Its texts tell the rows apart.")

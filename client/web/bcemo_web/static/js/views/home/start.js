@@ -42,7 +42,8 @@ export function startView(signal) {
     errorText.textContent = "";
     (shown === card ? dropZone : shown.firstElementChild)?.after(errorText);
     view.replaceChildren(shown);
-    shown.querySelector("h1")?.focus();
+    if (shown !== card) scrollTo(0, 0);
+    shown.querySelector("h1")?.focus({ preventScroll: true });
   }
 
   /** @param {"typing" | "sheet"} start */
@@ -133,13 +134,9 @@ export function startView(signal) {
       h(
         "span",
         { class: "soft" },
-        "Choose or drop an Excel, OpenDocument or CSV file, with a row for each option.",
+        "Choose or drop an Excel, ODS or CSV file with a row for each option.",
       ),
-      h(
-        "span",
-        { class: "soft" },
-        "Open a problem file in the same way, with any files that it reads.",
-      ),
+      h("span", { class: "soft" }, "Open a problem file here too, with any files that it reads."),
     ),
     button(
       [

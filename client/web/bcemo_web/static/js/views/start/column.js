@@ -60,16 +60,16 @@ export function columnEntry(column, draft) {
     const { role, filter } = mark;
     select.value = role;
     element.classList.toggle("criterion", isCriterion(mark));
+    advice.classList.toggle("past", role !== "");
     filterButton.ariaPressed = String(Boolean(filter));
     const name = roles.get(suggested);
     const label = `${name}? Use this suggestion for ${column.name}`;
     redraw(
       advice,
-      !role &&
-        suggested !== "" && [
-          button(`${name}?`, accept, { class: "suggestion", "aria-label": label }),
-          h("span", { class: "soft" }, column.reason),
-        ],
+      suggested !== "" && [
+        button(`${name}?`, accept, { class: "suggestion", "aria-label": label }),
+        h("span", { class: "soft" }, column.reason),
+      ],
     );
     if (drawn.role !== role) ofRole.replaceChildren(...roleFields());
     if (drawn.filter !== filter) {

@@ -1,7 +1,6 @@
 // The list of a table's columns, in which the person says what matters.
 
 import { button, h, redraw } from "../../ui/dom.js";
-import { counted } from "../../ui/format.js";
 import { columnEntry } from "./column.js";
 import { suggestedRole } from "./marks.js";
 
@@ -35,19 +34,20 @@ export function columnsCard(draft) {
         return [key, entries.get(key) ?? columnEntry(column, draft)];
       }),
     );
+    // The others stay in place, and so keep the focus.
     const elements = [...entries.values()].map(({ element }) => element);
-    if (
-      elements.some((element, i) => element !== list.children[i]) ||
-      elements.length !== list.children.length
-    ) {
-      list.replaceChildren(...elements);
+    for (const old of [...list.children]) if (!elements.some((now) => now === old)) old.remove();
+    for (const [i, now] of elements.entries()) {
+      if (list.children[i] !== now) list.insertBefore(now, list.children[i] ?? null);
     }
     for (const entry of entries.values()) entry.draw();
     const count = pending().length;
     redraw(
       offer,
       count > 1 &&
-        button(`Use all ${counted(count, "suggestion")}`, acceptAll, { "data-key": "all" }),
+        button(`Use ${count === 2 ? "both" : `all ${count}`} suggestions`, acceptAll, {
+          "data-key": "all",
+        }),
     );
     element.hidden = !columns.length;
   }

@@ -59,7 +59,11 @@ export function filterFields(column, mark, filter, onChange) {
   return h(
     "fieldset",
     {},
-    h("legend", { class: "soft" }, `Keep only these rows, by ${column.name}`),
+    h(
+      "legend",
+      { class: "soft" },
+      `Keep the rows whose ${column.name} ${column.type === "COLUMN_TYPE_TEXT" ? "matches" : "is"}`,
+    ),
     column.words
       ? wordTicks(wordsOf(column, mark), filter, onChange)
       : h("div", { class: "fields" }, fields()),

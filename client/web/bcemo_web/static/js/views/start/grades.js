@@ -94,7 +94,7 @@ export function gradeList(column, mark, onChange) {
     h(
       "p",
       { class: "soft" },
-      "Drag the words into order, with the best on top. ",
+      "Drag into order, the best on top. ",
       button("Reverse", reverse, {
         class: "link",
         "aria-label": `Reverse the grades of ${column.name}`,

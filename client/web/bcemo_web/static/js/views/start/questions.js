@@ -1,27 +1,42 @@
-// The server's doubts about a table, each with its possible answers.
+// The server's doubts about a table, each with its possible answers, and what it has left out.
 
 import { h, redraw } from "../../ui/dom.js";
 
 /** @import { Draft } from "./draft.js" */
 
-/** @param {Draft} draft */
-export function questionsCard(draft) {
-  const card = h("section", { class: "card doubts", "aria-label": "Questions about the table" });
-  /** @type {Map<string, HTMLElement>} By id, in the order in which they came, so that none moves. */
+/**
+ * One card goes above the columns. What arises from marking them goes in a card below, so that a
+ * late reply moves nothing from under the pointer.
+ * @param {Draft} draft
+ */
+export function questionCards(draft) {
+  const above = h("section", { class: "card doubts", "aria-label": "Questions about the table" });
+  const below = h("section", { class: "card doubts", "aria-label": "Rows and values" });
+  /** @type {Map<string, {group: HTMLElement, card: HTMLElement}>} By id, in the order in which they came. */
   const shown = new Map();
+  const groupsIn = (/** @type {HTMLElement} */ card) =>
+    [...shown.values()].filter((entry) => entry.card === card).map(({ group }) => group);
 
   function draw() {
     const current = new Map(draft.questions.map((question) => [question.id ?? "", question]));
+    const isMarked = draft.marked.some(([, { role, filter }]) => role || filter);
     for (const id of shown.keys()) if (!current.has(id)) shown.delete(id);
     for (const [id, question] of current) {
-      const group = shown.get(id) ?? h("fieldset");
-      shown.set(id, group);
-      drawQuestion(group, question, draft);
+      const entry = shown.get(id) ?? { group: h("fieldset"), card: isMarked ? below : above };
+      shown.set(id, entry);
+      drawQuestion(entry.group, question, draft);
     }
-    redraw(card, shown.size > 0 && [h("h2", {}, "Please check"), ...shown.values()]);
+    const { leftOut = [], notes = [] } = draft.preview;
+    const remarks = [...leftOut, ...notes].map((note) => h("li", {}, note));
+    const later = [
+      ...groupsIn(below),
+      ...(remarks.length ? [h("ul", { class: "soft notes" }, remarks)] : []),
+    ];
+    redraw(above, groupsIn(above).length > 0 && [h("h2", {}, "Please check"), ...groupsIn(above)]);
+    redraw(below, later.length > 0 && [h("h2", {}, "Before you start"), ...later]);
   }
 
-  return { element: card, draw };
+  return { above, below, draw };
 }
 
 /** @param {HTMLElement} group @param {Api.Question} question @param {Draft} draft */

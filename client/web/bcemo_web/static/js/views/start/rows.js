@@ -1,4 +1,4 @@
-// A table's first rows as the server has read them, and what it has left out.
+// A table's first rows as the server has read them.
 
 import { button, h, redraw } from "../../ui/dom.js";
 import { readingFields } from "./fields.js";
@@ -7,6 +7,7 @@ import { isCriterion, rolesOf } from "./marks.js";
 /** @import { Draft } from "./draft.js" */
 
 const ROWS_AT_FIRST = 5;
+const FEW_ROWS = 8; // So few are all shown at once.
 /** @type {Record<string, string>} */
 const TYPE_NAMES = {
   COLUMN_TYPE_NUMBER: "numbers",
@@ -29,7 +30,7 @@ export function rowsCard(draft) {
   }
 
   function draw() {
-    const { columns = [], rows = [], leftOut = [], notes = [] } = draft.preview;
+    const { columns = [], rows = [] } = draft.preview;
     const table = h(
       "table",
       {},
@@ -46,11 +47,12 @@ export function rowsCard(draft) {
       h(
         "tbody",
         {},
-        rows.slice(0, showsMore ? undefined : ROWS_AT_FIRST).map((r) => row(r, columns)),
+        rows
+          .slice(0, showsMore || rows.length <= FEW_ROWS ? undefined : ROWS_AT_FIRST)
+          .map((r) => row(r, columns)),
       ),
     );
-    const more = showsMore ? "Show fewer rows" : `Show the first ${rows.length} rows`;
-    const remarks = [...leftOut, ...notes].map((note) => h("li", {}, note));
+    const more = showsMore ? "Show fewer rows" : "Show more rows";
     redraw(
       content,
       rows.length > 0 &&
@@ -59,8 +61,7 @@ export function rowsCard(draft) {
           { class: "scroller", tabindex: 0, role: "group", "aria-label": "First rows" },
           table,
         ),
-      rows.length > ROWS_AT_FIRST && button(more, toggle, { class: "link", "data-key": "more" }),
-      remarks.length > 0 && h("ul", { class: "soft notes" }, remarks),
+      rows.length > FEW_ROWS && button(more, toggle, { class: "link", "data-key": "more" }),
     );
   }
 

@@ -6,7 +6,7 @@ import { counted } from "../../ui/format.js";
 import { columnsCard } from "./columns.js";
 import { explained } from "./draft.js";
 import { isCriterion } from "./marks.js";
-import { questionsCard } from "./questions.js";
+import { questionCards } from "./questions.js";
 import { rowsCard } from "./rows.js";
 
 export { Draft } from "./draft.js";
@@ -15,7 +15,8 @@ export { Draft } from "./draft.js";
 
 /** @param {Draft} draft It has a preview. @param {string} backLabel @param {AbortSignal} signal */
 export function sheetView(draft, backLabel, signal) {
-  const cards = [rowsCard(draft), questionsCard(draft), columnsCard(draft)];
+  const [rows, questions, columns] = [rowsCard(draft), questionCards(draft), columnsCard(draft)];
+  const cards = [rows.element, questions.above, columns.element, questions.below];
   const status = h("div", { role: "status" });
   const startButton = button("Start comparing", start, { class: "primary" });
   let [isStarting, refusal] = [false, ""];
@@ -25,7 +26,7 @@ export function sheetView(draft, backLabel, signal) {
     const criteria = draft.marked.filter(([, mark]) => isCriterion(mark));
     const aimless = criteria.find(([, { role, target }]) => role === "target" && !target.trim());
     const open = draft.openQuestions.length;
-    if (open) return { text: `Answer ${counted(open, "question")} above.`, field: ".open input" };
+    if (open) return { text: `Answer ${counted(open, "question")} first.`, field: ".open input" };
     if (aimless)
       return { text: `Give the ideal ${aimless[0].name}.`, field: ".parts :invalid:not(fieldset)" };
     if (!criteria.length)
@@ -56,7 +57,7 @@ export function sheetView(draft, backLabel, signal) {
   }
 
   function draw() {
-    for (const card of cards) card.draw();
+    for (const part of [rows, questions, columns]) part.draw();
     const count = draft.marked.filter(([, mark]) => isCriterion(mark)).length;
     const trouble = fault() || refusal;
     const ready = `Judged by ${count === 1 ? "1 criterion" : `${count} criteria`}.`;
@@ -65,9 +66,12 @@ export function sheetView(draft, backLabel, signal) {
       h("strong", { class: draft.isStale && "stale" }, draft.preview.summary ?? ""),
       h("p", { class: trouble ? "trouble" : "soft" }, trouble || obstacle()?.text || ready),
     );
-    startButton.textContent = isStarting ? "Starting…" : "Start comparing";
+    redraw(
+      startButton,
+      isStarting ? "Starting…" : ["Start", h("span", { class: "rest" }, " comparing")],
+    );
     view.dataset.stale = String(draft.isStale);
-    for (const { element } of cards) element.inert = isStarting;
+    for (const card of cards) card.inert = isStarting;
   }
 
   const view = h(
@@ -79,7 +83,7 @@ export function sheetView(draft, backLabel, signal) {
       button(`← ${backLabel}`, () => history.back(), { class: "link" }),
       h("h1", { tabindex: -1 }, draft.name.replace(/\.\w+$/, "")),
     ),
-    cards.map(({ element }) => element),
+    cards,
     h("div", { class: "launch" }, status, startButton),
   );
   const onChange = () => {
