@@ -102,3 +102,19 @@ def test_printed_export_holds_no_control_character(server, client):
     ).stdout
     assert printed.replace("\n", "").isprintable()
     assert label in [row["label"] for row in json.loads(printed)["population"]]
+
+
+def test_buyer_states_grades_a_target_and_a_filter_and_scores_another_sheet(server, tmp_path):
+    (path := tmp_path / "stones.csv").write_text(
+        "lot,no,cut,colour,depth,price\nx,1,Fair,D,61.5,100\nx,2,Good,F,65,400\n"
+        "x,3,Ideal,D,61.4,500\nx,4,Good,E,,450\nx,5,Ideal,F,58,420\n"
+    )
+    words = ["--grades", "colour=F,E,D", "--target", "depth=61.5", "--where", "cut != Fair"]
+    words += ["--minimize", "price", "--keep-gaps", "--simulate", "price=1,colour=3,depth=3"]
+    common = ["--label", "lot,no", "--server", server.address]
+    printed = bcemo("run", path, *words, *common).stdout
+    assert 'Left out, each row that fails the filter "cut != Fair": 2' in printed
+    assert "Recommended solution: x 3 (row 4)" in printed
+    assert re.search(r"colour.* D\b.*depth.* 61\.4\b", printed.partition("Recommended")[2], re.S)
+    scored = bcemo("score", re.search(r"Run (\w+)", printed)[1], path, *common).stdout
+    assert re.findall(r"x (\d) \(row", scored)[:2] == ["1", "3"]

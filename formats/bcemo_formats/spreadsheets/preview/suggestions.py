@@ -89,7 +89,10 @@ def _suggest_order(column: pb.ColumnPreview) -> None:
                 column.words.reverse()
             wanted = f"most people want {quoted(leaning[1])} {'high' if leaning[0] else 'low'}"
             _offer(column, pb.COLUMN_ROLE_GRADED, f"Its words are amounts, and {wanted}.")
-    elif len(texts) > 2 and all(map(_LETTER_GRADE.fullmatch, texts)):
+    # Letters that no two rows share are rather their names.
+    elif 2 < len(texts) < sum(word.count for word in column.words) and all(
+        map(_LETTER_GRADE.fullmatch, texts)
+    ):
         column.words.sort(key=lambda w: (-ord(w.text[0]), w.text.count("+") - w.text.count("-")))
         column.ordered = True
         reason = f"Its letters may be grades, with {column.words[-1].text} the best."
