@@ -1,5 +1,8 @@
 """An external problem, and a worker on the raw API."""
 
+import sqlite3
+from contextlib import closing
+
 from tests.simulators import values
 from tests.support import real
 
@@ -61,3 +64,11 @@ class RawRun:
 
     def outcome(self):
         return self.GetRun().run.revision, self.api.population(self.id)
+
+
+def let_pass(server, run_id, seconds):
+    """Moves all of a run's times into the past."""
+    columns = "first_lease_time", "lease_time", "report_time", "lease_expiry"
+    changes = ", ".join(f"{name} = {name} - ({name} > 0) * {seconds * 10**6}" for name in columns)
+    with closing(sqlite3.connect(server.database, timeout=30)) as database, database:
+        database.execute(f"UPDATE candidates SET {changes} WHERE run_id = ?", [run_id])

@@ -1,6 +1,7 @@
 // The API as JSON, from the proto files.
 import type { MessageJsonType } from "@bufbuild/protobuf";
 import type { AccessService } from "./generated/bcemo/v1/access_service_pb.js";
+import type { EvaluationService } from "./generated/bcemo/v1/evaluation_service_pb.js";
 import type * as preference from "./generated/bcemo/v1/preference_pb.js";
 import type * as problem from "./generated/bcemo/v1/problem_pb.js";
 import type * as recommendation from "./generated/bcemo/v1/recommendation_pb.js";
@@ -8,7 +9,9 @@ import type * as run from "./generated/bcemo/v1/run_pb.js";
 import type { RunService } from "./generated/bcemo/v1/run_service_pb.js";
 import type * as tableFile from "./generated/bcemo/v1/table_file_pb.js";
 
-type Methods = (typeof RunService)["method"] & (typeof AccessService)["method"];
+type Methods = (typeof RunService)["method"] &
+  (typeof AccessService)["method"] &
+  (typeof EvaluationService)["method"];
 
 declare global {
   namespace Api {

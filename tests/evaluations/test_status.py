@@ -1,7 +1,6 @@
 """What the server, and then the terminal, tell of a run's workers."""
 
 import shlex
-import sqlite3
 import subprocess
 from contextlib import closing
 
@@ -11,19 +10,11 @@ import pytest
 from bcemo.v1 import evaluation_service_pb2 as pb
 from bcemo_client import Failure, Problem, Settings, Worker
 from tests.cli.commands import Terminal, bcemo, program
-from tests.external import SHORT, RawRun, external
+from tests.external import SHORT, RawRun, external, let_pass
 from tests.simulators import simulate
 from tests.support import BIN
 
 LONG = SHORT | {"initial_generations": 50, "max_evaluations": 60, "population_size": 12}
-
-
-def let_pass(server, run_id, seconds):
-    """Moves all of a run's times into the past."""
-    columns = "first_lease_time", "lease_time", "report_time", "lease_expiry"
-    changes = ", ".join(f"{name} = {name} - ({name} > 0) * {seconds * 10**6}" for name in columns)
-    with closing(sqlite3.connect(server.database, timeout=30)) as database, database:
-        database.execute(f"UPDATE candidates SET {changes} WHERE run_id = ?", [run_id])
 
 
 @pytest.mark.parametrize(

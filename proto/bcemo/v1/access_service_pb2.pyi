@@ -126,6 +126,8 @@ class GetAccessResponse(_message.Message):
     PUBLIC_URL_FIELD_NUMBER: _builtins.int
     HTTP_PORT_FIELD_NUMBER: _builtins.int
     TEMPORARY_FIELD_NUMBER: _builtins.int
+    GRPC_PORT_FIELD_NUMBER: _builtins.int
+    GRPC_TLS_FIELD_NUMBER: _builtins.int
     role: Global___Role.ValueType
     """The role, if the token was made by CreateRunToken. Unset for a principal, which
     is an account that owns runs.
@@ -146,6 +148,10 @@ class GetAccessResponse(_message.Message):
     """Whether the server belongs to one command or program, and ends with it. It will
     not come back at this address.
     """
+    grpc_port: _builtins.int
+    """The port of the gRPC API, to which workers connect."""
+    grpc_tls: _builtins.bool
+    """Whether that port has TLS."""
     def __init__(
         self,
         *,
@@ -155,10 +161,12 @@ class GetAccessResponse(_message.Message):
         public_url: _builtins.str = ...,
         http_port: _builtins.int = ...,
         temporary: _builtins.bool = ...,
+        grpc_port: _builtins.int = ...,
+        grpc_tls: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["http_port", b"http_port", "open", b"open", "public_url", b"public_url", "role", b"role", "run_id", b"run_id", "temporary", b"temporary"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["grpc_port", b"grpc_port", "grpc_tls", b"grpc_tls", "http_port", b"http_port", "open", b"open", "public_url", b"public_url", "role", b"role", "run_id", b"run_id", "temporary", b"temporary"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -621,19 +621,25 @@ class ExportEvaluationsRequest(_message.Message):
 
     RUN_ID_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    WORKBOOK_FIELD_NUMBER: _builtins.int
     run_id: _builtins.str
     """The run to read."""
     page_token: _builtins.str
     """The previous page's next_page_token."""
+    workbook: _builtins.bool
+    """Return a whole workbook instead. It is refused with over 200,000 cells, or if it
+    would pass 4 MiB.
+    """
     def __init__(
         self,
         *,
         run_id: _builtins.str = ...,
         page_token: _builtins.str = ...,
+        workbook: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["page_token", b"page_token", "run_id", b"run_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["page_token", b"page_token", "run_id", b"run_id", "workbook", b"workbook"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -647,19 +653,23 @@ class ExportEvaluationsResponse(_message.Message):
 
     CSV_FIELD_NUMBER: _builtins.int
     NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    WORKBOOK_FIELD_NUMBER: _builtins.int
     csv: _builtins.str
     """The next lines of the file, as in ExportRankingResponse."""
     next_page_token: _builtins.str
     """Empty on the last page."""
+    workbook: _builtins.bytes
+    """The xlsx file, if one was asked for."""
     def __init__(
         self,
         *,
         csv: _builtins.str = ...,
         next_page_token: _builtins.str = ...,
+        workbook: _builtins.bytes = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["csv", b"csv", "next_page_token", b"next_page_token"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["csv", b"csv", "next_page_token", b"next_page_token", "workbook", b"workbook"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

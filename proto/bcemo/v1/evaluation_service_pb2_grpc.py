@@ -121,7 +121,7 @@ class EvaluationServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ExportEvaluations(self, request, context):
-        """The same list as a CSV file, a page at a time.
+        """The same list as a CSV file, a page at a time, or as a workbook.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

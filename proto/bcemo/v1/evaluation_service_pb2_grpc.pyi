@@ -60,7 +60,7 @@ class EvaluationServiceStub:
     order in which they were offered.
     """
     ExportEvaluations: _grpc.UnaryUnaryMultiCallable[_evaluation_service_pb2.ExportEvaluationsRequest, _evaluation_service_pb2.ExportEvaluationsResponse]
-    """The same list as a CSV file, a page at a time."""
+    """The same list as a CSV file, a page at a time, or as a workbook."""
     GetEvaluationStatus: _grpc.UnaryUnaryMultiCallable[_evaluation_service_pb2.GetEvaluationStatusRequest, _evaluation_service_pb2.GetEvaluationStatusResponse]
     """How the evaluations are getting on. It changes with every lease and result, and
     with time, none of which WatchRun reports, so ask again every few seconds.
@@ -98,7 +98,7 @@ class EvaluationServiceAsyncStub(EvaluationServiceStub):
     order in which they were offered.
     """
     ExportEvaluations: _aio.UnaryUnaryMultiCallable[_evaluation_service_pb2.ExportEvaluationsRequest, _evaluation_service_pb2.ExportEvaluationsResponse]  # type: ignore[assignment]
-    """The same list as a CSV file, a page at a time."""
+    """The same list as a CSV file, a page at a time, or as a workbook."""
     GetEvaluationStatus: _aio.UnaryUnaryMultiCallable[_evaluation_service_pb2.GetEvaluationStatusRequest, _evaluation_service_pb2.GetEvaluationStatusResponse]  # type: ignore[assignment]
     """How the evaluations are getting on. It changes with every lease and result, and
     with time, none of which WatchRun reports, so ask again every few seconds.
@@ -163,7 +163,7 @@ class EvaluationServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _evaluation_service_pb2.ExportEvaluationsRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_evaluation_service_pb2.ExportEvaluationsResponse, _abc.Awaitable[_evaluation_service_pb2.ExportEvaluationsResponse]]:
-        """The same list as a CSV file, a page at a time."""
+        """The same list as a CSV file, a page at a time, or as a workbook."""
 
     @_abc_1.abstractmethod
     def GetEvaluationStatus(

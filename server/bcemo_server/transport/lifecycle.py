@@ -51,6 +51,7 @@ async def serve(options: Options) -> None:
             public_url=options.public_url or "",
             http_port=http_port,
             temporary=options.exit_with_stdin,
+            grpc_tls=bool(options.tls_certificate),
         )
         caller = await parts.enter_async_context(aclosing(Caller(pool, options.database, page)))
         checker = await parts.enter_async_context(aclosing(Pool(1)))  # Apart, so never queued.
@@ -62,6 +63,7 @@ async def serve(options: Options) -> None:
         address = await parts.enter_async_context(
             grpc_server.serving(gate, health, options, connections)
         )
+        page.grpc_port = int(address.rpartition(":")[2])
         parts.callback(caller.drain)
         parts.callback(asyncio.create_task(_keep_tidy(pool, options.database)).cancel)
         await parts.enter_async_context(health.watched())

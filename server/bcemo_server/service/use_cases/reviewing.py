@@ -8,21 +8,18 @@ from typing import Annotated
 import msgspec
 
 from bcemo.v1 import evaluation_service_pb2 as pb
-from bcemo_formats.exports import csv_lines, evaluations
-from bcemo_server.errors import Code, RefusalError
+from bcemo_formats.exports import evaluations
 from bcemo_server.identities import Role
 from bcemo_server.service.context import Call
 from bcemo_server.service.messages import paging, replies
 from bcemo_server.service.messages.evaluations import evaluation_messages
-from bcemo_server.service.simulators import activity, progress
+from bcemo_server.service.simulators import activity, exporting, progress
 from bcemo_server.service.use_cases.evaluating import external_record
 from bcemo_server.service.validation import quotas
 from bcemo_server.service.wording.evaluations import headline_and_detail
 from bcemo_server.store.clock import now
 from bcemo_server.store.records import RunRecord
 
-_PAGE_CELLS = 100_000  # Of a CSV. They take a fraction of a second to write.
-_OWN_COLUMNS = 12
 _Names = Annotated[list[str], msgspec.Meta(max_length=evaluations.MOST_ATTRIBUTE_COLUMNS)]
 
 
@@ -43,10 +40,13 @@ def export_evaluations(
     record = external_record(call.runs, request.run_id)
     # The token carries the attributes' names, so that every page has the first one's columns.
     start, names = _resumed(record, request.page_token) or (0, _attribute_names(call, record))
-    lines = _csv_lines(call, record, start, names)
-    end = start + len(lines) - (start == 0)
-    token = paging.token((record.id, end, names)) if end < _count(call, record) else ""
-    return pb.ExportEvaluationsResponse(csv=b"".join(lines).decode(), next_page_token=token)
+    sheet, count = exporting.Sheet(record.schema, names), _count(call, record)
+    with closing(_messages(call, record, 0 if request.workbook else start)) as messages:
+        if request.workbook:
+            return pb.ExportEvaluationsResponse(workbook=sheet.workbook(messages, count))
+        csv, written = sheet.csv_page(messages, is_first=start == 0)
+    token = paging.token((record.id, start + written, names)) if start + written < count else ""
+    return pb.ExportEvaluationsResponse(csv=csv, next_page_token=token)
 
 
 def get_evaluation_status(
@@ -93,22 +93,3 @@ def _attribute_names(call: Call, record: RunRecord) -> list[str]:
         return []
     with closing(call.runs.store.evaluations.as_offered(record.id, -quotas.POPULATION, 0)) as rows:
         return evaluations.attribute_columns(one.result.attributes for one in rows if one.result)
-
-
-def _csv_lines(call: Call, record: RunRecord, start: int, names: list[str]) -> list[bytes]:
-    """As many as suit one reply, and at least one row. The first page begins with the headings."""
-    schema = record.schema
-    constraints = [constraint.name for constraint in schema.constraints]
-    width = sum(map(len, (schema.variables, schema.objectives, constraints, names)))
-    with closing(_messages(call, record, start)) as messages:
-        page = paging.fitting(islice(messages, max(_PAGE_CELLS // (_OWN_COLUMNS + width), 1)))
-    named = [evaluations.RunEvaluation.from_message(one, schema, constraints) for one in page]
-    sheet = evaluations.evaluation_columns(named, schema, constraints, names)
-    lines = [csv_lines.heading_line(sheet)] * (start == 0) + list(csv_lines.row_lines(sheet))
-    size = sum(map(len, lines))
-    while size > quotas.CSV_BYTES:
-        size -= len(lines.pop())
-    if page and len(lines) <= (start == 0):
-        message = "a line of the CSV is too long for a reply; `bcemo evaluations` can write it"
-        raise RefusalError(Code.FAILED_PRECONDITION, "LINE_TOO_LONG", message)
-    return lines

@@ -51,7 +51,8 @@ POINT_BYTES = 3_600_000
 RUN_BYTES = 1_800_000
 SOLUTIONS_BYTES = 2_000_000
 PAGE_BYTES = 4_000_000
-CSV_BYTES = 3_900_000  # Of evaluations, whose page token may hold the names of many attributes.
+EXPORT_BYTES = 3_850_000  # Of evaluations, whose page token may hold many attributes' names.
+WORKBOOK_CELLS = 200_000  # Of evaluations, in a reply.
 # Under the surrogate strategy, where each proposal's time grows with these.
 SURROGATE_INPUTS = 200
 SURROGATE_OUTCOMES = 60

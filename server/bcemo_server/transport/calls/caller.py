@@ -38,7 +38,7 @@ _STRANGERS = Share("", "strangers")
 class Caller:
     def __init__(self, pool: Pool, database_url: str, page_address: GetAccessResponse) -> None:
         self._pool = pool
-        self._page_address = page_address.SerializeToString()
+        self._page_address = page_address  # Its gRPC port is filled in once that is known.
         self._database_url = database_url
         self._queues = RunQueues()
         self._draining = asyncio.Event()
@@ -104,7 +104,7 @@ class Caller:
             reply = await self._slices(method, payload, entry.run_id)
         entry.run_id = entry.run_id or reply.run_id
         if method == "GetAccess":  # Concatenating serialised messages merges their fields.
-            return reply._replace(payload=reply.payload + self._page_address)
+            return reply._replace(payload=reply.payload + self._page_address.SerializeToString())
         return reply
 
     async def _slices(self, method: str, payload: bytes, run_id: str) -> jobs.Reply:

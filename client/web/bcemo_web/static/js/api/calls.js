@@ -66,7 +66,7 @@ export async function call(method, request, signal) {
 
 /**
  * Every page of a list.
- * @template {"ExportRanking" | "ListPreferences" | "ListRunTokens"} M
+ * @template {"ExportEvaluations" | "ExportRanking" | "ListPreferences" | "ListRunTokens"} M
  * @param {M} method
  * @param {Api.Request<M>} request
  * @param {AbortSignal} signal
@@ -137,7 +137,8 @@ async function retrying(signal, attempt) {
  * @param {AbortSignal} signal
  */
 async function post(method, body, encoding, signal) {
-  const service = ACCESS_METHODS.includes(method) ? "AccessService" : "RunService";
+  const usual = method.includes("Evaluation") ? "EvaluationService" : "RunService";
+  const service = ACCESS_METHODS.includes(method) ? "AccessService" : usual;
   const headers = new Headers({ "Content-Type": `application/${encoding}` });
   if (token()) headers.set("Authorization", `Bearer ${token()}`);
   const reply = await fetch(`bcemo.v1.${service}/${method}`, {

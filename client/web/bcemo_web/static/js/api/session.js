@@ -73,6 +73,11 @@ export class Session {
     );
   }
 
+  /** Finishes with the best so far. @param {AbortSignal} [signal] */
+  stopSearching(signal) {
+    return this.change("Step", { stopSearching: true, requestId: requestId() }, signal);
+  }
+
   /** @param {(objective: Objective) => Limit} limitOf @param {AbortSignal} [signal] */
   setLimits(limitOf, signal) {
     const items = this.#run.objectives
@@ -122,7 +127,7 @@ export class Session {
       return reply;
     } catch (error) {
       const isOutdated = error instanceof Refusal && error.code === "failed_precondition";
-      throw isOutdated && this.#run.state !== "evaluating"
+      throw isOutdated && this.#run.state !== "evaluating" && !("retryFailed" in request)
         ? new Error("the run has moved on meanwhile, so that was not recorded")
         : error;
     } finally {

@@ -73,3 +73,12 @@ export function sentence(error) {
 /** Its objectives, marked if they are estimates. @param {Solution} solution @param {Run} run @param {number[][]} ranges */
 export const solutionText = (solution, run, ranges) =>
   objectivesText(solution.objectives, run, ranges) + (solution.estimateNote && " (estimated)");
+
+const TIME_UNITS = Object.entries({ day: 86_400, hour: 3600, minute: 60, second: 1 });
+
+/** In the largest unit of which there are at least two, such as "90 seconds". @param {number} seconds */
+export function roughDuration(seconds) {
+  const [name, length] = TIME_UNITS.find(([, length]) => seconds >= 2 * length) ?? [];
+  if (name && length) return counted(Math.round(seconds / length), name);
+  return seconds >= 1 ? "a second" : "under a second";
+}

@@ -3,6 +3,7 @@
 import { button, h, redraw } from "../../ui/dom.js";
 import { optionName } from "../../ui/format.js";
 import { toastError } from "../../ui/overlays.js";
+import { failureNotice } from "../evaluations/status.js";
 import { caption, comparison } from "../results/comparison.js";
 import { confirmFinish } from "../run/progress.js";
 import { latestAnswer, takeBack } from "./history.js";
@@ -169,6 +170,7 @@ export function questionPanel(stage, session) {
           ? "Any that you leave out count as worse than those you place."
           : "A longer bar is nearer to the best that can be reached.",
       ),
+      failureNotice(run),
       // The next question often comes at once and looks like the last, so an animation marks it.
       h("div", { class: "arriving", "data-key": query.id }, comparison(options, run, ranges)),
       h("div", { class: "actions" }, otherActions(query)),

@@ -5,7 +5,7 @@ import { readEvaluation } from "../../api/evaluations.js";
 import { button, h, redraw } from "../../ui/dom.js";
 import { brief, DATE_AND_TIME, listedUpTo, roughDuration, titleOf } from "../../ui/format.js";
 import { dialog, toastError } from "../../ui/overlays.js";
-import { downloadEvaluations } from "../run/download.js";
+import { downloadEvaluations, downloadEvaluationsWorkbook } from "../run/download.js";
 
 /** @import { Evaluation } from "../../api/evaluations.js" */
 /** @import { Run } from "../../api/messages.js" */
@@ -28,11 +28,15 @@ function listing(run, signal) {
     const { evaluations = [], nextPageToken } = await call("ListEvaluations", request, signal);
     body.append(...evaluations.map((one) => row(readEvaluation(one), run)));
     const isEmpty = !body.childElementCount && h("p", {}, "No design has been handed out yet.");
-    redraw(more, nextPageToken ? button("Show more", () => show(nextPageToken).catch(toastError)) : isEmpty);
+    redraw(
+      more,
+      nextPageToken ? button("Show more", () => show(nextPageToken).catch(toastError)) : isEmpty,
+    );
   }
 
   show().catch(toastError);
-  const heading = (/** @type {string} */ text, style = "") => h("th", { scope: "col", class: style }, text);
+  const heading = (/** @type {string} */ text, style = "") =>
+    h("th", { scope: "col", class: style }, text);
   const headings = [
     heading("Id"),
     heading("State"),
@@ -40,9 +44,12 @@ function listing(run, signal) {
     heading("Design and notes"),
     heading("Reported"),
   ];
-  const download = () => downloadEvaluations(run, signal).catch(toastError);
+  const downloads = [
+    button("Download CSV", () => downloadEvaluations(run, signal).catch(toastError)),
+    button("Download workbook", () => downloadEvaluationsWorkbook(run, signal).catch(toastError)),
+  ];
   return [
-    h("div", { class: "actions" }, button("Download CSV", download)),
+    h("div", { class: "actions" }, downloads),
     h(
       "div",
       { class: "scroller", tabindex: 0, role: "group", "aria-label": "The list" },
@@ -79,7 +86,8 @@ function row(one, run) {
       "td",
       { class: "time" },
       one.reportTime && DATE_AND_TIME.format(one.reportTime),
-      one.seconds !== undefined && h("span", { class: "soft" }, `took ${roughDuration(one.seconds)}`),
+      one.seconds !== undefined &&
+        h("span", { class: "soft" }, `took ${roughDuration(one.seconds)}`),
     ),
   );
 }
@@ -88,6 +96,9 @@ function row(one, run) {
 function design({ variables, inactive }, run) {
   const values = run.variables
     .filter(({ index }) => !inactive.has(index))
-    .map(({ name, index, choices }) => `${name}\u00a0${choices?.[variables[index]] ?? brief(variables[index])}`);
+    .map(
+      ({ name, index, choices }) =>
+        `${name}\u00a0${choices?.[variables[index]] ?? brief(variables[index])}`,
+    );
   return values.length > MOST_VARIABLES ? listedUpTo(values, MOST_VARIABLES) : values.join(", ");
 }

@@ -18,7 +18,11 @@ export function progressPlots(run, status) {
     "div",
     { class: "plots" },
     run.objectives.map((objective) => plot(objective, status)),
-    h("p", { class: "soft" }, `The best value of each so far, over ${count(status.resultCount)} results.${marks}`),
+    h(
+      "p",
+      { class: "soft" },
+      `The best value of each so far, over ${count(status.resultCount)} results.${marks}`,
+    ),
   );
 }
 

@@ -86,7 +86,9 @@ function tally({ maxEvaluations }, status) {
     h(
       "ul",
       {},
-      parts.map((part) => h("li", { class: part }, h("strong", {}, count(status[part])), ` ${part}`)),
+      parts.map((part) =>
+        h("li", { class: part }, h("strong", {}, count(status[part])), ` ${part}`),
+      ),
     ),
     h("p", { class: "soft" }, notes.filter(Boolean).join(" ")),
     status.failed > 0 &&
@@ -107,7 +109,8 @@ function wayOn(run, status, { session, access }) {
   const say = (/** @type {import("../../ui/dom.js").Leaf[]} */ ...text) =>
     h("p", { class: "way-on" }, text);
   if (!troubleOf(status)) return say("You can leave, and come back later.");
-  if (access.role) return say("The run's owner can see to this. You can leave, and come back later.");
+  if (access.role)
+    return say("The run's owner can see to this. You can leave, and come back later.");
   if (status.activity === "ACTIVITY_SLOW") {
     return say("If it hangs, stop its worker and start one with ", h("code", {}, "--timeout"), ".");
   }

@@ -35,6 +35,7 @@ export function detailsOf(solutions, run) {
   return [
     ...featured.map((detail) => ({ ...detail, isFeatured: true })),
     ...singles(run.variables, run.variableArrays).map((v) => singleVariable(v, solutions)),
+    ...attributes.map((detail) => ({ ...detail, isFeatured: true })),
   ];
 }
 

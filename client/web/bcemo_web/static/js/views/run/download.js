@@ -1,6 +1,6 @@
-// Saves the whole ranking as a CSV file, which the server writes.
+// Saves the whole ranking, or all evaluations, as a file that the server writes.
 
-import { allPages, Refusal } from "../../api/calls.js";
+import { allPages, call, Refusal } from "../../api/calls.js";
 import { h } from "../../ui/dom.js";
 
 /** @import { Run } from "../../api/messages.js" */
@@ -13,8 +13,27 @@ export async function downloadRanking(run, signal) {
     if (!(error instanceof Refusal && error.code === "aborted")) throw error;
     throw new Error("the ranking changed meanwhile; download it when the search pauses");
   });
+  saveCsv(pages, `${run.name}.csv`);
+}
+
+/** @param {Run} run @param {AbortSignal} signal */
+export async function downloadEvaluations(run, signal) {
+  const pages = await allPages("ExportEvaluations", { runId: run.id }, signal);
+  saveCsv(pages, `${run.name}-evaluations.csv`);
+}
+
+/** @param {Run} run @param {AbortSignal} signal */
+export async function downloadEvaluationsWorkbook(run, signal) {
+  const request = { runId: run.id, workbook: true };
+  const { workbook = "" } = await call("ExportEvaluations", request, signal);
+  const bytes = Uint8Array.from(atob(workbook), (character) => character.charCodeAt(0));
+  save(new Blob([bytes]), `${run.name}-evaluations.xlsx`);
+}
+
+/** @param {{csv?: string}[]} pages @param {string} name */
+function saveCsv(pages, name) {
   const parts = pages.map((page) => page.csv ?? "");
-  save(new Blob(parts, { type: "text/csv" }), `${run.name}.csv`);
+  save(new Blob(parts, { type: "text/csv" }), name);
 }
 
 /** @param {Blob} file @param {string} name */

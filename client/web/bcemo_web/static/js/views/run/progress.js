@@ -3,6 +3,7 @@
 import { bar, button, h } from "../../ui/dom.js";
 import { localised } from "../../ui/format.js";
 import { formDialog, toastError } from "../../ui/overlays.js";
+import { finishDialog } from "../evaluations/finishing.js";
 
 /** @import { Session, State } from "../../api/session.js" */
 
@@ -32,6 +33,7 @@ const outlook = ({ recommendation }) => localised(recommendation?.wording.outloo
 
 /** @param {State} state @param {Session} session */
 export function confirmFinish(state, session) {
+  if (state.run.isExternal) return finishDialog(state.run, session);
   const text = [h("p", {}, "No more questions will be asked."), h("p", {}, outlook(state))];
   formDialog("Finish now?", state.run.answerCount ? text : text[0], "Finish", (signal) =>
     session.stopAsking(signal),

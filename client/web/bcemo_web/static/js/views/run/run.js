@@ -1,11 +1,13 @@
 // The layout of a run's view.
 
+import { followStatus } from "../../api/evaluations.js";
 import { Session } from "../../api/session.js";
 import { button, h, redraw } from "../../ui/dom.js";
 import { counted, listedUpTo } from "../../ui/format.js";
 import { toastError } from "../../ui/overlays.js";
 import { historyPanel } from "../answers/history.js";
 import { questionPanel } from "../answers/question.js";
+import { evaluationsPanel } from "../evaluations/status.js";
 import { findingsPanel } from "../results/findings.js";
 import { populationPanel } from "../results/population.js";
 import { recommendationPanel } from "../results/recommendation.js";
@@ -14,9 +16,11 @@ import { renameDialog } from "./managing.js";
 import { progressPanel } from "./progress.js";
 import { reportDialog } from "./report.js";
 import { shareDialog } from "./sharing.js";
-import { waitingPanel } from "./waiting.js";
+import { awaitsWorkers, waitingPanel } from "./waiting.js";
 
+/** @import { Status } from "../../api/evaluations.js" */
 /** @import { Run } from "../../api/messages.js" */
+/** @import { State } from "../../api/session.js" */
 
 const MOST_SKIPPED_ROWS_LISTED = 20;
 
@@ -37,6 +41,7 @@ export function runView(runId, access, signal, onEnd) {
   stage.tabIndex = -1;
   const best = card("best", "Best so far");
   const population = card("population", "All solutions");
+  const workers = card("workers", "Evaluations");
   const progress = card("progress", "How settled");
   const findings = card("findings", "What your answers show");
   const history = card("history", "Your answers");
@@ -45,7 +50,7 @@ export function runView(runId, access, signal, onEnd) {
     { class: "run" },
     heading,
     h("div", { class: "column" }, stage, population, best),
-    h("div", { class: "column" }, progress, findings, history),
+    h("div", { class: "column" }, workers, progress, findings, history),
   );
 
   let staged = ""; // What the main panel last showed.
@@ -61,13 +66,15 @@ export function runView(runId, access, signal, onEnd) {
     onBusy: (isBusy) => view.setAttribute("aria-busy", String(isBusy)),
     onState(state) {
       const { run, query } = state;
-      const isResult = run.state === "finished" && state.recommendation !== null;
+      const isResult = hasResult(state);
       document.title = `${run.name} · bcemo`;
       redraw(heading, title(run), tools(run));
       const hadFocus = stage.contains(document.activeElement);
       showQuestion(state);
       if (isResult) showResult(state);
-      else if (!query) redraw(stage, waitingPanel(state, session, isOwner));
+      shown = state;
+      showWaiting();
+      if (run.isExternal) refreshStatus();
       if (hadFocus && !stage.contains(document.activeElement)) stage.focus({ preventScroll: true });
       if (isResult || !run.answerCount) redraw(best);
       else showBest(state);
@@ -81,6 +88,22 @@ export function runView(runId, access, signal, onEnd) {
       staged = now;
     },
   });
+  /** @type {State} */
+  let shown;
+  /** @type {Status | null} An external run's, which changes more often than the run does. */
+  let status = null;
+  const onStatus = (/** @type {Status} */ latest) => {
+    status = latest;
+    showWaiting();
+  };
+  const refreshStatus = followStatus(runId, signal, onStatus, onEnd);
+
+  function showWaiting() {
+    const viewer = { session, access };
+    if (!shown.query && !hasResult(shown)) redraw(stage, waitingPanel(shown, status, viewer));
+    redraw(workers, status && !awaitsWorkers(shown) && evaluationsPanel(shown.run, status, viewer));
+  }
+
   const showQuestion = questionPanel(stage, session);
   const showResult = recommendationPanel(stage, session, isOwner);
   const showBest = recommendationPanel(best, session, isOwner);
@@ -114,6 +137,9 @@ export function runView(runId, access, signal, onEnd) {
 
   return view;
 }
+
+/** @param {State} state */
+const hasResult = ({ run, recommendation }) => run.state === "finished" && recommendation !== null;
 
 /** On a phone the buttons are below the fold, and what follows them would start off screen.
  * @param {HTMLElement} stage */

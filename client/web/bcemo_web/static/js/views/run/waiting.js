@@ -2,18 +2,24 @@
 
 import { hasLimit } from "../../api/messages.js";
 import { bar, button, h } from "../../ui/dom.js";
-import { counted, exact, limitText, listed, objectivesText, sentence } from "../../ui/format.js";
+import { counted, limitText, listed, objectivesText, sentence } from "../../ui/format.js";
 import { toastError } from "../../ui/overlays.js";
 import { latestAnswer, takeBack } from "../answers/history.js";
+import { listButton, waitingStatus } from "../evaluations/status.js";
 import { searchMoreButton } from "../results/search-status.js";
 import { confirmFinish } from "./progress.js";
 
+/** @import { Status } from "../../api/evaluations.js" */
+/** @import { Viewer } from "../evaluations/status.js" */
 /** @import { Run } from "../../api/messages.js" */
 /** @import { Session, State } from "../../api/session.js" */
 
-/** @param {State} state @param {Session} session @param {boolean} isOwner */
-export function waitingPanel(state, session, isOwner) {
-  const { run } = state;
+/** Whether the panel tells of workers. @param {State} state */
+export const awaitsWorkers = ({ run, query }) => run.state === "evaluating" && !query;
+
+/** @param {State} state @param {Status | null} status An external run's. @param {Viewer} viewer */
+export function waitingPanel(state, status, viewer) {
+  const [{ run }, { session }, isOwner] = [state, viewer, !viewer.access.role];
   if (run.searchStatus === "SEARCH_STATUS_PROVEN_IMPOSSIBLE") return impossible(run);
   if (state.isPausedByLimits || (run.state === "finished" && run.unmetLimits.length)) {
     return tightLimits(state, session);
@@ -27,13 +33,19 @@ export function waitingPanel(state, session, isOwner) {
     ];
   }
   const latest = latestAnswer(state);
+  const hasResult = Boolean(status && status.done + status.starting);
+  const mayFinish = run.isExternal ? hasResult : run.phase !== "RUN_PHASE_FINAL_SEARCH";
   const actions = [
+    awaitsWorkers(state) && listButton(run),
     latest && button("Undo", () => takeBack(latest, session)),
-    run.phase !== "RUN_PHASE_FINAL_SEARCH" &&
-      button("Finish now", () => confirmFinish(state, session)),
+    mayFinish && button("Finish now", () => confirmFinish(state, session)),
   ];
-  const status = run.state === "evaluating" ? evaluating(run) : searching(run);
-  return [...status, h("div", { class: "actions" }, actions)];
+  const loading = [h("p", { class: "loading" }, "Loading…")];
+  const evaluating = status ? waitingStatus(run, status, viewer) : loading;
+  return [
+    ...(awaitsWorkers(state) ? evaluating : searching(run)),
+    h("div", { class: "actions" }, actions),
+  ];
 }
 
 /** @param {Run} run */
@@ -48,29 +60,6 @@ function searching(run) {
     h("h2", {}, `${title}…`),
     bar(run.generation / (run.pauseGeneration || 1)),
     h("p", { class: "soft" }, `${counted(run.evaluationCount, "solution")} tried so far.`),
-  ];
-}
-
-/** @param {Run} run */
-function evaluating(run) {
-  const budget = run.maxEvaluations ? ` of at most ${exact(run.maxEvaluations)}` : "";
-  return [
-    h("h2", {}, "Waiting for evaluations…"),
-    run.maxEvaluations !== undefined && bar(run.evaluationCount / run.maxEvaluations),
-    h(
-      "p",
-      {},
-      `${exact(run.evaluationCount)}${budget} are done. You can leave, and come back later.`,
-    ),
-    run.latestFailure !== "" &&
-      h("p", { class: "soft" }, `The latest failure: ${run.latestFailure}`),
-    run.evaluationCount === 0 &&
-      h(
-        "p",
-        { class: "soft" },
-        "If no worker has been started: ",
-        h("code", {}, `bcemo worker ${run.id} --command COMMAND`),
-      ),
   ];
 }
 
