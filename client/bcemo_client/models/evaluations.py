@@ -59,6 +59,7 @@ class EvaluationStatus:
     since_last_result: timedelta | None
     typical_duration: timedelta | None
     longest_running: timedelta | None
+    owned: bool
     result_count: int
     # For each objective, the values that improved on all earlier ones, by their results' numbers.
     best_so_far: Mapping[str, Mapping[int, float]]
@@ -85,6 +86,7 @@ class EvaluationStatus:
             since_last_result=_duration(status, "since_last_result"),
             typical_duration=_duration(status, "typical_duration"),
             longest_running=_duration(status, "longest_running"),
+            owned=status.owned,
             result_count=response.progress.result_count,
             best_so_far={
                 objective.name: dict(zip(curve.result_numbers, curve.best_values, strict=True))

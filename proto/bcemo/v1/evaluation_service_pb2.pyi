@@ -756,6 +756,7 @@ class EvaluationStatus(_message.Message):
     SINCE_LAST_RESULT_FIELD_NUMBER: _builtins.int
     TYPICAL_DURATION_FIELD_NUMBER: _builtins.int
     LONGEST_RUNNING_FIELD_NUMBER: _builtins.int
+    OWNED_FIELD_NUMBER: _builtins.int
     activity: Global___Activity.ValueType
     """What the run is waiting for."""
     headline: _builtins.str
@@ -778,6 +779,8 @@ class EvaluationStatus(_message.Message):
     """Starting solutions that came with a result. No other count includes them."""
     latest_failure: _builtins.str
     """The reason for the latest failure. Only the run's owner is shown it."""
+    owned: _builtins.bool
+    """Whether the caller owns the run, and so can start workers and end a pause."""
     @_builtins.property
     def last_result_time(self) -> _timestamp_pb2.Timestamp:
         """When the latest result was recorded."""
@@ -812,10 +815,11 @@ class EvaluationStatus(_message.Message):
         since_last_result: _duration_pb2.Duration | None = ...,
         typical_duration: _duration_pb2.Duration | None = ...,
         longest_running: _duration_pb2.Duration | None = ...,
+        owned: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["last_result_time", b"last_result_time", "longest_running", b"longest_running", "since_last_result", b"since_last_result", "typical_duration", b"typical_duration"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["activity", b"activity", "detail", b"detail", "done_count", b"done_count", "failed_count", b"failed_count", "headline", b"headline", "last_result_time", b"last_result_time", "latest_failure", b"latest_failure", "longest_running", b"longest_running", "lost_count", b"lost_count", "retried_count", b"retried_count", "running_count", b"running_count", "since_last_result", b"since_last_result", "starting_count", b"starting_count", "typical_duration", b"typical_duration", "waiting_count", b"waiting_count"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["activity", b"activity", "detail", b"detail", "done_count", b"done_count", "failed_count", b"failed_count", "headline", b"headline", "last_result_time", b"last_result_time", "latest_failure", b"latest_failure", "longest_running", b"longest_running", "lost_count", b"lost_count", "owned", b"owned", "retried_count", b"retried_count", "running_count", b"running_count", "since_last_result", b"since_last_result", "starting_count", b"starting_count", "typical_duration", b"typical_duration", "waiting_count", b"waiting_count"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

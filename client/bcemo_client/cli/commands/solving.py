@@ -116,7 +116,8 @@ class Solver:
             if change:
                 change(session)
             report.introduce(run.info, self.console)
-            if run.info.external and not self.worker and run.info.state != "finished":
+            needs_workers = run.info.external and not self.worker and run.info.state != "finished"
+            if needs_workers and run.evaluation_status().owned:
                 command = f"bcemo worker {run_arguments(run.id, self.server)} --command COMMAND"
                 say(f"Workers evaluate this run. To start one: {command}")
             if self.web:
@@ -127,7 +128,9 @@ class Solver:
             try:
                 session.ask_until_finished()
             except PausedError:
-                ways = evaluations.ways_past_pause(run_arguments(run.id, self.server))
+                ways = evaluations.ways_on(
+                    run.evaluation_status(), run_arguments(run.id, self.server)
+                )
                 lines = printable(run.info.pause_reason()), *ways
                 raise click.ClickException("\n".join(lines)) from None
         self._export_and_show(run)

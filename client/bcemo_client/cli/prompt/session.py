@@ -97,7 +97,8 @@ class Session:
                     return self._run.next_query()
             except PausedError:
                 # Piped input holds answers to questions, and a simulation has nobody to ask.
-                if self._weights is not None or not sys.stdin.isatty():
+                is_attended = self._weights is None and sys.stdin.isatty()
+                if not (is_attended and self._run.evaluation_status().owned):
                     raise
                 simulators.ask_about_pause(self._run, self._console, self._read)
 

@@ -9,7 +9,7 @@ from bcemo_client.blocking import Run
 from bcemo_client.cli.render import evaluations
 from bcemo_client.cli.render.display import text
 from bcemo_client.cli.render.search_status import is_spent
-from bcemo_client.errors import AccessError, NoSolutionError
+from bcemo_client.errors import NoSolutionError
 
 Read = Callable[[str], str]  # Shows a prompt, and returns the reply.
 
@@ -50,11 +50,7 @@ def ask_about_pause(run: Run, console: Console, read: Read) -> None:
     }
     if (choice := _choice(meanings, console, read)) == "q":
         raise KeyboardInterrupt
-    try:
-        actions[choice]()
-    except AccessError:
-        console.print("Only the run's owner can do that.")
-        run.refresh()
+    actions[choice]()
 
 
 def _take_best_so_far(run: Run) -> None:

@@ -40,21 +40,20 @@ def counts(status: EvaluationStatus) -> str:
 
 def ways_on(status: EvaluationStatus, run_arguments: str) -> list[str]:
     worker = f"bcemo worker {run_arguments} --command COMMAND"
+    retry = f"bcemo retry {run_arguments}"
     finish = f"To finish with the best so far: bcemo resume {run_arguments} --best-so-far"
     ways = {
         "no_worker": [f"To start one: {worker}"],
         "worker_lost": [f"To start another: {worker}"],
         "slow": ["If it hangs, stop its worker and start one with --timeout SECONDS."],
-        "paused": ways_past_pause(run_arguments),
+        "paused": [
+            f"Mend the simulator, then retry the failed designs for free: {retry}",
+            f"To go on without them: {retry} --none",
+        ],
     }.get(status.activity, [])
+    if ways and not status.owned:
+        ways = ["The run's owner can see to this."]
     return ways + [finish] * bool(ways and any(status.best_so_far.values()))
-
-
-def ways_past_pause(run_arguments: str) -> list[str]:
-    return [
-        f"Mend the simulator, then retry the failed designs for free: bcemo retry {run_arguments}",
-        f"To go on without them: bcemo retry {run_arguments} --none",
-    ]
 
 
 def failure_warning(info: RunInfo) -> str:

@@ -56,7 +56,8 @@ def get_evaluation_status(
     run = replies.run_message(record)
     status = activity.status_message(call.runs, record, run, now())
     status.headline, status.detail = headline_and_detail(status, run)
-    if call.grant.role is not Role.OWNER:
+    status.owned = call.grant.role is Role.OWNER
+    if not status.owned:
         status.ClearField("latest_failure")
     curves = progress.progress_message(call.runs, record)
     return pb.GetEvaluationStatusResponse(status=status, progress=curves, run=run)

@@ -1,7 +1,7 @@
 // For each objective, the best value so far against the number of results.
 
 import { h, svg } from "../../ui/dom.js";
-import { count, formatFor, withUnit } from "../../ui/format.js";
+import { counted, formatFor, withUnit } from "../../ui/format.js";
 
 /** @import { Status } from "../../api/evaluations.js" */
 /** @import { Objective, Run } from "../../api/messages.js" */
@@ -14,16 +14,12 @@ const [TOP, BOTTOM, FAILURES_TOP] = [6, 82, 92];
 export function progressPlots(run, status) {
   if (!status.curves[0]?.length) return null;
   const marks = status.failures.length ? " Red marks are failures." : "";
-  return h(
-    "div",
-    { class: "plots" },
-    run.objectives.map((objective) => plot(objective, status)),
-    h(
-      "p",
-      { class: "soft" },
-      `The best value of each so far, over ${count(status.resultCount)} results.${marks}`,
-    ),
-  );
+  const caption = `The best value of each so far, over ${counted(status.resultCount, "result")}.${marks}`;
+  const plots = run.objectives.map((objective) => plot(objective, status));
+  return [
+    h("div", { class: "plots" }, plots),
+    h("p", { class: "soft", "data-key": "plots" }, caption),
+  ];
 }
 
 /** @param {Objective} objective @param {Status} status */

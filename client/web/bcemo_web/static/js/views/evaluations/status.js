@@ -133,8 +133,8 @@ function workerAdvice(run, { temporary, open, grpcPort, grpcTls, publicUrl }) {
   const address = `${grpcTls ? "grpcs://" : ""}${new URL(publicUrl || location.href).hostname}:${grpcPort}`;
   const where = `${run.id}${temporary ? "" : ` --server ${address}`}`;
   return [
-    h("p", { class: "way-on" }, "Start one, with your simulator in place of COMMAND:"),
-    h("code", { class: "command" }, `bcemo worker ${where} --command COMMAND`),
+    h("p", { class: "way-on" }, "Start a worker, with your simulator in place of COMMAND:"),
+    command(`bcemo worker ${where} --command COMMAND`),
     !(temporary || open) &&
       h(
         "p",
@@ -144,4 +144,10 @@ function workerAdvice(run, { temporary, open, grpcPort, grpcTls, publicUrl }) {
         ".",
       ),
   ];
+}
+
+/** A narrow screen would otherwise break a line within "--server". @param {string} text */
+function command(text) {
+  const words = text.split(" ").flatMap((word) => [" ", h("span", { class: "word" }, word)]);
+  return h("code", { class: "command" }, words.slice(1));
 }

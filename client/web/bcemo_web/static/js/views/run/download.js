@@ -26,8 +26,7 @@ export async function downloadEvaluations(run, signal) {
 export async function downloadEvaluationsWorkbook(run, signal) {
   const request = { runId: run.id, workbook: true };
   const { workbook = "" } = await call("ExportEvaluations", request, signal);
-  const bytes = Uint8Array.from(atob(workbook), (character) => character.charCodeAt(0));
-  save(new Blob([bytes]), `${run.name}-evaluations.xlsx`);
+  saveBase64(workbook, `${run.name}-evaluations.xlsx`);
 }
 
 /** @param {{csv?: string}[]} pages @param {string} name */
@@ -36,8 +35,14 @@ function saveCsv(pages, name) {
   save(new Blob(parts, { type: "text/csv" }), name);
 }
 
+/** JSON carries a file's bytes in this form. @param {string} content @param {string} name */
+export function saveBase64(content, name) {
+  const bytes = Uint8Array.from(atob(content), (character) => character.charCodeAt(0));
+  save(new Blob([bytes], { type: "application/octet-stream" }), name);
+}
+
 /** @param {Blob} file @param {string} name */
-export function save(file, name) {
+function save(file, name) {
   const href = URL.createObjectURL(file);
   h("a", { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), KEEP_FILE_MS);

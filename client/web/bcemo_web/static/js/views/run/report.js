@@ -3,7 +3,7 @@
 import { call } from "../../api/calls.js";
 import { button, h } from "../../ui/dom.js";
 import { dialog, toastError } from "../../ui/overlays.js";
-import { save } from "./download.js";
+import { saveBase64 } from "./download.js";
 
 /** @import { Run } from "../../api/messages.js" */
 
@@ -15,8 +15,7 @@ export function reportDialog(run) {
     /** @param {keyof typeof FORMATS} kind */
     const download = (kind) =>
       call("GetReport", { runId: run.id, format: FORMATS[kind] }, signal).then(({ file = "" }) => {
-        const bytes = Uint8Array.from(atob(file), (character) => character.charCodeAt(0));
-        save(new Blob([bytes], { type: "application/octet-stream" }), `${run.name} report.${kind}`);
+        saveBase64(file, `${run.name} report.${kind}`);
         close();
       }, toastError);
     return [
