@@ -13,6 +13,7 @@ from bcemo_server.store import tables
 from bcemo_server.store.backups import copy_rows
 from bcemo_server.store.database import Database, upgrade
 from tests.external import RawRun
+from tests.simulators import values
 from tests.store.make_fixture import FIXTURES, HEADERS, SECRET, facts
 from tests.support import Api, Server
 
@@ -92,3 +93,17 @@ def test_upgrade_wipes_the_labels_that_inherited_answers_held(database_url, tmp_
         with database.reading() as connection:
             stored = b"".join(connection.scalars(sa.select(tables.log.c.content)))
     assert b"ecret" not in (database.file.read_bytes() if database.file else stored)
+
+
+def test_old_evaluations_are_listed_and_their_failure_can_be_retried(database_url, tmp_path):
+    with serving("0001-every-state", database_url, tmp_path) as (server, recorded):
+        run = RawRun.existing(Api(server.address, HEADERS), recorded["sharing"]["run_id"])
+        known, *offered = run.ListEvaluations().evaluations
+        assert (known.id, known.objectives) == ("start1", values(0.5, 0.5))
+        numbers = [one.result_number for one in offered if one.objectives or one.failure]
+        assert numbers == list(range(1, len(numbers) + 1))
+        status = run.GetEvaluationStatus().status
+        assert (status.done_count, status.failed_count) == (len(numbers) - 1, 1)
+        run.UpdateRun(retry_failed=True)
+        [failed] = (one for one in offered if one.failure)
+        assert failed.variables in [candidate.variables for candidate in run.lease()]
