@@ -7,7 +7,7 @@ import importlib
 
 import click
 
-SECTIONS = ("start_up", "runs", "calls", "files", "page", "steering", "growth", "reads")
+SECTIONS = ("start_up", "runs", "calls", "files", "reports", "page", "steering", "growth", "reads")
 
 
 @click.command(help=__doc__)

@@ -249,3 +249,24 @@ def test_odd_table_has_a_report_without_nonsense(client, name, learner):
     text = " ".join(Markup(run.report_file()).texts)
     assert f"Row {run.best().row_number}" in text
     assert not re.search(r"\b(nan|inf|None|undefined)\b| \.|,,", text)
+
+
+def test_unreachable_hope_and_contradictions_are_owned_up_to(client):
+    run = answered(client, catalogue())
+    hoped = {"f0": 2000, "f1": 0, "f2": 2000}
+    run.volunteer.aspire(hoped)
+    report = run.get_report()
+    assert ("were hoping for" in report.sections["choice"]) == (
+        run.recommendation().basis == "aspiration"
+    )
+    assert not report.table("changes")
+
+    run = client.create_run(catalogue(), Settings(seed=1))
+    for solution in run.population(14):
+        worse = {name: value + 200 for name, value in solution.objectives.items()}
+        run.volunteer.observe([worse, solution.objectives], 0)
+    assert run.info.learning_status == "inconsistent"
+    report = run.get_report()
+    assert "Do not rely on this result" in report.sections["choice"]
+    assert "chance" not in report.sections["choice"] + report.sections["reasons"]
+    assert not report.table("importances")

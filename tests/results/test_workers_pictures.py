@@ -85,14 +85,19 @@ def test_bad_picture_costs_no_result_and_says_why(client, api, caplog):
     assert caplog.text.count("keeps no picture") == 3
 
 
-def test_guest_sees_pictures_and_a_worker_does_not(tmp_path):
+def test_guest_sees_pictures_but_not_earlier_answers_and_a_worker_neither(tmp_path):
     with Server(tmp_path, BCEMO_TOKEN="t") as server, connect(server.address, token="t") as owner:
-        run, image = new_run(owner), image_file()
+        earlier, image = new_run(owner), image_file()
+        earlier.volunteer.observe([{"mass": 98765, "sag": 1}, {"mass": 1, "sag": 5}], 0)
+        run = owner.create_run(
+            Problem({"external": BEAM, "settings": FEW}), answers_from=earlier.id
+        )
         run.report({c.id: {"mass": 1, "sag": 2, "picture": image} for c in run.lease(100)})
         with connect(server.address, token=run.create_token("decision_maker").secret) as guest:
             shared = guest.get_run(run.id)
             best = shared.best()
             assert shared.picture(best).content == image
+            assert [b"98,765" in one.report_file() for one in (run, shared)] == [True, False]
         worker = connect(server.address, token=run.create_token("worker").secret)
         with worker, pytest.raises(AccessError):
             worker.get_run(run.id).picture(best)

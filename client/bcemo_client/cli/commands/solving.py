@@ -142,6 +142,7 @@ class Solver:
             from bcemo_client.exports.exporting import export  # Most runs need no file writers.
 
             export(run, path, overwrite=overwrite)
+            click.echo(f"Wrote {printable(str(path))}")
         report.show_result(run, self._resume_command(run), self.console)
 
     def _resume_command(self, run: Run) -> str:

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from bcemo_server.arrays import Floats, Mask, row_keys
+from bcemo_server.arrays import Floats, Mask, column_bounds, row_keys
 from bcemo_server.engine.population import archive
 from bcemo_server.engine.state import RunState
 from bcemo_server.preferences.value_model import ValueModel
@@ -48,9 +48,10 @@ class BreakEven:
         self._state, self._model, self._criteria, self._leader = state, model, criteria, leader
         value = model.values(leader.objectives).item()
         self._value_to_beat = value + _MARGIN * (1 + abs(value))
-        self._front = archive.best_front(state)
+        self._front, pool = archive.best_front(state), archive.pool(state)
+        self._lowest, self._highest = column_bounds(criteria.without_gaps(pool.raw_objectives))
         # A search holds poor designs too, whose figures say nothing of what is within reach.
-        known = self._front if state.settings.searches_on() else state.population.solutions
+        known = self._front if state.settings.searches_on() else pool
         self._known = criteria.without_gaps(known.joined(leader).raw_objectives)
         self._decimals = list(map(decimals_of, self._known.T))
 
@@ -74,9 +75,8 @@ class BreakEven:
 
     def is_unmatched(self, objective: int, figure: float) -> bool:
         """Whether it is past the best figure that any known solution has."""
-        column, described = self._known[:, objective], self._criteria.objectives[objective]
-        is_outside = not column.min() <= figure <= column.max()
-        return is_outside and described.target is None
+        is_outside = not self._lowest[objective] <= figure <= self._highest[objective]
+        return is_outside and self._criteria.objectives[objective].target is None
 
     def _furthest(self, objective: int) -> float:
         described, column = self._criteria.objectives[objective], self._known[:, objective]

@@ -57,7 +57,7 @@ def _latest(
 
 def _introduction(snapshot: Snapshot, given: int, standing: int, shown: int) -> Iterator[str]:
     if shown:
-        yield "The result rests on these answers, which are listed in the order they were given."
+        yield "The result rests on these answers, in this order. Figures are as they were then."
     if shown < standing:
         yield f"Only the latest {shown:,} of {standing:,} are here; the run's export has them all."
     if hidden := snapshot.run.answer_count - standing:

@@ -1,5 +1,6 @@
 """What mattered to the person, and how sure that is."""
 
+from bcemo_formats.criteria import grade_step
 from bcemo_server.engine.results import findings
 from bcemo_server.engine.results.recommendation import Insight, Rate
 from bcemo_server.service.report.blocks import Block, Blocks, Cell, Row, paragraph, row, table
@@ -33,7 +34,7 @@ def blocks(snapshot: Snapshot) -> Blocks:
             _rate_row(snapshot.figures[r.objective], unit, r, *ranges[:, r.objective].tolist())
             for r in rates
         )
-        yield table("rates", ["An improvement of", "Is worth about", "Likely range"], rows)
+        yield table("rates", ["An improvement", "Is worth about", "Likely range"], rows)
     yield Block(note=_doubt(snapshot, insight))
 
 
@@ -69,10 +70,12 @@ def _is_plain(snapshot: Snapshot, insight: Insight, rate: Rate) -> bool:
 def _rate_row(figures: Figures, unit: Figures, rate: Rate, best: float, worst: float) -> Row:
     own = figures.objective
     step = 1 if own.grades else findings.round_step(best, worst)
-    amount = "one grade" if own.grades else with_unit(rough(step), own.unit)
+    gain = f"{with_unit(rough(step), own.unit)} in {figures.name}"
+    if rate.grade is not None:
+        gain = grade_step(figures.name, figures.text(rate.grade), figures.text(rate.grade - 1))
     worth = with_unit(rough(step * rate.amount), unit.objective.unit)
     return row(
-        f"{amount} in {figures.name}" + ", towards its target" * (own.target is not None),
+        gain + ", towards its target" * (own.target is not None),
         Cell(text=f"{worth} in {unit.name}", number=step * rate.amount),
         " to ".join(rough(step * end) for end in rate.likely or ()),
     )
