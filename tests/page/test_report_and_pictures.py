@@ -50,6 +50,10 @@ def test_linked_picture_is_loaded_without_naming_the_page(client, visit):
     page.goto(run.link())
     at_question(page, 1)
     assert set(loaded_widths(panel(page, "Now").locator("img")).values()) == {40}
+    image = panel(page, "Now").locator("img").first.element_handle()
+    run.update(max_queries=7)
+    expect(panel(page, "Now")).to_contain_text("at most 7")
+    assert image.evaluate("image => image.isConnected")  # A redraw does not load it again.
     assert not any(headers.get("referer") for headers in requests)
 
 

@@ -7,7 +7,7 @@ import { dialog } from "../../ui/overlays.js";
 /** @import { Run, Solution } from "../../api/messages.js" */
 
 const MOST_KEPT = 200; // Tens of megabytes at most.
-const PATIENCE_MS = 60_000; // After this the picture is given up, until it is next drawn.
+const PATIENCE_MS = 60_000; // After this the picture is given up, until it next comes into view.
 
 /** @type {Map<string, string>} What an <img> takes as its source, by "RUN PICTURE". */
 const sources = new Map();
@@ -17,8 +17,8 @@ const loading = new Set();
 const watcher = new IntersectionObserver(
   (entries) => {
     for (const { target, isIntersecting } of entries) {
-      if (isIntersecting) load(target.getAttribute("data-picture") ?? "");
-      if (isIntersecting || !target.isConnected) watcher.unobserve(target);
+      if (!target.isConnected) watcher.unobserve(target);
+      else if (isIntersecting && !target.hasAttribute("src")) load(target.getAttribute("data-key"));
     }
   },
   { rootMargin: "50%" },
@@ -39,20 +39,29 @@ export function picture(solution, run, name) {
 /** @param {string} key @param {string} name */
 function image(key, name) {
   const src = sources.get(key);
-  const made = h("img", {
+  if (src) keep(key, src);
+  const attributes = {
     alt: `Picture of ${name}`,
     referrerpolicy: "no-referrer", // A linked picture's site learns nothing of this server.
-    decoding: "sync", // Or it would flicker whenever its panel is redrawn.
-    "data-picture": key,
+    "data-key": key,
     src,
-  });
-  if (!src) watcher.observe(made);
+  };
+  // A redraw replaces elements that have no child, so an empty text keeps this one from reloading.
+  const made = h("img", attributes, "");
+  watcher.observe(made);
   return made;
 }
 
-/** @param {string} key */
+/** The one that was drawn longest ago makes room. @param {string} key @param {string} src */
+function keep(key, src) {
+  sources.delete(key);
+  sources.set(key, src);
+  if (sources.size > MOST_KEPT) sources.delete(sources.keys().next().value ?? "");
+}
+
+/** @param {string | null} key */
 async function load(key) {
-  if (loading.has(key)) return;
+  if (!key || loading.has(key)) return;
   loading.add(key);
   const [runId, pictureId] = key.split(" ");
   const reply = call("GetPicture", { runId, pictureId }, AbortSignal.timeout(PATIENCE_MS));
@@ -60,9 +69,8 @@ async function load(key) {
   loading.delete(key);
   if (!found) return;
   const src = found.link ?? `data:${found.mediaType};base64,${found.content}`;
-  sources.set(key, src);
-  if (sources.size > MOST_KEPT) sources.delete(sources.keys().next().value ?? "");
-  for (const shown of document.querySelectorAll(`img[data-picture="${CSS.escape(key)}"]`)) {
+  keep(key, src);
+  for (const shown of document.querySelectorAll(`img[data-key="${CSS.escape(key)}"]`)) {
     shown.setAttribute("src", src);
   }
 }
