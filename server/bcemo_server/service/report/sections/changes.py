@@ -40,7 +40,7 @@ def blocks(snapshot: Snapshot, compared: Sequence[Comparison]) -> Blocks:
     yield table("changes", _HEADINGS, rows)
     notes = ["A dash, or a criterion that is not listed, means that no plausible change would do."]
     if any(made.cells and made.cells[2].text.endswith(_UNMATCHED) for made in rows):
-        notes.append(f"* No {snapshot.noun} on record has so good a figure.")
+        notes.append(f"* No {snapshot.noun} in the comparison has so good a figure.")
     yield Block(note=" ".join(notes))
 
 
