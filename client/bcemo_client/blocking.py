@@ -119,6 +119,7 @@ class Run:
     search_more = _blocking(AsyncRun.search_more)
     rows = _blocking(AsyncRun.rows)
     update_rows = _blocking(AsyncRun.update_rows)
+    read_table = _blocking(AsyncRun.read_table)
     replace_rows = _blocking(AsyncRun.replace_rows)
     link = _blocking(AsyncRun.link)
     create_token = _blocking(AsyncRun.create_token)

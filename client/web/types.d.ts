@@ -8,10 +8,12 @@ import type * as recommendation from "./generated/bcemo/v1/recommendation_pb.js"
 import type * as run from "./generated/bcemo/v1/run_pb.js";
 import type { RunService } from "./generated/bcemo/v1/run_service_pb.js";
 import type * as tableFile from "./generated/bcemo/v1/table_file_pb.js";
+import type { TableService } from "./generated/bcemo/v1/table_service_pb.js";
 
 type Methods = (typeof RunService)["method"] &
   (typeof AccessService)["method"] &
-  (typeof EvaluationService)["method"];
+  (typeof EvaluationService)["method"] &
+  (typeof TableService)["method"];
 
 declare global {
   namespace Api {
@@ -26,6 +28,7 @@ declare global {
     type Question = tableFile.TableQuestionJson;
     type Preference = run.PreferenceJson;
     type Recommendation = recommendation.RecommendationJson;
+    type Row = problem.RowJson;
     type Run = run.RunJson;
     type Solution = run.SolutionJson;
     type Variable = problem.VariableJson;

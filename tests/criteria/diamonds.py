@@ -42,3 +42,20 @@ def priced_diamonds(count=300, seed=1):
 def worth_with(worths):
     """A simulated taste, in dollars, for which the cuts are worth these shares of 300."""
     return lambda z: 300 * worths[int(z["cut"])] - z["price"] - 40 * abs(z["depth"] - 61.5)
+
+
+SHEET = """Name,SKU,Price ($),Cut,Depth,Insured,Shop
+Ada,A1,900,Ideal,61.4,yes,North
+Bea,B2,800,Fair,61.6,no,North
+Cleo,C3,500,Good,63,yes,South
+Dora,D4,400,Good,58,no,South
+"""
+# Sorted anew, with a new row, a new price, one row gone, and one more that the filter leaves out.
+EDITED = """Name,SKU,Price ($),Cut,Depth,Insured,Shop
+Edie,E5,450,Very Good,62,yes,East
+Cleo,C3,480,Good,63,yes,South
+Fay,F6,100,Fair,61.5,yes,East
+Ada,A1,900,Ideal,61.4,yes,North
+"""
+COLUMNS = {"minimize": "price", "maximize": "insured", "grades": {"cut": CUTS}}
+COLUMNS |= {"target": {"depth": 61.125}, "where": "cut != Fair", "label": "name"}

@@ -1,12 +1,14 @@
 """Changes to rows are atomic, safe to repeat, and seen by every server."""
 
+import csv
 import re
+from base64 import b64encode
 
 import pytest
 
-from bcemo_client import Problem, load_problem
+from bcemo_client import InvalidInputError, Problem, load_problem, load_table
 from tests.cli.commands import bcemo
-from tests.criteria.diamonds import OBJECTIVES, RINGS, diamonds
+from tests.criteria.diamonds import COLUMNS, EDITED, OBJECTIVES, RINGS, SHEET, diamonds
 from tests.http_api import Http
 from tests.support import Api, RefusedError, Server, at_once, server_command, table
 
@@ -145,3 +147,42 @@ def test_command_adds_corrects_lists_and_removes(client, server):
     assert 'did you mean "price"' in rows("correct", "H1", "prise=1")
     assert "unclear as a number" in rows("correct", "H1", "price=1,200")
     assert 'no row "Zoe"' in rows("remove", "Zoe")
+
+
+def test_command_reads_the_edited_sheet_as_before_and_asks_first(client, server, tmp_path):
+    (path := tmp_path / "rings.csv").write_text(SHEET)
+    run = client.create_run(load_table(path, **COLUMNS))
+    (query := run.next_query()).choose(query.solutions[0])
+    sync = ["rows", "sync", run.id, path, "--server", server.address]
+    assert bcemo(*sync).stdout.startswith("No row has changed.")
+    path.write_text(EDITED)
+    declined = bcemo(*sync, typed="n\n")
+    assert [" ".join(line.split()) for line in declined.stdout.splitlines()[:3]] == [
+        "added Edie (row 2)",
+        "corrected Cleo (row 3): price 500 to 480",
+        "removed Dora (row 5)",
+    ]
+    assert (declined.returncode, len(run.rows("Dora"))) == (1, 1)
+    assert "1 row added, 1 row corrected, 1 row removed." in bcemo(*sync, typed="y\n").stdout
+    assert {row.label: row.row_number for row in run.rows()} == {"Edie": 2, "Cleo": 3, "Ada": 5}
+    assert (run.refresh().answer_count, run.info.exclusions[0].first_rows) == (1, {4: "Fay"})
+    assert "added      Fay" in bcemo(*sync, "--yes", "--where", "price < 1000").stdout
+
+
+def test_server_reads_the_edited_sheet_too_and_rows_keep_their_own_ids(api, client, tmp_path):
+    (path := tmp_path / "rings.csv").write_text(SHEET)
+    run = client.create_run(load_table(path, id="sku", keep=[], skip=3, **COLUMNS))
+    content = b64encode(SHEET.replace("Ada", "Adela").encode()).decode()
+    reply = api.UpdateRows(run_id=run.id, table_file={"name": "new.csv", "content": content})
+    assert [(c.id, c.description) for c in reply.changes] == [("A1", 'was called "Ada"')]
+    assert "skips rows 3" in reply.notes[0]
+    path.write_text(SHEET.replace("D4", "C3"))
+    with pytest.raises(InvalidInputError, match='rows 4 and 5 have the same "sku", "C3"'):
+        run.replace_rows(path)
+
+
+@pytest.mark.parametrize("cells", ['"61,4","63,0"', '"61,4 %","63 %"', "1.234 g,2 kg"])
+def test_target_means_the_same_when_the_sheet_is_read_again(client, tmp_path, cells):
+    (path := tmp_path / "a.csv").write_text("depth\n" + "\n".join(next(csv.reader([cells]))))
+    run = client.create_run(load_table(path, target={"depth": 61.125}, decimal=",", separator=";"))
+    assert run.replace_rows(path).explanation == "No row has changed."

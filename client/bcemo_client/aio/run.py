@@ -248,8 +248,16 @@ class AsyncRun:
         request = update_request(self.info, add, correct or {}, remove)
         return await tables.update(self._handle, request, dry_run)
 
-    async def replace_rows(self, table: Problem, *, dry_run: bool = False) -> RowsUpdate:
-        """Brings the rows up to date with a new version of the table, as `load_table` gives it."""
+    async def read_table(self, source: object, **options: object) -> Problem:
+        """Reads a file or a DataFrame as this run's table was read, except as `options` say.
+
+        They are the keywords of `load_table`.
+        """
+        return await tables.read_again(self._handle, source, options)
+
+    async def replace_rows(self, table: object, *, dry_run: bool = False) -> RowsUpdate:
+        """Brings the rows up to date with the edited table: a file, a DataFrame or a `Problem`."""
+        table = table if isinstance(table, Problem) else await self.read_table(table)
         return await tables.update(self._handle, replace_request(table), dry_run)
 
     async def link(self, lifetime: timedelta | None = None, display_name: str = "") -> str:

@@ -1,8 +1,13 @@
 """Reads and changes the rows of a table's run."""
 
+from collections.abc import Mapping
+from typing import Any
+
 from bcemo.v1 import table_service_pb2 as pb
 from bcemo_client.aio.handle import Handle, new_request_id
 from bcemo_client.models.rows import Row, RowsUpdate
+from bcemo_client.problems.problem import Problem
+from bcemo_client.problems.rows import reread
 
 SECONDS_PER_ROW = 2e-4  # Added to the timeout of a call that ranks a table.
 _PAGE_SIZE = 10_000
@@ -15,6 +20,12 @@ async def rows(handle: Handle, search: str) -> list[Row]:
         async for page in handle.connection.pages(handle.connection.tables.ListRows, request)
         for message in page.rows
     ]
+
+
+async def read_again(handle: Handle, source: object, options: Mapping[str, Any]) -> Problem:
+    request = pb.ListRowsRequest(run_id=handle.info.id, page_size=1)
+    response = await handle.connection.call(handle.connection.tables.ListRows, request)
+    return reread(source, response.choices, handle.info, options)
 
 
 async def update(handle: Handle, request: pb.UpdateRowsRequest, dry_run: bool) -> RowsUpdate:

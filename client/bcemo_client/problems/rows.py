@@ -1,15 +1,17 @@
 """Requests to change a table's rows, from plain data shaped like the rows of a problem file."""
 
 from collections.abc import Iterable, Mapping
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from bcemo.v1 import table_service_pb2 as pb
+from bcemo.v1.table_file_pb2 import TableChoices
 from bcemo_client.errors import InvalidInputError
 from bcemo_client.files import files_in
 from bcemo_client.models.rows import Row
 from bcemo_client.models.views import RunInfo, Solution
-from bcemo_client.problems.problem import Problem
+from bcemo_client.problems.problem import Problem, load_problem, warn
 from bcemo_formats.criteria import read_value
 from bcemo_formats.documents import invalid, read_document
 from bcemo_formats.model_data.rows import row_with_numbers
@@ -47,6 +49,36 @@ def update_request(
                 raise invalid(path, f'there is no objective "{key}"{advice}')
             message.objectives[objective.name] = read_value(key, objective.grades, value, path)
     return request
+
+
+def reread(source: Any, earlier: TableChoices, run: RunInfo, options: Mapping[str, Any]) -> Problem:
+    """A table that is read as the run's own was, except as `options` say."""
+    from bcemo_client.problems.tables import load_table  # Most callers need no spreadsheet reader.
+    from bcemo_formats.spreadsheets import choices
+
+    name = str(source) if isinstance(source, str | PathLike) else "DataFrame"
+    if name.lower().endswith((".toml", ".json")):
+        if options:
+            raise InvalidInputError(f'"{min(options)}" is for a spreadsheet, not a problem file')
+        return load_problem(source)
+    earlier = choices.for_file(earlier, name)
+    for field in {"rows", "skip", "include"}.intersection(options):
+        earlier.ClearField(field)  # type: ignore[arg-type]
+    if caution := choices.caution(earlier):
+        warn(name, caution)
+    given = choices.keywords(earlier) if earlier.ByteSize() else _columns_of(run)
+    return load_table(source, **given | dict(options))
+
+
+def _columns_of(run: RunInfo) -> dict[str, Any]:
+    directed = [o for o in run.objectives if not o.grades and o.target is None]
+    return {
+        "minimize": [o.name for o in directed if not o.maximize],
+        "maximize": [o.name for o in directed if o.maximize],
+        "grades": {o.name: o.grades for o in run.objectives if o.grades},
+        "target": {o.name: o.target for o in run.objectives if o.target is not None},
+        "keep_gaps": run.keep_gaps,
+    }
 
 
 def replace_request(table: Problem) -> pb.UpdateRowsRequest:

@@ -37,6 +37,7 @@ def load_table(
     target: Mapping[str, float | str] | Names = (),
     where: Names = (),
     label: Names | None = None,
+    id: str | None = None,
     picture: str | None = None,
     link_pictures: bool = False,
     keep: Names | None = None,

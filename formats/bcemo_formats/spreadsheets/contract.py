@@ -67,6 +67,7 @@ class TableOptions(FileOptions):
     grades: Mapping[str, Sequence[str]] = field(default_factory=dict)  # Worst first.
     target: Mapping[str, float | str] = field(default_factory=dict)
     label: str | Sequence[str] = ()  # The columns that name the rows.
+    id: str | None = None  # The column that has their ids.
     picture: str | None = None  # The column that has their pictures.
     link_pictures: bool = False  # Whether to show those that are on other sites.
     keep: Sequence[str] | None = None  # The other columns to carry along; None keeps all.

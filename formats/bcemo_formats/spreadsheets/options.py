@@ -107,6 +107,6 @@ _READERS: dict[str, Callable[[str, Any], Any]] = {
     "rows": lambda key, value: ",".join(_ranges(key, value)),
     "label": _label,
     "header": _row_number,
-    "picture": _name,
+    **dict.fromkeys(("picture", "id"), _name),
     **dict.fromkeys(("keep_gaps", "link_pictures"), _flag),
 }

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from bcemo.v1.run_service_pb2 import CreateRunRequest
 from bcemo_formats.names import DISPLAY_NAME_LENGTH
+from bcemo_formats.spreadsheets.choices import choices_message
 from bcemo_formats.spreadsheets.choosing.pictures import ReadFile
 from bcemo_formats.spreadsheets.choosing.table import ChosenTable
 from bcemo_formats.spreadsheets.contract import (
@@ -82,9 +83,9 @@ def _request(
 ) -> CreateRunRequest:
     header, label = _header_and_label(sheets, options)
     request = CreateRunRequest()
-    ChosenTable(header, replace(options, label=label), on_remark).fill(
-        request.problem.table, read_picture
-    )
+    options = replace(options, label=label)
+    ChosenTable(header, options, on_remark).fill(request.problem.table, read_picture)
+    request.problem.table.choices.CopyFrom(choices_message(options))
     return request
 
 

@@ -4,6 +4,7 @@ isort:skip_file
 """
 
 from bcemo.v1 import landscape_pb2 as _landscape_pb2
+from bcemo.v1 import table_file_pb2 as _table_file_pb2
 from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
@@ -770,6 +771,7 @@ class TableProblem(_message.Message):
     ROWS_FIELD_NUMBER: _builtins.int
     EXCLUSIONS_FIELD_NUMBER: _builtins.int
     KEEP_GAPS_FIELD_NUMBER: _builtins.int
+    CHOICES_FIELD_NUMBER: _builtins.int
     keep_gaps: _builtins.bool
     """Whether to keep rows that lack some values. Such a gap stays NaN in solutions,
     and meets no limit on its objective. It counts as the worst value in its column
@@ -789,6 +791,12 @@ class TableProblem(_message.Message):
         only passed on, in Run.exclusions. At most 100.
         """
 
+    @_builtins.property
+    def choices(self) -> _table_file_pb2.TableChoices:
+        """Optional: how the rows were read from a spreadsheet. It is only kept, so that
+        UpdateRows can read the edited sheet in the same way.
+        """
+
     def __init__(
         self,
         *,
@@ -796,10 +804,11 @@ class TableProblem(_message.Message):
         rows: _abc.Iterable[Global___Row] | None = ...,
         exclusions: _abc.Iterable[Global___Exclusion] | None = ...,
         keep_gaps: _builtins.bool = ...,
+        choices: _table_file_pb2.TableChoices | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["choices", b"choices"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["exclusions", b"exclusions", "keep_gaps", b"keep_gaps", "objectives", b"objectives", "rows", b"rows"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["choices", b"choices", "exclusions", b"exclusions", "keep_gaps", b"keep_gaps", "objectives", b"objectives", "rows", b"rows"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

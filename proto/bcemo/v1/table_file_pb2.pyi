@@ -191,6 +191,8 @@ class TableChoices(_message.Message):
     ENCODING_FIELD_NUMBER: _builtins.int
     PICTURE_FIELD_NUMBER: _builtins.int
     LINK_PICTURES_FIELD_NUMBER: _builtins.int
+    KEEP_FIELD_NUMBER: _builtins.int
+    ID_FIELD_NUMBER: _builtins.int
     keep_gaps: _builtins.bool
     """As in TableProblem."""
     rows: _builtins.str
@@ -213,6 +215,8 @@ class TableChoices(_message.Message):
     """The column with each row's picture: a data URL, a file's name or a web address."""
     link_pictures: _builtins.bool
     """Whether to use the https addresses in that column, as Picture.link."""
+    id: _builtins.str
+    """The column that has each row's Row.id."""
     @_builtins.property
     def minimize(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The columns in which lower is better, or "no" is."""
@@ -253,6 +257,10 @@ class TableChoices(_message.Message):
     def text_as_missing(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The columns in which whatever is not a number counts as missing."""
 
+    @_builtins.property
+    def keep(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """If any are named, only these other columns become Row.attributes."""
+
     def __init__(
         self,
         *,
@@ -275,10 +283,12 @@ class TableChoices(_message.Message):
         encoding: _builtins.str = ...,
         picture: _builtins.str = ...,
         link_pictures: _builtins.bool = ...,
+        keep: _abc.Iterable[_builtins.str] | None = ...,
+        id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_header", b"_header", "header", b"header"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_header", b"_header", "decimal", b"decimal", "encoding", b"encoding", "grades", b"grades", "header", b"header", "hide", b"hide", "include", b"include", "keep_gaps", b"keep_gaps", "label", b"label", "link_pictures", b"link_pictures", "maximize", b"maximize", "minimize", b"minimize", "picture", b"picture", "rows", b"rows", "separator", b"separator", "sheet", b"sheet", "skip", b"skip", "target", b"target", "text_as_missing", b"text_as_missing", "where", b"where"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_header", b"_header", "decimal", b"decimal", "encoding", b"encoding", "grades", b"grades", "header", b"header", "hide", b"hide", "id", b"id", "include", b"include", "keep", b"keep", "keep_gaps", b"keep_gaps", "label", b"label", "link_pictures", b"link_pictures", "maximize", b"maximize", "minimize", b"minimize", "picture", b"picture", "rows", b"rows", "separator", b"separator", "sheet", b"sheet", "skip", b"skip", "target", b"target", "text_as_missing", b"text_as_missing", "where", b"where"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__header: _TypeAlias = _typing.Literal["header"]  # noqa: Y015
     _WhichOneofArgType__header: _TypeAlias = _typing.Literal["_header", b"_header"]  # noqa: Y015

@@ -24,9 +24,10 @@ _sym_db = _symbol_database.Default()
 
 from bcemo.v1 import problem_pb2 as bcemo_dot_v1_dot_problem__pb2
 from bcemo.v1 import run_pb2 as bcemo_dot_v1_dot_run__pb2
+from bcemo.v1 import table_file_pb2 as bcemo_dot_v1_dot_table__file__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1c\x62\x63\x65mo/v1/table_service.proto\x12\x08\x62\x63\x65mo.v1\x1a\x16\x62\x63\x65mo/v1/problem.proto\x1a\x12\x62\x63\x65mo/v1/run.proto\"X\n\x0fListRowsRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\x12\x0e\n\x06search\x18\x04 \x01(\t\"\\\n\x10ListRowsResponse\x12\x1b\n\x04rows\x18\x01 \x03(\x0b\x32\r.bcemo.v1.Row\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12\x12\n\ntotal_size\x18\x03 \x01(\x05\"\xcf\x01\n\x11UpdateRowsRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x1a\n\x03\x61\x64\x64\x18\x03 \x03(\x0b\x32\r.bcemo.v1.Row\x12(\n\x07\x63orrect\x18\x04 \x03(\x0b\x32\x17.bcemo.v1.RowCorrection\x12\x12\n\nremove_ids\x18\x05 \x03(\t\x12%\n\x05table\x18\x06 \x01(\x0b\x32\x16.bcemo.v1.TableProblem\x12\x15\n\rvalidate_only\x18\x07 \x01(\x08\"\xbd\x02\n\rRowCorrection\x12\n\n\x02id\x18\x01 \x01(\t\x12\x12\n\x05label\x18\x02 \x01(\tH\x00\x88\x01\x01\x12;\n\nobjectives\x18\x03 \x03(\x0b\x32\'.bcemo.v1.RowCorrection.ObjectivesEntry\x12;\n\nattributes\x18\x04 \x03(\x0b\x32\'.bcemo.v1.RowCorrection.AttributesEntry\x12\"\n\x07picture\x18\x05 \x01(\x0b\x32\x11.bcemo.v1.Picture\x1a\x31\n\x0fObjectivesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x1a\x31\n\x0f\x41ttributesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\x08\n\x06_label\"\xef\x01\n\x12UpdateRowsResponse\x12\x1a\n\x03run\x18\x01 \x01(\x0b\x32\r.bcemo.v1.Run\x12\x13\n\x0b\x61\x64\x64\x65\x64_count\x18\x02 \x01(\x05\x12\x17\n\x0f\x63orrected_count\x18\x03 \x01(\x05\x12\x15\n\rremoved_count\x18\x04 \x01(\x05\x12$\n\x07\x63hanges\x18\x05 \x03(\x0b\x32\x13.bcemo.v1.RowChange\x12\x1e\n\x16recommendation_changed\x18\x06 \x01(\x08\x12\x1d\n\x15lapsed_preference_ids\x18\x07 \x03(\t\x12\x13\n\x0b\x65xplanation\x18\x08 \x01(\t\"\x88\x01\n\tRowChange\x12%\n\x04kind\x18\x01 \x01(\x0e\x32\x17.bcemo.v1.RowChangeKind\x12\n\n\x02id\x18\x02 \x01(\t\x12\r\n\x05label\x18\x03 \x01(\t\x12\x12\n\nrow_number\x18\x04 \x01(\x05\x12\x13\n\x0b\x64\x65scription\x18\x05 \x01(\t\x12\x10\n\x08left_out\x18\x06 \x01(\x08*\x87\x01\n\rRowChangeKind\x12\x1f\n\x1bROW_CHANGE_KIND_UNSPECIFIED\x10\x00\x12\x19\n\x15ROW_CHANGE_KIND_ADDED\x10\x01\x12\x1d\n\x19ROW_CHANGE_KIND_CORRECTED\x10\x02\x12\x1b\n\x17ROW_CHANGE_KIND_REMOVED\x10\x03\x32\x9a\x01\n\x0cTableService\x12\x41\n\x08ListRows\x12\x19.bcemo.v1.ListRowsRequest\x1a\x1a.bcemo.v1.ListRowsResponse\x12G\n\nUpdateRows\x12\x1b.bcemo.v1.UpdateRowsRequest\x1a\x1c.bcemo.v1.UpdateRowsResponseB?\n\x0c\x63om.bcemo.v1B\x11TableServiceProtoP\x01Z\x1a\x62\x63\x65mo/gen/bcemo/v1;bcemov1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1c\x62\x63\x65mo/v1/table_service.proto\x12\x08\x62\x63\x65mo.v1\x1a\x16\x62\x63\x65mo/v1/problem.proto\x1a\x12\x62\x63\x65mo/v1/run.proto\x1a\x19\x62\x63\x65mo/v1/table_file.proto\"X\n\x0fListRowsRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\x12\x0e\n\x06search\x18\x04 \x01(\t\"\x85\x01\n\x10ListRowsResponse\x12\x1b\n\x04rows\x18\x01 \x03(\x0b\x32\r.bcemo.v1.Row\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12\x12\n\ntotal_size\x18\x03 \x01(\x05\x12\'\n\x07\x63hoices\x18\x04 \x01(\x0b\x32\x16.bcemo.v1.TableChoices\"\xf8\x01\n\x11UpdateRowsRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x1a\n\x03\x61\x64\x64\x18\x03 \x03(\x0b\x32\r.bcemo.v1.Row\x12(\n\x07\x63orrect\x18\x04 \x03(\x0b\x32\x17.bcemo.v1.RowCorrection\x12\x12\n\nremove_ids\x18\x05 \x03(\t\x12%\n\x05table\x18\x06 \x01(\x0b\x32\x16.bcemo.v1.TableProblem\x12\x15\n\rvalidate_only\x18\x07 \x01(\x08\x12\'\n\ntable_file\x18\x08 \x01(\x0b\x32\x13.bcemo.v1.TableFile\"\xbd\x02\n\rRowCorrection\x12\n\n\x02id\x18\x01 \x01(\t\x12\x12\n\x05label\x18\x02 \x01(\tH\x00\x88\x01\x01\x12;\n\nobjectives\x18\x03 \x03(\x0b\x32\'.bcemo.v1.RowCorrection.ObjectivesEntry\x12;\n\nattributes\x18\x04 \x03(\x0b\x32\'.bcemo.v1.RowCorrection.AttributesEntry\x12\"\n\x07picture\x18\x05 \x01(\x0b\x32\x11.bcemo.v1.Picture\x1a\x31\n\x0fObjectivesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x1a\x31\n\x0f\x41ttributesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\x08\n\x06_label\"\xfe\x01\n\x12UpdateRowsResponse\x12\x1a\n\x03run\x18\x01 \x01(\x0b\x32\r.bcemo.v1.Run\x12\x13\n\x0b\x61\x64\x64\x65\x64_count\x18\x02 \x01(\x05\x12\x17\n\x0f\x63orrected_count\x18\x03 \x01(\x05\x12\x15\n\rremoved_count\x18\x04 \x01(\x05\x12$\n\x07\x63hanges\x18\x05 \x03(\x0b\x32\x13.bcemo.v1.RowChange\x12\x1e\n\x16recommendation_changed\x18\x06 \x01(\x08\x12\x1d\n\x15lapsed_preference_ids\x18\x07 \x03(\t\x12\x13\n\x0b\x65xplanation\x18\x08 \x01(\t\x12\r\n\x05notes\x18\t \x03(\t\"\x88\x01\n\tRowChange\x12%\n\x04kind\x18\x01 \x01(\x0e\x32\x17.bcemo.v1.RowChangeKind\x12\n\n\x02id\x18\x02 \x01(\t\x12\r\n\x05label\x18\x03 \x01(\t\x12\x12\n\nrow_number\x18\x04 \x01(\x05\x12\x13\n\x0b\x64\x65scription\x18\x05 \x01(\t\x12\x10\n\x08left_out\x18\x06 \x01(\x08*\x87\x01\n\rRowChangeKind\x12\x1f\n\x1bROW_CHANGE_KIND_UNSPECIFIED\x10\x00\x12\x19\n\x15ROW_CHANGE_KIND_ADDED\x10\x01\x12\x1d\n\x19ROW_CHANGE_KIND_CORRECTED\x10\x02\x12\x1b\n\x17ROW_CHANGE_KIND_REMOVED\x10\x03\x32\x9a\x01\n\x0cTableService\x12\x41\n\x08ListRows\x12\x19.bcemo.v1.ListRowsRequest\x1a\x1a.bcemo.v1.ListRowsResponse\x12G\n\nUpdateRows\x12\x1b.bcemo.v1.UpdateRowsRequest\x1a\x1c.bcemo.v1.UpdateRowsResponseB?\n\x0c\x63om.bcemo.v1B\x11TableServiceProtoP\x01Z\x1a\x62\x63\x65mo/gen/bcemo/v1;bcemov1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -38,24 +39,24 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_ROWCORRECTION_OBJECTIVESENTRY']._serialized_options = b'8\001'
   _globals['_ROWCORRECTION_ATTRIBUTESENTRY']._loaded_options = None
   _globals['_ROWCORRECTION_ATTRIBUTESENTRY']._serialized_options = b'8\001'
-  _globals['_ROWCHANGEKIND']._serialized_start=1182
-  _globals['_ROWCHANGEKIND']._serialized_end=1317
-  _globals['_LISTROWSREQUEST']._serialized_start=86
-  _globals['_LISTROWSREQUEST']._serialized_end=174
-  _globals['_LISTROWSRESPONSE']._serialized_start=176
-  _globals['_LISTROWSRESPONSE']._serialized_end=268
-  _globals['_UPDATEROWSREQUEST']._serialized_start=271
-  _globals['_UPDATEROWSREQUEST']._serialized_end=478
-  _globals['_ROWCORRECTION']._serialized_start=481
-  _globals['_ROWCORRECTION']._serialized_end=798
-  _globals['_ROWCORRECTION_OBJECTIVESENTRY']._serialized_start=688
-  _globals['_ROWCORRECTION_OBJECTIVESENTRY']._serialized_end=737
-  _globals['_ROWCORRECTION_ATTRIBUTESENTRY']._serialized_start=739
-  _globals['_ROWCORRECTION_ATTRIBUTESENTRY']._serialized_end=788
-  _globals['_UPDATEROWSRESPONSE']._serialized_start=801
-  _globals['_UPDATEROWSRESPONSE']._serialized_end=1040
-  _globals['_ROWCHANGE']._serialized_start=1043
-  _globals['_ROWCHANGE']._serialized_end=1179
-  _globals['_TABLESERVICE']._serialized_start=1320
-  _globals['_TABLESERVICE']._serialized_end=1474
+  _globals['_ROWCHANGEKIND']._serialized_start=1307
+  _globals['_ROWCHANGEKIND']._serialized_end=1442
+  _globals['_LISTROWSREQUEST']._serialized_start=113
+  _globals['_LISTROWSREQUEST']._serialized_end=201
+  _globals['_LISTROWSRESPONSE']._serialized_start=204
+  _globals['_LISTROWSRESPONSE']._serialized_end=337
+  _globals['_UPDATEROWSREQUEST']._serialized_start=340
+  _globals['_UPDATEROWSREQUEST']._serialized_end=588
+  _globals['_ROWCORRECTION']._serialized_start=591
+  _globals['_ROWCORRECTION']._serialized_end=908
+  _globals['_ROWCORRECTION_OBJECTIVESENTRY']._serialized_start=798
+  _globals['_ROWCORRECTION_OBJECTIVESENTRY']._serialized_end=847
+  _globals['_ROWCORRECTION_ATTRIBUTESENTRY']._serialized_start=849
+  _globals['_ROWCORRECTION_ATTRIBUTESENTRY']._serialized_end=898
+  _globals['_UPDATEROWSRESPONSE']._serialized_start=911
+  _globals['_UPDATEROWSRESPONSE']._serialized_end=1165
+  _globals['_ROWCHANGE']._serialized_start=1168
+  _globals['_ROWCHANGE']._serialized_end=1304
+  _globals['_TABLESERVICE']._serialized_start=1445
+  _globals['_TABLESERVICE']._serialized_end=1599
 # @@protoc_insertion_point(module_scope)

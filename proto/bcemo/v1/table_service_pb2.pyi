@@ -5,6 +5,7 @@ isort:skip_file
 
 from bcemo.v1 import problem_pb2 as _problem_pb2
 from bcemo.v1 import run_pb2 as _run_pb2
+from bcemo.v1 import table_file_pb2 as _table_file_pb2
 from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
@@ -96,6 +97,7 @@ class ListRowsResponse(_message.Message):
     ROWS_FIELD_NUMBER: _builtins.int
     NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
     TOTAL_SIZE_FIELD_NUMBER: _builtins.int
+    CHOICES_FIELD_NUMBER: _builtins.int
     next_page_token: _builtins.str
     """Empty on the last page."""
     total_size: _builtins.int
@@ -104,16 +106,21 @@ class ListRowsResponse(_message.Message):
     def rows(self) -> _containers.RepeatedCompositeFieldContainer[_problem_pb2.Row]:
         """Each with its id and number, and without its picture."""
 
+    @_builtins.property
+    def choices(self) -> _table_file_pb2.TableChoices:
+        """As in TableProblem; unset if the rows did not come from a spreadsheet."""
+
     def __init__(
         self,
         *,
         rows: _abc.Iterable[_problem_pb2.Row] | None = ...,
         next_page_token: _builtins.str = ...,
         total_size: _builtins.int = ...,
+        choices: _table_file_pb2.TableChoices | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["choices", b"choices"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["next_page_token", b"next_page_token", "rows", b"rows", "total_size", b"total_size"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["choices", b"choices", "next_page_token", b"next_page_token", "rows", b"rows", "total_size", b"total_size"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -132,6 +139,7 @@ class UpdateRowsRequest(_message.Message):
     REMOVE_IDS_FIELD_NUMBER: _builtins.int
     TABLE_FIELD_NUMBER: _builtins.int
     VALIDATE_ONLY_FIELD_NUMBER: _builtins.int
+    TABLE_FILE_FIELD_NUMBER: _builtins.int
     run_id: _builtins.str
     """The run to change."""
     request_id: _builtins.str
@@ -163,6 +171,12 @@ class UpdateRowsRequest(_message.Message):
         new number. Other rows are added or removed.
         """
 
+    @_builtins.property
+    def table_file(self) -> _table_file_pb2.TableFile:
+        """In place of `table`: a spreadsheet for the server to read. Without choices, it is
+        read as the run's own was.
+        """
+
     def __init__(
         self,
         *,
@@ -173,10 +187,11 @@ class UpdateRowsRequest(_message.Message):
         remove_ids: _abc.Iterable[_builtins.str] | None = ...,
         table: _problem_pb2.TableProblem | None = ...,
         validate_only: _builtins.bool = ...,
+        table_file: _table_file_pb2.TableFile | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["table", b"table"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["table", b"table", "table_file", b"table_file"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["add", b"add", "correct", b"correct", "remove_ids", b"remove_ids", "request_id", b"request_id", "run_id", b"run_id", "table", b"table", "validate_only", b"validate_only"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["add", b"add", "correct", b"correct", "remove_ids", b"remove_ids", "request_id", b"request_id", "run_id", b"run_id", "table", b"table", "table_file", b"table_file", "validate_only", b"validate_only"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -282,6 +297,7 @@ class UpdateRowsResponse(_message.Message):
     RECOMMENDATION_CHANGED_FIELD_NUMBER: _builtins.int
     LAPSED_PREFERENCE_IDS_FIELD_NUMBER: _builtins.int
     EXPLANATION_FIELD_NUMBER: _builtins.int
+    NOTES_FIELD_NUMBER: _builtins.int
     added_count: _builtins.int
     """How many rows were added."""
     corrected_count: _builtins.int
@@ -304,6 +320,10 @@ class UpdateRowsResponse(_message.Message):
     def lapsed_preference_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The volunteered answers that have stopped binding the ranking, in whole or in part."""
 
+    @_builtins.property
+    def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What was decided in reading a table_file, which a person should be able to check."""
+
     def __init__(
         self,
         *,
@@ -315,10 +335,11 @@ class UpdateRowsResponse(_message.Message):
         recommendation_changed: _builtins.bool = ...,
         lapsed_preference_ids: _abc.Iterable[_builtins.str] | None = ...,
         explanation: _builtins.str = ...,
+        notes: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["run", b"run"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["added_count", b"added_count", "changes", b"changes", "corrected_count", b"corrected_count", "explanation", b"explanation", "lapsed_preference_ids", b"lapsed_preference_ids", "recommendation_changed", b"recommendation_changed", "removed_count", b"removed_count", "run", b"run"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["added_count", b"added_count", "changes", b"changes", "corrected_count", b"corrected_count", "explanation", b"explanation", "lapsed_preference_ids", b"lapsed_preference_ids", "notes", b"notes", "recommendation_changed", b"recommendation_changed", "removed_count", b"removed_count", "run", b"run"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

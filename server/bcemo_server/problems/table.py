@@ -25,6 +25,7 @@ class TableSpec(Struct, frozen=True, tag="table"):
     exclusions: tuple[Exclusion, ...] = ()  # Rows of the source that are not here.
     keeps_gaps: bool = False
     ids: tuple[str, ...] = ()  # Empty if each is the `row_id` of its number.
+    choices: bytes = b""  # How its spreadsheet was read. Only the service looks into it.
     # The rest is set once the rows have been changed.
     removed: tuple[int, ...] = ()  # Places that hold no row of the table.
     last_number: int = 0  # The highest that any row has had.

@@ -1,12 +1,14 @@
 """`bcemo rows`: keeps the table of a run up to date, without losing its answers."""
 
 from collections.abc import Collection, Sequence
+from pathlib import Path
 from typing import Any
 
 import click
 
 from bcemo_client.blocking import Run
 from bcemo_client.cli.options import common
+from bcemo_client.cli.options.tables import sync_options
 from bcemo_client.cli.prompt.limits import typed_value
 from bcemo_client.cli.render import report
 from bcemo_client.cli.render.rows import rows_table, show_changes
@@ -89,9 +91,30 @@ def remove(run_id: str, names: Sequence[str], server: str | None) -> None:
         _show(run.update_rows(remove=ids), run, server)
 
 
-def _show(update: RowsUpdate, run: Run, server: str | None) -> None:
+@rows.command()
+@_run_id
+@click.argument("file", type=common.INPUT_FILE)
+@click.option("--yes", is_flag=True, help="Do not ask first.")
+@common.server
+@sync_options
+def sync(run_id: str, file: Path, yes: bool, server: str | None, **reading: Any) -> None:
+    """Brings RUN up to date with FILE, the edited table, and shows the changes first.
+
+    FILE is read as it was when the run began. An option given here replaces that one from now on.
+    """
+    with connect(server) as client:
+        run = client.get_run(run_id)
+        table = run.read_table(file, **{k: v for k, v in reading.items() if v is not None})
+        if not yes and (preview := run.replace_rows(table, dry_run=True)).changes:
+            show_changes(preview, report.console())
+            click.confirm("Make these changes?", abort=True)
+        _show(run.replace_rows(table), run, server, lists_changes=yes)
+
+
+def _show(update: RowsUpdate, run: Run, server: str | None, lists_changes: bool = True) -> None:
     out = report.console()
-    show_changes(update, out)
+    if lists_changes:
+        show_changes(update, out)
     out.print(printable(update.explanation))
     if run.info.state != "finished":
         command = f"bcemo resume {common.run_arguments(run.id, server)}"

@@ -64,6 +64,8 @@ reading_options = together(
         help="Such as cp1250, for a table in neither Unicode nor Windows-1252.",
     ),
 )
+_id = click.option("--id", metavar="COLUMN", help="The column that has your own id for each row.")
+sync_options = together(_id, reading_options)
 table_options = together(
     _columns("--minimize", "A table's columns in which lower is better."),
     _columns("--maximize", "A table's columns in which higher is better."),
@@ -82,6 +84,7 @@ table_options = together(
         default=None,
         help="Show pictures that are on other sites, which every viewer's browser then contacts.",
     ),
+    _id,
     _columns("--keep", "The other columns to show and export; by default all."),
     _columns("--hide", "Other columns not to show or export."),
     reading_options,

@@ -3,12 +3,12 @@
 from collections.abc import Mapping, Sequence
 
 from bcemo.v1 import problem_pb2 as pb
-from bcemo_formats.names import EXCLUDED_ROWS_LISTED, shortened
+from bcemo_formats.names import EXCLUDED_ROWS_LISTED, quoted, shortened
 from bcemo_formats.spreadsheets.cells.amounts import Numbers
 from bcemo_formats.spreadsheets.choosing import objectives
 from bcemo_formats.spreadsheets.choosing.pictures import PictureColumn, ReadFile
 from bcemo_formats.spreadsheets.choosing.selection import Selection
-from bcemo_formats.spreadsheets.contract import OnRemark, TableOptions
+from bcemo_formats.spreadsheets.contract import OnRemark, TableError, TableOptions
 from bcemo_formats.spreadsheets.layout.headers import Header
 
 
@@ -41,16 +41,31 @@ class ChosenTable:
         table.exclusions.extend(exclusions(self.selection))
         labels, numbers = self.selection.labels, self.selection.columns.body.row_numbers
         values = list(zip(*(objective.values for objective in self.objectives), strict=True))
-        attributes = self._attributes().items()
+        attributes, ids = self._attributes().items(), self._ids()
         for index in self.selection.rows:
             row = table.rows.add(
                 label=labels[index], objectives=values[index], row_number=numbers[index]
             )
+            if ids:
+                row.id = ids[index]
             if index in pictures:
                 row.picture.CopyFrom(pictures[index])
             cells = row.attributes
             for heading, texts in attributes:
                 cells[heading] = texts[index]
+
+    def _ids(self) -> Sequence[str]:
+        if not (name := self._options.id):
+            return ()
+        columns, first_rows = self.selection.columns, dict[str, int]()
+        ids, numbers = columns.texts(columns.header.column(name)), columns.body.row_numbers
+        for index in self.selection.rows:
+            if ids[index] and (first := first_rows.setdefault(ids[index], index)) != index:
+                rows = f"rows {numbers[first]} and {numbers[index]}"
+                raise TableError(
+                    f"{rows} have the same {quoted(name)}, {quoted(ids[index])}; ids must differ"
+                )
+        return ids
 
     def _objective(self, name: str) -> objectives.ObjectiveColumn:
         columns, rows = self.selection.columns, self.selection.rows

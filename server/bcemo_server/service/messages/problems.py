@@ -31,6 +31,7 @@ from bcemo_server.service.messages.schemas import (
     read_labels,
     read_objectives,
 )
+from bcemo_server.service.messages.table_choices import checked_choices
 from bcemo_server.service.messages.variables import Variables, read_variables
 from bcemo_server.service.validation import checks, quotas
 
@@ -122,8 +123,16 @@ def read_table(message: pb.TableProblem) -> TableSpec:
         checks.distinct("rows[{}].id", ids)
     packed_captions = tuple(map(packed, map(row_caption, rows, ids, numbers.tolist())))
     exclusions, own_ids = read_exclusions(message.exclusions), tuple(ids if has_own_ids else ())
+    choices = checked_choices(message.choices).SerializeToString(deterministic=True)
     return TableSpec(
-        objectives, values, packed_captions, numbers, exclusions, message.keep_gaps, own_ids
+        objectives,
+        values,
+        packed_captions,
+        numbers,
+        exclusions,
+        message.keep_gaps,
+        own_ids,
+        choices,
     )
 
 

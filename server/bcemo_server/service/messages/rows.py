@@ -139,7 +139,8 @@ def _replaced(
         for caption, row, cells in zip(captions, message.rows, values, strict=True)
     ]
     replace_rows(editor, rows)
-    return replace(editor.spec(), exclusions=new.exclusions, keeps_gaps=new.keeps_gaps)
+    spec = replace(editor.spec(), exclusions=new.exclusions, keeps_gaps=new.keeps_gaps)
+    return replace(spec, choices=new.choices or spec.choices)
 
 
 def _columns(given: Sequence[Objective], wanted: Sequence[Objective]) -> list[int]:

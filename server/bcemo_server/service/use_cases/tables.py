@@ -2,22 +2,30 @@
 
 import bisect
 import secrets
+from operator import attrgetter
 
 from msgspec.structs import replace
 
 from bcemo.v1 import table_service_pb2 as pb
+from bcemo.v1.table_file_pb2 import TableChoices
+from bcemo_formats.spreadsheets import choices, reading
 from bcemo_server.engine import live_rows
 from bcemo_server.engine.results.standings import Standings
 from bcemo_server.engine.state import RunState
-from bcemo_server.errors import Code, RefusalError, over_quota
+from bcemo_server.errors import Code, RefusalError, invalid, over_quota
 from bcemo_server.problems.captions import unpacked
 from bcemo_server.problems.live_table.editing import Editor, Row, values_of
 from bcemo_server.problems.table import Table, TableSpec
 from bcemo_server.service.context import Call
 from bcemo_server.service.messages import paging, replies, row_changes, rows
+from bcemo_server.service.use_cases.uploads import read_upload
 from bcemo_server.service.validation import checks, quotas
 from bcemo_server.service.validation.request_ids import receipt_for
 from bcemo_server.store.records import Loaded, RunRecord
+
+_particulars = attrgetter(
+    "exclusions", "keeps_gaps", "choices"
+)  # What a table has beside its rows.
 
 
 def list_rows(call: Call, request: pb.ListRowsRequest) -> pb.ListRowsResponse:
@@ -34,7 +42,12 @@ def list_rows(call: Call, request: pb.ListRowsRequest) -> pb.ListRowsResponse:
     )
     has_more = start + len(page) < len(places)
     token = paging.token((record.id, page[-1].row_number)) if has_more else ""
-    return pb.ListRowsResponse(rows=page, next_page_token=token, total_size=len(places))
+    return pb.ListRowsResponse(
+        rows=page,
+        next_page_token=token,
+        total_size=len(places),
+        choices=TableChoices.FromString(spec.choices) if spec.choices else None,
+    )
 
 
 def update_rows(call: Call, request: pb.UpdateRowsRequest) -> pb.UpdateRowsResponse:
@@ -44,12 +57,33 @@ def update_rows(call: Call, request: pb.UpdateRowsRequest) -> pb.UpdateRowsRespo
     if loaded.receipt:
         response = pb.UpdateRowsResponse.FromString(loaded.receipt.reply)
     else:
-        table, state, response = _changed(call, loaded, request)
+        read, notes = _with_file_read(request, _table(call, record).spec)
+        table, state, response = _changed(call, loaded, read)
+        response.notes.extend(notes)
         if not request.validate_only:
             receipt = receipt and replace(receipt, reply=response.SerializeToString())
             record = call.runs.commit(loaded, state, receipt, table=table)
     response.run.CopyFrom(replies.run_message(record))
     return response
+
+
+def _with_file_read(
+    request: pb.UpdateRowsRequest, spec: TableSpec
+) -> tuple[pb.UpdateRowsRequest, list[str]]:
+    """The request with a table in place of any spreadsheet, and the reader's notes."""
+    if not request.HasField("table_file"):
+        return request, []
+    if request.add or request.correct or request.remove_ids or request.HasField("table"):
+        raise invalid("table_file", "cannot be combined with add, correct, remove_ids or table")
+    file, notes = request.table_file, []
+    if not (chosen := file.choices).ByteSize():
+        if not spec.choices:
+            raise invalid("table_file.choices", "is required, since the run has no spreadsheet")
+        chosen = choices.for_file(TableChoices.FromString(spec.choices), file.name)
+        notes = list(filter(None, [choices.caution(chosen)]))
+    read, remarks = read_upload(file, chosen)
+    request = pb.UpdateRowsRequest(table=read.problem.table, validate_only=request.validate_only)
+    return request, notes + reading.warnings(remarks)
 
 
 def _changed(
@@ -59,8 +93,9 @@ def _changed(
     old, before = _table(call, loaded.record), loaded.state
     editor = Editor(old.spec, live_rows.shown_rows(before), before.progress.revision)
     spec = rows.edited(request, old.spec, editor)
-    is_same = (spec.exclusions, spec.keeps_gaps) == (old.spec.exclusions, old.spec.keeps_gaps)
-    if is_same and not (editor.changes or editor.renumbered_count):
+    if _particulars(spec) == _particulars(old.spec) and not (
+        editor.changes or editor.renumbered_count
+    ):
         explanation = "" if request.validate_only else "No row has changed."
         return None, before, pb.UpdateRowsResponse(explanation=explanation)
     table, store = _built(spec, loaded.record), call.runs.store.pictures

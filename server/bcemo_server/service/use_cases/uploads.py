@@ -7,12 +7,13 @@ from functools import partial
 from pathlib import PurePath, PureWindowsPath
 
 from bcemo.v1 import run_service_pb2 as pb
+from bcemo.v1.table_file_pb2 import TableChoices, TableFile
 from bcemo_formats import problem_files, text_files
 from bcemo_formats.errors import InvalidInputError
 from bcemo_formats.model_data.sheets import Surroundings
 from bcemo_formats.spreadsheets.contract import UPLOAD, Option, TableError
 from bcemo_formats.spreadsheets.preview.previewing import preview
-from bcemo_formats.spreadsheets.reading import read_file
+from bcemo_formats.spreadsheets.reading import Reading, read_file
 from bcemo_server.errors import invalid, over_quota, quoted, within
 from bcemo_server.service.context import Call
 from bcemo_server.service.messages.table_choices import read_choices
@@ -54,12 +55,15 @@ def read_table_file(request: pb.CreateRunRequest) -> pb.CreateRunRequest:
     """The problem of the request's `table_file`, and a display name."""
     if request.HasField("problem"):
         raise invalid("table_file", "takes the place of `problem`; give only one of them")
-    file = request.table_file
+    return read_upload(request.table_file, request.table_file.choices).request
+
+
+def read_upload(file: TableFile, choices: TableChoices) -> Reading:
     with _reading("table_file"):
-        name, options = checks.text("name", file.name, required=True), read_choices(file.choices)
+        name, options = checks.text("name", file.name, required=True), read_choices(choices)
         checks.count("pictures", file.pictures, quotas.CHOICE_ENTRIES, required=False)
         read_picture = partial(_sent_picture, file.pictures)
-        return read_file(name, file.content, options, read_picture, UPLOAD).request
+        return read_file(name, file.content, options, read_picture, UPLOAD)
 
 
 def _sent_picture(files: Mapping[str, bytes], path: str) -> bytes:

@@ -4,6 +4,7 @@ import { token } from "../address.js";
 import { connection } from "./connection.js";
 
 const ACCESS_METHODS = ["GetAccess", "CreateRunToken", "ListRunTokens", "RevokeRunToken"];
+const TABLE_METHODS = ["ListRows", "UpdateRows"];
 const TRANSIENT_CODES = ["unavailable", "resource_exhausted", "deadline_exceeded", "canceled"];
 const CALL_TIMEOUT_MS = 60_000;
 // Retries use exponential backoff with jitter, between these two pauses.
@@ -137,11 +138,9 @@ async function retrying(signal, attempt) {
  * @param {AbortSignal} signal
  */
 async function post(method, body, encoding, signal) {
-  const usual = method.includes("Evaluation") ? "EvaluationService" : "RunService";
-  const service = ACCESS_METHODS.includes(method) ? "AccessService" : usual;
   const headers = new Headers({ "Content-Type": `application/${encoding}` });
   if (token()) headers.set("Authorization", `Bearer ${token()}`);
-  const reply = await fetch(`bcemo.v1.${service}/${method}`, {
+  const reply = await fetch(`bcemo.v1.${serviceOf(method)}/${method}`, {
     method: "POST",
     headers,
     body,
@@ -152,6 +151,13 @@ async function post(method, body, encoding, signal) {
   // An error without a Connect code comes from a proxy, so its HTTP status has to decide.
   const code = reply.status === 429 || reply.status > 501 ? "unavailable" : "unknown";
   throw new Refusal(error?.code ? error : { code, message: `the server said ${reply.status}` });
+}
+
+/** @param {Api.Method} method */
+function serviceOf(method) {
+  if (ACCESS_METHODS.includes(method)) return "AccessService";
+  if (TABLE_METHODS.includes(method)) return "TableService";
+  return method.includes("Evaluation") ? "EvaluationService" : "RunService";
 }
 
 /** The messages of a streaming reply, parsed as they arrive. @param {Response} reply */

@@ -6,6 +6,7 @@
 /** @typedef {ReturnType<typeof readArray>} ArrayLayout */
 /** @typedef {{lower?: number, upper?: number}} Limit */
 /** @typedef {ReturnType<typeof readSolution>} Solution */
+/** @typedef {Solution} Row As the table has it now, even if it is left out. */
 /** @typedef {ReturnType<typeof readRecommendation>} Recommendation */
 /** @typedef {ReturnType<typeof readPreference>} Preference */
 /** @typedef {{id: string, solutions: Solution[]}} Query */
@@ -57,14 +58,17 @@ export function readRun(run = {}) {
       unit,
     })),
     definitionArrays: (run.definitionArrays ?? []).map(readArray),
-    objectives: (run.objectives ?? []).map(({ name = "", unit = "", direction }, index) => {
+    objectives: (run.objectives ?? []).map((objective, index) => {
+      const { name = "", unit = "", direction, target, grades = [] } = objective;
       const item = run.limits?.items?.find((limit) => limit.objective === name);
       /** @type {Limit} */
       const limit = { lower: optional(item?.lower), upper: optional(item?.upper) };
-      return { index, name, unit, maximize: direction === "DIRECTION_MAXIMIZE", limit };
+      const maximize = direction === "DIRECTION_MAXIMIZE";
+      return { index, name, unit, maximize, target: optional(target), grades, limit };
     }),
     unmetConstraints: run.unmetConstraints ?? [],
     unmetLimits: run.unmetLimits ?? [],
+    keepsGaps: run.keepGaps ?? false,
     skippedRows: run.skippedRows ?? [],
     createTime: new Date(run.createTime ?? 0),
   };
@@ -113,6 +117,10 @@ export function readSolution(solution = {}) {
   };
 }
 
+/** @param {Api.Row} row */
+export const readRow = ({ id, label, rowNumber, attributes, objectives }) =>
+  readSolution({ id, label, rowNumber, attributes, objectives });
+
 /** @param {Api.Recommendation} found */
 export function readRecommendation(found) {
   const listed = [found, ...(found.runnersUp ?? [])];
@@ -133,6 +141,8 @@ export function readRecommendation(found) {
       likely: rate.lower === undefined ? null : [Number(rate.lower), Number(rate.upper)],
       step: Number(rate.step ?? 1),
       informative: rate.informative ?? false,
+      betterGrade: rate.betterGrade ?? "",
+      worseGrade: rate.worseGrade ?? "",
     })),
     slips: new Map(found.suspectedSlips?.map((slip) => [slip.preferenceId, optional(slip.chance)])),
     ranges: (found.ranges ?? []).map(({ best = 0, worst = 0 }) => [Number(best), Number(worst)]),
@@ -150,6 +160,7 @@ export function readPreference(preference, index) {
     answer: preference.answer ?? {},
     summary: preference.wording?.summary ?? "",
     optionNames: preference.wording?.optionNames ?? [],
+    changedIds: preference.changedIds ?? [],
     winner: preference.wording?.winner,
     solutions: (preference.answer?.observed?.options ?? preference.solutions ?? []).map(
       readSolution,

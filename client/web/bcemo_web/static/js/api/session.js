@@ -98,6 +98,13 @@ export class Session {
     return this.update({ searchMore: true, maxEvaluations: budget?.toString() }, signal);
   }
 
+  /** Resolves to what has happened, in words.
+   * @param {Api.Request<"UpdateRows">} changes @param {AbortSignal} signal */
+  async updateRows(changes, signal) {
+    const request = { requestId: requestId(), ...changes };
+    return (await this.change("UpdateRows", request, signal)).explanation ?? "";
+  }
+
   searchAnyway() {
     this.#searchesAnyway = true;
     this.#refresh();

@@ -1,11 +1,12 @@
 // Draws an axis: its line, ticks and title. Lengths are in pixels.
 
 import { svg } from "../ui/dom.js";
-import { direction, tickLabels, titleOf } from "../ui/format.js";
+import { direction, exact, titleOf } from "../ui/format.js";
 import { CHARACTER_WIDTH } from "./layout.js";
 
 /** @import { Axis, Layout, Point } from "./layout.js" */
 
+const TARGET_RADIUS = 7;
 const DIRECTION_HINT_WIDTH = 170; // Kept free beside a title, for text such as "lower is better".
 
 /** @param {Point} from @param {Point} to @param {string} kind */
@@ -17,17 +18,19 @@ export function line([x1, y1], [x2, y2], kind) {
 export function grid({ axes: [across, up], isScatter }) {
   if (!isScatter) return [];
   return [
-    ...across.ticks().map((tick) => line(across.at(tick), [across.at(tick)[0], up.end[1]], "grid")),
-    ...up.ticks().map((tick) => line(up.at(tick), [across.end[0], up.at(tick)[1]], "grid")),
+    ...across
+      .ticks()
+      .map(({ value: tick }) => line(across.at(tick), [across.at(tick)[0], up.end[1]], "grid")),
+    ...up
+      .ticks()
+      .map(({ value: tick }) => line(up.at(tick), [across.end[0], up.at(tick)[1]], "grid")),
   ];
 }
 
 /** @param {Axis} axis @param {Layout} layout @param {number} width */
 export function drawAxis(axis, layout, width) {
-  const labels = tickLabels(axis.ticks());
-  const ticks = axis.ticks().map((value, i) => {
+  const ticks = axis.ticks().map(({ value, text }) => {
     const [x, y] = axis.at(value);
-    const text = labels[i];
     const half = ((text.length + 1) * CHARACTER_WIDTH) / 2; // A label is moved in rather than cut off.
     return axis.isVertical
       ? [
@@ -48,14 +51,24 @@ export function drawAxis(axis, layout, width) {
     { "aria-hidden": true },
     line(axis.start, axis.end, "axis"),
     ticks,
+    targetMark(axis),
     title(axis, layout, width),
   );
+}
+
+/** @param {Axis} axis */
+function targetMark(axis) {
+  const { target } = axis.objective;
+  if (target === undefined) return null;
+  const [cx, cy] = axis.at(target);
+  return svg("circle", { class: "target", cx, cy, r: TARGET_RADIUS });
 }
 
 /** @param {Axis} axis @param {Layout} layout @param {number} width */
 function title(axis, { isScatter, axes }, width) {
   const { objective, start, end, isVertical } = axis;
   const name = titleOf(objective);
+  const aim = objective.target === undefined ? "" : `○ ${exact(objective.target)} is best`;
   /** The title, without its unit and then its middle if it is wider than `room`. @param {number} room */
   const fitted = (room) => {
     const most = Math.floor(room / CHARACTER_WIDTH);
@@ -75,7 +88,7 @@ function title(axis, { isScatter, axes }, width) {
         svg("title", {}, name),
         fitted(Math.min(2 * axes[0].start[0], gap - 10)),
       ),
-      svg("text", { ...centred, y: 33 }, "↑ better"),
+      svg("text", { ...centred, y: 33 }, aim || "↑ better"),
     ];
   }
   const isBelow = isScatter && !isVertical;
@@ -87,6 +100,6 @@ function title(axis, { isScatter, axes }, width) {
     { x, y, "text-anchor": isBelow ? "middle" : "start" },
     svg("title", {}, name),
     svg("tspan", { class: "title" }, fitted(width - DIRECTION_HINT_WIDTH)),
-    svg("tspan", { dx: 8 }, isScatter ? direction(objective) : "better →"),
+    svg("tspan", { dx: 8 }, aim || (isScatter ? direction(objective) : "better →")),
   );
 }

@@ -48,7 +48,7 @@ export function chart(canvas, signal, actions) {
   function draw() {
     if (!dragging.isUnderWay) drawPicture();
     const [layout, { current }] = [shownLayout, dragging];
-    const controls = layout?.axes.map((axis) =>
+    const controls = layout?.handles.map((axis) =>
       limitControl(
         axis,
         layout,

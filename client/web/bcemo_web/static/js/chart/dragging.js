@@ -100,10 +100,12 @@ export class Dragging {
 /** The handle stops at the objective's other bound, and lifts its own at the axis' worse end.
  * @param {Axis} axis @param {Point} point @returns {Limit} */
 function limitAt(axis, point) {
-  const { limit } = axis.objective;
+  const { limit, grades } = axis.objective;
   const value = axis.valueAt(point);
   if (value === axis.worst) return { ...limit, [axis.side]: undefined };
-  const round = roundedWithin(value, axis.high - axis.low);
+  const round = grades.length
+    ? Math.min(Math.max(Math.round(value), 0), grades.length - 1)
+    : roundedWithin(value, axis.high - axis.low);
   return axis.side === "upper"
     ? { ...limit, upper: Math.max(round, limit.lower ?? round) }
     : { ...limit, lower: Math.min(round, limit.upper ?? round) };

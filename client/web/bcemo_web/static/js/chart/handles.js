@@ -18,6 +18,9 @@ const BAND_HALF_WIDTH = 7; // Of the band that shades the excluded part of a par
 export function limitControl(axis, layout, dragged, handlers) {
   const { objective, side } = axis;
   const limit = dragged ?? objective.limit;
+  // With a target, each side has a handle of its own.
+  const sides = objective.target === undefined ? ["lower", "upper"] : [side];
+  const name = `Limit ${objective.name}${sides.length > 1 ? "" : side === "lower" ? " from below" : " from above"}`;
   const [x, y] = position(axis, layout, limit);
   const rightEdge = axis.isVertical ? layout.axes.at(-1)?.end[0] : axis.end[0];
   const isLeftward = x > (rightEdge ?? 0) / 2 && !(layout.isScatter && axis.isVertical);
@@ -29,12 +32,12 @@ export function limitControl(axis, layout, dragged, handlers) {
       transform: `translate(${x} ${y})`,
       role: "button",
       tabindex: 0,
-      "aria-label": `Limit ${objective.name}`,
-      "data-key": `handle ${objective.index}`,
+      "aria-label": name,
+      "data-key": `handle ${objective.index} ${side}`,
       ...handlers,
     },
     // A touch is sent to the element where it began, so this one has content, and is never replaced.
-    svg("circle", { class: "reach", r: 22 }, svg("title", {}, `Limit ${objective.name}`)),
+    svg("circle", { class: "reach", r: 22 }, svg("title", {}, name)),
     svg(
       "g",
       { transform: axis.isVertical ? null : "rotate(90)" },
@@ -44,8 +47,12 @@ export function limitControl(axis, layout, dragged, handlers) {
     dragged && svg("text", { class: "title", ...label }, limitText(limit, objective) || "no limit"),
   );
   return [
-    limit.lower !== undefined && ruledOut(axis, layout, axis.low, limit.lower),
-    limit.upper !== undefined && ruledOut(axis, layout, limit.upper, axis.high),
+    sides.includes("lower") &&
+      limit.lower !== undefined &&
+      ruledOut(axis, layout, axis.low, limit.lower),
+    sides.includes("upper") &&
+      limit.upper !== undefined &&
+      ruledOut(axis, layout, limit.upper, axis.high),
     handle,
   ];
 }
@@ -53,8 +60,9 @@ export function limitControl(axis, layout, dragged, handlers) {
 /** @param {Axis} axis @param {Layout} layout @param {Limit} limit */
 function position(axis, layout, limit) {
   const [x, y] = axis.at(limit[axis.side] ?? axis.worst);
-  // With two maximised objectives both handles would rest on the origin, so one moves to the top.
-  const sharesOrigin = layout.isScatter && layout.axes.every((one) => one.objective.maximize);
+  // Two lower bounds' handles would both rest on the origin, so one moves to the top.
+  const lowers = layout.handles.filter(({ side }) => side === "lower");
+  const sharesOrigin = layout.isScatter && axis.side === "lower" && lowers.length > 1;
   return [x, sharesOrigin && !axis.isVertical ? layout.axes[1].end[1] : y];
 }
 

@@ -6,6 +6,8 @@ export * from "./numbers.js";
 
 /** @import { Limit, Objective, Run, Solution } from "../api/messages.js" */
 
+const DISTANCE_DIGITS = 10; // So that 61.4 and 61.6 are equally near 61.5.
+
 export const DATE_AND_TIME = new Intl.DateTimeFormat(undefined, {
   dateStyle: "medium",
   timeStyle: "short",
@@ -27,14 +29,28 @@ export const listed = (items) => new Intl.ListFormat("en-GB").format(items);
 export const listedUpTo = (items, most) =>
   listed(items.length > most ? [...items.slice(0, most), `${items.length - most} more`] : items);
 
+export const GAP = "unknown"; // What stands for a value that a row lacks.
+
 /** @param {Objective} objective */
-export const direction = ({ maximize }) => `${maximize ? "higher" : "lower"} is better`;
+export function direction({ maximize, target, grades }) {
+  if (grades.length) return `${grades.at(-1)} is best`;
+  if (target !== undefined) return `nearer ${exact(target)} is better`;
+  return `${maximize ? "higher" : "lower"} is better`;
+}
+
+/** A number by which to compare values, where lower is better. @param {Objective} objective @param {number} value */
+export function costOf({ maximize, target }, value) {
+  if (target === undefined) return maximize ? -value : value;
+  return Number(Math.abs(value - target).toPrecision(DISTANCE_DIGITS));
+}
 
 /** Empty if there is no bound. @param {Limit} limit @param {Objective} objective */
 export function limitText({ lower, upper }, objective) {
+  const text = (/** @type {number} */ bound) => objective.grades[bound] ?? exact(bound);
+  if (objective.grades.length && lower !== undefined && lower === upper) return text(lower);
   const parts = [
-    lower !== undefined && `at least ${exact(lower)}`,
-    upper !== undefined && `at most ${exact(upper)}`,
+    lower !== undefined && `at least ${text(lower)}`,
+    upper !== undefined && `at most ${text(upper)}`,
   ].filter(Boolean);
   return parts.length ? withUnit(parts.join(" and "), objective) : "";
 }
@@ -44,19 +60,23 @@ export const spanOf = (range) => (range ? Math.abs(range[1] - range[0]) : 0);
 
 /** An answer from an earlier run has no value for one that was added since. @param {number[]} values @param {Run} run */
 export const knownObjectives = (values, run) =>
-  run.objectives.filter(({ index }) => !Number.isNaN(values[index]));
+  run.objectives.filter(({ index }) => run.keepsGaps || !Number.isNaN(values[index]));
 
 /** One format for values of an objective, which keeps each on its side of a limit.
  * @param {Objective} objective @param {number[]} values @param {number[]} [range] */
-export const formatWithin = ({ limit }, values, range) =>
-  formatFor(values, spanOf(range), [limit.lower ?? [], limit.upper ?? []].flat());
+export function formatWithin({ limit, grades }, values, range) {
+  const figure = formatFor(values, spanOf(range), [limit.lower ?? [], limit.upper ?? []].flat());
+  const format = (/** @type {number} */ value) =>
+    Number.isNaN(value) ? GAP : (grades[value] ?? figure(value));
+  return Object.assign(format, { difference: figure.difference });
+}
 
 /** Such as "mass 1,670 kg · cost 12". @param {number[]} values @param {Run} run @param {number[][]} ranges */
 export function objectivesText(values, run, ranges) {
   const parts = knownObjectives(values, run).map((objective) => {
     const i = objective.index;
     const amount = formatWithin(objective, [values[i]], ranges[i])(values[i]);
-    return `${objective.name} ${withUnit(amount, objective)}`;
+    return `${objective.name} ${amount === GAP ? amount : withUnit(amount, objective)}`;
   });
   return parts.join(" · ");
 }

@@ -52,6 +52,7 @@ function entry(preference, state, session) {
         `⚠ Possible slip${slipChance ? `, ${percent(slipChance)} likely` : ""}`,
       ),
     preference.retracted && h("span", { class: "tag" }, "Taken back"),
+    preference.changedIds.length > 0 && h("span", { class: "tag" }, "Rows changed since"),
     !preference.wasAsked &&
       h("span", { class: "tag" }, preference.isInherited ? "From an earlier run" : "Volunteered"),
   ];
@@ -80,7 +81,7 @@ function entry(preference, state, session) {
 function figures({ answer, solutions, winner, wasAsked }, { run, ranges }) {
   const text = (/** @type {Preference["solutions"][0]} */ one) => solutionText(one, run, ranges);
   if (answer.aspiration)
-    return [objectivesText((answer.aspiration.objectives ?? []).map(Number), run, ranges)];
+    return [wishText((answer.aspiration.objectives ?? []).map(Number), run, ranges)];
   if (wasAsked || solutions.length !== 2 || solutions[0].name) {
     return winner === undefined ? [] : [text(solutions[winner])];
   }
@@ -94,19 +95,16 @@ export function answerDialog(preference, { run, ranges }, session) {
   const aspiration = preference.answer.aspiration?.objectives?.map(Number);
   const options = preference.solutions.map((solution, i) => ({
     solution,
-    heading: caption(solution, preference.optionNames[i]),
+    heading: [
+      caption(solution, preference.optionNames[i]),
+      preference.changedIds.includes(solution.id) && h("span", { class: "soft" }, "as it was then"),
+    ],
     isMarked: i === preference.winner,
   }));
   dialog(
     `Answer ${preference.number}`,
     (close, signal) => [
-      h(
-        "p",
-        {},
-        preference.summary,
-        aspiration && `: ${objectivesText(aspiration, run, ranges)}`,
-        ".",
-      ),
+      h("p", {}, preference.summary, aspiration && `: ${wishText(aspiration, run, ranges)}`, "."),
       options.length > 0 &&
         comparison(
           options,
@@ -123,6 +121,10 @@ export function answerDialog(preference, { run, ranges }, session) {
     "wide",
   );
 }
+
+/** A wish leaves out what does not matter to it. @type {typeof objectivesText} */
+const wishText = (values, run, ranges) =>
+  objectivesText(values, { ...run, keepsGaps: false }, ranges);
 
 /** @param {State} state */
 export function latestAnswer({ preferences }) {

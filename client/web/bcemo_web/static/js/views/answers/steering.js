@@ -4,15 +4,15 @@ import { hasLimit } from "../../api/messages.js";
 import { button, h } from "../../ui/dom.js";
 import {
   direction,
-  formatFor,
+  formatWithin,
   objectivesText,
   spanOf,
   suggested,
   titleOf,
   withUnit,
 } from "../../ui/format.js";
-import { numberField } from "../../ui/number-field.js";
 import { formDialog, toast, toastError } from "../../ui/overlays.js";
+import { sendable, valueField } from "../../ui/value-field.js";
 
 /** @import { Limit, Objective, Solution } from "../../api/messages.js" */
 /** @import { Session, State } from "../../api/session.js" */
@@ -29,20 +29,26 @@ export function setLimit({ index }, limit, session, signal) {
 }
 
 /** @param {Objective} objective @param {State} state @param {Session} session */
-export function limitDialog(objective, { ranges }, session) {
-  const lower = numberField(titleOf({ ...objective, name: "At least" }), objective.limit.lower);
-  const upper = numberField(titleOf({ ...objective, name: "At most" }), objective.limit.upper);
+export function limitDialog(objective, { run, ranges }, session) {
+  const field = (/** @type {string} */ name, /** @type {number | undefined} */ bound) =>
+    valueField(objective, titleOf({ ...objective, name }), bound, "any");
+  const lower = field("At least", objective.limit.lower);
+  const upper = field("At most", objective.limit.upper);
+  const hasTarget = objective.target !== undefined;
   const fields = [upper.element, lower.element];
   const range = ranges[objective.index]?.toSorted((a, b) => a - b);
-  const found = range?.map(formatFor(range, spanOf(range))).join(" to ");
+  const found = range?.map(formatWithin({ ...objective, limit: {} }, range, range)).join(" to ");
   const content = [
     found !== undefined &&
       h(
         "p",
         { class: "soft" },
-        `The best trade-offs so far run from ${withUnit(found, objective)}; ${direction(objective)}.`,
+        hasTarget
+          ? `Within the limit, ${direction(objective)}.`
+          : `The best trade-offs so far run from ${withUnit(found, objective)}; ${direction(objective)}.`,
+        run.keepsGaps && " A row without this value meets no limit on it.",
       ),
-    h("div", { class: "fields" }, objective.maximize ? fields.toReversed() : fields),
+    h("div", { class: "fields" }, objective.maximize || hasTarget ? fields.toReversed() : fields),
   ];
   const apply = (/** @type {AbortSignal} */ signal) => {
     const limit = { lower: lower.read(), upper: upper.read() };
@@ -72,7 +78,12 @@ export function limitDialog(objective, { ranges }, session) {
 export function aspirationDialog({ run, population, ranges }, session) {
   const now = population[0].objectives;
   const fields = run.objectives.map((objective, i) =>
-    numberField(titleOf(objective), suggested(now[i], spanOf(ranges[i]) || Math.abs(now[i]) || 1)),
+    valueField(
+      objective,
+      titleOf(objective),
+      suggested(now[i], spanOf(ranges[i]) || Math.abs(now[i]) || 1),
+      run.keepsGaps ? "any" : undefined,
+    ),
   );
   const content = [
     h(
@@ -87,8 +98,9 @@ export function aspirationDialog({ run, population, ranges }, session) {
     ),
   ];
   formDialog("What would be good?", content, "Aim for this", async (signal) => {
-    const objectives = fields.flatMap(({ read }) => read() ?? []);
-    if (objectives.length < fields.length) throw new Error("give a value for each objective");
+    const objectives = fields.map(({ read }) => sendable(read()));
+    if (objectives.includes("NaN") && !run.keepsGaps)
+      throw new Error("give a value for each objective");
     toast(await session.answer({ aspiration: { objectives } }, undefined, signal));
   });
 }

@@ -1,7 +1,15 @@
 // Solutions side by side.
 
 import { bar, button, h, redraw } from "../../ui/dom.js";
-import { direction, exact, formatFor, formatWithin, optionName, spanOf } from "../../ui/format.js";
+import {
+  costOf,
+  direction,
+  exact,
+  formatFor,
+  formatWithin,
+  optionName,
+  spanOf,
+} from "../../ui/format.js";
 import { detailsOf } from "./details.js";
 import { picture } from "./pictures.js";
 
@@ -121,20 +129,35 @@ export function comparison(options, run, ranges) {
 function objectiveRow(objective, solutions, range) {
   const values = solutions.map((solution) => solution.objectives[objective.index]);
   const format = formatWithin(objective, values, range);
-  const leader = (objective.maximize ? Math.max : Math.min)(...values);
+  const cost = (/** @type {number} */ value) => costOf(objective, value);
+  const known = values.filter((value) => !Number.isNaN(value));
+  const [leader] = known.toSorted((a, b) => cost(a) - cost(b));
   const areAlike = new Set(values.map(format)).size === 1;
 
   const isLong = objective.unit.length > LONGEST_REPEATED_UNIT;
-  const unit = () =>
-    objective.unit !== "" && !isLong && h("span", { class: "unit" }, ` ${objective.unit}`);
+  const unit = (/** @type {number} */ value) =>
+    !Number.isNaN(value) &&
+    objective.unit !== "" &&
+    !isLong &&
+    h("span", { class: "unit" }, ` ${objective.unit}`);
 
   /** @param {number} value */
   function gapToBest(value) {
+    if (Number.isNaN(value)) return h("span", { class: "gap" }, "Counts as the worst");
     const same = new Set(values).size > 1 ? "About the same" : "Same";
     if (areAlike) return values.length > 1 && h("span", { class: "gap" }, same);
-    if (format(value) === format(leader)) return h("span", { class: "gap leads" }, "✓ Best here");
+    const leads = format(value) === format(leader) || cost(value) === cost(leader);
+    if (leads) return h("span", { class: "gap leads" }, "✓ Best here");
+    if (objective.grades.length) return null;
+    if (objective.target !== undefined) {
+      return h(
+        "span",
+        { class: "gap" },
+        value > objective.target ? "Above target" : "Below target",
+      );
+    }
     const side = objective.maximize ? " lower" : " higher";
-    return h("span", { class: "gap" }, format.difference(value, leader), unit(), side);
+    return h("span", { class: "gap" }, format.difference(value, leader), unit(value), side);
   }
 
   const varies = range !== undefined && spanOf(range) > 0;
@@ -147,12 +170,20 @@ function objectiveRow(objective, solutions, range) {
         h("span", { class: isLong ? "soft" : "soft unit" }, ` (${objective.unit})`),
     ),
     h("span", { class: "soft" }, direction(objective)),
-    varies && h("span", { class: "soft" }, rangeText(range)),
+    varies &&
+      objective.target === undefined &&
+      objective.grades.length !== 2 &&
+      h("span", { class: "soft" }, rangeText(objective, range)),
   ];
   const cells = values.map((value, i) => [
-    h("span", { class: "amount" }, format(value), unit()),
+    h(
+      "span",
+      { class: Number.isNaN(value) ? "amount unknown" : "amount" },
+      format(value),
+      unit(value),
+    ),
     likelyRange(solutions[i].likelyRanges[objective.index]),
-    varies && bar((value - range[1]) / (range[0] - range[1])),
+    varies && bar((cost(range[1]) - cost(value)) / (cost(range[1]) - cost(range[0])) || 0),
     gapToBest(value),
   ]);
   return [head, cells];
@@ -168,16 +199,17 @@ function likelyRange(ends) {
 /** The number of characters in the longest value, which must not wrap.
  * @param {Solution[]} solutions @param {Run} run @param {number[][]} ranges */
 function longestValueLength(solutions, run, ranges) {
-  const texts = run.objectives.flatMap(({ index }) => {
-    const values = solutions.map((solution) => solution.objectives[index]);
-    return values.map(formatFor(values, spanOf(ranges[index])));
+  const texts = run.objectives.flatMap((objective) => {
+    const values = solutions.map((solution) => solution.objectives[objective.index]);
+    const format = formatWithin(objective, values, ranges[objective.index]);
+    return values.flatMap((value) => format(value).split(" ")); // A grade's words may wrap.
   });
   return Math.max(...texts.map(({ length }) => length));
 }
 
-/** The range from worst to best, which is the direction of the bars. @param {number[]} range */
-function rangeText([best, worst]) {
-  const format = formatFor([best, worst], Math.abs(best - worst));
+/** The range from worst to best, which is the direction of the bars. @param {Objective} objective @param {number[]} range */
+function rangeText(objective, [best, worst]) {
+  const format = formatWithin({ ...objective, limit: {} }, [best, worst], [best, worst]);
   return `from ${format(worst)} to ${format(best)}`;
 }
 

@@ -1,10 +1,10 @@
 // What the answers revealed, in plain words.
 
 import { bar, button, h } from "../../ui/dom.js";
-import { percent, rough, withUnit } from "../../ui/format.js";
+import { exact, percent, rough, withUnit } from "../../ui/format.js";
 import { answerDialog } from "../answers/history.js";
 
-/** @import { Recommendation, Run } from "../../api/messages.js" */
+/** @import { Objective, Recommendation, Run } from "../../api/messages.js" */
 /** @import { Session, State } from "../../api/session.js" */
 
 /** @param {State} state @param {Session} session */
@@ -52,7 +52,7 @@ export function findingsPanel(state, session) {
 }
 
 /** @param {Recommendation["rates"][number]} rate @param {Run} run */
-function exchange({ objective, inTermsOf, amount, likely, step }, run) {
+function exchange({ objective, inTermsOf, amount, likely, step, betterGrade, worseGrade }, run) {
   const [own, other] = [objective, inTermsOf].map((name) =>
     run.objectives.find((o) => o.name === name),
   );
@@ -60,10 +60,11 @@ function exchange({ objective, inTermsOf, amount, likely, step }, run) {
   return h(
     "li",
     {},
-    h("strong", {}, withUnit(rough(step), own)),
-    ` of ${objective} is worth about `,
-    h("strong", {}, withUnit(rough(step * amount), other)),
-    ` of ${inTermsOf}`,
+    betterGrade
+      ? [h("strong", {}, betterGrade), ` rather than ${worseGrade} for ${objective}`]
+      : improvement(own, step),
+    " is worth about ",
+    improvement(other, step * amount),
     likely &&
       h(
         "span",
@@ -71,4 +72,10 @@ function exchange({ objective, inTermsOf, amount, likely, step }, run) {
         ` (likely ${likely.map((end) => rough(step * end)).join(" to ")})`,
       ),
   );
+}
+
+/** @param {Objective} objective @param {number} amount */
+function improvement(objective, amount) {
+  const towards = objective.target === undefined ? "" : ` towards ${exact(objective.target)}`;
+  return [h("strong", {}, withUnit(rough(amount), objective)), ` of ${objective.name}${towards}`];
 }

@@ -11,6 +11,7 @@ import { evaluationsPanel } from "../evaluations/status.js";
 import { findingsPanel } from "../results/findings.js";
 import { populationPanel } from "../results/population.js";
 import { recommendationPanel } from "../results/recommendation.js";
+import { rowsDialog } from "../rows/rows.js";
 import { downloadRanking } from "./download.js";
 import { renameDialog } from "./managing.js";
 import { progressPanel } from "./progress.js";
@@ -130,6 +131,7 @@ export function runView(runId, access, signal, onEnd) {
     h(
       "div",
       { class: "actions" },
+      isOwner && run.isTable && button("Edit rows", () => rowsDialog(run, session)),
       isOwner && button("Share", () => shareDialog(run, access)),
       button("Report", () => reportDialog(run)),
       button("Download CSV", () => downloadRanking(run, signal).catch(toastError)),
