@@ -2,9 +2,10 @@
 
 import { svg } from "../ui/dom.js";
 import { direction, exact, titleOf } from "../ui/format.js";
-import { CHARACTER_WIDTH } from "./layout.js";
+import { CHARACTER_WIDTH } from "./axis.js";
 
-/** @import { Axis, Layout, Point } from "./layout.js" */
+/** @import { Axis } from "./axis.js" */
+/** @import { Layout, Point } from "./layout.js" */
 
 const TARGET_RADIUS = 7;
 const DIRECTION_HINT_WIDTH = 170; // Kept free beside a title, for text such as "lower is better".

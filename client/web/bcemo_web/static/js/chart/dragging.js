@@ -3,7 +3,8 @@
 import { roundedWithin } from "../ui/format.js";
 
 /** @import { Limit, Objective } from "../api/messages.js" */
-/** @import { Axis, Point } from "./layout.js" */
+/** @import { Axis } from "./axis.js" */
+/** @import { Point } from "./layout.js" */
 /** @typedef {{onLimit(objective: Objective, limit: Limit): Promise<unknown>, onEditLimit(objective: Objective): void}} LimitActions */
 
 const LEAST_DRAG = 5; // A movement of fewer pixels counts as a click.

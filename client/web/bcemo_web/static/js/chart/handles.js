@@ -5,8 +5,10 @@ import { limitText } from "../ui/format.js";
 
 /** @import { Limit } from "../api/messages.js" */
 /** @import { Attributes } from "../ui/dom.js" */
-/** @import { Axis, Layout } from "./layout.js" */
+/** @import { Axis } from "./axis.js" */
+/** @import { Layout } from "./layout.js" */
 
+const HANDLE_SPACING = 44; // Keeps a handle clear of one that rests at the top of the other axis.
 const BAND_HALF_WIDTH = 7; // Of the band that shades the excluded part of a parallel axis.
 
 /**
@@ -63,7 +65,9 @@ function position(axis, layout, limit) {
   // Two lower bounds' handles would both rest on the origin, so one moves to the top.
   const lowers = layout.handles.filter(({ side }) => side === "lower");
   const sharesOrigin = layout.isScatter && axis.side === "lower" && lowers.length > 1;
-  return [x, sharesOrigin && !axis.isVertical ? layout.axes[1].end[1] : y];
+  if (!sharesOrigin || axis.isVertical) return [x, y];
+  const up = layout.axes[1];
+  return [x, up.end[1] + (up.objective.target === undefined ? 0 : HANDLE_SPACING)];
 }
 
 /** @param {Axis} axis @param {Layout} layout @param {number} from @param {number} to */
