@@ -46,7 +46,7 @@ class CreateRunRequest(_message.Message):
     """Optional: a name to show to users. It need not be unique."""
     answers_from_run_id: _builtins.str
     """Optional: a run whose answers this one starts from. This one must have all its
-    objectives, alike in name, direction and unit, in any order, and may add others.
+    objectives, alike in name, unit and what is better, in any order, and may add others.
     Its answers are copied, apart from skips and retracted ones; they spend no
     queries, and can be retracted. They say nothing of an added objective.
     """

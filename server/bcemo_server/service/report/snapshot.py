@@ -67,7 +67,8 @@ class Snapshot:
     def advice(self) -> Advice | None:
         """None while nothing is feasible."""
         is_feasible = self.state.population.feasible_count
-        return advice(self.state, self.person, self.standings) if is_feasible else None
+        objectives = self.schema.objectives
+        return advice(self.state, self.person, self.standings, objectives) if is_feasible else None
 
     @property
     def insight(self) -> Insight | None:

@@ -55,7 +55,7 @@ def _columns(earlier: ProblemSchema, schema: ProblemSchema) -> list[int]:
             for which, ours, theirs in (("that run", before, after), ("this one", after, before))
             if (missing := list(Counter(ours) - Counter(theirs))[:_MOST_NAMED])
         ]
-        rule = "objectives may be added, but the others must match in name, direction and unit"
+        rule = "objectives may be added, but the others must match in name, unit and what is better"
         raise invalid(_FIELD, f"{rule}, and {' and '.join(only)}", "OBJECTIVES_DIFFER")
     # Letter case counts only between objectives that differ in nothing else.
     columns = [len(before)] * len(after)

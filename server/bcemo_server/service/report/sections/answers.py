@@ -73,7 +73,8 @@ def _rows(snapshot: Snapshot, number: int, preference: Preference, time: int) ->
         hoped = _cells(snapshot, preference, run_pb2.Solution(objectives=answer.raw_objectives))
         yield row("Hoped for", "These figures", *hoped, emphasized=True)
         return
-    solutions = replies.preference_message(preference, False, time, snapshot.problem).solutions[:]
+    message = replies.preference_message(preference, False, time, snapshot.problem)
+    solutions = message.solutions[:]
     if isinstance(answer, Observed):
         solutions = [run_pb2.Solution(objectives=values) for values in answer.raw_objectives]
     noun = snapshot.noun.title()
@@ -82,6 +83,7 @@ def _rows(snapshot: Snapshot, number: int, preference: Preference, time: int) ->
         verdict = _verdict(answer, place, names)
         cells = _cells(snapshot, preference, solution)
         is_first = verdict in ("Preferred", "Ranked 1")
+        name += " (as it was then)" * (solution.id in message.changed_ids)
         yield row(name, verdict, *cells, emphasized=is_first, solution_id=solution.id)
 
 
@@ -104,6 +106,8 @@ def _heading(snapshot: Snapshot, number: int, preference: Preference, time: int)
         yield "Stated without being asked."
     if preference.id in snapshot.person.statements.replaced_ids:
         yield "A later one has replaced it."
+    if preference.id in snapshot.person.statements.lapsed_ids:
+        yield "Its rows have been corrected since, so it is evidence but no longer binding."
     if snapshot.insight and preference.id in snapshot.insight.slips:
         yield "It conflicts with the other answers, and may have been a slip."
 

@@ -4,7 +4,7 @@ import { button, h } from "../../ui/dom.js";
 import { GAP, titleOf } from "../../ui/format.js";
 import { formDialog, toast } from "../../ui/overlays.js";
 import { sendable, valueField } from "../../ui/value-field.js";
-import { base64Of } from "./syncing.js";
+import { base64, shrunk } from "../start/files.js";
 
 /** @import { Row, Run } from "../../api/messages.js" */
 /** @import { Session } from "../../api/session.js" */
@@ -36,7 +36,7 @@ export function rowDialog(row, columns, run, session, onSent) {
     const shared = {
       label: name.isChanged() ? name.input.value.trim() : undefined,
       attributes: Object.fromEntries(texts.map(({ label, input }) => [label, input.value.trim()])),
-      picture: file && { content: await base64Of(file) },
+      picture: file && { content: await base64(await shrunk(file)) },
     };
     if (!row) return { add: [{ ...shared, objectives: cells.map(sendable) }] };
     const changed = run.objectives.filter(({ index }) => cells[index] !== shown[index]);

@@ -4,21 +4,12 @@ import { call } from "../../api/calls.js";
 import { button, h, redraw } from "../../ui/dom.js";
 import { count, counted, sentence } from "../../ui/format.js";
 import { dialog, formDialog, toast } from "../../ui/overlays.js";
+import { base64 } from "../start/files.js";
 
 /** @import { Session } from "../../api/session.js" */
 
 const TITLE = "Update from the spreadsheet";
 const MOST_NAMED = 10; // Of each kind of change.
-
-/** @param {File} file @returns {Promise<string>} */
-export function base64Of(file) {
-  return new Promise((resolve, reject) => {
-    const reader = new FileReader();
-    reader.onload = () => resolve(String(reader.result).split(",")[1] ?? "");
-    reader.onerror = () => reject(new Error(`${file.name} could not be read`));
-    reader.readAsDataURL(file);
-  });
-}
 
 /** @param {Session} session @param {() => void} onSent */
 export function syncButton(session, onSent) {
@@ -38,7 +29,7 @@ function preview(file, session, onSent) {
   dialog(TITLE, (close, signal) => {
     const status = h("div", { role: "status" }, `Reading ${file.name}…`);
     async function read() {
-      const tableFile = { name: file.name, content: await base64Of(file) };
+      const tableFile = { name: file.name, content: await base64(file) };
       const request = { runId: session.runId, tableFile, validateOnly: true };
       const reply = await call("UpdateRows", request, signal);
       close();
