@@ -7,7 +7,18 @@ import importlib
 
 import click
 
-SECTIONS = ("start_up", "runs", "calls", "files", "reports", "page", "steering", "growth", "reads")
+SECTIONS = (
+    "start_up",
+    "runs",
+    "calls",
+    "files",
+    "reports",
+    "page",
+    "upload",
+    "steering",
+    "growth",
+    "reads",
+)
 
 
 @click.command(help=__doc__)

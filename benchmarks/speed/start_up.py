@@ -47,7 +47,7 @@ def report() -> None:
     for _ in range(ROUNDS):
         with scratch_folder() as folder:
             for name, (command, awaited) in CASES.items():
-                measured[name].append(_until(command, awaited, f"sqlite:///{folder}/runs.db"))
+                measured[name].append(until(command, awaited, f"sqlite:///{folder}/runs.db"))
     medians = {name: statistics.median(s for s, _ in trials) for name, trials in measured.items()}
     yardstick = medians["The yardstick"]
     rows = (
@@ -57,7 +57,7 @@ def report() -> None:
     print_table(["Start-up", "Seconds", "Times the yardstick", "Peak (MB)"], rows)
 
 
-def _until(command: Sequence[object], awaited: str, database: str) -> tuple[float, float]:
+def until(command: Sequence[object], awaited: str, database: str) -> tuple[float, float]:
     started = time.perf_counter()
     with subprocess.Popen(
         list(map(str, command)),

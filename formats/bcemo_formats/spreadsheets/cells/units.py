@@ -22,6 +22,7 @@ _UNITS = {
     "data": "1e3 kb; 1e6 mb; 1e9 gb; 1e12 tb; 1024 kib; 1048576 mib; 1073741824 gib; "
     "1099511627776 tib",
     "data rate": "1 kbps kbit/s; 1e3 mbps mbit/s; 1e6 gbps gbit/s",
+    "count": "1e3 k; 1e6 M; 1e9 B bn",
     "frequency": "1 hz; 1e3 khz; 1e6 mhz; 1e9 ghz",
     "power": ".001 mW; 1 w watt; 1e3 kw; 1e6 MW",
     "energy": ".001 mWh; 1 wh; 1e3 kwh; 1e6 MWh",
@@ -35,7 +36,7 @@ _CHANGES_THE_AMOUNT = re.compile(
     r"|(?:hour|dai|week|month|quarter|year|annual)ly)(?:\s|$)",
     re.I,
 )
-_ALSO_WORDS = ("in", "m")  # As in "5 in stock" and "5 m USD".
+_ALSO_WORDS = ("in", "m", "k", "b", "bn")  # As in "5 in stock" and "5 m USD".
 
 
 class Unit(NamedTuple):
@@ -68,7 +69,7 @@ def split_words(text: str) -> tuple[str, str]:
     If the unit is not known, or the words may change its meaning, all of it is the unit.
     """
     first, _, words = " ".join(text.split()).partition(" ")
-    is_unit = first in _MARKS or (first not in _ALSO_WORDS and meanings(first))
+    is_unit = first in _MARKS or (first.lower() not in _ALSO_WORDS and meanings(first))
     whole = f"{_MARKS.get(first, first)} {words}".strip()
     return _split_if_described(whole) if is_unit else (whole, "")
 
@@ -79,7 +80,7 @@ def without_words(unit: str) -> str:
     is_unit = first == "%" or (first.isalpha() and not (first.isupper() and len(first) == 3))
     if not is_unit or _CHANGES_THE_AMOUNT.search(first) or any(map(meanings, words.split())):
         return unit
-    return unit if first in _ALSO_WORDS else _split_if_described(unit)[0]
+    return unit if first.lower() in _ALSO_WORDS else _split_if_described(unit)[0]
 
 
 def _split_if_described(text: str) -> tuple[str, str]:

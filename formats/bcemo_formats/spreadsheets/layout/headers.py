@@ -8,13 +8,11 @@ from functools import cached_property
 
 from bcemo_formats.names import REPORT_SHEET, hint, plain, quoted
 from bcemo_formats.spreadsheets.contract import FileOptions, Option, TableError
+from bcemo_formats.spreadsheets.layout.column_names import NAME_AND_UNIT, key_of, matching_columns
 from bcemo_formats.spreadsheets.layout.row_ranges import RowRanges
 from bcemo_formats.spreadsheets.sheets import Cells, Sheet, cell_text, column_letters
 
 _ROWS_SEARCHED = 1_000  # How far down a sheet the header may be.
-_NAME_AND_UNIT = re.compile(r"(?P<name>.+?)\s*[(\[\uff08](?P<unit>[^()\[\]]*)[)\]\uff09]", re.S)
-# As `distinct_names` gives it, or just "column C".
-_NAME_AND_LETTERS = re.compile(r"(?:(.*?)\s*\(|)column ([A-Z]{1,3})\)?", re.S | re.I)
 
 
 @dataclass(frozen=True)
@@ -32,7 +30,7 @@ class Header:
         return self.index + self.sheet.first_number
 
     def matches(self, name: str) -> list[int]:
-        return _matches(name, self.cells)
+        return matching_columns(name, self.cells)
 
     def column(self, name: str) -> int:
         """The index of the one column that `name` matches."""
@@ -52,14 +50,14 @@ class Header:
     def unit(self, name: str) -> str:
         """The unit in the column's heading: "EUR" if "price" is headed "Price (EUR)"."""
         index = self.column(name)
-        is_in_name = _key(self.heading(index)) == _key(name)
+        is_in_name = key_of(self.heading(index)) == key_of(name)
         return "" if is_in_name else self.name_and_unit(index)[1]
 
     def heading(self, index: int) -> str:
         return " ".join(cell_text(self.cells[index]).split()) if index < len(self.cells) else ""
 
     def name_and_unit(self, index: int) -> tuple[str, str]:
-        parts = _NAME_AND_UNIT.fullmatch(heading := self.heading(index))
+        parts = NAME_AND_UNIT.fullmatch(heading := self.heading(index))
         return (parts["name"], parts["unit"].strip()) if parts else (heading, "")
 
     def distinct_names(self, width: int) -> list[str]:
@@ -162,38 +160,7 @@ def _mismatch(names: Sequence[str], cells: Cells) -> tuple[int, int]:
 
 
 def _missing_names(names: Sequence[str], cells: Cells) -> list[str]:
-    return [name for name in names if not _matches(name, cells)]
-
-
-def _matches(name: str, cells: Cells) -> list[int]:
-    """The columns headed `name` exactly, or else after normalising, or else followed by a unit."""
-    headings, key = list(map(cell_text, cells)), _key(name)
-    return (
-        [i for i, heading in enumerate(headings) if heading == name]
-        or [i for i, heading in enumerate(headings) if _key(heading) == key]
-        or [
-            i
-            for i, parts in enumerate(map(_NAME_AND_UNIT.fullmatch, headings))
-            if parts and _key(parts["name"]) == key
-        ]
-        or _matches_by_letters(name, headings)
-    )
-
-
-def _matches_by_letters(name: str, headings: Sequence[str]) -> list[int]:
-    if not (parts := _NAME_AND_LETTERS.fullmatch(name)):
-        return []
-    return [
-        i
-        for i, heading in enumerate(headings)
-        if column_letters(i) == parts[2].upper()
-        if not parts[1] or _key(parts[1]) == _key(heading)
-    ]
-
-
-def _key(name: str) -> str:
-    # Commas are ignored, so that any heading can be named in a comma-separated list.
-    return plain(name).replace(",", "")
+    return [name for name in names if not matching_columns(name, cells)]
 
 
 def _missing_column_error(names: Sequence[str], nearest: Header) -> TableError:
@@ -203,7 +170,7 @@ def _missing_column_error(names: Sequence[str], nearest: Header) -> TableError:
     place += f' of sheet "{sheet.name}"' if sheet.name else ""
     problem = f'there is no column "{name}"{place}'
     advice = hint(name, (heading.replace(",", "") for heading in headings))
-    is_unsplit = any(re.search(r"[,;\t|]", h) and _key(name) in _key(h) for h in headings)
+    is_unsplit = any(re.search(r"[,;\t|]", h) and key_of(name) in key_of(h) for h in headings)
     if sheet.separator and is_unsplit:
         return TableError(
             lambda named: (

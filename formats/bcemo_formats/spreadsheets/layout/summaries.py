@@ -18,7 +18,7 @@ _MEAN = r"average|avg|mean|median|mittelwert|durchschnitt|moyenne"
 _MENTIONS_TOTAL = re.compile(rf"\b(?:{_TOTAL})\b", re.I)
 _SUGGESTS_SUMMARY = re.compile(rf"\b(?:{_TOTAL}|{_MEAN})\b|^(?:min|max)(?:imum)?\W*$", re.I)
 SAYS_SUMMARY = re.compile(rf"\W*(?:{_TOTAL}|{_MEAN})\W*", re.I)
-_STATISTICS: tuple[Statistic, ...] = (sum, statistics.fmean, statistics.median, min, max)
+_STATISTICS: tuple[Statistic, ...] = (sum, lambda v: sum(v) / len(v), statistics.median, min, max)
 # An unnamed total must sum this many rows, since a row often equals the sum of two by chance.
 _FEWEST_SUMMED = 3
 _RELATIVE_TOLERANCE = 1e-3  # Allows for a total that was computed before its terms were rounded.
