@@ -120,7 +120,7 @@ def test_file_without_a_table_is_refused(preview, content, name, cause):
 
 def test_upload_gives_the_same_run_as_the_file_read_in_python(api, client):
     path = CASES / "suppliers.csv"
-    shared = {"minimize": ["Price", "CO2"], "label": ["Supplier"], "rows": "3-"}
+    shared = {"minimize": ["Price", "CO2"], "label": ["Supplier"], "rows": "3-", "id": "Supplier"}
     problem = load_table(path, **shared, target="Service=7", where="ISO14001 = yes")
     file = upload(
         path.read_bytes(),
