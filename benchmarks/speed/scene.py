@@ -129,7 +129,7 @@ class Scene:
 
     @cached_property
     def _table_run(self) -> Run:
-        return self._client.create_run(sized.table(1000 * self._scale))
+        return self._client.create_run(sized.table(5000 * self._scale))
 
     def GetRun(self) -> Case:
         return self._of_run(self._run.refresh)

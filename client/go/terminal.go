@@ -98,7 +98,14 @@ func describe(run *pb.Run, solution *pb.Solution) string {
 		parts = append(parts, solution.Label)
 	}
 	for i, objective := range run.Objectives {
-		parts = append(parts, amount(objective.Name, solution.Objectives[i], objective.Unit))
+		switch value := solution.Objectives[i]; {
+		case math.IsNaN(value):
+			parts = append(parts, objective.Name+" = unknown")
+		case len(objective.Grades) > 0:
+			parts = append(parts, objective.Name+" = "+objective.Grades[int(value)])
+		default:
+			parts = append(parts, amount(objective.Name, value, objective.Unit))
+		}
 	}
 	return strings.Join(parts, ", ")
 }

@@ -39,7 +39,10 @@ export function recommend(run, solution) {
 }
 
 function describe(run, { label, objectives }) {
-  const amounts = run.objectives.map(({ name, unit }, i) => amount(name, objectives[i], unit));
+  const amounts = run.objectives.map(({ name, unit, grades }, i) => {
+    const word = Number.isNaN(objectives[i]) ? "unknown" : grades[objectives[i]];
+    return word ? `${name} = ${word}` : amount(name, objectives[i], unit);
+  });
   return [label, ...amounts].filter(Boolean).join(", ");
 }
 
