@@ -11,6 +11,7 @@ import pexpect
 import pytest
 
 from tests.cli.commands import Terminal
+from tests.criteria.diamonds import NAN, diamonds
 from tests.manual import blocks, run_shell, shell_script
 from tests.support import QUICK, ROOT, TRADE_OFF, Api, Server, formula, lacking, real, table
 
@@ -195,6 +196,12 @@ def test_client_names_choices_and_keeps_every_digit_of_an_integer(program, serve
     path = problem_file(tmp_path, formula([metal, count], ['metal == "tin"']))
     _, output, _ = outcome(program, server.address, path)
     assert f"f1 = 0\n  metal = zinc\n  count = {2**53} bolts\nSearch: SEARCH_STATUS_" in output
+
+
+def test_client_shows_grades_and_gaps(program, server, api):
+    run_id = api.create(diamonds({"Ada": [900, 2, NAN], "Bea": [901, 1, 70]}))
+    _, output, _ = outcome(program, server.address, "--resume", run_id)
+    assert "Ada, price = 900 $, cut = Very Good, depth = unknown" in output
 
 
 def test_client_sends_the_sheets_that_follow_the_problem_file(program, server, tmp_path):
