@@ -22,6 +22,9 @@ from benchmarks.simulators.simulator import Simulator
 # Questions are about the evaluated designs, this many near them, and as many anywhere.
 _POOL_SIZE, _NEAR = 512, 0.15
 _FEWEST_FEASIBLE, _FEWEST_ON_FRONT = 10, 4  # The next best fill up, so that there is a choice.
+_HEAVY_TAIL = 20  # A positive cost that reaches this many times its median is modelled by its log.
+_NEARLY_ZERO = 1e-9
+_FARTHEST = 10  # From the ideal point, in spans of the front. PairwiseGP fails on huge inputs.
 
 
 class Outcomes:
@@ -32,20 +35,31 @@ class Outcomes:
     ) -> None:
         encoding, targets = Encoding(simulator), _targets(simulator, outcomes)
         self.inputs, self.cost_count = encoding.inputs(designs), len(simulator.objectives)
-        self.violations = self._violations(targets)
+        self.violations, costs = self._violations(targets), targets[:, : self.cost_count]
+        is_skewed = costs.max(axis=0) > _HEAVY_TAIL * np.median(costs, axis=0)
+        self._is_logged = is_skewed & (costs > _NEARLY_ZERO).all(axis=0)
+        np.log(costs, out=costs, where=self._is_logged)
         self.model = model = SingleTaskGP(torch.from_numpy(self.inputs), torch.from_numpy(targets))
         with suppress(ModelFittingError):  # Its default hyperparameters then stand.
             fit_gpytorch_mll(ExactMarginalLogLikelihood(model.likelihood, model))
         near = rng.normal(rng.choice(self.inputs, _POOL_SIZE), _NEAR)
         others = encoding.rounded(np.r_[near, rng.normal(0.5, 0.5, near.shape)].clip(0, 1))
         self._means, self._spreads = _predicted(model, np.r_[self.inputs, others])
-        self.costs = self._means[: len(designs), : self.cost_count]  # With the noise smoothed out.
+        seen = self._means[: len(designs)] if simulator.noise else targets
+        self.costs = self.costs_of(torch.from_numpy(seen)).numpy()
+
+    def costs_of(self, targets: torch.Tensor) -> torch.Tensor:
+        columns = zip(targets.unbind(-1), self._is_logged, strict=False)
+        return torch.stack(
+            [column.exp() if is_logged else column for column, is_logged in columns], -1
+        )
 
     def front(self, rng: Generator | None = None) -> Floats:
         """Of the posterior mean or, with `rng`, of one sample as EUBO-ζ draws it."""
         draws = rng.standard_normal(self._means.shape[1]) if rng else 0
         targets = self._means + self._spreads * draws
-        costs = targets[_least(self._violations(targets), _FEWEST_FEASIBLE), : self.cost_count]
+        feasible = targets[_least(self._violations(targets), _FEWEST_FEASIBLE)]
+        costs = self.costs_of(torch.from_numpy(feasible)).numpy()
         return costs[_least(moocore.pareto_rank(costs), _FEWEST_ON_FRONT)]
 
     def _violations(self, targets: Floats) -> Floats:
@@ -56,7 +70,7 @@ class Utility:
     """PairwiseGP on costs, scaled to `front`. `answers` is (count, winner and loser, costs)."""
 
     def __init__(self, answers: Floats, front: Floats) -> None:
-        self._ideal, self._spans = front.min(axis=0), np.ptp(front, axis=0).clip(1e-12)
+        self._ideal, self._spans = front.min(axis=0), np.ptp(front, axis=0).clip(_NEARLY_ZERO)
         made_up, chains = directions_as_answers(front.shape[1])
         shown = self._scaled(answers.reshape(-1, front.shape[1]))
         pairs = np.r_[chains, len(made_up) + np.arange(len(shown)).reshape(-1, 2)]
@@ -76,18 +90,19 @@ class Utility:
         scores = AnalyticExpectedUtilityOfBestOption(self._model)(torch.from_numpy(points[pairs]))
         return costs[pairs[scores.argmax()]]
 
-    def objective(self) -> LearnedObjective:
+    def objective(self, outcomes: Outcomes) -> LearnedObjective:
         """Of samples of all the outcomes, with one sample of the utility for each."""
         ideal, spans = torch.from_numpy(self._ideal), torch.from_numpy(self._spans)
 
         class OfCosts(LearnedObjective):
             def forward(self, samples: torch.Tensor, **_: object) -> torch.Tensor:
-                return super().forward((samples[..., : len(ideal)] - ideal) / spans)
+                scaled = (outcomes.costs_of(samples) - ideal) / spans
+                return super().forward(scaled.clip(-_FARTHEST, _FARTHEST))
 
         return OfCosts(self._model, torch.Size([1]))
 
     def _scaled(self, costs: Floats) -> Floats:
-        return (costs - self._ideal) / self._spans
+        return ((costs - self._ideal) / self._spans).clip(-_FARTHEST, _FARTHEST)
 
 
 def _targets(simulator: Simulator, outcomes: Floats) -> Floats:

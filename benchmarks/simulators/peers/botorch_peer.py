@@ -3,7 +3,7 @@
 As in BoTorch's tutorial, questions and batches of evaluations alternate. A question is the pair of
 sampled outcomes with the highest EUBO, and a batch maximises qLogNEI under the learned utility.
 Beyond the tutorial, it is told which way each objective improves, asks only about outcomes that are
-feasible and not dominated, and recommends a design that it has evaluated.
+feasible and not dominated, damps heavy tails, and recommends a design that it has evaluated.
 """
 
 import time
@@ -103,7 +103,7 @@ class _Study:
             outcomes.model,
             torch.from_numpy(outcomes.inputs[self.ranking()[:_INCUMBENTS]]),
             SobolQMCNormalSampler(torch.Size([_SAMPLES])),
-            self._utility.objective(),
+            self._utility.objective(outcomes),
             constraints=[lambda samples, i=i: samples[..., i] for i in places] or None,
             prune_baseline=False,
             cache_root=False,  # So that old and new designs meet the same sample of the utility.
