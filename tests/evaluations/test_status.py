@@ -126,6 +126,15 @@ def test_question_mentions_many_failures_and_finishing_offers_the_best_so_far(cl
     assert (run.refresh().state, run.info.evaluation_count) == ("finished", 12)
 
 
+def test_finishing_is_a_choice_under_the_surrogate_strategy_too(client, server):
+    run = client.create_run(Problem(external()), Settings(seed=1, max_evaluations=20))
+    run.use(Worker(simulate))
+    before = run.next_query().info.evaluation_count
+    shown = bcemo("resume", run.id, "--server", server.address, typed="f\nb\n").stdout
+    assert f"spend up to {20 - before} more evaluations" in shown
+    assert (run.refresh().state, run.info.evaluation_count) == ("finished", before)
+
+
 def test_script_that_finishes_still_spends_the_rest(client, server):
     run = client.create_run(Problem(external()), Settings(**SHORT))
     run.use(Worker(simulate))

@@ -17,7 +17,8 @@ Read = Callable[[str], str]  # Shows a prompt, and returns the reply.
 def finish(run: Run, console: Console, read: Read) -> None:
     """Ends the questions. If evaluations are left to spend, the person says whether to."""
     info, choice = run.info, "s"
-    if info.external and info.settings.final_generations and not is_spent(info):
+    would_search = info.settings.strategy == "surrogate" or info.settings.final_generations
+    if info.external and would_search and not is_spent(info):
         budget = info.settings.max_evaluations
         rest = f"up to {budget - info.evaluation_count:,} more" if budget else "more"
         meanings = {
