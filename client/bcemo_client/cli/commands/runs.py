@@ -14,10 +14,10 @@ from bcemo_client.cli.options.workers import worker_from, worker_options
 from bcemo_client.connecting import connect
 from bcemo_client.exports import paths
 from bcemo_client.garbage_collection import collector_paused
-from bcemo_client.models.settings import Settings, Strategy
 
 if TYPE_CHECKING:
     from bcemo_client.cli.commands.solving import Solver
+    from bcemo_client.models.settings import Strategy
 
 _output = common.together(
     common.file_option("--output", paths.SUFFIXES, "Also export the result to this file."),
@@ -75,7 +75,7 @@ def run(
     answers_from: str,
     start_from: Path | None,
     shortlist: int | None,
-    strategy: Strategy | None,
+    strategy: "Strategy | None",
     **others: Any,
 ) -> None:
     """Solves the problem in FILE by asking which solutions you prefer.
@@ -88,6 +88,8 @@ def run(
         if any(path.exists() and path.samefile(file) for path in written):
             raise click.BadParameter(f"it would overwrite {file}", param_hint=f"--{option}")
     with _solver(others) as solver:
+        from bcemo_client.models.settings import Settings  # It loads protobuf, which is slow.
+
         settings = Settings(
             seed=seed, max_evaluations=max_evaluations, shortlist_size=shortlist, strategy=strategy
         )
