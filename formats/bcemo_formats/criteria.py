@@ -45,12 +45,6 @@ def what_is_better(objective: Described) -> str:
     return "higher is better" if objective.maximize else "lower is better"
 
 
-def improvement(objective: Described, amount: str) -> str:
-    """Such as "5 kg of mass", or "0.1 % of depth towards 61.5"."""
-    words = " ".join(filter(None, (amount, objective.unit, "of", objective.name)))
-    return words if objective.target is None else f"{words} towards {objective.target:.12g}"
-
-
 def grade_step(name: str, better: str, worse: str) -> str:
     return f"{better} rather than {worse} for {name}"
 

@@ -34,6 +34,11 @@ def brief(value: float) -> str:
     return _alone(value, _FEWEST_DIGITS)
 
 
+def rough(value: float) -> str:
+    """An estimate, to two digits, without an exponent for everyday sizes."""
+    return f"{float(f'{value:.2g}'):z,.{_FLOAT_DIGITS}g}"
+
+
 def points(score: float) -> str:
     """A score from 0 to 100, of which only the best shows as 100."""
     return f"{score if score == 100 else min(score, 99.9):.1f}"

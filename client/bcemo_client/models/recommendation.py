@@ -47,6 +47,7 @@ class ExchangeRate:
     informative: bool  # Whether it is certain enough to show to a person.
     better_grade: str = ""  # With grades, the rate is of the step to this from `worse_grade`.
     worse_grade: str = ""
+    wording: str = ""  # The rate as a sentence.
 
 
 @dataclass(frozen=True)
@@ -91,6 +92,7 @@ class Recommendation:
                     rate.informative,
                     rate.better_grade,
                     rate.worse_grade,
+                    "".join(rate.wording),
                 )
                 for rate in message.exchange_rates
             ],

@@ -8,9 +8,8 @@ from rich.table import Table
 
 from bcemo_client.cli.render import display
 from bcemo_client.cli.render.display import text
-from bcemo_client.models.recommendation import ExchangeRate, Recommendation
+from bcemo_client.models.recommendation import Recommendation
 from bcemo_client.models.views import RunInfo
-from bcemo_formats.criteria import grade_step, improvement
 from bcemo_formats.numbers import points
 
 _BAR_WIDTH = 24  # Characters, for an importance of 100%.
@@ -40,7 +39,7 @@ def show_findings(found: Recommendation, info: RunInfo, out: Console) -> None:
     if rates:
         out.print("\nNear this solution", style="bold")
     for rate in rates:
-        out.print(text(f"  {_exchange(rate, info)}"))
+        out.print(text(f"  {rate.wording}"))
     if found.suspected_slips:
         out.print("\nAnswers that go against your others", style="bold")
         for preference_id, chance in found.suspected_slips.items():
@@ -94,18 +93,3 @@ def _show_runners_up(found: Recommendation, info: RunInfo, out: Console) -> None
         chances = enumerate([found.chance, *(other.chance or 0 for other in found.runners_up)], 1)
         listed = ", ".join(f"({number}) {_chance(chance)}" for number, chance in chances)
         out.print(f"Chance of being your favourite of these: {listed}")
-
-
-def _exchange(rate: ExchangeRate, info: RunInfo) -> str:
-    objectives = {objective.name: objective for objective in info.objectives}
-    gain = improvement(objectives[rate.objective], _rough(rate.step))
-    if rate.better_grade:
-        gain = grade_step(rate.objective, rate.better_grade, rate.worse_grade)
-    worth = improvement(objectives[rate.in_terms_of], _rough(rate.step * rate.amount))
-    ends = " to ".join(_rough(rate.step * end) for end in rate.likely or ())
-    return f"{gain} is worth about {worth}" + (f" (likely {ends})" if ends else "")
-
-
-def _rough(amount: float) -> str:
-    """To two significant digits, without an exponent for everyday sizes."""
-    return f"{float(f'{amount:.2g}'):,.12g}"

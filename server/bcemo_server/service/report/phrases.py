@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-from bcemo_formats.numbers import brief
 from bcemo_server.service.wording import english
 
 _LONGEST = 80  # Characters of a user's text. With every cell bounded, so is the report.
@@ -28,10 +27,6 @@ def listed(names: Sequence[str], most: int = _MOST_LISTED) -> str:
 def percent(share: float) -> str:
     """It never claims a certainty that a sample of tastes cannot give."""
     return "under 1%" if share < 0.01 else "over 99%" if share > 0.99 else f"{share:.0%}"
-
-
-def rough(value: float) -> str:
-    return brief(float(f"{value:.2g}"))
 
 
 def with_unit(amount: str, unit: str) -> str:

@@ -35,6 +35,7 @@ from bcemo_server.service.simulators.attributes import attributed
 from bcemo_server.service.simulators.pictures import pictured
 from bcemo_server.service.use_cases.inheriting import is_visible
 from bcemo_server.service.validation import quotas
+from bcemo_server.service.wording.rates import rate_wording
 from bcemo_server.service.wording.recommendations import recommendation_wording
 
 
@@ -73,6 +74,8 @@ def get_recommendation(call: Call, request: GetRecommendationRequest) -> GetReco
             )
             visible = {p.id for p in preferences(person.log) if is_visible(p, call.grant)}
             response.recommendation.MergeFrom(_findings(insight, ranges, visible, record.schema))
+        for rate in response.recommendation.exchange_rates:
+            rate.wording.extend(rate_wording(rate, response.run))
         wording = recommendation_wording(response.recommendation, response.run)
         response.recommendation.wording.CopyFrom(wording)
     return response

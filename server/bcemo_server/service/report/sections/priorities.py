@@ -1,11 +1,12 @@
 """What mattered to the person, and how sure that is."""
 
 from bcemo_formats.criteria import grade_step
+from bcemo_formats.numbers import rough
 from bcemo_server.engine.results import findings
 from bcemo_server.engine.results.recommendation import Insight, Rate
 from bcemo_server.service.report.blocks import Block, Blocks, Cell, Row, paragraph, row, table
 from bcemo_server.service.report.figures import Figures
-from bcemo_server.service.report.phrases import listed, percent, rough, with_unit
+from bcemo_server.service.report.phrases import listed, percent, with_unit
 from bcemo_server.service.report.snapshot import Snapshot
 
 

@@ -13,6 +13,7 @@ const LONGEST_PAUSE_MS = 2000;
 const OFFLINE_PAUSE_MS = 400; // Once the pause exceeds this, the page says that it is offline.
 const SILENCE_MS = 4000; // As it does when a call that should be quick has had no reply this long.
 const QUICK_METHODS = /^(GetAccess|GetRun$|List|Delete|Revoke|Submit|Retract|UpdateRun)/;
+const READS = /^(Get|List|Export|Read|Score|Preview)/;
 const ENVELOPE_BYTES = 5; // Before each message of a stream: a byte of flags, and a 32-bit length.
 
 /** An error from the server, with its Connect code. */
@@ -58,7 +59,9 @@ export async function call(method, request, signal) {
   const onSilence = () => QUICK_METHODS.test(method) && connection.noteTrouble(onSilence, false);
   const silence = setTimeout(onSilence, SILENCE_MS);
   try {
-    return await connection.follow(method, signal, retrying(signal, attempt));
+    const reply = retrying(signal, attempt);
+    const isRead = READS.test(method) || Object(request).validateOnly;
+    return await (isRead ? reply : connection.follow(method, signal, reply));
   } finally {
     clearTimeout(silence);
     connection.clearTrouble(onSilence);

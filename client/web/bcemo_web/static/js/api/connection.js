@@ -1,6 +1,5 @@
 // Whether the server can be reached, and which of the person's changes it has not yet confirmed.
 
-const READS = /^(Get|List|Export|Read|Score|Preview|Inspect)/;
 /** @type {Partial<Record<Api.Method, string>>} */
 const CHANGE_NAMES = {
   CreateRun: "starting the run",
@@ -8,6 +7,7 @@ const CHANGE_NAMES = {
   SubmitPreference: "your answer",
   RetractPreference: "taking the answer back",
   Step: "finishing",
+  UpdateRows: "the change to the rows",
   CreateRunToken: "creating the link",
   RevokeRunToken: "withdrawing the link",
 };
@@ -40,10 +40,9 @@ class Connection extends EventTarget {
     if (this.#failing.delete(call)) this.dispatchEvent(new Event("change"));
   }
 
-  /** Follows a call, if it changes anything.
+  /** Follows a call that changes something.
    * @template Reply @param {Api.Method} method @param {AbortSignal} signal @param {Promise<Reply>} reply */
   async follow(method, signal, reply) {
-    if (READS.test(method)) return reply;
     const name = CHANGE_NAMES[method] ?? "your change";
     this.unconfirmed.push(name);
     this.dispatchEvent(new Event("change"));

@@ -134,16 +134,9 @@ export function readRecommendation(found) {
     })),
     importances: (found.importances ?? []).map(Number),
     importanceOrder: found.importanceOrder ?? [],
-    rates: (found.exchangeRates ?? []).map((rate) => ({
-      objective: rate.objective ?? "",
-      inTermsOf: rate.inTermsOf ?? "",
-      amount: Number(rate.amount ?? 0),
-      likely: rate.lower === undefined ? null : [Number(rate.lower), Number(rate.upper)],
-      step: Number(rate.step ?? 1),
-      informative: rate.informative ?? false,
-      betterGrade: rate.betterGrade ?? "",
-      worseGrade: rate.worseGrade ?? "",
-    })),
+    rates: (found.exchangeRates ?? []).flatMap((rate) =>
+      rate.informative ? [rate.wording ?? []] : [],
+    ),
     slips: new Map(found.suspectedSlips?.map((slip) => [slip.preferenceId, optional(slip.chance)])),
     ranges: (found.ranges ?? []).map(({ best = 0, worst = 0 }) => [Number(best), Number(worst)]),
   };

@@ -86,9 +86,6 @@ export const brief = (value) => alone(value, FEWEST_DIGITS);
 /** @param {number} value */
 export const exact = (value) => significant(value, DOUBLE_DIGITS);
 
-/** For an estimate. @param {number} value */
-export const rough = (value) => significant(value, 2, {});
-
 /** @param {number} value */
 export const count = (value) => written(value, {});
 

@@ -1,10 +1,9 @@
 // What the answers revealed, in plain words.
 
 import { bar, button, h } from "../../ui/dom.js";
-import { exact, percent, rough, withUnit } from "../../ui/format.js";
+import { localised, percent } from "../../ui/format.js";
 import { answerDialog } from "../answers/history.js";
 
-/** @import { Objective, Recommendation, Run } from "../../api/messages.js" */
 /** @import { Session, State } from "../../api/session.js" */
 
 /** @param {State} state @param {Session} session */
@@ -14,7 +13,6 @@ export function findingsPanel(state, session) {
   const { importances, importanceOrder, wording, rates, slips } = recommendation;
   const shares = new Map(run.objectives.map(({ name, index }) => [name, importances[index]]));
   const ranked = importanceOrder.map((name) => ({ name, share: shares.get(name) ?? 0 }));
-  const shownRates = rates.filter(({ informative }) => informative);
   const suspects = preferences.filter(({ id }) => slips.has(id));
   if (ranked.length < 2 && !suspects.length) return null;
   return [
@@ -29,13 +27,9 @@ export function findingsPanel(state, session) {
         ),
       ),
     ],
-    shownRates.length > 0 && [
+    rates.length > 0 && [
       h("h3", {}, "Near the recommendation"),
-      h(
-        "ul",
-        { class: "rates" },
-        shownRates.map((rate) => exchange(rate, run)),
-      ),
+      h("ul", { class: "rates" }, rates.map(exchange)),
     ],
     suspects.map((suspect) =>
       h(
@@ -51,31 +45,10 @@ export function findingsPanel(state, session) {
   ];
 }
 
-/** @param {Recommendation["rates"][number]} rate @param {Run} run */
-function exchange({ objective, inTermsOf, amount, likely, step, betterGrade, worseGrade }, run) {
-  const [own, other] = [objective, inTermsOf].map((name) =>
-    run.objectives.find((o) => o.name === name),
-  );
-  if (!own || !other) return null;
-  return h(
+/** @param {string[]} pieces Text and figures by turns. */
+const exchange = (pieces) =>
+  h(
     "li",
     {},
-    betterGrade
-      ? [h("strong", {}, betterGrade), ` rather than ${worseGrade} for ${objective}`]
-      : improvement(own, step),
-    " is worth about ",
-    improvement(other, step * amount),
-    likely &&
-      h(
-        "span",
-        { class: "soft" },
-        ` (likely ${likely.map((end) => rough(step * end)).join(" to ")})`,
-      ),
+    pieces.map((piece, i) => (i % 2 ? h("strong", {}, localised(piece)) : piece)),
   );
-}
-
-/** @param {Objective} objective @param {number} amount */
-function improvement(objective, amount) {
-  const towards = objective.target === undefined ? "" : ` towards ${exact(objective.target)}`;
-  return [h("strong", {}, withUnit(rough(amount), objective)), ` of ${objective.name}${towards}`];
-}
