@@ -331,6 +331,7 @@ class ExchangeRate(_message.Message):
     INFORMATIVE_FIELD_NUMBER: _builtins.int
     BETTER_GRADE_FIELD_NUMBER: _builtins.int
     WORSE_GRADE_FIELD_NUMBER: _builtins.int
+    WORDING_FIELD_NUMBER: _builtins.int
     objective: _builtins.str
     """An objective's name."""
     in_terms_of: _builtins.str
@@ -356,6 +357,12 @@ class ExchangeRate(_message.Message):
     """
     worse_grade: _builtins.str
     """The grade below `better_grade`."""
+    @_builtins.property
+    def wording(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The rate as an English sentence, in pieces to be joined. Every second piece is a
+        figure such as "1,200.5", which a client may write in the person's own way.
+        """
+
     def __init__(
         self,
         *,
@@ -368,10 +375,11 @@ class ExchangeRate(_message.Message):
         informative: _builtins.bool = ...,
         better_grade: _builtins.str = ...,
         worse_grade: _builtins.str = ...,
+        wording: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_lower", b"_lower", "_upper", b"_upper", "lower", b"lower", "upper", b"upper"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_lower", b"_lower", "_upper", b"_upper", "amount", b"amount", "better_grade", b"better_grade", "in_terms_of", b"in_terms_of", "informative", b"informative", "lower", b"lower", "objective", b"objective", "step", b"step", "upper", b"upper", "worse_grade", b"worse_grade"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_lower", b"_lower", "_upper", b"_upper", "amount", b"amount", "better_grade", b"better_grade", "in_terms_of", b"in_terms_of", "informative", b"informative", "lower", b"lower", "objective", b"objective", "step", b"step", "upper", b"upper", "wording", b"wording", "worse_grade", b"worse_grade"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__lower: _TypeAlias = _typing.Literal["lower"]  # noqa: Y015
     _WhichOneofArgType__lower: _TypeAlias = _typing.Literal["_lower", b"_lower"]  # noqa: Y015
