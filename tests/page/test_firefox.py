@@ -26,7 +26,9 @@ class Firefox:
         return self.find(f"//*[text()[contains(., '{text}')]]")
 
     def press(self, name, within=""):
-        path = f"{within}//button[starts-with(normalize-space(), '{name}')]"
+        self.click(f"{within}//button[starts-with(normalize-space(), '{name}')]")
+
+    def click(self, path):
         self._wait(lambda _: self.find(path).click() or True)
 
     def type(self, *keys):
@@ -46,9 +48,15 @@ def firefox(tmp_path):
         yield Firefox(driver)
 
 
-def test_run_goes_from_its_start_to_its_report(client, server, firefox, tmp_path):
+def test_run_goes_from_a_spreadsheet_to_its_report(client, server, firefox, tmp_path):
     firefox.driver.get(server.page)
-    firefox.press("Choose an office")
+    rows = (f"Flat {i},{900 + 50 * i},{(20 - i) ** 2},{i % 4}" for i in range(20))
+    (sheet := tmp_path / "flats.csv").write_text("\n".join(["name,rent,walk,rooms", *rows]))
+    firefox.find("//input[@type='file']").send_keys(str(sheet))
+    roles = {"name": "Label", "rent": "Lower is better", "walk": "Lower is better"}
+    for column, role in (roles | {"rooms": "Higher is better"}).items():
+        firefox.click(f"//select[@aria-label='Role of {column}']//option[.='{role}']")
+    firefox.press("Start comparing")
     firefox.sees("Question 1 of")
     run = client.get_run(firefox.driver.current_url.partition("run=")[2])
     firefox.type("r", "2", "1", Keys.ENTER)
@@ -57,7 +65,7 @@ def test_run_goes_from_its_start_to_its_report(client, server, firefox, tmp_path
     handle = firefox.find("//*[@aria-label='Limit rent']")
     ActionChains(firefox.driver).click_and_hold(handle).move_by_offset(0, -90).release().perform()
     firefox.sees("rent: at most")
-    assert 14_000 < run.refresh().limits["rent"].upper < 21_000
+    assert 1400 < run.refresh().limits["rent"].upper < 1800
 
     firefox.press("Rename")
     firefox.type("In Firefox", Keys.ENTER)

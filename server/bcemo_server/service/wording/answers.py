@@ -31,7 +31,8 @@ def preference_wording(preference: pb.Preference) -> pb.PreferenceWording:
         return _choice(f"Preferred one solution to {_others(len(names) - 1)}", len(names), winner)
     summary = _order_text(tiers, names) if tiers else _pairs_text(pairs, names)
     if answer.best_id:
-        summary = f"Chose {names[tiers[0][0]]}"
+        # The others are named only if they have names of their own.
+        summary = f"Chose {summary if preference.solutions[0].row_number else names[tiers[0][0]]}"
     return pb.PreferenceWording(summary=summary, option_names=names, winner=winner)
 
 

@@ -36,7 +36,7 @@ export function drawAxis(axis, layout, width) {
     return axis.isVertical
       ? [
           line([x - 4, y], [x, y], "axis"),
-          svg("text", { x: Math.max(x - 11, 2 * half - 4), y: y + 4, "text-anchor": "end" }, text),
+          svg("text", { x: Math.max(x - 13, 2 * half - 4), y: y + 4, "text-anchor": "end" }, text),
         ]
       : [
           line([x, y], [x, y + 4], "axis"),
