@@ -41,6 +41,15 @@ def at_question(page, number):
     expect(page.locator("[aria-busy=true]")).to_have_count(0)
 
 
+def cut(page, method):
+    """Makes that method unreachable, and gives the list of its attempts."""
+    attempts = []
+    page.route(f"**/{method}", lambda route: (attempts.append(route), route.abort()))
+    while not attempts:  # In case the route is not yet in force.
+        page.evaluate("(method) => fetch(method).catch(() => {})", method)
+    return attempts
+
+
 def centre(locator):
     locator.scroll_into_view_if_needed()
     box = locator.bounding_box()

@@ -4,19 +4,12 @@ import pytest
 from playwright.sync_api import expect
 
 from bcemo_client import Bayesian, Limit, Problem, Settings
-from tests.page.browser import at_question, centre, panel, press, swipe
+from tests.page.browser import at_question, centre, cut, panel, press, swipe
 from tests.support import TRADE_OFF, table
 
 ROWS = Problem(table([[10 * i, (10 - i) ** 2] for i in range(11)]))
 ENDLESS = Settings(seed=1, bayesian=Bayesian(target_loss=0))
 LONGEST_PAUSE_MS = 2000  # Between two tries of a call.
-
-
-def cut(page, method):
-    """Makes that method unreachable, and gives the list of its attempts."""
-    attempts = []
-    page.route(f"**/{method}", lambda route: (attempts.append(route), route.abort()))
-    return attempts
 
 
 def assert_no_more(page, attempts):
@@ -56,6 +49,7 @@ def test_answer_that_is_left_behind_is_reported(client, visit):
     at_question(page := visit(client.create_run(ROWS).link()), 1)
     cut(page, "SubmitPreference")
     page.keyboard.press("1")
+    expect(page.get_by_text("until it has confirmed your answer")).to_be_visible()
     page.get_by_role("link", name="All runs").click()
     expect(page.locator(".toast")).to_contain_text("did not confirm your answer")
     press(page, "OK")

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 
 from bcemo_client import Problem, connect
 from tests.http_api import Http
-from tests.page.browser import at_question, press
+from tests.page.browser import at_question, cut, press
 from tests.support import BIN, Server, table
 
 ROWS = Problem(table([[i, (20 - i) ** 2] for i in range(20)]))
@@ -98,7 +98,7 @@ def test_links_have_names_and_ends_and_are_withdrawn_singly(run, owner):
 
 def test_withdrawal_that_is_left_behind_is_reported(run, owner):
     run.link()
-    owner.route("**/RevokeRunToken", lambda route: route.abort())
+    cut(owner, "RevokeRunToken")
     press(owner, "Share")
     press(owner, "Withdraw")
     press(owner, "Close")
