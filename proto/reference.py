@@ -11,6 +11,7 @@ _SERVICES = (
     "table_service",
     "evaluation_service",
     "landscape_service",
+    "group_service",
     "access_service",
 )
 _TYPES = (

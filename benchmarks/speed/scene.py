@@ -6,6 +6,7 @@ import base64
 import itertools
 import json
 import random
+import uuid
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import replace
@@ -130,6 +131,43 @@ class Scene:
     @cached_property
     def _table_run(self) -> Run:
         return self._client.create_run(sized.table(5000 * self._scale))
+
+    @cached_property
+    def _group_run(self) -> Run:
+        names = [f"m{i}" for i in range(5 * self._scale)]
+        settings = Settings(seed=7, open_to_join=True)
+        run = self._client.create_run(sized.table(1000), settings, participants=names)
+        for name in names:
+            sized.answer(run.participant(name), 3)
+        return run
+
+    def GetGroupOverview(self) -> Case:
+        return Case({"run_id": self._group_run.id}, self._group_run.group.overview)
+
+    def AddParticipants(self) -> Case:
+        run, name = self._group_run, f"m{next(self._bounds)}"
+        fields = {"run_id": run.id, "participants": [{"id": name}]}
+        return Case(fields, partial(run.group.add, [name]))
+
+    def UpdateParticipant(self) -> Case:
+        run, weight = self._group_run, next(self._bounds)
+        fields = {"run_id": run.id, "participant_id": "m0", "weight": weight}
+        return Case(fields, partial(run.group.change, "m0", weight=weight))
+
+    def RemoveParticipant(self) -> Case:
+        run, name = self._group_run, f"m{next(self._bounds)}"
+        run.group.add([name])
+        return Case({"run_id": run.id, "participant_id": name}, partial(run.group.remove, name))
+
+    def UpdateGroup(self) -> Case:
+        run, most = self._group_run, 1000 + next(self._bounds) % 4000
+        fields = {"run_id": run.id, "max_participants": most}
+        return Case(fields, partial(run.group.update, max_participants=most))
+
+    def JoinRun(self) -> Case:
+        run_id = self._group_run.id
+        fields = {"run_id": run_id, "request_id": str(uuid.uuid4()), "display_name": "Guest"}
+        return Case(fields, partial(self._client.join_run, run_id, "Guest"))
 
     def GetRun(self) -> Case:
         return self._of_run(self._run.refresh)

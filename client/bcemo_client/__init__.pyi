@@ -1,6 +1,6 @@
 # The public names. Each is imported when it is first used.
 from . import aio
-from .blocking import Client, Run
+from .blocking import Client, Group, Run
 from .connecting import connect
 from .errors import (
     AccessError,
@@ -20,6 +20,8 @@ from .models.evaluations import Evaluations, EvaluationStatus, RunEvaluation
 from .models.exclusions import Exclusion
 from .models.history import Preference
 from .models.objectives import Limit, Objective
+from .models.overview import GroupOverview, ParticipantOverview
+from .models.participants import Participant
 from .models.pictures import Picture
 from .models.query import PreferenceId, Query, Turn
 from .models.recommendation import ExchangeRate, OptionScore, Recommendation, RunnerUp, Shortlisted
@@ -50,6 +52,8 @@ __all__ = [
     "ExchangeRate",
     "Exclusion",
     "Failure",
+    "Group",
+    "GroupOverview",
     "InvalidInputError",
     "Landscape",
     "Limit",
@@ -57,6 +61,8 @@ __all__ = [
     "NotFoundError",
     "Objective",
     "OptionScore",
+    "Participant",
+    "ParticipantOverview",
     "PausedError",
     "Picture",
     "Polynomial",

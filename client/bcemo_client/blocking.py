@@ -8,6 +8,7 @@ from collections.abc import AsyncGenerator, Callable, Coroutine, Generator
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
 from bcemo_client.aio.client import AsyncClient
+from bcemo_client.aio.group import AsyncGroup
 from bcemo_client.aio.handle import Pending
 from bcemo_client.aio.run import AsyncRun
 from bcemo_client.connection.channels import BlockingChannel
@@ -71,6 +72,21 @@ def _turn(turn: Turn[Pending]) -> Turn:
     return Turn(turn.info, turn.population, _optional_query(turn.query))
 
 
+class Group:
+    def __init__(self, inner: AsyncGroup) -> None:
+        self._inner = inner
+
+    recommendation = _blocking(AsyncGroup.recommendation)
+    population = _blocking(AsyncGroup.population)
+    overview = _blocking(AsyncGroup.overview)
+    add = _blocking(AsyncGroup.add)
+    change = _blocking(AsyncGroup.change)
+    remove = _blocking(AsyncGroup.remove)
+    update = _blocking(AsyncGroup.update)
+    reopen = _blocking(AsyncGroup.reopen)
+    invitation = _blocking(AsyncGroup.invitation)
+
+
 class Run:
     def __init__(self, inner: AsyncRun) -> None:
         self._inner = inner
@@ -88,6 +104,15 @@ class Run:
     def volunteer(self) -> Opinions:
         """For opinions that no query asked for, on solutions of the population or of any query."""
         return Opinions(self.info, lambda answer: _drive(self._inner.volunteer.submit(answer)))
+
+    @property
+    def group(self) -> Group:
+        """In a run with participants: their result together and, for the owner, who they are."""
+        return Group(self._inner.group)
+
+    def participant(self, participant_id: str) -> "Run":
+        """One participant's view of a group's run, with their own queries, answers and link."""
+        return Run(_drive(self._inner.participant(participant_id)))
 
     queries = _converted(AsyncRun.queries, lambda queries: map(_query, _iterate(queries)))
     interact = _converted(AsyncRun.interact, lambda turns: map(_turn, _iterate(turns)))
@@ -144,6 +169,7 @@ class Client:
     close = _blocking(AsyncClient.close)
     create_run = _converted(AsyncClient.create_run, lambda run: Run(_drive(run)))
     get_run = _converted(AsyncClient.get_run, lambda run: Run(_drive(run)))
+    join_run = _blocking(AsyncClient.join_run)
     list_runs = _converted(AsyncClient.list_runs, lambda runs: map(Run, _iterate(runs)))
     link = _blocking(AsyncClient.link)
     evaluate_landscape = _blocking(AsyncClient.evaluate_landscape)

@@ -5,13 +5,14 @@ from enum import StrEnum
 from typing import NamedTuple
 
 OPERATOR = "operator"
-DEFAULT_PARTICIPANT_ID = "1"  # Of the participant that every run is created with.
+DEFAULT_PARTICIPANT_ID = "1"  # Of the one participant of a run that is not a group's.
 
 
 class Role(StrEnum):
     OWNER = "owner"
     DECISION_MAKER = "decision_maker"
     WORKER = "worker"
+    INVITATION = "invitation"
 
 
 class Grant(NamedTuple):
@@ -23,6 +24,13 @@ class Grant(NamedTuple):
     token_id: str = ""  # Empty unless the token is a stored one.
     is_anonymous: bool = False
     participant_id: str = DEFAULT_PARTICIPANT_ID  # Whose answers the holder gives and reads.
+
+
+class Watched(NamedTuple):
+    """A run or, with a `member_id`, one member's own view of a group's run."""
+
+    run_id: str
+    member_id: str = ""
 
 
 def digest(secret: str) -> bytes:

@@ -48,7 +48,7 @@ ALLOWED = {
         *("GetPicture", "GetReport"),
     },
     "ROLE_WORKER": {"GetRun", "LeaseEvaluations", "RenewLeases", "SubmitEvaluations"},
-}
+}  # tests/groups/test_privacy.py has an invitation's, and those of a group's participants.
 
 
 @pytest.fixture(scope="module")

@@ -83,6 +83,18 @@ def sound_rows_request(api, name, rng):
     return {"run_id": run_id} | ({} if name == "ListRows" else rng.choice([edits, diamonds()]))
 
 
+def sound_group_request(api, name, rng):
+    people = [{"id": "x", "weight": 2}, {"id": "f1"}]
+    problem, settings = rng.choice(list(KINDS.values())), SHORT | {"open_to_join": True}
+    run_id = api.CreateRun(problem=problem, settings=settings, participants=people).run.id
+    own = {"run_id": run_id, "participant_id": "x"}
+    if (query := api.GetQuery(**own).query).solutions:
+        api.SubmitPreference(**own, query_id=query.id, answer=sound_answers(query)[0])
+    fields = own | {"participants": [{"id": "y"}], "weight": 3, "display_name": "Y"}
+    fields |= {"request_id": "r" * 20, "group_rule": "GROUP_RULE_FAIREST"}
+    return {key: fields[key] for key in fields.keys() & METHODS[name].input_type.fields_by_name}
+
+
 def sound_request(api, name, rng):
     """A request that would succeed, on a new run that has had an answer."""
     if "Landscape" in name:
@@ -102,6 +114,8 @@ def sound_request(api, name, rng):
         rows = [{"objectives": [1], "picture": {"data_url": "data:,<svg/>"}}]
         run_id = api.create({"table": table([[1]])["table"] | {"rows": rows}})
         return {"run_id": run_id, "picture_id": api.population(run_id)[0].picture_id}
+    if METHODS[name].containing_service.name == "GroupService":
+        return sound_group_request(api, name, rng)
     if name.endswith("Rows"):
         return sound_rows_request(api, name, rng)
     problem = rng.choice([*KINDS.values(), external()])

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Self
 
 from bcemo.v1 import run_service_pb2 as pb
+from bcemo.v1.group_service_pb2 import JoinRunRequest
 from bcemo.v1.landscape_service_pb2 import AnalyzeLandscapeRequest, EvaluateLandscapeRequest
 from bcemo_client.aio import sharing
 from bcemo_client.aio.handle import Handle, new_request_id
@@ -15,6 +16,7 @@ from bcemo_client.connection.connection import Connection
 from bcemo_client.connection.destination import choose_destination
 from bcemo_client.landscapes.landscape import Landscape
 from bcemo_client.landscapes.results import Analysis, Evaluation, Normalization
+from bcemo_client.models.participants import Joined, Participant, participant_messages
 from bcemo_client.models.settings import Settings
 from bcemo_client.problems.problem import Problem
 from bcemo_client.problems.studies import Starts, starting_messages
@@ -46,6 +48,7 @@ class AsyncClient:
         display_name: str = "",
         starting_solutions: Starts = (),
         answers_from: str = "",
+        participants: Iterable[Participant | str] = (),
     ) -> AsyncRun:
         """A new run. `settings` and `display_name` override the problem's own.
 
@@ -53,6 +56,7 @@ class AsyncClient:
         problem file, or as `Solution`s. An external problem also takes an Optuna study, its
         `trials_dataframe()`, or the path of a CSV file of that.
         `answers_from` is the id of an earlier run with the same objectives.
+        With `participants`, or ids of them, a group decides: see `Run.participant` and `Run.group`.
         """
         request = pb.CreateRunRequest(
             request_id=problem.request.request_id or new_request_id(),
@@ -64,6 +68,7 @@ class AsyncClient:
                 *starting_messages(starting_solutions, problem.request.problem),
             ],
             answers_from_run_id=answers_from or problem.request.answers_from_run_id,
+            participants=participant_messages(participants) or problem.request.participants,
         )
         seconds = SECONDS_PER_ROW * len(request.problem.table.rows)
         response = await self._connection.call(self._runs.CreateRun, request, work_seconds=seconds)
@@ -72,6 +77,14 @@ class AsyncClient:
     async def get_run(self, run_id: str) -> AsyncRun:
         response = await self._connection.call(self._runs.GetRun, pb.GetRunRequest(run_id=run_id))
         return AsyncRun(Handle(self._connection, response.run))
+
+    async def join_run(self, run_id: str, display_name: str) -> Joined:
+        """Joins a group, with an invitation as the token. To answer, connect with the `secret`."""
+        request = JoinRunRequest(
+            run_id=run_id, request_id=new_request_id(), display_name=display_name
+        )
+        response = await self._connection.call(self._connection.groups.JoinRun, request)
+        return Joined(Participant.from_message(response.participant), response.secret)
 
     async def list_runs(self, search: str = "") -> AsyncGenerator[AsyncRun, None]:
         """Every run, or those whose name holds each word of `search`, newest first."""

@@ -1,5 +1,7 @@
 """What a run's calls and streams share: the connection, and the latest view of the run."""
 
+import copy
+import dataclasses
 import functools
 import uuid
 from collections.abc import Callable, Coroutine
@@ -9,6 +11,7 @@ from google.protobuf.descriptor import MethodDescriptor
 
 from bcemo.v1 import preference_pb2, run_pb2
 from bcemo.v1 import run_service_pb2 as pb
+from bcemo_client.connection.addressed import Addressed, for_everyone
 from bcemo_client.connection.connection import Connection
 from bcemo_client.models.query import PreferenceId, Query
 from bcemo_client.models.views import RunInfo, read_solutions
@@ -24,14 +27,26 @@ _SVM_TRAINING_SECONDS = 300
 
 class Handle:
     def __init__(self, connection: Connection, run: run_pb2.Run) -> None:
-        self.connection = connection
+        self.participant_id = run.participant.id  # In a group, whose view of the run this is.
+        self.connection = (
+            Addressed(connection, run.participant.id) if self.participant_id else connection
+        )
         self.methods = connection.runs
         self.info = RunInfo.from_message(run)
         self.worker: Worker | None = None
 
+    def of_group(self) -> "Handle":
+        """For the whole run, if this is one participant's view of it."""
+        if not self.participant_id:
+            return self
+        whole = copy.copy(self)
+        whole.participant_id, whole.connection = "", for_everyone(self.connection)
+        whole.info = dataclasses.replace(self.info, revision=0, participant=None)
+        return whole
+
     def update_info(self, run: run_pb2.Run) -> None:
         """Updates `info` from a reply, unless a later revision is already known."""
-        if run.revision > self.info.revision:
+        if run.revision > self.info.revision and run.participant.id == self.participant_id:
             self.info = RunInfo.from_message(run)
 
     async def call(self, method: MethodDescriptor, request: Any, **options: Any) -> Any:

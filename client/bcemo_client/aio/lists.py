@@ -28,12 +28,19 @@ async def preferences(handle: Handle) -> list[Preference]:
     ]
 
 
+def hidden() -> StateError:
+    message = "the group's result is hidden until you have finished"
+    return StateError(message, "HIDDEN_UNTIL_FINISHED")
+
+
 async def _read_population(handle: Handle, limit: int | None) -> list[Solution]:
     page_size = min(limit or _PAGE_SIZE, _PAGE_SIZE)
     request = pb.GetPopulationRequest(run_id=handle.info.id, page_size=page_size)
     solutions: list[Solution] = []
     async with aclosing(handle.connection.pages(handle.methods.GetPopulation, request)) as pages:
         async for page in pages:
+            if page.participant_id and not handle.participant_id:
+                raise hidden()
             solutions += read_solutions(page.solutions, handle.info)
             if limit is not None and len(solutions) >= limit:
                 break

@@ -8,8 +8,10 @@ from typing import Literal
 
 from bcemo.v1 import run_service_pb2 as pb
 from bcemo_client.aio import evaluations, lists, searching, sharing, streams, tables
+from bcemo_client.aio.group import AsyncGroup
 from bcemo_client.aio.handle import Handle, OnProgress, Pending, new_request_id
 from bcemo_client.aio.worker_loop import WorkerLoop
+from bcemo_client.connection.addressed import for_everyone
 from bcemo_client.errors import NoSolutionError, NotFoundError, StateError
 from bcemo_client.models.candidates import Candidate, Outcome, result_message
 from bcemo_client.models.evaluations import Evaluations, EvaluationStatus
@@ -46,6 +48,19 @@ class AsyncRun:
     def volunteer(self) -> Opinions[Pending]:
         """For opinions that no query asked for, on solutions of the population or of any query."""
         return Opinions(self.info, functools.partial(self._handle.answer, self._handle.submit, ""))
+
+    @property
+    def group(self) -> AsyncGroup:
+        """In a run with participants: their result together and, for the owner, who they are."""
+        return AsyncGroup(self._handle)
+
+    async def participant(self, participant_id: str) -> "AsyncRun":
+        """One participant's view of a group's run, with their own queries, answers and link."""
+        connection = for_everyone(self._handle.connection)
+        request = pb.GetRunRequest(run_id=self.id, participant_id=participant_id)
+        handle = Handle(connection, (await connection.call(self._methods.GetRun, request)).run)
+        handle.worker = self._handle.worker
+        return AsyncRun(handle)
 
     async def queries(
         self, on_progress: OnProgress | None = None
@@ -118,9 +133,11 @@ class AsyncRun:
         """Asks no more, does the final search, and returns the recommendation.
 
         That search spends the rest of an external run's budget. With `best_so_far` there is none.
+        A participant ends only their own queries. A group's owner closes the run for everyone.
         """
         await searching.step(self._handle, 0, stop_asking=True, stop_searching=best_so_far)
-        if self.info.state != "finished":
+        # The last participant to finish sets off the group's final search.
+        if self.info.state != "finished" or self.info.participant:
             await self.next_query(on_progress)
         return await self.best()
 
@@ -263,9 +280,14 @@ class AsyncRun:
     async def link(self, lifetime: timedelta | None = None, display_name: str = "") -> str:
         """The address of this run's page, with a new decision maker's token if it needs one.
 
-        That token lasts for `lifetime`, by default 30 days, and is listed as `display_name`.
+        That token lasts for `lifetime`, by default 30 days, and is listed as `display_name`. In a
+        group each participant has their own link, and the group's is the owner's, with no token.
         """
-        return await sharing.link(self._handle.connection, self.id, lifetime, display_name)
+        handle, is_owners = self._handle, self.info.group and not self.info.participant
+        role: Role | None = None if is_owners else "decision_maker"
+        return await sharing.link(
+            handle.connection, self.id, lifetime, display_name, role, handle.participant_id
+        )
 
     async def create_token(
         self, role: Role, lifetime: timedelta | None = None, display_name: str = ""

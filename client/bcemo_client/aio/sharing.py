@@ -38,24 +38,35 @@ async def revoke_token(connection: Connection, run_id: str, token_id: str) -> No
 
 
 async def link(
-    connection: Connection, run_id: str = "", lifetime: timedelta | None = None, name: str = ""
+    connection: Connection,
+    run_id: str = "",
+    lifetime: timedelta | None = None,
+    name: str = "",
+    role: Role | None = "decision_maker",
+    participant_id: str = "",
 ) -> str:
     """The address of a run's page or, without `run_id`, of the list of runs.
 
     A token that the user configured is included only if it is for one run, since links are printed
     and passed on. It goes in the URL's fragment, which browsers do not send to servers.
+    With no `role`, it is the owner's link to a group's run, for which no token is made.
     """
     access = await connection.call(connection.access.GetAccess, pb.GetAccessRequest())
     if not access.http_port:
         advice = "connect with page=True" if connection.is_private else "it runs with --no-http"
         raise StateError(f"the server has no page; {advice}", "NO_PAGE")
     # Unless the server is private, a run's link may be shared, so it must open only that run.
-    is_for_oneself = connection.is_private or (connection.has_local_token and not run_id)
+    is_for_owner = not (run_id and role)
+    is_for_oneself = connection.is_private or (connection.has_local_token and is_for_owner)
+    is_for_oneself = is_for_oneself and not (participant_id or role == "invitation")
     token = connection.token if is_for_oneself or access.run_id else ""
-    if run_id and not (token or access.open):
+    if run_id and role and not (token or access.open):
         lifetime = _DEFAULT_LINK_LIFETIME if lifetime is None else lifetime
-        made = await create_token(connection, run_id, "decision_maker", lifetime, name)
+        made = await create_token(connection, run_id, role, lifetime, name)
         token = made.secret or ""
-    fragment = urlencode([item for item in (("run", run_id), ("token", token)) if item[1]])
+    items = {"run": run_id, "token": token}
+    if not token:  # On an open server, nothing else says whose link it is.
+        items |= {"participant": participant_id, "join": "1" * (role == "invitation")}
+    fragment = urlencode({key: value for key, value in items.items() if value})
     page = access.public_url or connection.reached.page(access.http_port)
     return f"{page}#{fragment}" if fragment else page

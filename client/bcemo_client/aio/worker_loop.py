@@ -31,7 +31,9 @@ class WorkerLoop:
     """Works until the run finishes or, with `until_query`, until it needs an answer."""
 
     def __init__(self, handle: Handle, worker: Worker, until_query: bool) -> None:
-        self._handle = handle
+        self._handle = handle.of_group()
+        # A group's participant can be asked as soon as the initial search is over.
+        self._until_training = until_query and bool(handle.participant_id)
         self._worker = worker
         self._until_query = until_query
         self._capacity = worker.concurrency or (evaluations.MOST_AT_ONCE if worker.executor else 1)
@@ -69,6 +71,8 @@ class WorkerLoop:
 
     def _should_stop(self) -> bool:
         state = self._handle.info.state
+        if self._until_training and self._handle.info.phase != "initial_search":
+            return True
         return state == "finished" or (self._until_query and state == "awaiting_preference")
 
     def _heed_pause(self) -> None:

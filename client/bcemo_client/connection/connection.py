@@ -16,12 +16,14 @@ from google.protobuf.descriptor import MethodDescriptor
 from bcemo.v1 import (
     access_service_pb2,
     evaluation_service_pb2,
+    group_service_pb2,
     landscape_service_pb2,
     run_service_pb2,
     table_service_pb2,
 )
 from bcemo.v1.access_service_pb2_grpc import AccessServiceStub
 from bcemo.v1.evaluation_service_pb2_grpc import EvaluationServiceStub
+from bcemo.v1.group_service_pb2_grpc import GroupServiceStub
 from bcemo.v1.landscape_service_pb2_grpc import LandscapeServiceStub
 from bcemo.v1.run_service_pb2_grpc import RunServiceStub
 from bcemo.v1.table_service_pb2_grpc import TableServiceStub
@@ -49,6 +51,7 @@ _OPTIONS = (
 _STUBS = (
     AccessServiceStub,
     EvaluationServiceStub,
+    GroupServiceStub,
     LandscapeServiceStub,
     RunServiceStub,
     TableServiceStub,
@@ -75,6 +78,7 @@ class Connection:
 
     access = _methods(access_service_pb2)
     evaluations = _methods(evaluation_service_pb2)
+    groups = _methods(group_service_pb2)
     landscapes = _methods(landscape_service_pb2)
     runs = _methods(run_service_pb2)
     tables = _methods(table_service_pb2)

@@ -8,6 +8,7 @@ from bcemo.v1 import settings_pb2
 from bcemo_formats.documents import read_document, short_name
 
 Kernel = Literal["linear", "polynomial", "gaussian"]
+GroupRule = Literal["average", "fairest"]
 Strategy = Literal["evolution", "surrogate"]
 
 
@@ -38,6 +39,10 @@ class Settings:
     shortlist_size: int | None = None
     pause_after_failures: int | None = None
     strategy: Strategy | None = None
+    group_rule: GroupRule | None = None
+    open_to_join: bool | None = None
+    max_participants: int | None = None
+    show_group_result: bool | None = None
     bayesian: Bayesian | None = None
     svm_rank: SvmRank | None = None
 
@@ -46,6 +51,8 @@ class Settings:
         given = _given(message, cls)
         if "strategy" in given:
             given["strategy"] = short_name(settings_pb2.Strategy, message.strategy)
+        if "group_rule" in given:
+            given["group_rule"] = short_name(settings_pb2.GroupRule, message.group_rule)
         if "bayesian" in given:
             given["bayesian"] = Bayesian(**_given(message.bayesian, Bayesian))
         if "svm_rank" in given:

@@ -7,7 +7,7 @@ from typing import Literal, Self, cast
 from bcemo.v1 import access_service_pb2 as pb
 from bcemo_formats.documents import short_name
 
-Role = Literal["decision_maker", "worker"]
+Role = Literal["decision_maker", "worker", "invitation"]
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,7 @@ class RunToken:
     revoked: bool
     secret: str | None = field(default=None, repr=False)  # Known only when it is created.
     display_name: str = ""
+    participant_id: str = ""  # In a group.
 
     @classmethod
     def from_message(cls, message: pb.RunToken, secret: str | None = None) -> Self:
@@ -31,4 +32,5 @@ class RunToken:
             revoked=message.revoked,
             secret=secret,
             display_name=message.display_name,
+            participant_id=message.participant_id,
         )

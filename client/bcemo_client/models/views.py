@@ -10,6 +10,7 @@ from bcemo_client.errors import InvalidInputError
 from bcemo_client.garbage_collection import collector_paused
 from bcemo_client.models.exclusions import Exclusion
 from bcemo_client.models.objectives import Limit, Objective, Value, grade_words
+from bcemo_client.models.participants import GroupInfo, Participant, read_limits
 from bcemo_client.models.settings import Kernel, Settings
 from bcemo_client.models.variables import Array, Definition, Labelled, Variable, VariableValue
 from bcemo_client.models.wording import RunWording
@@ -108,6 +109,8 @@ class RunInfo:
     many_failures: bool = False
     exclusions: tuple[Exclusion, ...] = ()
     keep_gaps: bool = False
+    group: GroupInfo | None = None  # If several people decide together.
+    participant: Participant | None = None  # If this is the view of one of them.
 
     @classmethod
     def from_message(cls, run: run_pb2.Run) -> Self:
@@ -136,10 +139,7 @@ class RunInfo:
             variables=tuple(map(Variable.from_message, run.variables)),
             objectives=tuple(objectives.values()),
             constraints=tuple(constraint.name for constraint in run.constraints),
-            limits={
-                item.objective: Limit.from_message(item, objectives[item.objective])
-                for item in run.limits.items
-            },
+            limits=read_limits(run.limits.items, objectives.values()),
             unmet_limits=tuple(run.unmet_limits),
             unmet_constraints=tuple(run.unmet_constraints),
             skipped_rows=tuple(run.skipped_rows),
@@ -162,6 +162,10 @@ class RunInfo:
             many_failures=run.many_failures,
             exclusions=tuple(map(Exclusion.from_message, run.exclusions)),
             keep_gaps=run.keep_gaps,
+            group=GroupInfo.from_message(run.group, objectives.values())
+            if run.HasField("group")
+            else None,
+            participant=Participant.from_message(run.participant) if run.participant.id else None,
         )
 
     def objective(self, name: str) -> Objective | None:

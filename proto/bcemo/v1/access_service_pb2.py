@@ -26,7 +26,7 @@ from google.protobuf import duration_pb2 as google_dot_protobuf_dot_duration__pb
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1d\x62\x63\x65mo/v1/access_service.proto\x12\x08\x62\x63\x65mo.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xbd\x01\n\x08RunToken\x12\n\n\x02id\x18\x01 \x01(\t\x12\x1c\n\x04role\x18\x02 \x01(\x0e\x32\x0e.bcemo.v1.Role\x12/\n\x0b\x63reate_time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12/\n\x0b\x65xpire_time\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0f\n\x07revoked\x18\x05 \x01(\x08\x12\x14\n\x0c\x64isplay_name\x18\x06 \x01(\t\"\x12\n\x10GetAccessRequest\"\xae\x01\n\x11GetAccessResponse\x12\x1c\n\x04role\x18\x01 \x01(\x0e\x32\x0e.bcemo.v1.Role\x12\x0e\n\x06run_id\x18\x02 \x01(\t\x12\x0c\n\x04open\x18\x03 \x01(\x08\x12\x12\n\npublic_url\x18\x04 \x01(\t\x12\x11\n\thttp_port\x18\x05 \x01(\x05\x12\x11\n\ttemporary\x18\x06 \x01(\x08\x12\x11\n\tgrpc_port\x18\x07 \x01(\x05\x12\x10\n\x08grpc_tls\x18\x08 \x01(\x08\"\x9c\x01\n\x15\x43reateRunTokenRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x1c\n\x04role\x18\x02 \x01(\x0e\x32\x0e.bcemo.v1.Role\x12+\n\x08lifetime\x18\x03 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x12\n\nrequest_id\x18\x04 \x01(\t\x12\x14\n\x0c\x64isplay_name\x18\x05 \x01(\t\"K\n\x16\x43reateRunTokenResponse\x12!\n\x05token\x18\x01 \x01(\x0b\x32\x12.bcemo.v1.RunToken\x12\x0e\n\x06secret\x18\x02 \x01(\t\"M\n\x14ListRunTokensRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"T\n\x15ListRunTokensResponse\x12\"\n\x06tokens\x18\x01 \x03(\x0b\x32\x12.bcemo.v1.RunToken\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"9\n\x15RevokeRunTokenRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x10\n\x08token_id\x18\x02 \x01(\t\"\x18\n\x16RevokeRunTokenResponse*F\n\x04Role\x12\x14\n\x10ROLE_UNSPECIFIED\x10\x00\x12\x17\n\x13ROLE_DECISION_MAKER\x10\x01\x12\x0f\n\x0bROLE_WORKER\x10\x02\x32\xd1\x02\n\rAccessService\x12\x44\n\tGetAccess\x12\x1a.bcemo.v1.GetAccessRequest\x1a\x1b.bcemo.v1.GetAccessResponse\x12S\n\x0e\x43reateRunToken\x12\x1f.bcemo.v1.CreateRunTokenRequest\x1a .bcemo.v1.CreateRunTokenResponse\x12P\n\rListRunTokens\x12\x1e.bcemo.v1.ListRunTokensRequest\x1a\x1f.bcemo.v1.ListRunTokensResponse\x12S\n\x0eRevokeRunToken\x12\x1f.bcemo.v1.RevokeRunTokenRequest\x1a .bcemo.v1.RevokeRunTokenResponseB@\n\x0c\x63om.bcemo.v1B\x12\x41\x63\x63\x65ssServiceProtoP\x01Z\x1a\x62\x63\x65mo/gen/bcemo/v1;bcemov1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1d\x62\x63\x65mo/v1/access_service.proto\x12\x08\x62\x63\x65mo.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xd5\x01\n\x08RunToken\x12\n\n\x02id\x18\x01 \x01(\t\x12\x1c\n\x04role\x18\x02 \x01(\x0e\x32\x0e.bcemo.v1.Role\x12/\n\x0b\x63reate_time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12/\n\x0b\x65xpire_time\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0f\n\x07revoked\x18\x05 \x01(\x08\x12\x14\n\x0c\x64isplay_name\x18\x06 \x01(\t\x12\x16\n\x0eparticipant_id\x18\x1e \x01(\t\"\x12\n\x10GetAccessRequest\"\xe0\x01\n\x11GetAccessResponse\x12\x1c\n\x04role\x18\x01 \x01(\x0e\x32\x0e.bcemo.v1.Role\x12\x0e\n\x06run_id\x18\x02 \x01(\t\x12\x0c\n\x04open\x18\x03 \x01(\x08\x12\x12\n\npublic_url\x18\x04 \x01(\t\x12\x11\n\thttp_port\x18\x05 \x01(\x05\x12\x11\n\ttemporary\x18\x06 \x01(\x08\x12\x11\n\tgrpc_port\x18\x07 \x01(\x05\x12\x10\n\x08grpc_tls\x18\x08 \x01(\x08\x12\x16\n\x0eparticipant_id\x18\x1e \x01(\t\x12\x18\n\x10run_display_name\x18\x1f \x01(\t\"\xb4\x01\n\x15\x43reateRunTokenRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x1c\n\x04role\x18\x02 \x01(\x0e\x32\x0e.bcemo.v1.Role\x12+\n\x08lifetime\x18\x03 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x12\n\nrequest_id\x18\x04 \x01(\t\x12\x14\n\x0c\x64isplay_name\x18\x05 \x01(\t\x12\x16\n\x0eparticipant_id\x18\x1e \x01(\t\"K\n\x16\x43reateRunTokenResponse\x12!\n\x05token\x18\x01 \x01(\x0b\x32\x12.bcemo.v1.RunToken\x12\x0e\n\x06secret\x18\x02 \x01(\t\"M\n\x14ListRunTokensRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"T\n\x15ListRunTokensResponse\x12\"\n\x06tokens\x18\x01 \x03(\x0b\x32\x12.bcemo.v1.RunToken\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"9\n\x15RevokeRunTokenRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x10\n\x08token_id\x18\x02 \x01(\t\"\x18\n\x16RevokeRunTokenResponse*[\n\x04Role\x12\x14\n\x10ROLE_UNSPECIFIED\x10\x00\x12\x17\n\x13ROLE_DECISION_MAKER\x10\x01\x12\x0f\n\x0bROLE_WORKER\x10\x02\x12\x13\n\x0fROLE_INVITATION\x10\x03\x32\xd1\x02\n\rAccessService\x12\x44\n\tGetAccess\x12\x1a.bcemo.v1.GetAccessRequest\x1a\x1b.bcemo.v1.GetAccessResponse\x12S\n\x0e\x43reateRunToken\x12\x1f.bcemo.v1.CreateRunTokenRequest\x1a .bcemo.v1.CreateRunTokenResponse\x12P\n\rListRunTokens\x12\x1e.bcemo.v1.ListRunTokensRequest\x1a\x1f.bcemo.v1.ListRunTokensResponse\x12S\n\x0eRevokeRunToken\x12\x1f.bcemo.v1.RevokeRunTokenRequest\x1a .bcemo.v1.RevokeRunTokenResponseB@\n\x0c\x63om.bcemo.v1B\x12\x41\x63\x63\x65ssServiceProtoP\x01Z\x1a\x62\x63\x65mo/gen/bcemo/v1;bcemov1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,26 +34,26 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'bcemo.v1.access_service_pb2
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\014com.bcemo.v1B\022AccessServiceProtoP\001Z\032bcemo/gen/bcemo/v1;bcemov1'
-  _globals['_ROLE']._serialized_start=983
-  _globals['_ROLE']._serialized_end=1053
+  _globals['_ROLE']._serialized_start=1081
+  _globals['_ROLE']._serialized_end=1172
   _globals['_RUNTOKEN']._serialized_start=109
-  _globals['_RUNTOKEN']._serialized_end=298
-  _globals['_GETACCESSREQUEST']._serialized_start=300
-  _globals['_GETACCESSREQUEST']._serialized_end=318
-  _globals['_GETACCESSRESPONSE']._serialized_start=321
-  _globals['_GETACCESSRESPONSE']._serialized_end=495
-  _globals['_CREATERUNTOKENREQUEST']._serialized_start=498
-  _globals['_CREATERUNTOKENREQUEST']._serialized_end=654
-  _globals['_CREATERUNTOKENRESPONSE']._serialized_start=656
-  _globals['_CREATERUNTOKENRESPONSE']._serialized_end=731
-  _globals['_LISTRUNTOKENSREQUEST']._serialized_start=733
-  _globals['_LISTRUNTOKENSREQUEST']._serialized_end=810
-  _globals['_LISTRUNTOKENSRESPONSE']._serialized_start=812
-  _globals['_LISTRUNTOKENSRESPONSE']._serialized_end=896
-  _globals['_REVOKERUNTOKENREQUEST']._serialized_start=898
-  _globals['_REVOKERUNTOKENREQUEST']._serialized_end=955
-  _globals['_REVOKERUNTOKENRESPONSE']._serialized_start=957
-  _globals['_REVOKERUNTOKENRESPONSE']._serialized_end=981
-  _globals['_ACCESSSERVICE']._serialized_start=1056
-  _globals['_ACCESSSERVICE']._serialized_end=1393
+  _globals['_RUNTOKEN']._serialized_end=322
+  _globals['_GETACCESSREQUEST']._serialized_start=324
+  _globals['_GETACCESSREQUEST']._serialized_end=342
+  _globals['_GETACCESSRESPONSE']._serialized_start=345
+  _globals['_GETACCESSRESPONSE']._serialized_end=569
+  _globals['_CREATERUNTOKENREQUEST']._serialized_start=572
+  _globals['_CREATERUNTOKENREQUEST']._serialized_end=752
+  _globals['_CREATERUNTOKENRESPONSE']._serialized_start=754
+  _globals['_CREATERUNTOKENRESPONSE']._serialized_end=829
+  _globals['_LISTRUNTOKENSREQUEST']._serialized_start=831
+  _globals['_LISTRUNTOKENSREQUEST']._serialized_end=908
+  _globals['_LISTRUNTOKENSRESPONSE']._serialized_start=910
+  _globals['_LISTRUNTOKENSRESPONSE']._serialized_end=994
+  _globals['_REVOKERUNTOKENREQUEST']._serialized_start=996
+  _globals['_REVOKERUNTOKENREQUEST']._serialized_end=1053
+  _globals['_REVOKERUNTOKENRESPONSE']._serialized_start=1055
+  _globals['_REVOKERUNTOKENRESPONSE']._serialized_end=1079
+  _globals['_ACCESSSERVICE']._serialized_start=1175
+  _globals['_ACCESSSERVICE']._serialized_end=1512
 # @@protoc_insertion_point(module_scope)

@@ -32,10 +32,12 @@ class _RoleEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Role.ValueType],
     ROLE_DECISION_MAKER: _Role.ValueType  # 1
     """Every read and stream of RunService, Step, SubmitPreference,
     RetractPreference, UpdateRun for limits, and GetAccess. ListRuns gives the
-    one run.
+    one run. In a group it is one participant's, and reaches nobody else's answers.
     """
     ROLE_WORKER: _Role.ValueType  # 2
     """GetRun and EvaluationService."""
+    ROLE_INVITATION: _Role.ValueType  # 3
+    """JoinRun and GetAccess, on a run that is open_to_join. Any number may share it."""
 
 class Role(_Role, metaclass=_RoleEnumTypeWrapper):
     """What the holder of a run's token may call, on that run only."""
@@ -45,10 +47,12 @@ ROLE_UNSPECIFIED: Role.ValueType  # 0
 ROLE_DECISION_MAKER: Role.ValueType  # 1
 """Every read and stream of RunService, Step, SubmitPreference,
 RetractPreference, UpdateRun for limits, and GetAccess. ListRuns gives the
-one run.
+one run. In a group it is one participant's, and reaches nobody else's answers.
 """
 ROLE_WORKER: Role.ValueType  # 2
 """GetRun and EvaluationService."""
+ROLE_INVITATION: Role.ValueType  # 3
+"""JoinRun and GetAccess, on a run that is open_to_join. Any number may share it."""
 Global___Role: _TypeAlias = Role  # noqa: Y015
 
 @_typing.final
@@ -63,6 +67,7 @@ class RunToken(_message.Message):
     EXPIRE_TIME_FIELD_NUMBER: _builtins.int
     REVOKED_FIELD_NUMBER: _builtins.int
     DISPLAY_NAME_FIELD_NUMBER: _builtins.int
+    PARTICIPANT_ID_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Names the token in RevokeRunToken and in the server's log."""
     role: Global___Role.ValueType
@@ -71,6 +76,8 @@ class RunToken(_message.Message):
     """Whether it has been revoked."""
     display_name: _builtins.str
     """As given to CreateRunToken."""
+    participant_id: _builtins.str
+    """In a group: whose it is, if it is a decision maker's."""
     @_builtins.property
     def create_time(self) -> _timestamp_pb2.Timestamp:
         """When it was created."""
@@ -88,10 +95,11 @@ class RunToken(_message.Message):
         expire_time: _timestamp_pb2.Timestamp | None = ...,
         revoked: _builtins.bool = ...,
         display_name: _builtins.str = ...,
+        participant_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "expire_time", b"expire_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "display_name", b"display_name", "expire_time", b"expire_time", "id", b"id", "revoked", b"revoked", "role", b"role"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "display_name", b"display_name", "expire_time", b"expire_time", "id", b"id", "participant_id", b"participant_id", "revoked", b"revoked", "role", b"role"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -128,6 +136,8 @@ class GetAccessResponse(_message.Message):
     TEMPORARY_FIELD_NUMBER: _builtins.int
     GRPC_PORT_FIELD_NUMBER: _builtins.int
     GRPC_TLS_FIELD_NUMBER: _builtins.int
+    PARTICIPANT_ID_FIELD_NUMBER: _builtins.int
+    RUN_DISPLAY_NAME_FIELD_NUMBER: _builtins.int
     role: Global___Role.ValueType
     """The role, if the token was made by CreateRunToken. Unset for a principal, which
     is an account that owns runs.
@@ -152,6 +162,10 @@ class GetAccessResponse(_message.Message):
     """The port of the gRPC API, to which workers connect."""
     grpc_tls: _builtins.bool
     """Whether that port has TLS."""
+    participant_id: _builtins.str
+    """In a group: whose token it is."""
+    run_display_name: _builtins.str
+    """For an invitation: the name of the run, which its holder cannot read otherwise."""
     def __init__(
         self,
         *,
@@ -163,10 +177,12 @@ class GetAccessResponse(_message.Message):
         temporary: _builtins.bool = ...,
         grpc_port: _builtins.int = ...,
         grpc_tls: _builtins.bool = ...,
+        participant_id: _builtins.str = ...,
+        run_display_name: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["grpc_port", b"grpc_port", "grpc_tls", b"grpc_tls", "http_port", b"http_port", "open", b"open", "public_url", b"public_url", "role", b"role", "run_id", b"run_id", "temporary", b"temporary"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["grpc_port", b"grpc_port", "grpc_tls", b"grpc_tls", "http_port", b"http_port", "open", b"open", "participant_id", b"participant_id", "public_url", b"public_url", "role", b"role", "run_display_name", b"run_display_name", "run_id", b"run_id", "temporary", b"temporary"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -183,6 +199,7 @@ class CreateRunTokenRequest(_message.Message):
     LIFETIME_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     DISPLAY_NAME_FIELD_NUMBER: _builtins.int
+    PARTICIPANT_ID_FIELD_NUMBER: _builtins.int
     run_id: _builtins.str
     """The run that the token is for."""
     role: Global___Role.ValueType
@@ -195,6 +212,8 @@ class CreateRunTokenRequest(_message.Message):
     """Optional: whom or what it is for, in at most 200 characters. Only the run's
     owner sees it.
     """
+    participant_id: _builtins.str
+    """In a group: whose it is. It is required with ROLE_DECISION_MAKER."""
     @_builtins.property
     def lifetime(self) -> _duration_pb2.Duration:
         """How long the token works, up to 100 years; until it is revoked if unset."""
@@ -207,10 +226,11 @@ class CreateRunTokenRequest(_message.Message):
         lifetime: _duration_pb2.Duration | None = ...,
         request_id: _builtins.str = ...,
         display_name: _builtins.str = ...,
+        participant_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["lifetime", b"lifetime"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["display_name", b"display_name", "lifetime", b"lifetime", "request_id", b"request_id", "role", b"role", "run_id", b"run_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["display_name", b"display_name", "lifetime", b"lifetime", "participant_id", b"participant_id", "request_id", b"request_id", "role", b"role", "run_id", b"run_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

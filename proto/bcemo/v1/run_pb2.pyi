@@ -243,7 +243,7 @@ Global___FinishReason: _TypeAlias = FinishReason  # noqa: Y015
 
 @_typing.final
 class Run(_message.Message):
-    """One search for one person's favourite solution of one problem."""
+    """One search for one person's favourite solution of one problem, or for a group's."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -289,6 +289,8 @@ class Run(_message.Message):
     FAILURES_IN_A_ROW_FIELD_NUMBER: _builtins.int
     MANY_FAILURES_FIELD_NUMBER: _builtins.int
     WORDING_FIELD_NUMBER: _builtins.int
+    GROUP_FIELD_NUMBER: _builtins.int
+    PARTICIPANT_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Chosen by the server."""
     display_name: _builtins.str
@@ -448,6 +450,18 @@ class Run(_message.Message):
     def wording(self) -> Global___RunWording:
         """How the run stands, in words."""
 
+    @_builtins.property
+    def group(self) -> Global___Group:
+        """Set if several people decide together. The group's own run is awaiting preferences
+        for as long as anyone has queries left, and its counts of answers are everyone's.
+        """
+
+    @_builtins.property
+    def participant(self) -> Global___Participant:
+        """Set if this is one participant's view of a group's run. Its state, counts, learning
+        and limits are then theirs, with the owner's limits but no other participant's.
+        """
+
     def __init__(
         self,
         *,
@@ -493,16 +507,100 @@ class Run(_message.Message):
         failures_in_a_row: _builtins.int = ...,
         many_failures: _builtins.bool = ...,
         wording: Global___RunWording | None = ...,
+        group: Global___Group | None = ...,
+        participant: Global___Participant | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_learning_progress", b"_learning_progress", "create_time", b"create_time", "learning_progress", b"learning_progress", "limits", b"limits", "settings", b"settings", "svm_rank_model", b"svm_rank_model", "update_time", b"update_time", "wording", b"wording"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_learning_progress", b"_learning_progress", "create_time", b"create_time", "group", b"group", "learning_progress", b"learning_progress", "limits", b"limits", "participant", b"participant", "settings", b"settings", "svm_rank_model", b"svm_rank_model", "update_time", b"update_time", "wording", b"wording"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_learning_progress", b"_learning_progress", "answer_count", b"answer_count", "batch_size", b"batch_size", "constraints", b"constraints", "create_time", b"create_time", "definition_arrays", b"definition_arrays", "definitions", b"definitions", "display_name", b"display_name", "evaluation_count", b"evaluation_count", "exclusions", b"exclusions", "external", b"external", "failure_count", b"failure_count", "failures_in_a_row", b"failures_in_a_row", "finish_reason", b"finish_reason", "generation", b"generation", "id", b"id", "keep_gaps", b"keep_gaps", "latest_failure", b"latest_failure", "learning_progress", b"learning_progress", "learning_status", b"learning_status", "limits", b"limits", "many_failures", b"many_failures", "no_longer_settled", b"no_longer_settled", "nothing_to_ask", b"nothing_to_ask", "objectives", b"objectives", "pause_generation", b"pause_generation", "paused", b"paused", "phase", b"phase", "remaining_query_count", b"remaining_query_count", "revision", b"revision", "search_status", b"search_status", "settings", b"settings", "skip_count", b"skip_count", "skipped_rows", b"skipped_rows", "spent_query_count", b"spent_query_count", "state", b"state", "svm_rank_model", b"svm_rank_model", "unmet_constraints", b"unmet_constraints", "unmet_limits", b"unmet_limits", "update_time", b"update_time", "variable_arrays", b"variable_arrays", "variables", b"variables", "wording", b"wording"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_learning_progress", b"_learning_progress", "answer_count", b"answer_count", "batch_size", b"batch_size", "constraints", b"constraints", "create_time", b"create_time", "definition_arrays", b"definition_arrays", "definitions", b"definitions", "display_name", b"display_name", "evaluation_count", b"evaluation_count", "exclusions", b"exclusions", "external", b"external", "failure_count", b"failure_count", "failures_in_a_row", b"failures_in_a_row", "finish_reason", b"finish_reason", "generation", b"generation", "group", b"group", "id", b"id", "keep_gaps", b"keep_gaps", "latest_failure", b"latest_failure", "learning_progress", b"learning_progress", "learning_status", b"learning_status", "limits", b"limits", "many_failures", b"many_failures", "no_longer_settled", b"no_longer_settled", "nothing_to_ask", b"nothing_to_ask", "objectives", b"objectives", "participant", b"participant", "pause_generation", b"pause_generation", "paused", b"paused", "phase", b"phase", "remaining_query_count", b"remaining_query_count", "revision", b"revision", "search_status", b"search_status", "settings", b"settings", "skip_count", b"skip_count", "skipped_rows", b"skipped_rows", "spent_query_count", b"spent_query_count", "state", b"state", "svm_rank_model", b"svm_rank_model", "unmet_constraints", b"unmet_constraints", "unmet_limits", b"unmet_limits", "update_time", b"update_time", "variable_arrays", b"variable_arrays", "variables", b"variables", "wording", b"wording"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__learning_progress: _TypeAlias = _typing.Literal["learning_progress"]  # noqa: Y015
     _WhichOneofArgType__learning_progress: _TypeAlias = _typing.Literal["_learning_progress", b"_learning_progress"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType__learning_progress) -> _WhichOneofReturnType__learning_progress | None: ...
 
 Global___Run: _TypeAlias = Run  # noqa: Y015
+
+@_typing.final
+class Participant(_message.Message):
+    """One of the people who decide together."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ID_FIELD_NUMBER: _builtins.int
+    DISPLAY_NAME_FIELD_NUMBER: _builtins.int
+    WEIGHT_FIELD_NUMBER: _builtins.int
+    id: _builtins.str
+    """Chosen by the caller, and unique within the run."""
+    display_name: _builtins.str
+    """What to call them. The id by default."""
+    weight: _builtins.float
+    """How much they count beside the others, from 0 to 1,000,000. Default 1. Only the
+    owner is shown it.
+    """
+    def __init__(
+        self,
+        *,
+        id: _builtins.str = ...,
+        display_name: _builtins.str = ...,
+        weight: _builtins.float | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_weight", b"_weight", "weight", b"weight"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_weight", b"_weight", "display_name", b"display_name", "id", b"id", "weight", b"weight"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__weight: _TypeAlias = _typing.Literal["weight"]  # noqa: Y015
+    _WhichOneofArgType__weight: _TypeAlias = _typing.Literal["_weight", b"_weight"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__weight) -> _WhichOneofReturnType__weight | None: ...
+
+Global___Participant: _TypeAlias = Participant  # noqa: Y015
+
+@_typing.final
+class Group(_message.Message):
+    """How a group stands. The counts are 0 in a participant's own view of the run."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PARTICIPANT_COUNT_FIELD_NUMBER: _builtins.int
+    ANSWERED_COUNT_FIELD_NUMBER: _builtins.int
+    FINISHED_COUNT_FIELD_NUMBER: _builtins.int
+    CLOSED_FIELD_NUMBER: _builtins.int
+    RESULT_VISIBLE_FIELD_NUMBER: _builtins.int
+    OWN_LIMITS_FIELD_NUMBER: _builtins.int
+    participant_count: _builtins.int
+    """Everyone, whether or not they have begun."""
+    answered_count: _builtins.int
+    """Those whose answers have shown a taste. The others are missing from the result."""
+    finished_count: _builtins.int
+    """Those whose queries have ended."""
+    closed: _builtins.bool
+    """Whether the owner has closed it, so that nobody can answer or join."""
+    result_visible: _builtins.bool
+    """In a participant's view: whether they may read the group's result, since they have
+    finished, the run is closed, or settings.show_group_result is set. Otherwise true.
+    """
+    @_builtins.property
+    def own_limits(self) -> Global___Limits:
+        """Those of Run.limits that UpdateRun would replace: the participant's own in their
+        view, and otherwise the owner's.
+        """
+
+    def __init__(
+        self,
+        *,
+        participant_count: _builtins.int = ...,
+        answered_count: _builtins.int = ...,
+        finished_count: _builtins.int = ...,
+        closed: _builtins.bool = ...,
+        result_visible: _builtins.bool = ...,
+        own_limits: Global___Limits | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["own_limits", b"own_limits"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answered_count", b"answered_count", "closed", b"closed", "finished_count", b"finished_count", "own_limits", b"own_limits", "participant_count", b"participant_count", "result_visible", b"result_visible"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Group: _TypeAlias = Group  # noqa: Y015
 
 @_typing.final
 class RunWording(_message.Message):

@@ -38,6 +38,7 @@ class CreateRunRequest(_message.Message):
     STARTING_SOLUTIONS_FIELD_NUMBER: _builtins.int
     ANSWERS_FROM_RUN_ID_FIELD_NUMBER: _builtins.int
     TABLE_FILE_FIELD_NUMBER: _builtins.int
+    PARTICIPANTS_FIELD_NUMBER: _builtins.int
     request_id: _builtins.str
     """Optional, such as a UUID, and unique among the caller's. A repeat returns the
     first call's run as it is now; the same id with other contents is refused.
@@ -68,6 +69,12 @@ class CreateRunRequest(_message.Message):
         in for a missing display_name. One that is unclear gets the reason INVALID_FILE.
         """
 
+    @_builtins.property
+    def participants(self) -> _containers.RepeatedCompositeFieldContainer[_run_pb2.Participant]:
+        """Optional: the people who decide together, as GroupService describes. Without any,
+        and unless settings.open_to_join, the run has one person, who needs no id.
+        """
+
     def __init__(
         self,
         *,
@@ -78,10 +85,11 @@ class CreateRunRequest(_message.Message):
         starting_solutions: _abc.Iterable[_problem_pb2.StartingSolution] | None = ...,
         answers_from_run_id: _builtins.str = ...,
         table_file: _table_file_pb2.TableFile | None = ...,
+        participants: _abc.Iterable[_run_pb2.Participant] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["problem", b"problem", "settings", b"settings", "table_file", b"table_file"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answers_from_run_id", b"answers_from_run_id", "display_name", b"display_name", "problem", b"problem", "request_id", b"request_id", "settings", b"settings", "starting_solutions", b"starting_solutions", "table_file", b"table_file"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answers_from_run_id", b"answers_from_run_id", "display_name", b"display_name", "participants", b"participants", "problem", b"problem", "request_id", b"request_id", "settings", b"settings", "starting_solutions", b"starting_solutions", "table_file", b"table_file"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -253,16 +261,20 @@ class GetQueryRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     RUN_ID_FIELD_NUMBER: _builtins.int
+    PARTICIPANT_ID_FIELD_NUMBER: _builtins.int
     run_id: _builtins.str
     """The run to ask."""
+    participant_id: _builtins.str
+    """In a group: whom to ask. Only a group that is closed or has finished needs none."""
     def __init__(
         self,
         *,
         run_id: _builtins.str = ...,
+        participant_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["run_id", b"run_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["participant_id", b"participant_id", "run_id", b"run_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -308,6 +320,7 @@ class SubmitPreferenceRequest(_message.Message):
     QUERY_ID_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     ANSWER_FIELD_NUMBER: _builtins.int
+    PARTICIPANT_ID_FIELD_NUMBER: _builtins.int
     run_id: _builtins.str
     """The run that asked."""
     query_id: _builtins.str
@@ -319,6 +332,8 @@ class SubmitPreferenceRequest(_message.Message):
     preference_id; the same id with other contents is refused. Without one, a
     repeated volunteered answer counts twice.
     """
+    participant_id: _builtins.str
+    """In a group: who answers."""
     @_builtins.property
     def answer(self) -> _preference_pb2.Answer:
         """Required. It may name the solutions of its query or, if volunteered, any of
@@ -332,10 +347,11 @@ class SubmitPreferenceRequest(_message.Message):
         query_id: _builtins.str = ...,
         request_id: _builtins.str = ...,
         answer: _preference_pb2.Answer | None = ...,
+        participant_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "query_id", b"query_id", "request_id", b"request_id", "run_id", b"run_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "participant_id", b"participant_id", "query_id", b"query_id", "request_id", b"request_id", "run_id", b"run_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -388,6 +404,7 @@ class StepRequest(_message.Message):
     GENERATIONS_FIELD_NUMBER: _builtins.int
     STOP_ASKING_FIELD_NUMBER: _builtins.int
     STOP_SEARCHING_FIELD_NUMBER: _builtins.int
+    PARTICIPANT_ID_FIELD_NUMBER: _builtins.int
     run_id: _builtins.str
     """The run to advance."""
     request_id: _builtins.str
@@ -404,6 +421,8 @@ class StepRequest(_message.Message):
     that workers have reported counts. One that comes later is recorded, and counts
     if the run is reopened. It is refused while no evaluation has succeeded.
     """
+    participant_id: _builtins.str
+    """In a group: whose queries stop_asking ends. Without one, it closes the group."""
     def __init__(
         self,
         *,
@@ -412,10 +431,11 @@ class StepRequest(_message.Message):
         generations: _builtins.int | None = ...,
         stop_asking: _builtins.bool = ...,
         stop_searching: _builtins.bool = ...,
+        participant_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_generations", b"_generations", "generations", b"generations"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_generations", b"_generations", "generations", b"generations", "request_id", b"request_id", "run_id", b"run_id", "stop_asking", b"stop_asking", "stop_searching", b"stop_searching"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_generations", b"_generations", "generations", b"generations", "participant_id", b"participant_id", "request_id", b"request_id", "run_id", b"run_id", "stop_asking", b"stop_asking", "stop_searching", b"stop_searching"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__generations: _TypeAlias = _typing.Literal["generations"]  # noqa: Y015
     _WhichOneofArgType__generations: _TypeAlias = _typing.Literal["_generations", b"_generations"]  # noqa: Y015
@@ -457,6 +477,7 @@ class GetPopulationRequest(_message.Message):
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
     WITHOUT_TWINS_FIELD_NUMBER: _builtins.int
+    PARTICIPANT_ID_FIELD_NUMBER: _builtins.int
     run_id: _builtins.str
     """The run to read."""
     page_size: _builtins.int
@@ -472,6 +493,8 @@ class GetPopulationRequest(_message.Message):
     objective, of a better one that the page lists. A table's rows are all kept. The
     page then spans at most 1,000 places of the ranking.
     """
+    participant_id: _builtins.str
+    """In a group: whose own ranking to give. Without one, the group's."""
     def __init__(
         self,
         *,
@@ -479,10 +502,11 @@ class GetPopulationRequest(_message.Message):
         page_size: _builtins.int = ...,
         page_token: _builtins.str = ...,
         without_twins: _builtins.bool = ...,
+        participant_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["page_size", b"page_size", "page_token", b"page_token", "run_id", b"run_id", "without_twins", b"without_twins"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["page_size", b"page_size", "page_token", b"page_token", "participant_id", b"participant_id", "run_id", b"run_id", "without_twins", b"without_twins"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -498,12 +522,15 @@ class GetPopulationResponse(_message.Message):
     NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
     REVISION_FIELD_NUMBER: _builtins.int
     TWIN_COUNT_FIELD_NUMBER: _builtins.int
+    PARTICIPANT_ID_FIELD_NUMBER: _builtins.int
     next_page_token: _builtins.str
     """Empty on the last page."""
     revision: _builtins.int
     """The revision of the run that this ranking belongs to."""
     twin_count: _builtins.int
     """How many solutions without_twins has left out of this page."""
+    participant_id: _builtins.str
+    """In a group: whose own ranking this is; empty for the group's."""
     @_builtins.property
     def solutions(self) -> _containers.RepeatedCompositeFieldContainer[_run_pb2.Solution]:
         """Best first."""
@@ -515,10 +542,11 @@ class GetPopulationResponse(_message.Message):
         next_page_token: _builtins.str = ...,
         revision: _builtins.int = ...,
         twin_count: _builtins.int = ...,
+        participant_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["next_page_token", b"next_page_token", "revision", b"revision", "solutions", b"solutions", "twin_count", b"twin_count"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["next_page_token", b"next_page_token", "participant_id", b"participant_id", "revision", b"revision", "solutions", b"solutions", "twin_count", b"twin_count"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -532,21 +560,25 @@ class ExportRankingRequest(_message.Message):
 
     RUN_ID_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    PARTICIPANT_ID_FIELD_NUMBER: _builtins.int
     run_id: _builtins.str
     """The run to read."""
     page_token: _builtins.str
     """The previous page's next_page_token. If the run has changed since, the call
     gets ABORTED: start again from the first page.
     """
+    participant_id: _builtins.str
+    """In a group: as in GetPopulationRequest."""
     def __init__(
         self,
         *,
         run_id: _builtins.str = ...,
         page_token: _builtins.str = ...,
+        participant_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["page_token", b"page_token", "run_id", b"run_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["page_token", b"page_token", "participant_id", b"participant_id", "run_id", b"run_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -589,19 +621,23 @@ class GetReportRequest(_message.Message):
 
     RUN_ID_FIELD_NUMBER: _builtins.int
     FORMAT_FIELD_NUMBER: _builtins.int
+    PARTICIPANT_ID_FIELD_NUMBER: _builtins.int
     run_id: _builtins.str
     """The run to read."""
     format: _report_pb2.ReportFormat.ValueType
     """Optional: the kind of file to return in place of the content."""
+    participant_id: _builtins.str
+    """In a group: as in GetRecommendationRequest."""
     def __init__(
         self,
         *,
         run_id: _builtins.str = ...,
         format: _report_pb2.ReportFormat.ValueType = ...,
+        participant_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["format", b"format", "run_id", b"run_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["format", b"format", "participant_id", b"participant_id", "run_id", b"run_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -698,16 +734,20 @@ class GetRecommendationRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     RUN_ID_FIELD_NUMBER: _builtins.int
+    PARTICIPANT_ID_FIELD_NUMBER: _builtins.int
     run_id: _builtins.str
     """The run to read."""
+    participant_id: _builtins.str
+    """In a group: whose own recommendation to give. Without one, the group's."""
     def __init__(
         self,
         *,
         run_id: _builtins.str = ...,
+        participant_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["run_id", b"run_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["participant_id", b"participant_id", "run_id", b"run_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -757,7 +797,9 @@ class ScoreOptionsRequest(_message.Message):
     run_id: _builtins.str
     """The run whose answers to go by."""
     participant_id: _builtins.str
-    """Whose taste to apply. Empty means the caller's, and a run has no other."""
+    """In a group: whose taste to apply. Without one, `value` is the group's, and `chance`
+    is the share of those who have answered, by weight, who would pick the option.
+    """
     @_builtins.property
     def options(self) -> _containers.RepeatedCompositeFieldContainer[_preference_pb2.Option]:
         """From 1 to 10,000."""
@@ -845,16 +887,20 @@ class GetRunRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     RUN_ID_FIELD_NUMBER: _builtins.int
+    PARTICIPANT_ID_FIELD_NUMBER: _builtins.int
     run_id: _builtins.str
     """The run to read."""
+    participant_id: _builtins.str
+    """In a group: whose view of the run to give. Without one, the group's."""
     def __init__(
         self,
         *,
         run_id: _builtins.str = ...,
+        participant_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["run_id", b"run_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["participant_id", b"participant_id", "run_id", b"run_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1003,6 +1049,7 @@ class UpdateRunRequest(_message.Message):
     RETRY_FAILED_FIELD_NUMBER: _builtins.int
     RESUME_FIELD_NUMBER: _builtins.int
     DISPLAY_NAME_FIELD_NUMBER: _builtins.int
+    PARTICIPANT_ID_FIELD_NUMBER: _builtins.int
     run_id: _builtins.str
     """The run to change."""
     request_id: _builtins.str
@@ -1051,6 +1098,10 @@ class UpdateRunRequest(_message.Message):
     """
     display_name: _builtins.str
     """A new name, of at most 200 characters."""
+    participant_id: _builtins.str
+    """In a group: whose limits or more_queries these are. Nothing else can be set for
+    one participant. Without one, `limits` replaces only the owner's.
+    """
     @_builtins.property
     def limits(self) -> _run_pb2.Limits:
         """Replaces all earlier limits; with no items, it lifts them. An open query that
@@ -1074,10 +1125,11 @@ class UpdateRunRequest(_message.Message):
         retry_failed: _builtins.bool = ...,
         resume: _builtins.bool = ...,
         display_name: _builtins.str | None = ...,
+        participant_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_display_name", b"_display_name", "_final_generations", b"_final_generations", "_max_evaluations", b"_max_evaluations", "_max_queries", b"_max_queries", "_more_queries", b"_more_queries", "_target_loss", b"_target_loss", "display_name", b"display_name", "final_generations", b"final_generations", "limits", b"limits", "max_evaluations", b"max_evaluations", "max_queries", b"max_queries", "more_queries", b"more_queries", "target_loss", b"target_loss"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_display_name", b"_display_name", "_final_generations", b"_final_generations", "_max_evaluations", b"_max_evaluations", "_max_queries", b"_max_queries", "_more_queries", b"_more_queries", "_target_loss", b"_target_loss", "display_name", b"display_name", "final_generations", b"final_generations", "limits", b"limits", "max_evaluations", b"max_evaluations", "max_queries", b"max_queries", "more_queries", b"more_queries", "request_id", b"request_id", "resume", b"resume", "retry_failed", b"retry_failed", "run_id", b"run_id", "search_more", b"search_more", "target_loss", b"target_loss"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_display_name", b"_display_name", "_final_generations", b"_final_generations", "_max_evaluations", b"_max_evaluations", "_max_queries", b"_max_queries", "_more_queries", b"_more_queries", "_target_loss", b"_target_loss", "display_name", b"display_name", "final_generations", b"final_generations", "limits", b"limits", "max_evaluations", b"max_evaluations", "max_queries", b"max_queries", "more_queries", b"more_queries", "participant_id", b"participant_id", "request_id", b"request_id", "resume", b"resume", "retry_failed", b"retry_failed", "run_id", b"run_id", "search_more", b"search_more", "target_loss", b"target_loss"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__display_name: _TypeAlias = _typing.Literal["display_name"]  # noqa: Y015
     _WhichOneofArgType__display_name: _TypeAlias = _typing.Literal["_display_name", b"_display_name"]  # noqa: Y015
@@ -1139,6 +1191,7 @@ class ListPreferencesRequest(_message.Message):
     RUN_ID_FIELD_NUMBER: _builtins.int
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    PARTICIPANT_ID_FIELD_NUMBER: _builtins.int
     run_id: _builtins.str
     """The run to read."""
     page_size: _builtins.int
@@ -1147,16 +1200,19 @@ class ListPreferencesRequest(_message.Message):
     """
     page_token: _builtins.str
     """The previous page's next_page_token. It stays valid as the run changes."""
+    participant_id: _builtins.str
+    """In a group: whose answers to list."""
     def __init__(
         self,
         *,
         run_id: _builtins.str = ...,
         page_size: _builtins.int = ...,
         page_token: _builtins.str = ...,
+        participant_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["page_size", b"page_size", "page_token", b"page_token", "run_id", b"run_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["page_size", b"page_size", "page_token", b"page_token", "participant_id", b"participant_id", "run_id", b"run_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1199,6 +1255,7 @@ class RetractPreferenceRequest(_message.Message):
     RUN_ID_FIELD_NUMBER: _builtins.int
     PREFERENCE_ID_FIELD_NUMBER: _builtins.int
     ASK_AGAIN_FIELD_NUMBER: _builtins.int
+    PARTICIPANT_ID_FIELD_NUMBER: _builtins.int
     run_id: _builtins.str
     """The run that holds the answer."""
     preference_id: _builtins.str
@@ -1207,16 +1264,19 @@ class RetractPreferenceRequest(_message.Message):
     """Reopens a finished run too, wherever an unfinished one would ask the same
     solutions again. This undoes the answer that ended a run.
     """
+    participant_id: _builtins.str
+    """In a group: whose answer it is."""
     def __init__(
         self,
         *,
         run_id: _builtins.str = ...,
         preference_id: _builtins.str = ...,
         ask_again: _builtins.bool = ...,
+        participant_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["ask_again", b"ask_again", "preference_id", b"preference_id", "run_id", b"run_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["ask_again", b"ask_again", "participant_id", b"participant_id", "preference_id", b"preference_id", "run_id", b"run_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1286,19 +1346,23 @@ class StartInteraction(_message.Message):
 
     RUN_ID_FIELD_NUMBER: _builtins.int
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
+    PARTICIPANT_ID_FIELD_NUMBER: _builtins.int
     run_id: _builtins.str
     """The run to talk to."""
     page_size: _builtins.int
     """The most solutions in each `population`; 0 means 1,000."""
+    participant_id: _builtins.str
+    """In a group: who answers on this stream."""
     def __init__(
         self,
         *,
         run_id: _builtins.str = ...,
         page_size: _builtins.int = ...,
+        participant_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["page_size", b"page_size", "run_id", b"run_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["page_size", b"page_size", "participant_id", b"participant_id", "run_id", b"run_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1434,19 +1498,23 @@ class WatchRunRequest(_message.Message):
 
     RUN_ID_FIELD_NUMBER: _builtins.int
     AFTER_REVISION_FIELD_NUMBER: _builtins.int
+    PARTICIPANT_ID_FIELD_NUMBER: _builtins.int
     run_id: _builtins.str
     """The run to watch."""
     after_revision: _builtins.int
     """Only later revisions are sent. With 0, the run is sent at once."""
+    participant_id: _builtins.str
+    """In a group: as in GetRunRequest."""
     def __init__(
         self,
         *,
         run_id: _builtins.str = ...,
         after_revision: _builtins.int = ...,
+        participant_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["after_revision", b"after_revision", "run_id", b"run_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["after_revision", b"after_revision", "participant_id", b"participant_id", "run_id", b"run_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -19,6 +19,32 @@ else:
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
+class _GroupRule:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _GroupRuleEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_GroupRule.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    GROUP_RULE_UNSPECIFIED: _GroupRule.ValueType  # 0
+    """As if it were unset."""
+    GROUP_RULE_AVERAGE: _GroupRule.ValueType  # 1
+    """The smallest weighted mean of the losses."""
+    GROUP_RULE_FAIREST: _GroupRule.ValueType  # 2
+    """The smallest worst loss, with each multiplied by its participant's weight."""
+
+class GroupRule(_GroupRule, metaclass=_GroupRuleEnumTypeWrapper):
+    """How a group chooses. Each participant's loss is a share of their own range over the
+    front, so that nobody is louder than another.
+    """
+
+GROUP_RULE_UNSPECIFIED: GroupRule.ValueType  # 0
+"""As if it were unset."""
+GROUP_RULE_AVERAGE: GroupRule.ValueType  # 1
+"""The smallest weighted mean of the losses."""
+GROUP_RULE_FAIREST: GroupRule.ValueType  # 2
+"""The smallest worst loss, with each multiplied by its participant's weight."""
+Global___GroupRule: _TypeAlias = GroupRule  # noqa: Y015
+
 class _Strategy:
     ValueType = _typing.NewType("ValueType", _builtins.int)
     V: _TypeAlias = ValueType  # noqa: Y015
@@ -101,6 +127,10 @@ class Settings(_message.Message):
     SHORTLIST_SIZE_FIELD_NUMBER: _builtins.int
     PAUSE_AFTER_FAILURES_FIELD_NUMBER: _builtins.int
     STRATEGY_FIELD_NUMBER: _builtins.int
+    GROUP_RULE_FIELD_NUMBER: _builtins.int
+    OPEN_TO_JOIN_FIELD_NUMBER: _builtins.int
+    MAX_PARTICIPANTS_FIELD_NUMBER: _builtins.int
+    SHOW_GROUP_RESULT_FIELD_NUMBER: _builtins.int
     SVM_RANK_FIELD_NUMBER: _builtins.int
     BAYESIAN_FIELD_NUMBER: _builtins.int
     seed: _builtins.int
@@ -151,6 +181,20 @@ class Settings(_message.Message):
     max_evaluations is at most 500 and neither generations nor svm_rank are set.
     Otherwise evolution.
     """
+    group_rule: Global___GroupRule.ValueType
+    """How a group's losses are combined. Default GROUP_RULE_AVERAGE. This setting and the
+    next three are only for groups, in which max_queries counts for each participant.
+    """
+    open_to_join: _builtins.bool
+    """Whether people can join with an invitation. Such a run does not finish by itself,
+    since more may come: the owner closes it. Default false.
+    """
+    max_participants: _builtins.int
+    """Nobody can join a run that has this many participants. Default 1,000."""
+    show_group_result: _builtins.bool
+    """Whether participants may read the group's result before they have finished. Default
+    false, so that nobody is anchored.
+    """
     @_builtins.property
     def svm_rank(self) -> Global___SvmRankSettings:
         """Support vector ranking, as published with BC-EMO."""
@@ -174,12 +218,16 @@ class Settings(_message.Message):
         shortlist_size: _builtins.int | None = ...,
         pause_after_failures: _builtins.int | None = ...,
         strategy: Global___Strategy.ValueType | None = ...,
+        group_rule: Global___GroupRule.ValueType | None = ...,
+        open_to_join: _builtins.bool | None = ...,
+        max_participants: _builtins.int | None = ...,
+        show_group_result: _builtins.bool | None = ...,
         svm_rank: Global___SvmRankSettings | None = ...,
         bayesian: Global___BayesianSettings | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_adaptive_effort", b"_adaptive_effort", "_final_generations", b"_final_generations", "_generations_per_query", b"_generations_per_query", "_initial_generations", b"_initial_generations", "_max_evaluations", b"_max_evaluations", "_max_queries", b"_max_queries", "_pause_after_failures", b"_pause_after_failures", "_population_size", b"_population_size", "_query_size", b"_query_size", "_seed", b"_seed", "_shortlist_size", b"_shortlist_size", "_strategy", b"_strategy", "adaptive_effort", b"adaptive_effort", "bayesian", b"bayesian", "final_generations", b"final_generations", "generations_per_query", b"generations_per_query", "initial_generations", b"initial_generations", "learner", b"learner", "max_evaluations", b"max_evaluations", "max_queries", b"max_queries", "pause_after_failures", b"pause_after_failures", "population_size", b"population_size", "query_size", b"query_size", "seed", b"seed", "shortlist_size", b"shortlist_size", "strategy", b"strategy", "svm_rank", b"svm_rank"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_adaptive_effort", b"_adaptive_effort", "_final_generations", b"_final_generations", "_generations_per_query", b"_generations_per_query", "_group_rule", b"_group_rule", "_initial_generations", b"_initial_generations", "_max_evaluations", b"_max_evaluations", "_max_participants", b"_max_participants", "_max_queries", b"_max_queries", "_open_to_join", b"_open_to_join", "_pause_after_failures", b"_pause_after_failures", "_population_size", b"_population_size", "_query_size", b"_query_size", "_seed", b"_seed", "_shortlist_size", b"_shortlist_size", "_show_group_result", b"_show_group_result", "_strategy", b"_strategy", "adaptive_effort", b"adaptive_effort", "bayesian", b"bayesian", "final_generations", b"final_generations", "generations_per_query", b"generations_per_query", "group_rule", b"group_rule", "initial_generations", b"initial_generations", "learner", b"learner", "max_evaluations", b"max_evaluations", "max_participants", b"max_participants", "max_queries", b"max_queries", "open_to_join", b"open_to_join", "pause_after_failures", b"pause_after_failures", "population_size", b"population_size", "query_size", b"query_size", "seed", b"seed", "shortlist_size", b"shortlist_size", "show_group_result", b"show_group_result", "strategy", b"strategy", "svm_rank", b"svm_rank"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_adaptive_effort", b"_adaptive_effort", "_final_generations", b"_final_generations", "_generations_per_query", b"_generations_per_query", "_initial_generations", b"_initial_generations", "_max_evaluations", b"_max_evaluations", "_max_queries", b"_max_queries", "_pause_after_failures", b"_pause_after_failures", "_population_size", b"_population_size", "_query_size", b"_query_size", "_seed", b"_seed", "_shortlist_size", b"_shortlist_size", "_strategy", b"_strategy", "adaptive_effort", b"adaptive_effort", "bayesian", b"bayesian", "final_generations", b"final_generations", "generations_per_query", b"generations_per_query", "initial_generations", b"initial_generations", "learner", b"learner", "max_evaluations", b"max_evaluations", "max_queries", b"max_queries", "pause_after_failures", b"pause_after_failures", "population_size", b"population_size", "query_size", b"query_size", "seed", b"seed", "shortlist_size", b"shortlist_size", "strategy", b"strategy", "svm_rank", b"svm_rank"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_adaptive_effort", b"_adaptive_effort", "_final_generations", b"_final_generations", "_generations_per_query", b"_generations_per_query", "_group_rule", b"_group_rule", "_initial_generations", b"_initial_generations", "_max_evaluations", b"_max_evaluations", "_max_participants", b"_max_participants", "_max_queries", b"_max_queries", "_open_to_join", b"_open_to_join", "_pause_after_failures", b"_pause_after_failures", "_population_size", b"_population_size", "_query_size", b"_query_size", "_seed", b"_seed", "_shortlist_size", b"_shortlist_size", "_show_group_result", b"_show_group_result", "_strategy", b"_strategy", "adaptive_effort", b"adaptive_effort", "bayesian", b"bayesian", "final_generations", b"final_generations", "generations_per_query", b"generations_per_query", "group_rule", b"group_rule", "initial_generations", b"initial_generations", "learner", b"learner", "max_evaluations", b"max_evaluations", "max_participants", b"max_participants", "max_queries", b"max_queries", "open_to_join", b"open_to_join", "pause_after_failures", b"pause_after_failures", "population_size", b"population_size", "query_size", b"query_size", "seed", b"seed", "shortlist_size", b"shortlist_size", "show_group_result", b"show_group_result", "strategy", b"strategy", "svm_rank", b"svm_rank"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__adaptive_effort: _TypeAlias = _typing.Literal["adaptive_effort"]  # noqa: Y015
     _WhichOneofArgType__adaptive_effort: _TypeAlias = _typing.Literal["_adaptive_effort", b"_adaptive_effort"]  # noqa: Y015
@@ -187,12 +235,18 @@ class Settings(_message.Message):
     _WhichOneofArgType__final_generations: _TypeAlias = _typing.Literal["_final_generations", b"_final_generations"]  # noqa: Y015
     _WhichOneofReturnType__generations_per_query: _TypeAlias = _typing.Literal["generations_per_query"]  # noqa: Y015
     _WhichOneofArgType__generations_per_query: _TypeAlias = _typing.Literal["_generations_per_query", b"_generations_per_query"]  # noqa: Y015
+    _WhichOneofReturnType__group_rule: _TypeAlias = _typing.Literal["group_rule"]  # noqa: Y015
+    _WhichOneofArgType__group_rule: _TypeAlias = _typing.Literal["_group_rule", b"_group_rule"]  # noqa: Y015
     _WhichOneofReturnType__initial_generations: _TypeAlias = _typing.Literal["initial_generations"]  # noqa: Y015
     _WhichOneofArgType__initial_generations: _TypeAlias = _typing.Literal["_initial_generations", b"_initial_generations"]  # noqa: Y015
     _WhichOneofReturnType__max_evaluations: _TypeAlias = _typing.Literal["max_evaluations"]  # noqa: Y015
     _WhichOneofArgType__max_evaluations: _TypeAlias = _typing.Literal["_max_evaluations", b"_max_evaluations"]  # noqa: Y015
+    _WhichOneofReturnType__max_participants: _TypeAlias = _typing.Literal["max_participants"]  # noqa: Y015
+    _WhichOneofArgType__max_participants: _TypeAlias = _typing.Literal["_max_participants", b"_max_participants"]  # noqa: Y015
     _WhichOneofReturnType__max_queries: _TypeAlias = _typing.Literal["max_queries"]  # noqa: Y015
     _WhichOneofArgType__max_queries: _TypeAlias = _typing.Literal["_max_queries", b"_max_queries"]  # noqa: Y015
+    _WhichOneofReturnType__open_to_join: _TypeAlias = _typing.Literal["open_to_join"]  # noqa: Y015
+    _WhichOneofArgType__open_to_join: _TypeAlias = _typing.Literal["_open_to_join", b"_open_to_join"]  # noqa: Y015
     _WhichOneofReturnType__pause_after_failures: _TypeAlias = _typing.Literal["pause_after_failures"]  # noqa: Y015
     _WhichOneofArgType__pause_after_failures: _TypeAlias = _typing.Literal["_pause_after_failures", b"_pause_after_failures"]  # noqa: Y015
     _WhichOneofReturnType__population_size: _TypeAlias = _typing.Literal["population_size"]  # noqa: Y015
@@ -203,6 +257,8 @@ class Settings(_message.Message):
     _WhichOneofArgType__seed: _TypeAlias = _typing.Literal["_seed", b"_seed"]  # noqa: Y015
     _WhichOneofReturnType__shortlist_size: _TypeAlias = _typing.Literal["shortlist_size"]  # noqa: Y015
     _WhichOneofArgType__shortlist_size: _TypeAlias = _typing.Literal["_shortlist_size", b"_shortlist_size"]  # noqa: Y015
+    _WhichOneofReturnType__show_group_result: _TypeAlias = _typing.Literal["show_group_result"]  # noqa: Y015
+    _WhichOneofArgType__show_group_result: _TypeAlias = _typing.Literal["_show_group_result", b"_show_group_result"]  # noqa: Y015
     _WhichOneofReturnType__strategy: _TypeAlias = _typing.Literal["strategy"]  # noqa: Y015
     _WhichOneofArgType__strategy: _TypeAlias = _typing.Literal["_strategy", b"_strategy"]  # noqa: Y015
     _WhichOneofReturnType_learner: _TypeAlias = _typing.Literal["svm_rank", "bayesian"]  # noqa: Y015
@@ -214,11 +270,17 @@ class Settings(_message.Message):
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__generations_per_query) -> _WhichOneofReturnType__generations_per_query | None: ...
     @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__group_rule) -> _WhichOneofReturnType__group_rule | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__initial_generations) -> _WhichOneofReturnType__initial_generations | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__max_evaluations) -> _WhichOneofReturnType__max_evaluations | None: ...
     @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__max_participants) -> _WhichOneofReturnType__max_participants | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__max_queries) -> _WhichOneofReturnType__max_queries | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__open_to_join) -> _WhichOneofReturnType__open_to_join | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__pause_after_failures) -> _WhichOneofReturnType__pause_after_failures | None: ...
     @_typing.overload
@@ -229,6 +291,8 @@ class Settings(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__seed) -> _WhichOneofReturnType__seed | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__shortlist_size) -> _WhichOneofReturnType__shortlist_size | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__show_group_result) -> _WhichOneofReturnType__show_group_result | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__strategy) -> _WhichOneofReturnType__strategy | None: ...
     @_typing.overload

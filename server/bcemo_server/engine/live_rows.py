@@ -1,5 +1,7 @@
 """What a change to a table's rows does to its run. Answers stay as they were given."""
 
+from collections.abc import Collection
+
 import numpy as np
 
 from bcemo_server.arrays import Floats
@@ -16,14 +18,20 @@ from bcemo_server.problems.problem import Problem
 from bcemo_server.search.population import Solutions
 
 
-def shown_rows(state: RunState) -> set[int]:
+def shown_rows(state: RunState, place_count: int) -> Collection[int]:
     """The places in the table of all the rows that anyone has been shown, or has spoken of."""
+    if state.group:  # A member may be shown any row at this very moment.
+        return range(place_count)
     groups = (group for person in state.participants.values() for group in person.solutions_seen())
     return {int(design) for group in groups for design in group.variables[:, 0].tolist()}
 
 
 def with_rows(state: RunState, table: Problem) -> RunState:
-    before, state = state.population.solutions, listed(state, table)
+    return told_of_rows(listed(state, table), state.population.solutions)
+
+
+def told_of_rows(state: RunState, before: Solutions) -> RunState:
+    """For a run that has its new rows already. A group's members are told when they come back."""
     for person in state.participants.values():
         state = state.with_participant(_told(person, before, state))
     return updates.revised(_rescheduled(state))

@@ -6,11 +6,13 @@ phase, or finishes.
 
 from bcemo_server.arrays import Floats
 from bcemo_server.engine.effort import Effort
+from bcemo_server.engine.groups import pacing
 from bcemo_server.engine.people.log import InitialFront, in_force
-from bcemo_server.engine.population import archive, predicted, steering
+from bcemo_server.engine.people.roster import Roster
+from bcemo_server.engine.population import archive, focusing, predicted, steering
 from bcemo_server.engine.randomness import for_learning
 from bcemo_server.engine.results import learning, rounds
-from bcemo_server.engine.results.queries import next_query
+from bcemo_server.engine.results.queries import front_bounds, next_query
 from bcemo_server.engine.state import (
     FinishReason,
     LearningStatus,
@@ -46,6 +48,8 @@ def next_revision(state: RunState) -> RunState:
 
 def stop_asking(state: RunState) -> RunState:
     progress = state.progress
+    if state.group:
+        return _closed(state)
     if progress.phase is Phase.FINAL_SEARCH:
         may_ask_again = progress.why_asking_ended is FinishReason.LEARNER_SETTLED or (
             state.settings.adaptive_effort and state.sole_participant.counts.has_nothing_to_ask
@@ -56,6 +60,14 @@ def stop_asking(state: RunState) -> RunState:
         return next_revision(state.with_progress(why_asking_ended=FinishReason.STOPPED_ASKING))
     state = _begin_final_search(_with_current_archive(state), FinishReason.STOPPED_ASKING)
     return next_revision(state)
+
+
+def reopened(state: RunState) -> RunState:
+    """A group's run, no longer closed. `pacing.caught_up` takes it back to wherever it belongs."""
+    if not has_stopped_asking(state):
+        return state
+    is_final = state.progress.phase is Phase.FINAL_SEARCH
+    return state.with_progress(why_asking_ended=FinishReason.QUERIES_SPENT if is_final else None)
 
 
 def finished_now(state: RunState) -> RunState:
@@ -114,6 +126,8 @@ def spend_queries(state: RunState, count: int) -> RunState:
 
 def continue_training(state: RunState, generations: int) -> RunState:
     """Heads for another query after `generations`, or for the final search if none is due."""
+    if state.group:  # Its members have the queries.
+        return state
     person = state.sole_participant
     if not (person.counts.is_capped or _is_between_rounds(state)) and is_settled(state):
         return _begin_final_search(state, FinishReason.LEARNER_SETTLED)
@@ -123,6 +137,8 @@ def continue_training(state: RunState, generations: int) -> RunState:
 
 
 def is_settled(state: RunState) -> bool:
+    if not state.settings.uses_surrogate:  # A member has one round, which covers predictions too.
+        state = predicted.for_asking(state)
     return not state.sole_participant.counts.wants_more() and learning.is_settled(state)
 
 
@@ -140,16 +156,18 @@ def resume_asking(state: RunState) -> RunState:
 
 def has_stopped_asking(state: RunState) -> bool:
     """Whether the person has ended the queries, which only they can then start again."""
-    return state.progress.why_asking_ended is FinishReason.STOPPED_ASKING
+    return state.progress.has_stopped_asking
 
 
-def ask(state: RunState, solutions: Solutions, front_bounds: Floats) -> RunState:
+def ask(state: RunState, solutions: Solutions, bounds: Floats) -> RunState:
     state = _searching(state, Phase.TRAINING, 0)
-    return state.with_participant(state.sole_participant.asked(solutions, front_bounds))
+    return state.with_participant(state.sole_participant.asked(solutions, bounds))
 
 
 def _past_pause(state: RunState) -> RunState:
     settings = state.settings
+    if state.group and state.progress.phase is not Phase.FINAL_SEARCH:
+        return _past_group_pause(state, state.group.roster)
     if _is_between_rounds(state):
         return _past_round(state)
     if state.progress.phase is Phase.FINAL_SEARCH:
@@ -163,7 +181,7 @@ def _past_pause(state: RunState) -> RunState:
         return _begin_final_search(state, FinishReason.LEARNER_SETTLED)
     if not (remaining := state.queries_left(state.sole_participant)):
         return _begin_final_search(state, FinishReason.QUERIES_SPENT)
-    if query := next_query(state):
+    if query := _focused_query(state) or next_query(state):
         return ask(state, *query)
     person = state.sole_participant.with_counts(has_nothing_to_ask=True)
     # With no search between queries, the later ones would find nothing to ask either.
@@ -171,6 +189,42 @@ def _past_pause(state: RunState) -> RunState:
     if settings.limits or state.evaluations_left() == 0:
         person = person.with_counts(unasked=person.counts.unasked + count)
     return spend_queries(state.with_participant(person), count)
+
+
+def _focused_query(state: RunState) -> tuple[Solutions, Floats] | None:
+    """A member's query within the group's limits, for as long as their taste there is open."""
+    if state.focus is None or is_settled(within := focusing.within(state, state.focus)):
+        return None
+    query = next_query(within)
+    return query and (query[0], front_bounds(state, query[0].objectives))
+
+
+def _past_group_pause(state: RunState, roster: Roster) -> RunState:
+    """The group's run with a spell of search, in its final search, or waiting for its members."""
+    state, settings, progress = archive.updated(state), state.settings, state.progress
+    generations = pacing.spell_due(settings, progress, roster)
+    if pacing.is_over(settings, progress, roster) and not generations:
+        reason = progress.why_asking_ended or FinishReason.QUERIES_SPENT
+        return steering.steered(_begin_final_search(state, reason))
+    if _is_between_rounds(state):
+        phase = Phase.TRAINING if state.population.feasible_count else progress.phase
+        return state.with_progress(phase=phase, pause_generation=rounds.next_generation(state))
+    state = state.with_progress(
+        phase=Phase.TRAINING, pause_generation=progress.generation + generations
+    )
+    if not generations:
+        return state.with_progress(awaits_members=True)
+    return steering.steered(state.with_progress(heard=roster.voice_changes, effort=Effort()))
+
+
+def _closed(state: RunState) -> RunState:
+    """A group's run, in which no member can answer any more."""
+    progress = state.progress
+    if progress.why_asking_ended not in (None, FinishReason.QUERIES_SPENT):
+        return state
+    return next_revision(
+        state.with_progress(why_asking_ended=FinishReason.STOPPED_ASKING, awaits_members=False)
+    )
 
 
 def _is_between_rounds(state: RunState) -> bool:
@@ -229,6 +283,8 @@ def _with_current_archive(state: RunState) -> RunState:
 
 def _begin_final_search(state: RunState, reason: FinishReason) -> RunState:
     state = _searching(state, Phase.FINAL_SEARCH, state.settings.final_generations)
+    if state.group:
+        state = state.with_progress(heard=state.group.roster.voice_changes)
     return state.with_progress(
         why_asking_ended=reason, final_search_start=state.progress.generation
     )
@@ -241,6 +297,7 @@ def _searching(state: RunState, phase: Phase, generations: int) -> RunState:
     return state.with_participant(state.sole_participant.without_query()).with_progress(
         effort=effort,
         is_finished=False,
+        awaits_members=False,
         phase=phase,
         pause_generation=state.progress.generation + generations,
         why_asking_ended=None,

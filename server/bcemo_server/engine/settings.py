@@ -3,6 +3,7 @@
 from enum import StrEnum, auto
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from bcemo_server.preferences.bayesian import BayesianSettings
 from bcemo_server.preferences.kinds import LearnerSettings
@@ -21,6 +22,22 @@ class StrategyName(StrEnum):
     SURROGATE = auto()
 
 
+class GroupRule(StrEnum):
+    AVERAGE = auto()
+    FAIREST = auto()
+
+
+OWNER = ""  # In place of a member's id, as the holder of limits.
+
+
+class GroupSettings(Struct, frozen=True):
+    rule: GroupRule = GroupRule.AVERAGE
+    is_open_to_join: bool = False
+    max_participants: int = 1000
+    shows_result: bool = False  # To members who have not finished.
+    limits: dict[str, tuple[Limit, ...]] = {}  # By holder. `Settings.limits` has the tightest.
+
+
 class Settings(Struct, frozen=True):
     seed: int
     population_size: int = 100
@@ -36,6 +53,7 @@ class Settings(Struct, frozen=True):
     shortlist_size: int = 1
     pause_after_failures: int = 10  # In a row, in an external run; 0 for never.
     strategy: StrategyName = StrategyName.EVOLUTION
+    group: GroupSettings | None = None
 
     @property
     def uses_surrogate(self) -> bool:
@@ -49,6 +67,19 @@ class Settings(Struct, frozen=True):
     def searches_on(self) -> bool:
         """Whether any search follows the initial one."""
         return bool(self.generations_per_query or self.final_generations)
+
+    def without_search(self) -> "Settings":
+        """For a member's own run, whose solutions come from the group's search."""
+        return replace(
+            self,
+            initial_generations=int(self.searches()),
+            generations_per_query=0,
+            final_generations=0,
+            max_evaluations=None,
+            adaptive_effort=False,
+            strategy=StrategyName.EVOLUTION,
+            group=None,
+        )
 
 
 # Support vector ranking needs many pairs from each query.

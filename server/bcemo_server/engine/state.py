@@ -12,6 +12,7 @@ from bcemo_server.arrays import Floats
 from bcemo_server.engine.effort import Effort, SearchStatus
 from bcemo_server.engine.people.log import in_force
 from bcemo_server.engine.people.participant import Participant
+from bcemo_server.engine.people.roster import Group
 from bcemo_server.engine.people.statements import Statements
 from bcemo_server.engine.settings import Settings
 from bcemo_server.preferences.answers import Skip
@@ -20,6 +21,8 @@ from bcemo_server.preferences.value_model import ValueModel
 from bcemo_server.search.feasibility import Feasibility
 from bcemo_server.search.population import Population, Solutions
 from bcemo_server.surrogates.history import History
+
+UNHEARD = -1  # As `Progress.heard`, after a change to what a group seeks.
 
 
 class Phase(StrEnum):
@@ -83,6 +86,14 @@ class Progress(Struct, frozen=True):
     early_failure_count: int = 0
     paused_after: int = 0  # The failures in a row that have stopped its leases; 0 if none have.
     is_exhausted: bool = False  # Whether the surrogate strategy has found no design left to try.
+    # These two are for a group, and `groups.pacing` sets them.
+    heard: int = 0  # The roster's `voice_changes` when the search last set its course.
+    awaits_members: bool = False
+
+    @property
+    def has_stopped_asking(self) -> bool:
+        """Whether the person has ended the queries, or the owner has closed the group."""
+        return self.why_asking_ended is FinishReason.STOPPED_ASKING
 
     @property
     def is_paused(self) -> bool:
@@ -171,6 +182,13 @@ class Summary(Struct, frozen=True):
         return status
 
 
+class Focus(Struct, frozen=True):
+    """The group's limits. A member is not shown them, but is asked first about what meets them."""
+
+    feasibility: Feasibility
+    population: Population | None  # The member's own, sorted under them, if that is at hand.
+
+
 class RunState(Struct, frozen=True, dict=True):
     settings: Settings
     progress: Progress
@@ -182,6 +200,9 @@ class RunState(Struct, frozen=True, dict=True):
     participants: dict[str, Participant]  # By id.
     proposal: Proposal | None = None  # Stored as candidates, and not loaded again.
     history: History | None = None  # Only under the surrogate strategy.
+    # In a group's run, the one participant is a blank that is never asked: see `engine.seats`.
+    group: Group | None = None
+    focus: Focus | None = None  # Only in a member's own run.
 
     @property
     def surrogate_history(self) -> History:
@@ -190,13 +211,17 @@ class RunState(Struct, frozen=True, dict=True):
 
     @property
     def sole_participant(self) -> Participant:
-        """For the code that assumes that one person paces and steers the search."""
+        """Each member of a group has a run of their own, so a state never holds more."""
         [participant] = self.participants.values()
         return participant
 
     @property
     def value_model(self) -> ValueModel | None:
         """What steers the search and orders the ranking, once anything has been learned."""
+        if self.group and self.settings.group:
+            # The archive changes only between searches, so the members' scales hold still in one.
+            known = self.archive if len(self.archive) else self.population
+            return self.group.consensus(self.settings.group.rule, known, self.feasibility)
         return self.sole_participant.learner.value_model
 
     @property
@@ -207,7 +232,8 @@ class RunState(Struct, frozen=True, dict=True):
     @property
     def may_search(self) -> bool:
         """Whether it waits for no person. An external run may still be waiting for workers."""
-        return not self.progress.is_finished and self.sole_participant.query is None
+        is_waiting = self.progress.awaits_members or self.sole_participant.query is not None
+        return not (self.progress.is_finished or is_waiting)
 
     def evaluations_left(self) -> int | None:
         budget = self.settings.max_evaluations
@@ -222,6 +248,8 @@ class RunState(Struct, frozen=True, dict=True):
         return has_budget_left(self.settings, self.progress)
 
     def queries_left(self, participant: Participant) -> int:
+        if self.group:
+            return 0
         counts = participant.counts
         left = max(self.settings.max_queries - counts.spent, 0)
         return min(left, counts.owed) if counts.is_capped else left
@@ -237,7 +265,8 @@ class RunState(Struct, frozen=True, dict=True):
 
     def with_new_aim(self) -> Self:
         """For a change of answers or limits, which voids what the search has shown so far."""
-        return self.with_progress(effort=Effort(is_outdated=self.progress.is_finished))
+        state = self.with_progress(effort=Effort(is_outdated=self.progress.is_finished))
+        return state.with_progress(heard=UNHEARD) if self.group else state
 
     def summary(self) -> Summary:
         best, participant = self.population.solutions.head(1), self.sole_participant

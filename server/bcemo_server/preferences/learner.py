@@ -51,6 +51,12 @@ class Learner(Protocol):
     def is_inconsistent(self, history: Sequence[Feedback]) -> bool:
         """Whether the answers contradict each other too much to show any taste."""
 
+    def reliability(self, history: Sequence[Feedback]) -> float:
+        """Above 0 and at most 1: how far a group should trust that the answers follow a taste."""
+
+    def thinned(self) -> Self:
+        """A smaller copy with nearly the same value model, which cannot go on learning."""
+
     def is_settled(self, front: Floats) -> bool:
         """Whether further queries are not worth the person's time."""
 

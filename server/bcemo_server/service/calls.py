@@ -53,6 +53,14 @@ def peek_run_id(method: str, payload: bytes) -> str:
     return ""
 
 
+def peek_participant_id(method: str, payload: bytes) -> str:
+    """Of a request that changes a run. They all have it under the same number."""
+    if TRAITS[method].changes_run and "participant_id" in METHODS[method].input_type.fields_by_name:
+        with suppress(DecodeError):
+            return GetRunRequest.FromString(payload).participant_id
+    return ""
+
+
 def details(refusal: RefusalError) -> list[Message]:
     """What a program can read from an error, beside its code."""
     info = ErrorInfo(reason=refusal.reason, domain="bcemo")

@@ -17,5 +17,5 @@ class Call:
     resumed: Continuation | None  # What this call's previous slice returned.
 
     def participant(self, state: RunState) -> Participant:
-        """The one whom the caller acts for."""
-        return state.participants[self.grant.participant_id]
+        """The one whom the caller acts for. In a group, `runs` shows only their own run."""
+        return state.sole_participant

@@ -1,32 +1,37 @@
 """The store as the use cases see it, with small caches of what is slow to rebuild."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 
 from cachetools import LRUCache
 
-from bcemo_server.engine.results.standings import Standings
+from bcemo_server.engine.results.standings import Page, Standings
+from bcemo_server.engine.seats import Offer
 from bcemo_server.engine.state import RunState
 from bcemo_server.errors import ConflictError
+from bcemo_server.identities import DEFAULT_PARTICIPANT_ID
 from bcemo_server.problems.kinds import ProblemSpec
 from bcemo_server.problems.problem import Problem
 from bcemo_server.problems.table import Table
 from bcemo_server.service.validation import checks
 from bcemo_server.store.clock import now
-from bcemo_server.store.records import Given, Loaded, Receipt, RunRecord
+from bcemo_server.store.groups import GroupStore
+from bcemo_server.store.records import Given, Loaded, LogRow, Member, Receipt, RunRecord
 from bcemo_server.store.runs.pictures import StoredPicture
 from bcemo_server.store.runs.run_store import RunStore
 
 _STATE_BYTES = 64_000_000
+_VOICE_BYTES = 50_000
 
 
 class Repository:
     """No version of a run or edition of a table repeats, so a stale entry is never used."""
 
     def __init__(self, store: RunStore) -> None:
-        self.store = store
+        self.store, self.groups = store, GroupStore(store.database)
         self._problems: LRUCache[str, Problem] = LRUCache(maxsize=16)
         self._states: LRUCache[str, Loaded] = LRUCache(_STATE_BYTES, _rough_bytes)
-        self._standings: LRUCache[tuple[str, int, int], Standings] = LRUCache(maxsize=4)
+        self._standings: LRUCache[Hashable, Standings] = LRUCache(maxsize=4)
+        self._offers: LRUCache[Hashable, Offer] = LRUCache(maxsize=4)  # To a group's members.
 
     def create(
         self,
@@ -37,12 +42,21 @@ class Repository:
         receipt: Receipt | None,
         given: Sequence[Given],
         pictures: Sequence[StoredPicture] = (),
+        group: Sequence[Member] = (),
     ) -> None:
-        self.store.create(record, spec, problem, state, receipt, given, pictures)
+        self.store.create(record, spec, problem, state, receipt, given, pictures, group)
         self._problems[record.id] = problem
 
     def record(self, run_id: str) -> RunRecord:
         return self.store.record(checked_run_id(run_id))
+
+    def first_page(self, run_id: str) -> tuple[RunRecord, Page]:
+        """The start of the ranking, as far as it is stored."""
+        record, page = self.store.first_page(checked_run_id(run_id))
+        return self._leading_page(record) if record.roster else (record, page)
+
+    def log(self, run_id: str) -> list[LogRow]:
+        return self.store.log(run_id, DEFAULT_PARTICIPANT_ID)
 
     def load(self, run_id: str, receipt: Receipt | None = None) -> Loaded:
         """The run, with the stored receipt if `receipt`'s request has been here before."""
@@ -94,12 +108,20 @@ class Repository:
             self._standings[record.version] = Standings.of(loaded.state)
         return self._standings[record.version]
 
+    def _leading_page(self, record: RunRecord) -> tuple[RunRecord, Page]:
+        """For a group, which stores no ranking. One load makes it safe from others' answers."""
+        loaded = None if record.version in self._standings else self.load(record.id)
+        record = loaded.record if loaded else record
+        standings = self.standings(record, loaded)
+        return record, standings.page(standings.rows(0, 1), self.problem(record))
+
 
 def _rough_bytes(loaded: Loaded) -> int:
     """Capped at the cache's size, so that even the largest run stays cached while it is in use."""
     state = loaded.state
     solution_count = len(state.population) + len(state.archive) + 10 * len(loaded.log_rows)
-    return min(200_000 + 8 * state.population.solutions.width() * solution_count, _STATE_BYTES)
+    size = 200_000 + 8 * state.population.solutions.width() * solution_count
+    return min(size + _VOICE_BYTES * len(loaded.voices), _STATE_BYTES)
 
 
 def checked_run_id(run_id: str) -> str:

@@ -6,12 +6,46 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from bcemo_server.arrays import Floats
+from bcemo_server.engine.groups import pacing
 from bcemo_server.engine.people.log import Entry, Query
+from bcemo_server.engine.people.roster import Roster, Turnout
 from bcemo_server.engine.results.summary import summarise
+from bcemo_server.engine.seats import turnout_of
 from bcemo_server.engine.state import RunState, Summary
 from bcemo_server.problems.captions import PackedCaptions
 from bcemo_server.problems.problem import Problem
 from bcemo_server.problems.schema import ProblemSchema
+
+
+class Outline(Struct, frozen=True):
+    """A member's own run without its solutions, learner and log."""
+
+    summary: Summary
+    query: Query | None
+    query_captions: PackedCaptions
+    turnout: Turnout
+    based_on: tuple[int, int]  # The `own_version` of the group's run that it was made from.
+
+    @classmethod
+    def of(cls, state: RunState, problem: Problem, run: "RunRecord") -> "Outline":
+        summary, query = summarise(state), state.sole_participant.query
+        captions = problem.packed_captions(query.solutions.variables) if query else ()
+        turnout = turnout_of(summary, has_taste=state.value_model is not None)
+        return cls(summary, query, captions, turnout, run.own_version)
+
+
+class Member(Struct, frozen=True):
+    id: str
+    display_name: str
+    weight: float = 1.0
+    number: int = 0  # In the order of adding.
+    revision: int = 0
+    update_time: int = 0
+    outline: Outline | None = None  # None until they have begun.
+
+    @property
+    def turnout(self) -> Turnout:
+        return self.outline.turnout if self.outline else Turnout(members=1)
 
 
 class RunRecord(Struct, frozen=True):
@@ -26,6 +60,9 @@ class RunRecord(Struct, frozen=True):
     summary: Summary
     query: Query | None
     query_captions: PackedCaptions
+    roster: Roster | None = None  # In a group's run.
+    member: Member | None = None  # In a member's own view of that.
+    is_closed: bool = False  # In either.
 
     @classmethod
     def new(
@@ -49,16 +86,48 @@ class RunRecord(Struct, frozen=True):
             summarise(state),
             query,
             packed_captions,
+        ).with_roster(state.group and state.group.roster)
+
+    def with_roster(self, roster: Roster | None) -> "RunRecord":
+        if roster is None:
+            return self
+        summary = pacing.summary_of(self.summary, roster)
+        is_closed = summary.progress.has_stopped_asking
+        return replace(self, summary=summary, roster=roster, is_closed=is_closed)
+
+    @property
+    def revision(self) -> int:
+        """As callers see it. A group's also counts its members' changes."""
+        return self.summary.progress.revision + (self.roster.changes if self.roster else 0)
+
+    @property
+    def version(self) -> tuple[str, int, int, str]:
+        """Identifies one state of one run, even after the database is restored from a copy."""
+        return self.id, self.revision, self.update_time, self.member.id if self.member else ""
+
+    @property
+    def own_version(self) -> tuple[int, int]:
+        """Like `version`, but a group's stays the same when only its members change."""
+        return self.summary.progress.revision, self.update_time
+
+    @property
+    def is_over(self) -> bool:
+        """Whether it is a group's run that expects no more answers."""
+        summary, roster = self.summary, self.roster
+        return roster is not None and pacing.is_over(summary.settings, summary.progress, roster)
+
+    @property
+    def may_see_group(self) -> bool:
+        """False in the view of a member who must not be shown the group's result yet."""
+        terms = self.summary.settings.group
+        return (
+            not (self.member and terms) or terms.shows_result or self.summary.progress.is_finished
         )
 
     @property
-    def version(self) -> tuple[str, int, int]:
-        """Identifies one state of one run, even after the database is restored from a copy."""
-        return self.id, self.summary.progress.revision, self.update_time
-
-    @property
     def may_search(self) -> bool:
-        return not self.summary.progress.is_finished and self.query is None
+        progress = self.summary.progress
+        return not (progress.is_finished or progress.awaits_members) and self.query is None
 
     def updated(self, time: int, problem: Problem, state: RunState) -> "RunRecord":
         record = self.new(self.id, self.owner, self.display_name, time, problem, state)
@@ -147,3 +216,4 @@ class Loaded(Struct, frozen=True):
     parts: dict[str, Part]
     log_rows: tuple[LogRow, ...]
     receipt: Receipt | None = None
+    voices: dict[str, Part] = {}  # A group's, by member.

@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-FORMAT_VERSION = "0007"
+FORMAT_VERSION = "0008"
 
 metadata = sa.MetaData()
 
@@ -33,6 +33,9 @@ runs = sa.Table(
     # The open query again, with its captions, so that GetQuery has to read only this row.
     sa.Column("query", sa.LargeBinary, nullable=False),
     sa.Column("query_notes", sa.LargeBinary, nullable=False),  # Its `PackedCaptions`.
+    # A group's `Roster`, and its count of changes again. Only `GroupStore` writes these.
+    sa.Column("roster", sa.LargeBinary),
+    sa.Column("member_changes", sa.BigInteger, nullable=False, server_default="0"),
     sa.Index("runs_by_create_request", "owner", "create_request_id", unique=True),
     sa.Index("runs_by_create_time", "owner", "create_time", "id"),
 )
@@ -66,6 +69,35 @@ log = sa.Table(
     sa.Column("create_time", sa.BigInteger, nullable=False),
     sa.Column("content", sa.LargeBinary, nullable=False),
     sa.Column("participant_id", sa.Text, nullable=False),
+)
+
+# The members of a group. The large columns come last, so that SQLite reads the others quickly.
+members = sa.Table(
+    "members",
+    metadata,
+    _run_id(),
+    sa.Column("id", sa.Text, primary_key=True),
+    sa.Column("number", sa.BigInteger, nullable=False),  # In the order of adding.
+    sa.Column("display_name", sa.Text, nullable=False),
+    sa.Column("weight", sa.Double, nullable=False),
+    sa.Column("revision", sa.BigInteger, nullable=False),
+    sa.Column("update_time", sa.BigInteger, nullable=False),
+    sa.Column("voice_stamp", sa.BigInteger),  # Random, and new with each voice, name or weight.
+    sa.Column("outline", sa.LargeBinary, nullable=False),
+    sa.Column("voice", sa.LargeBinary),  # Null while their answers have shown no taste.
+    sa.Column("seat", sa.LargeBinary),  # Without its log. Null until they have begun.
+    sa.Index("members_by_number", "run_id", "number", unique=True),
+)
+
+# Append-only, until its member is removed.
+member_log = sa.Table(
+    "member_log",
+    metadata,
+    _run_id(),
+    sa.Column("member_id", sa.Text, primary_key=True),
+    sa.Column("position", sa.Integer, primary_key=True),
+    sa.Column("create_time", sa.BigInteger, nullable=False),
+    sa.Column("content", sa.LargeBinary, nullable=False),
 )
 
 receipts = sa.Table(

@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from bcemo_server.engine.generations import calibration, trials
 from bcemo_server.engine.people.log import Log
 from bcemo_server.engine.people.participant import Participant
+from bcemo_server.engine.people.roster import Group, Roster
 from bcemo_server.engine.population import steering
 from bcemo_server.engine.randomness import for_learning
 from bcemo_server.engine.schedule import finished_as_impossible, past_pauses
@@ -48,6 +49,7 @@ def start(
     empty = select(first.head(0), 0, feasibility, crowding)
     person = Participant(DEFAULT_PARTICIPANT_ID, settings.learner.start(), log=log)
     state = RunState(settings, progress, empty, empty.solutions, feasibility, {person.id: person})
+    state = replace(state, group=settings.group and Group(Roster()))
     if settings.uses_surrogate:
         state = trials.begun(state, Surrogate(problem), starting)
     else:

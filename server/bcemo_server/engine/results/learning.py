@@ -21,8 +21,8 @@ _MOST_UNSETTLED = 0.95  # So that a bar looks full only when it is.
 
 
 def assess(state: RunState) -> Learning | None:
-    """None while no solution is feasible."""
-    if not state.population.feasible_count:
+    """None while no solution is feasible, and for a group, which goes by its members' totals."""
+    if not state.population.feasible_count or state.group:
         return None
     standings, model = Standings.of(state), state.value_model
     front = archive.best_front(state).distinct().objectives
@@ -39,7 +39,7 @@ def assess(state: RunState) -> Learning | None:
     if is_final and is_settled(state, leader):
         return Learning(LearningStatus.SETTLED, 1, is_overruled)
     progress = _progress(state, model, leader, front)
-    return Learning(_stage(progress or 0), progress, is_overruled)
+    return Learning(stage(progress or 0), progress, is_overruled)
 
 
 def is_settled(state: RunState, leader: Floats | None = None) -> bool:
@@ -104,7 +104,7 @@ def _progress(state: RunState, model: ValueModel, leader: Floats, front: Floats)
     return min(max(progress, 0.0), _MOST_UNSETTLED)
 
 
-def _stage(progress: float) -> LearningStatus:
+def stage(progress: float) -> LearningStatus:
     if progress < _TAKING_SHAPE:
         return LearningStatus.OPEN
     is_near = progress >= _NEARLY_SETTLED

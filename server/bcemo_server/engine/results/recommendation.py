@@ -129,7 +129,7 @@ def _insight(
     wins = np.bincount(regrets[listed].argmin(axis=0), minlength=len(listed))
     order = [0, *(1 + (-wins[1:]).argsort(kind="stable"))]
 
-    shares = _importance_draws(model, best, bounds)
+    shares = importance_draws(model, best, bounds)
     importances = shares.sum(axis=1) / max(shares.sum(), 1e-300)
     # A single value function that ignores an objective, or prefers it worse, is too rough to read.
     is_sound = has_doubt or importances[bounds[0] < bounds[1]].all()
@@ -175,7 +175,7 @@ def _swings(model: ValueModel, best: Floats, ends: Floats) -> Floats:
     return np.where((ends[0] < ends[1])[:, None], np.maximum(before - after, 0), 0)
 
 
-def _importance_draws(model: ValueModel, best: Floats, bounds: Floats) -> Floats:
+def importance_draws(model: ValueModel, best: Floats, bounds: Floats) -> Floats:
     """(objectives, draws)"""
     swings = _swings(model, best, bounds)
     shares: Floats = swings / np.maximum(swings.sum(axis=0), 1e-300)

@@ -6,11 +6,13 @@ act on the answers. The last is about evaluated designs, since one of those must
 
 import math
 
-from bcemo_server.engine.state import RunState
+from bcemo_server.engine.people.roster import Turnout
+from bcemo_server.engine.state import Phase, RunState
 
 # The share of the evaluations at which each round is due, and of the queries asked by its end.
 _ROUNDS = (0.25, 0.3), (0.4, 0.5), (0.55, 0.65), (0.7, 0.8), (0.85, 0.9), (1, 1)
 _SPENT_UNANSWERED = 1 / 3  # Of the budget that was left when a query opened.
+_SPENT_BY_A_GROUP = 0.45, 0.8  # Of the budget, while nobody has finished and once everyone has.
 
 
 def generation(state: RunState) -> int:
@@ -42,9 +44,17 @@ def has_query_due(state: RunState) -> bool:
 def most_proposed(state: RunState) -> int:
     """Workers go on while a query waits, but leave most of the budget for its answer to steer."""
     budget, opened = state.budget(), state.progress.pause_generation
+    if state.group and state.progress.phase is Phase.TRAINING:
+        return most_before_the_end(budget, state.group.roster.turnout)
     if state.sole_participant.query is None:
         return budget
     return opened + math.ceil(_SPENT_UNANSWERED * (budget - opened))
+
+
+def most_before_the_end(budget: int, turnout: Turnout) -> int:
+    """For a group that may still get answers. Each member who finishes releases a share."""
+    least, most = _SPENT_BY_A_GROUP
+    return math.ceil(budget * (least + (most - least) * turnout.finished / max(turnout.members, 1)))
 
 
 def _rounds(state: RunState) -> list[tuple[int, float]]:

@@ -1,6 +1,7 @@
 """The posterior as a `Learner`."""
 
 import functools
+import math
 import statistics
 from collections.abc import Sequence
 from typing import ClassVar, Self
@@ -36,6 +37,9 @@ _MARGIN_DECAY = 0.5  # Each further answer multiplies it by this.
 # Answers at random look like slips over 40% of the time, and a careless person's under a third.
 _MANY_SLIPS = 0.35
 _FEWEST_INCONSISTENT = 4  # Among fewer answers, a single slip would be that many.
+_LOG_ODDS_OF_A_TASTE = math.log(9)  # Before any answer, one member in ten is taken to guess.
+_MOST_LOG_ODDS_OF_GUESSES = 10  # So that a group in which everyone guesses still has a result.
+_THINNED_PARTICLES = 128  # For a group's result, which averages over its members too.
 
 
 class BayesianSettings(Struct, frozen=True, tag="bayesian"):
@@ -100,6 +104,19 @@ class Bayesian(Struct, frozen=True, tag="bayesian", dict=True):
             if history[place].volunteered or place >= max(stated, default=0)
         ]
         return len(chances) >= _FEWEST_INCONSISTENT and statistics.fmean(chances) >= _MANY_SLIPS
+
+    def reliability(self, history: Sequence[Feedback]) -> float:
+        """The posterior chance that the answers follow some taste, and are not guesses."""
+        posterior, _ = self._learned()
+        guesses = Likelihood(history, posterior.scale).log_chance_of_guesses
+        log_odds = posterior.log_evidence - guesses + _LOG_ODDS_OF_A_TASTE
+        return 1 / (1 + math.exp(min(-log_odds, _MOST_LOG_ODDS_OF_GUESSES)))
+
+    def thinned(self) -> Self:
+        if self.posterior is None:
+            return self
+        few = self.posterior.quantised_latents[:, :_THINNED_PARTICLES].copy()
+        return replace(self, posterior=replace(self.posterior, quantised_latents=few))
 
     def prior_model(self, front: Floats, rng: Generator) -> PosteriorValues:
         return PosteriorValues(without_answers(ObjectiveScale.of(ordinary_bounds(front)), rng))

@@ -19,6 +19,7 @@ from bcemo_server.preferences.value_model import Regrets
 
 _FEWEST_PAIRS_FOR_ACCURACY = 10  # Accuracy is unknown until this many pairs have been predicted.
 _LEAST_AGREEMENT = 2 / 3  # A model fits about this share even of pairs that are ordered at random.
+_GUESSERS_RELIABILITY = 0.1  # Not 0, so that a group of such people still has a result.
 
 
 class SvmRankSettings(Struct, frozen=True, tag="svm_rank"):
@@ -141,6 +142,12 @@ class SvmRank(Struct, frozen=True, tag="svm_rank"):
     def is_inconsistent(self, history: Sequence[Feedback]) -> bool:
         right, count = np.sum([(0, 0), *map(self._agreement, history)], axis=0).tolist()
         return bool(count >= _FEWEST_PAIRS_FOR_ACCURACY and right < _LEAST_AGREEMENT * count)
+
+    def reliability(self, history: Sequence[Feedback]) -> float:
+        return _GUESSERS_RELIABILITY if self.is_inconsistent(history) else 1.0
+
+    def thinned(self) -> Self:
+        return self
 
     def _trained(self, history: Sequence[Feedback], randomness: Randomness) -> Model | None:
         if not any(map(_strict_pairs, history)):

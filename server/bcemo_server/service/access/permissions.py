@@ -8,7 +8,12 @@ from bcemo_server.errors import Code, RefusalError
 from bcemo_server.identities import Grant, Role
 from bcemo_server.service.methods import TRAITS
 
-_LIMIT_FIELDS = {"run_id", "request_id", "limits"}
+_TOKEN_NAMES = {
+    Role.DECISION_MAKER: "a decision maker's token",
+    Role.WORKER: "a worker's token",
+    Role.INVITATION: "an invitation",
+}
+_LIMIT_FIELDS = {"run_id", "request_id", "limits", "participant_id"}
 
 
 class Credential(NamedTuple):
@@ -33,5 +38,5 @@ def check_fields(grant: Grant, method: str, request: Message) -> None:
 
 
 def _denied(grant: Grant, action: str) -> RefusalError:
-    message = f"a {grant.role.replace('_', ' ')}'s token may not {action}; ask the run's owner"
+    message = f"{_TOKEN_NAMES[grant.role]} may not {action}; ask the run's owner"
     return RefusalError(Code.PERMISSION_DENIED, "ROLE_FORBIDS", message)

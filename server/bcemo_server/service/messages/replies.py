@@ -17,6 +17,7 @@ from bcemo_server.problems.captions import Caption, captions
 from bcemo_server.problems.problem import Problem
 from bcemo_server.problems.schema import Array, Objective, ProblemSchema, Variable
 from bcemo_server.search.population import Solutions
+from bcemo_server.service.messages import groups
 from bcemo_server.service.messages.answers import answer_message
 from bcemo_server.service.messages.exclusions import exclusion_message
 from bcemo_server.service.messages.settings import KERNELS, settings_message
@@ -34,7 +35,7 @@ def run_message(record: RunRecord) -> run_pb2.Run:
         display_name=record.display_name,
         state=_state(record, batch_size),
         phase=run_pb2.RunPhase.Value(f"RUN_PHASE_{progress.phase.name}"),
-        revision=progress.revision,
+        revision=record.revision,
         generation=progress.generation,
         pause_generation=progress.pause_generation,
         evaluation_count=progress.evaluation_count,
@@ -95,6 +96,8 @@ def run_message(record: RunRecord) -> run_pb2.Run:
                 accuracy=report.accuracy,
             )
         )
+    if summary.settings.group:
+        groups.add_group(run, record, summary.settings.group)
     run.wording.CopyFrom(run_wording(run))
     return run
 
@@ -102,7 +105,7 @@ def run_message(record: RunRecord) -> run_pb2.Run:
 def _state(record: RunRecord, batch_size: int) -> run_pb2.RunState.ValueType:
     if record.summary.progress.is_finished:
         return run_pb2.RUN_STATE_FINISHED
-    if record.query:
+    if record.query or record.summary.progress.awaits_members:
         return run_pb2.RUN_STATE_AWAITING_PREFERENCE
     settings, progress = record.summary.settings, record.summary.progress
     # The surrogate strategy proposes a design only when a worker asks, so it waits even with none.

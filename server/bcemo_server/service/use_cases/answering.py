@@ -62,7 +62,7 @@ def list_preferences(call: Call, request: pb.ListPreferencesRequest) -> pb.ListP
     size = paging.page_size(request.page_size, default=100, most=1000)
     run_id = (record := call.runs.record(request.run_id)).id
     start = paging.start_within(run_id, request.page_token)
-    log = call.runs.store.log(run_id, call.grant.participant_id)
+    log = call.runs.log(run_id)
     # Read after the log, so that a table has every row that it names.
     problem = call.runs.problem(run_id)
     retracted = retracted_ids(tuple(row.entry for row in log))

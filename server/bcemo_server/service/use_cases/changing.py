@@ -4,7 +4,9 @@ from msgspec.structs import replace
 
 from bcemo.v1 import run_service_pb2 as pb
 from bcemo_server.engine import answering, updates
+from bcemo_server.engine.groups.limits import with_limits_of
 from bcemo_server.engine.people.log import preferences, retracted_ids
+from bcemo_server.engine.settings import OWNER
 from bcemo_server.engine.state import RunState
 from bcemo_server.errors import Code, RefusalError, quoted
 from bcemo_server.service.context import Call
@@ -42,9 +44,8 @@ def update_run(call: Call, request: pb.UpdateRunRequest) -> pb.UpdateRunResponse
     if not loaded.receipt:
         settings = read_budgets(request, loaded.state)
         if request.HasField("limits"):
-            settings = replace(
-                settings, limits=read_limits(request.limits, record.schema.objectives)
-            )
+            limits = read_limits(request.limits, record.schema.objectives)
+            settings = with_limits_of(settings, OWNER, limits)
         change = updates.ask_more if request.HasField("more_queries") else updates.update
         state = change(loaded.state, settings, problem := call.runs.problem(record))
         if request.search_more:

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from bcemo_server.arrays import Floats
 from bcemo_server.engine.people.log import Log, Origin, Preference, in_force
+from bcemo_server.engine.settings import Settings
 from bcemo_server.errors import invalid, quoted
 from bcemo_server.identities import Grant, Role
 from bcemo_server.preferences.answers import Aspiration, Observed, Skip
@@ -23,11 +24,13 @@ _MOST_NAMED = 3
 _Key = Objective  # With only what must match: its name in any case, its unit and what is better.
 
 
-def inherited_log(call: Call, run_id: str, schema: ProblemSchema) -> Log:
+def inherited_log(call: Call, run_id: str, schema: ProblemSchema, settings: Settings) -> Log:
     """The answers are copied, so that changing or deleting either run leaves the other alone."""
     if not checks.text(_FIELD, run_id):
         return ()
     loaded = call.runs.load(run_id)
+    if settings.group or loaded.record.roster:
+        raise invalid(_FIELD, "is only for runs of one person, and one of these is a group's")
     columns = _columns(loaded.record.schema, schema)
     problem = call.runs.problem(loaded.record)
     telling = [

@@ -19,8 +19,8 @@ def get_population(call: Call, request: pb.GetPopulationRequest) -> pb.GetPopula
         FIRST_PAGE,
         most=FIRST_PAGE if request.without_twins else quotas.POPULATION,
     )
-    record, first = call.runs.store.first_page(checked_run_id(request.run_id))
-    revision = record.summary.progress.revision
+    record, first = call.runs.first_page(request.run_id)
+    revision = record.revision
     start = _page_start(request.page_token, record.id, revision) if request.page_token else 0
     if first.is_current() and min(start + size, first.population_size) <= len(first):
         page = first.part(start, start + size)
@@ -40,13 +40,14 @@ def get_population(call: Call, request: pb.GetPopulationRequest) -> pb.GetPopula
         solutions=solutions,
         next_page_token=token,
         revision=revision,
+        participant_id=record.member.id if record.member else "",
         twin_count=end - start - len(solutions),
     )
 
 
 def export_ranking(call: Call, request: pb.ExportRankingRequest) -> pb.ExportRankingResponse:
-    record = call.runs.record(request.run_id)
-    revision = record.summary.progress.revision
+    record, _ = call.runs.first_page(request.run_id)
+    revision = record.revision
     start = _page_start(request.page_token, record.id, revision) if request.page_token else 0
     standings = call.runs.standings(record)
     problem = call.runs.problem(record)

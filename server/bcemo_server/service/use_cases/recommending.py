@@ -22,7 +22,6 @@ from bcemo_server.engine.results.learning import prior_model
 from bcemo_server.engine.results.queries import front_bounds
 from bcemo_server.engine.results.recommendation import Insight, Rate, advice
 from bcemo_server.engine.results.summary import summarise
-from bcemo_server.errors import Code, RefusalError, quoted
 from bcemo_server.problems.criteria import Criteria
 from bcemo_server.problems.schema import ProblemSchema
 from bcemo_server.service.context import Call
@@ -92,13 +91,10 @@ def get_report(call: Call, request: GetReportRequest) -> GetReportResponse:
 
 def score_options(call: Call, request: ScoreOptionsRequest) -> ScoreOptionsResponse:
     loaded = call.runs.load(request.run_id)
-    if request.participant_id not in ("", call.grant.participant_id):
-        message = f"the run has no participant {quoted(request.participant_id)}; leave it empty"
-        raise RefusalError(Code.NOT_FOUND, "PARTICIPANT_NOT_FOUND", message, "participant_id")
     state, criteria = loaded.state, Criteria(loaded.record.schema)
     options = read_options(request.options, criteria, quotas.SCORED_OPTIONS)
     costs = criteria.costs(np.array(options))
-    model = call.participant(state).learner.value_model or prior_model(state, costs)
+    model = state.value_model or prior_model(state, costs)
     if model is None:
         return ScoreOptionsResponse(scores=[OptionScore()] * len(options))
     chances = model.choice_chances(costs, front_bounds(state, costs))

@@ -3,11 +3,14 @@
 import secrets
 from contextlib import closing
 
+from msgspec.structs import replace
+
 from bcemo.v1 import run_service_pb2 as pb
 from bcemo_server.engine.generations.starting import start
+from bcemo_server.engine.people.roster import Group, Roster
 from bcemo_server.errors import over_quota
 from bcemo_server.service.context import Call
-from bcemo_server.service.messages import paging, replies
+from bcemo_server.service.messages import groups, paging, replies
 from bcemo_server.service.messages.pictures import read_row_pictures
 from bcemo_server.service.messages.problems import read_problem
 from bcemo_server.service.messages.settings import read_settings
@@ -18,6 +21,7 @@ from bcemo_server.service.use_cases.uploads import read_table_file
 from bcemo_server.service.validation import checks, quotas
 from bcemo_server.service.validation.request_ids import receipt_for
 from bcemo_server.store.clock import now
+from bcemo_server.store.groups import enrolled
 from bcemo_server.store.records import RunRecord
 
 
@@ -29,15 +33,18 @@ def create_run(call: Call, request: pb.CreateRunRequest) -> pb.CreateRunResponse
     name = checks.text("display_name", request.display_name) or source.display_name
     spec, problem = read_problem(source.problem)
     settings = read_settings(request.settings, problem)
+    members, roster = enrolled(groups.read_participants(request.participants), Roster(), now())
+    settings = replace(settings, group=groups.read_group(request.settings, bool(members)))
     starting, given = read_starting_solutions(request.starting_solutions, problem, settings)
-    log = inherited_log(call, request.answers_from_run_id, problem.schema)
+    log = inherited_log(call, request.answers_from_run_id, problem.schema, settings)
     state = start(problem, settings, starting, log)
+    state = replace(state, group=Group(roster)) if settings.group else state
     record = RunRecord.new(secrets.token_hex(8), call.grant.principal, name, now(), problem, state)
     run = replies.run_message(record)
     if (size := run.ByteSize()) > quotas.RUN_BYTES:
         raise over_quota("problem", "bytes of names, choices and formulas", size, quotas.RUN_BYTES)
     pictures = read_row_pictures("problem.table.rows", source.problem.table.rows)
-    call.runs.create(record, spec, problem, state, receipt, given, pictures)
+    call.runs.create(record, spec, problem, state, receipt, given, pictures, members)
     return pb.CreateRunResponse(run=run)
 
 

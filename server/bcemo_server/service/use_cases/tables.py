@@ -91,7 +91,8 @@ def _changed(
 ) -> tuple[Table | None, RunState, pb.UpdateRowsResponse]:
     """The new table unless it is the same as the old, the run's state with it, and the reply."""
     old, before = _table(call, loaded.record), loaded.state
-    editor = Editor(old.spec, live_rows.shown_rows(before), before.progress.revision)
+    shown = live_rows.shown_rows(before, len(old.spec.values))
+    editor = Editor(old.spec, shown, before.progress.revision)
     spec = rows.edited(request, old.spec, editor)
     if _particulars(spec) == _particulars(old.spec) and not (
         editor.changes or editor.renumbered_count

@@ -20,6 +20,7 @@ SMALL_REQUEST_BYTES = 1 << 20  # Too small to do harm, so the use cases' own che
 # For each list of messages or texts that a bulky request can hold: the most entries in one request.
 MOST_ENTRIES = {
     "CreateRunRequest.starting_solutions": quotas.POPULATION,
+    "CreateRunRequest.participants": quotas.PARTICIPANTS,
     "FormulaProblem.variables": quotas.VARIABLES,
     "FormulaProblem.definitions": quotas.DEFINITIONS,
     "FormulaProblem.objectives": quotas.OBJECTIVES,

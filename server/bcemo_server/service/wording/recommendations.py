@@ -2,6 +2,7 @@
 
 from bcemo.v1 import recommendation_pb2 as pb
 from bcemo.v1 import run_pb2
+from bcemo_server.service.wording import groups
 from bcemo_server.service.wording.english import counted, listed
 
 _MOST_LEADERS_NAMED = 3  # More would not fit in a heading.
@@ -19,11 +20,33 @@ _REASONS = {
 
 
 def recommendation_wording(found: pb.Recommendation, run: run_pb2.Run) -> pb.RecommendationWording:
+    if groups.is_whole_group(run):
+        return _for_group(found, run)
     return pb.RecommendationWording(
         source=_source(found, run),
         reason=_REASONS.get(found.basis, ""),
         outlook=_outlook(found, run) if len(run.objectives) > 1 else "",
         priorities=_priorities(found),
+    )
+
+
+def _for_group(found: pb.Recommendation, run: run_pb2.Run) -> pb.RecommendationWording:
+    work = counted(run.evaluation_count, "evaluation" if run.variables else "row")
+    if not found.solution.HasField("value"):
+        source = f"Nobody's answers count yet, so this is the most balanced of {work}."
+        return pb.RecommendationWording(source=source)
+    answers, group = counted(run.answer_count - run.skip_count, "answer"), run.group
+    people = f"{group.answered_count:,} of {counted(group.participant_count, 'participant')}"
+    scope = ", counting only the solutions found" if run.variables else ""
+    outlook = (
+        "If the group's true best scores 100 and the worst trade-off 0, expect this to score about "
+        f"{_score(found.expected_loss)}{scope}."
+    )
+    return pb.RecommendationWording(
+        source=f"From {answers} by {people}, and {work}.",
+        reason=groups.rule(run),
+        outlook=outlook if found.HasField("expected_loss") else "",
+        priorities=_priorities(found).replace("You care", "Together they care", 1),
     )
 
 

@@ -1,6 +1,7 @@
 """How a run stands: its learning, its questions and its search."""
 
 from bcemo.v1 import run_pb2 as pb
+from bcemo_server.service.wording import groups
 
 _LEARNING = {
     pb.LEARNING_STATUS_NOTHING_LEARNED: "Nothing learned yet",
@@ -47,7 +48,9 @@ def run_wording(run: pb.Run) -> pb.RunWording:
     has_choice = len(run.objectives) > 1
     is_doubtful = bool(run.variables) and run.search_status in _DOUBTFUL
     may_improve = is_doubtful or (run.variables and not run.search_status)
-    headings = _LEARNING_WHILE_SEARCHING if may_improve else _LEARNING
+    headings = (
+        _LEARNING_WHILE_SEARCHING if may_improve and not groups.is_whole_group(run) else _LEARNING
+    )
     search = _SEARCHES.get(run.search_status, "") if run.variables else ""
     return pb.RunWording(
         learning=headings.get(run.learning_status, "") if has_choice else "",
@@ -75,6 +78,10 @@ def _obstacle(run: pb.Run) -> str:
 
 
 def _questions(run: pb.Run) -> str:
+    if groups.is_whole_group(run):
+        return groups.progress(run)
+    if run.group.closed:
+        return "The run's owner has closed it."
     if run.phase == pb.RUN_PHASE_FINAL_SEARCH:
         return _ending(run)
     if run.learning_status == pb.LEARNING_STATUS_SETTLED:

@@ -9,6 +9,8 @@ from bcemo_server.store.tables import (
     CANDIDATE_BYTES,
     candidates,
     log,
+    member_log,
+    members,
     parts,
     pictures,
     problems,
@@ -19,7 +21,7 @@ from bcemo_server.store.tables import (
 # The revision of a run that is being deleted in steps. No commit expects it.
 DELETED = -1
 _ROWS_AT_ONCE = 200  # Few enough for a transaction to fit into the space that is kept back.
-_PICTURES_AT_ONCE = 2
+_LARGE_AT_ONCE = 2
 _RUN = sa.bindparam("run", type_=sa.Text)
 _SIZES = sa.select(
     *(
@@ -27,6 +29,7 @@ _SIZES = sa.select(
         for table, size in (
             (problems, sa.func.length(problems.c.spec)),
             (parts, sa.func.length(parts.c.content)),
+            (members, sa.func.length(members.c.seat)),
             (pictures, sa.func.length(pictures.c.content)),
             (candidates, sa.func.length(candidates.c.design) + CANDIDATE_BYTES),
         )
@@ -63,11 +66,12 @@ def _delete_in_steps(database: Database, run_id: str) -> None:
         hidden = {"owner": "", "create_request_id": None, "revision": DELETED}
         connection.execute(runs.update().where(runs.c.id == run_id), hidden)
         connection.execute(problems.delete().where(problems.c.run_id == run_id))
-    for key in (candidates.c.number, receipts.c.request_id, log.c.position, pictures.c.id):
+    large = pictures.c.id, members.c.id, member_log.c.member_id
+    for key in (candidates.c.number, receipts.c.request_id, log.c.position, *large):
         of_run = key.table.c.run_id == run_id
-        count = most = _PICTURES_AT_ONCE if key.table is pictures else _ROWS_AT_ONCE
+        count = most = _LARGE_AT_ONCE if any(key is other for other in large) else _ROWS_AT_ONCE
         some = sa.select(key).where(of_run).limit(most)
-        while count == most:
+        while count >= most:  # A member has many entries.
             with database.writing() as connection:
                 count = connection.execute(
                     sa.delete(key.table).where(of_run, key.in_(some))

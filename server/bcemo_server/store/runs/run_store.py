@@ -1,12 +1,13 @@
 """Reads and writes runs. Every change is one transaction, guarded by the run's revision."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from typing import Any
 
 import sqlalchemy as sa
 from msgspec.structs import replace
 
 from bcemo_server.engine.people.log import Query
+from bcemo_server.engine.people.roster import Roster
 from bcemo_server.engine.results.standings import Page
 from bcemo_server.engine.state import RunState, Summary
 from bcemo_server.errors import Code, ConflictError, RefusalError, quoted
@@ -18,8 +19,8 @@ from bcemo_server.problems.schema import ProblemSchema
 from bcemo_server.store import receipts
 from bcemo_server.store.database import Database
 from bcemo_server.store.encoding import decode, encode
-from bcemo_server.store.records import Given, Loaded, LogRow, Receipt, RunRecord
-from bcemo_server.store.runs import deleting, listing, offering, states
+from bcemo_server.store.records import Given, Loaded, LogRow, Member, Receipt, RunRecord
+from bcemo_server.store.runs import deleting, listing, members, offering, states
 from bcemo_server.store.runs.candidates import CandidateStore
 from bcemo_server.store.runs.evaluations import EvaluationStore
 from bcemo_server.store.runs.pictures import PictureStore, StoredPicture, add_pictures, size_of
@@ -39,7 +40,10 @@ _CREATED_BY = _RECORDS.where(
     runs.c.owner == sa.bindparam("owner"), runs.c.create_request_id == _KEY
 )
 _OWNER = sa.select(runs.c.owner).where(runs.c.id == _RUN, runs.c.revision != deleting.DELETED)
-_REVISIONS = sa.select(runs.c.id, runs.c.revision).where(runs.c.revision != deleting.DELETED)
+_REVISIONS = sa.select(runs.c.id, runs.c.revision + runs.c.member_changes).where(
+    runs.c.revision != deleting.DELETED
+)
+_IS_GROUP = _OWNER.add_columns(runs.c.roster.is_not(None).label("is_group"))
 _SPEC = sa.select(problems.c.spec).where(problems.c.run_id == _RUN)
 _WITH_FIRST_PAGE = (
     _RECORD.add_columns(parts.c.content)
@@ -54,7 +58,7 @@ _CLAIM = runs.update().where(runs.c.id == _RUN)
 
 class RunStore:
     def __init__(self, database: Database) -> None:
-        self._database = database
+        self.database = self._database = database
         self.candidates = CandidateStore(database)
         self.evaluations = EvaluationStore(database)
         self.pictures = PictureStore(database)
@@ -69,6 +73,7 @@ class RunStore:
         receipt: Receipt | None,
         given: Sequence[Given] = (),
         pictures: Sequence[StoredPicture] = (),
+        group: Sequence[Member] = (),
     ) -> None:
         """Raises ConflictError if the receipt's request id has created a run already."""
         run = {
@@ -77,6 +82,7 @@ class RunStore:
             "create_request_id": receipt and receipt.request_id,
             "create_digest": receipt and receipt.digest,
             "create_time": record.create_time,
+            "roster": record.roster and encode(record.roster),
             **_changing_columns(record),
         }
         stated = {"run_id": record.id, "outline": encode(record.schema), "spec": encode(spec)}
@@ -89,6 +95,7 @@ class RunStore:
                 raise ConflictError from None
             connection.execute(problems.insert(), stated)
             add_pictures(connection, record.id, pictures)
+            members.add(connection, record.id, group)
             states.add_parts(connection, state_parts)
             states.append(connection, record.id, None, state, record.create_time)
             if record.schema.external:
@@ -107,9 +114,13 @@ class RunStore:
         with self._database.reading() as connection:
             return str(_row(connection, _OWNER, run_id).owner)
 
+    def is_group(self, run_id: str) -> bool:
+        with self._database.reading() as connection:
+            return bool(_row(connection, _IS_GROUP, run_id).is_group)
+
     def record(self, run_id: str) -> RunRecord:
         with self._database.reading() as connection:
-            return _record(_row(connection, _RECORD, run_id))
+            return read_record(connection, run_id)
 
     def first_page(self, run_id: str) -> tuple[RunRecord, Page]:
         with self._database.reading() as connection:
@@ -155,8 +166,8 @@ class RunStore:
     ) -> Loaded:
         """Given an `earlier` load, it reads only what has changed since."""
         with self._database.reading() as connection:
-            record = _record(_row(connection, _RECORD, run_id))
-            loaded = states.read(connection, record, earlier)
+            loaded = states.read(connection, read_record(connection, run_id), earlier)
+            loaded = members.with_voices(connection, loaded, earlier)
             return replace(loaded, receipt=receipts.find_repeat(connection, run_id, receipt))
 
     def commit(
@@ -168,11 +179,13 @@ class RunStore:
         now: int,
         yields: bool = False,
         new_spec: ProblemSpec | None = None,
+        also: Callable[[sa.Connection], None] | None = None,
     ) -> RunRecord:
         """Stores `state` with its new log entries and `receipt`, or raises ConflictError.
 
         A search's commit `yields`: it also fails while a person's change holds a claim on the run,
         so that the person wins the retry. A `new_spec` is that of `problem`, which has changed.
+        `also` does more in the same transaction.
         """
         if state is old.state and receipt == old.receipt:
             return old.record
@@ -192,6 +205,8 @@ class RunStore:
             if receipt is not None and receipt != old.receipt:
                 write = receipts.replace if old.receipt else receipts.add
                 write(connection, record.id, receipt, now)
+            if also:
+                also(connection)
         return record
 
     def claim(self, run_id: str, until: int) -> None:
@@ -208,6 +223,10 @@ class RunStore:
         """Removes some of what is no longer needed, and says whether there may be more."""
         deleting.finish_deletions(self._database)
         return receipts.prune(self._database, now)
+
+
+def read_record(connection: sa.Connection, run_id: str) -> RunRecord:
+    return _record(_row(connection, _RECORD, run_id))
 
 
 def _changing_columns(record: RunRecord) -> dict[str, Any]:
@@ -239,7 +258,7 @@ def _record(row: Any) -> RunRecord:
         decode(row.summary, Summary),
         decode(row.query, Query | None),
         decode(row.query_notes, PackedCaptions),
-    )
+    ).with_roster(row.roster and decode(row.roster, Roster))
 
 
 def not_found(run_id: str) -> RefusalError:

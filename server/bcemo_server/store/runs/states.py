@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from bcemo_server.engine.people.log import Entry, Query
 from bcemo_server.engine.people.participant import Participant, QueryCounts
+from bcemo_server.engine.people.roster import Group
 from bcemo_server.engine.results.standings import Standings
 from bcemo_server.engine.state import RunState
 from bcemo_server.preferences.kinds import StoredLearner
@@ -31,6 +32,7 @@ class _ParticipantPart(Struct, frozen=True):
 
 
 FIRST_PAGE_PART = "first_page"
+_RANKED_BY = "population", "archive", "learner"
 # A participant's two parts are named as in "learner/ID".
 _PART_TYPES: dict[str, Any] = {
     "population": Population,
@@ -76,6 +78,7 @@ def read(connection: sa.Connection, record: RunRecord, earlier: Loaded | None) -
         found["feasibility"].value,
         {name: _participant(name, found, rows) for name in ids},
         history=found["history"].value if "history" in found else None,
+        group=record.roster and Group(record.roster),
     )
     return Loaded(record, state, found, rows)
 
@@ -126,7 +129,8 @@ def changed_parts(run_id: str, old: RunState | None, state: RunState, problem: P
             changed[f"participant/{name}"] = _ParticipantPart(person.counts, person.query)
         if not (before and person.learner is before.learner):
             changed[f"learner/{name}"] = person.learner
-    if any(name.startswith(("population", "archive", "learner")) for name in changed):
+    is_ranked_on_reading = old and state.group  # Since its members change the ranking too.
+    if not is_ranked_on_reading and any(name.startswith(_RANKED_BY) for name in changed):
         changed[FIRST_PAGE_PART] = Standings.of(state).first_page(problem)
     return [
         {"run": run_id, "part": name, "stamp": secrets.randbits(63), "content": encode(part)}

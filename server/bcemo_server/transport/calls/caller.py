@@ -15,9 +15,9 @@ from bcemo.v1.access_service_pb2 import GetAccessResponse
 from bcemo.v1.evaluation_service_pb2 import LeaseEvaluationsRequest
 from bcemo.v1.run_service_pb2 import StepRequest
 from bcemo_server.errors import Code, ConflictError, RefusalError
-from bcemo_server.identities import Grant
+from bcemo_server.identities import DEFAULT_PARTICIPANT_ID, Grant, Watched
 from bcemo_server.service.access.permissions import Credential
-from bcemo_server.service.calls import Continuation, parse_request, peek_run_id
+from bcemo_server.service.calls import Continuation, parse_request, peek_participant_id, peek_run_id
 from bcemo_server.service.methods import TRAITS
 from bcemo_server.service.validation import quotas
 from bcemo_server.transport.calls.changes import Changes
@@ -43,13 +43,15 @@ class Caller:
         self._queues = RunQueues()
         self._draining = asyncio.Event()
         self._credential = Credential()  # No token, until `on_behalf_of` gives one.
+        self._participant_id = ""
         self.share = _STRANGERS
-        self.changes = Changes(lambda run_ids: pool.run(jobs.revisions, database_url, run_ids))
+        self.changes = Changes(lambda views: pool.run(jobs.revisions, database_url, views))
 
     def on_behalf_of(self, credential: Credential, grant: Grant) -> Self:
         """A copy that acts with these rights, and shares the pool and the queues."""
         other = copy.copy(self)
         other._credential, other.share = credential, Share(grant.principal, grant.run_id)
+        other._participant_id = grant.participant_id
         return other
 
     async def identify(self, credential: Credential) -> Grant:
@@ -61,13 +63,13 @@ class Caller:
         """Does a transport's own work on a large message in a job process."""
         return await self._pool.run(convert, method, content, share=self.share, sheddable=True)
 
-    async def wait_for_change(self, run_id: str, revision: int) -> None:
+    async def wait_for_change(self, view: Watched, revision: int) -> None:
         """As `changes.after`, but it also returns once the caller's token has stopped working."""
         while True:
             with suppress(TimeoutError):
                 # At random, so that streams that opened together are not checked together.
                 async with asyncio.timeout(random.uniform(*_RECHECK_SECONDS)):
-                    return await self.changes.after(run_id, revision)
+                    return await self.changes.after(view, revision)
             try:
                 await self.identify(self._credential)
             except RefusalError as refusal:
@@ -91,29 +93,32 @@ class Caller:
         """The same without a log entry of its own, for the calls that make up a stream."""
         entry, request = entry or Entry(), None
         entry.run_id = peek_run_id(method, payload)
+        view = Watched(entry.run_id, peek_participant_id(method, payload) or self._participant_id)
         if method in ("Step", "LeaseEvaluations"):
             request = parse_request(method, payload)
         if isinstance(request, LeaseEvaluationsRequest):
-            attempt = functools.partial(self._slices, method, payload, entry.run_id)
+            attempt = functools.partial(self._slices, method, payload, view)
             return await lease_when_offered(request, attempt, self.changes)
-        queue = self._queue(entry.run_id, method) if _counts_generations(request) else None
+        queue = self._queue(view, method) if _counts_generations(request) else None
         if len(payload) > quotas.PLAIN_REQUEST_BYTES and self._pool.is_contested():
             # A low priority does not slow what the database does with it, so these go one by one.
             queue = self._queues.get(self.share.principal, "large requests")
         async with queue.whole_calls if queue else nullcontext():
-            reply = await self._slices(method, payload, entry.run_id)
+            reply = await self._slices(method, payload, view)
         entry.run_id = entry.run_id or reply.run_id
         if method == "GetAccess":  # Concatenating serialised messages merges their fields.
             return reply._replace(payload=reply.payload + self._page_address.SerializeToString())
         return reply
 
-    async def _slices(self, method: str, payload: bytes, run_id: str) -> jobs.Reply:
+    async def _slices(self, method: str, payload: bytes, view: Watched) -> jobs.Reply:
         resumed: Continuation | None = None
         started, conflicts = time.monotonic(), 0
         while conflicts < _MOST_CONFLICTS:
             lasting = resumed is not None and time.monotonic() > started + _LASTING_SECONDS
-            job = functools.partial(self._slice, method, payload, run_id, resumed, lasting)
-            queue = self._queue(run_id, method) if TRAITS[method].changes_run else None
+            job = functools.partial(self._slice, method, payload, view, resumed, lasting)
+            # A member's call goes on only to search, and the search is the whole group's.
+            whose = view if resumed is None else Watched(view.run_id)
+            queue = self._queue(whose, method) if TRAITS[method].changes_run else None
             try:
                 outcome = await (queue.run(job) if queue else job())
             except ConflictError:
@@ -128,7 +133,12 @@ class Caller:
         raise RefusalError(Code.UNAVAILABLE, "RUN_BUSY", message)
 
     async def _slice(
-        self, method: str, payload: bytes, run_id: str, resumed: Continuation | None, lasting: bool
+        self,
+        method: str,
+        payload: bytes,
+        view: Watched,
+        resumed: Continuation | None,
+        lasting: bool,
     ) -> jobs.Reply | Continuation:
         if self._draining.is_set():
             message = "the server is shutting down; retry with the same request_id"
@@ -144,14 +154,20 @@ class Caller:
             )
         finally:
             if TRAITS[method].changes_run:
-                self.changes.check_soon(run_id)
+                self.changes.check_soon(view)
+                self.changes.check_soon(Watched(view.run_id))
 
-    def _queue(self, run_id: str, method: str) -> RunQueue | None:
-        """A person's changes have a queue of their own, so that they never wait for a search."""
+    def _queue(self, view: Watched, method: str) -> RunQueue | None:
+        """Each person's changes have their own queue, and wait for no search and nobody else."""
+        run_id, member_id = (
+            view if view.member_id != DEFAULT_PARTICIPANT_ID else Watched(view.run_id)
+        )
         kind = "person" if TRAITS[method].precedes_searches else "search"
         # An outsider who had to queue for a run would learn that the run exists.
         is_outsider = self.share.subgroup not in ("", run_id)
-        return None if is_outsider else self._queues.get(self.share.principal, run_id, kind)
+        return (
+            None if is_outsider else self._queues.get(self.share.principal, run_id, kind, member_id)
+        )
 
 
 def _counts_generations(request: Message | None) -> bool:

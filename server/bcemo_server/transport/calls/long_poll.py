@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from bcemo.v1 import evaluation_service_pb2 as pb
 from bcemo.v1.run_pb2 import RUN_STATE_FINISHED
+from bcemo_server.identities import Watched
 from bcemo_server.service.validation.lease_terms import wait_seconds
 from bcemo_server.transport.calls.changes import Changes
 from bcemo_server.transport.processes.jobs import Reply
@@ -34,4 +35,4 @@ async def lease_when_offered(
         may_get_some = run.batch_size and not run.paused
         with suppress(TimeoutError):
             async with asyncio.timeout(min(left, _RETRY_SECONDS) if may_get_some else left):
-                await changes.after(run.id, run.revision)
+                await changes.after(Watched(run.id), run.revision)

@@ -9,6 +9,7 @@ from google.protobuf.message import Message
 from bcemo.v1 import run_pb2
 from bcemo.v1 import run_service_pb2 as pb
 from bcemo_server.errors import Code, RefusalError, invalid
+from bcemo_server.identities import Watched
 from bcemo_server.service.calls import parse_request
 from bcemo_server.service.validation import quotas
 from bcemo_server.transport.calls.caller import Caller
@@ -27,11 +28,11 @@ async def watch_run(caller: Caller, payload: bytes) -> AsyncGenerator[Message, N
         if seen < 0:
             raise invalid("after_revision", f"must not be negative, but is {seen}")
         while True:
-            run = await _get_run(caller, request.run_id)
+            run = await _get_run(caller, request)
             if run.revision > seen:
                 seen = run.revision
                 yield pb.WatchRunResponse(run=run)
-            await caller.wait_for_change(run.id, seen)
+            await caller.wait_for_change(_view(run), seen)
 
 
 async def interact(caller: Caller, payloads: AsyncIterable[bytes]) -> AsyncGenerator[Message, None]:
@@ -44,13 +45,14 @@ async def interact(caller: Caller, payloads: AsyncIterable[bytes]) -> AsyncGener
             seen, is_due, is_first = 0, True, True
             while True:
                 if is_due:
-                    reply = await _unary(
-                        caller, pb.GetQueryRequest(run_id=start.run_id), pb.GetQueryResponse
+                    request = pb.GetQueryRequest(
+                        run_id=start.run_id, participant_id=start.participant_id
                     )
+                    reply = await _unary(caller, request, pb.GetQueryResponse)
                     run, seen = reply.run, reply.run.revision
                     if not (is_first and reply.HasField("query")):
                         yield pb.InteractResponse(
-                            run=run, population=await _first_page(caller, start)
+                            run=run, population=await _first_page(caller, run, start.page_size)
                         )
                     if run.state == run_pb2.RUN_STATE_FINISHED:
                         return
@@ -58,12 +60,12 @@ async def interact(caller: Caller, payloads: AsyncIterable[bytes]) -> AsyncGener
                         yield pb.InteractResponse(run=run, query=reply.query)
                 is_due, is_first = True, False
                 # `reading` is never cancelled here, since that could lose a message.
-                await until_either(reading, caller.wait_for_change(start.run_id, seen))
+                await until_either(reading, caller.wait_for_change(_view(run), seen))
                 if reading.done():
                     if (payload := reading.result()) is None:
                         return
                     reading = asyncio.ensure_future(anext(incoming, None))
-                    yield (outcome := await _submit(caller, start.run_id, payload))
+                    yield (outcome := await _submit(caller, run, payload))
                     is_due = outcome.HasField("acknowledged")
         finally:
             reading.cancel()
@@ -78,8 +80,8 @@ def _start(payload: bytes) -> pb.StartInteraction:
     return request.start
 
 
-async def _submit(caller: Caller, run_id: str, payload: bytes) -> pb.InteractResponse:
-    request_id = ""
+async def _submit(caller: Caller, run: run_pb2.Run, payload: bytes) -> pb.InteractResponse:
+    (run_id, member_id), request_id = _view(run), ""
     try:
         request = cast(pb.InteractRequest, parse_request("Interact", payload))
         request_id = request.submit.request_id[: quotas.NAME_LENGTH]
@@ -87,7 +89,11 @@ async def _submit(caller: Caller, run_id: str, payload: bytes) -> pb.InteractRes
             raise invalid("submit", "is required in every message but the first")
         if request.submit.run_id not in ("", run_id):
             raise invalid("run_id", "must be empty, or the run that the stream was started on")
-        request.submit.run_id = run_id
+        if member_id and request.submit.participant_id not in ("", member_id):
+            raise invalid("participant_id", "must be empty, or the one that the stream is for")
+        request.submit.MergeFrom(
+            pb.SubmitPreferenceRequest(run_id=run_id, participant_id=member_id)
+        )
         content = await caller.call("SubmitPreference", request.submit.SerializeToString())
     except RefusalError as refusal:
         if refusal.code not in _REJECTABLE:
@@ -99,7 +105,8 @@ async def _submit(caller: Caller, run_id: str, payload: bytes) -> pb.InteractRes
             field=refusal.field,
             request_id=request_id,
         )
-        return pb.InteractResponse(run=await _get_run(caller, run_id), rejected=rejection)
+        whose = pb.WatchRunRequest(run_id=run_id, participant_id=member_id)
+        return pb.InteractResponse(run=await _get_run(caller, whose), rejected=rejection)
     reply = pb.SubmitPreferenceResponse.FromString(content)
     acknowledgement = pb.Acknowledgement(
         preference_id=reply.preference_id,
@@ -110,13 +117,20 @@ async def _submit(caller: Caller, run_id: str, payload: bytes) -> pb.InteractRes
     return pb.InteractResponse(run=reply.run, acknowledged=acknowledgement)
 
 
-async def _first_page(caller: Caller, start: pb.StartInteraction) -> pb.GetPopulationResponse:
-    request = pb.GetPopulationRequest(run_id=start.run_id, page_size=start.page_size)
+async def _first_page(caller: Caller, run: run_pb2.Run, size: int) -> pb.GetPopulationResponse:
+    request = pb.GetPopulationRequest(
+        run_id=run.id, participant_id=run.participant.id, page_size=size
+    )
     return await _unary(caller, request, pb.GetPopulationResponse)
 
 
-async def _get_run(caller: Caller, run_id: str) -> run_pb2.Run:
-    return (await _unary(caller, pb.GetRunRequest(run_id=run_id), pb.GetRunResponse)).run
+async def _get_run(caller: Caller, whose: pb.WatchRunRequest) -> run_pb2.Run:
+    request = pb.GetRunRequest(run_id=whose.run_id, participant_id=whose.participant_id)
+    return (await _unary(caller, request, pb.GetRunResponse)).run
+
+
+def _view(run: run_pb2.Run) -> Watched:
+    return Watched(run.id, run.participant.id)
 
 
 async def _unary(caller: Caller, request: Message, reply_type: type[Reply]) -> Reply:

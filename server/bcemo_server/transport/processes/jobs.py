@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from google.protobuf.message import Message
 
 from bcemo_server.errors import ConflictError, RefusalError
-from bcemo_server.identities import Grant
+from bcemo_server.identities import Grant, Watched
 from bcemo_server.service.access.permissions import Credential
 from bcemo_server.service.calls import Continuation, parse_request
 
@@ -76,8 +76,8 @@ def tidy(database_url: str) -> bool:
     return _service(database_url).tidy()
 
 
-def revisions(database_url: str, run_ids: list[str]) -> dict[str, int]:
-    return _service(database_url).revisions(run_ids)
+def revisions(database_url: str, watched: list[Watched]) -> dict[Watched, int]:
+    return _service(database_url).revisions(watched)
 
 
 def identify(database_url: str, credential: Credential) -> Grant:
