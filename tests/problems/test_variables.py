@@ -106,7 +106,7 @@ def starting(*values):
     ]
     problem = built(formula(variables))
     messages = [StartingSolution(variables=values)]
-    return read_starting_solutions(messages, problem, read_settings(Settings(), problem))
+    return read_starting_solutions(messages, problem, read_settings(Settings(), problem))[0]
 
 
 @pytest.mark.parametrize("inactive", [1.5, np.nan])

@@ -96,7 +96,8 @@ def test_reported_settings_reproduce_the_run(api):
     unset = [
         f.name for f in first.settings.DESCRIPTOR.fields if not first.settings.HasField(f.name)
     ]
-    assert unset == ["max_evaluations", "svm_rank"]
+    for_groups = ["group_rule", "open_to_join", "max_participants", "show_group_result"]
+    assert set(unset) == {"max_evaluations", "svm_rank", *for_groups}
     assert first.settings.bayesian.target_loss > 0
     second = api.CreateRun(problem=problem, settings=MessageToDict(first.settings)).run
     assert api.GetQuery(run_id=first.id).query == api.GetQuery(run_id=second.id).query

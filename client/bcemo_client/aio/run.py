@@ -265,7 +265,7 @@ class AsyncRun:
         request = update_request(self.info, add, correct or {}, remove)
         return await tables.update(self._handle, request, dry_run)
 
-    async def read_table(self, source: object, **options: object) -> Problem:
+    async def read_table(self, /, source: object, **options: object) -> Problem:
         """Reads a file or a DataFrame as this run's table was read, except as `options` say.
 
         They are the keywords of `load_table`.

@@ -43,7 +43,8 @@ class Service:
 
         No worker may be left to do that, and the expiry itself changes no revision.
         """
-        store, members = self._runs.store, defaultdict(list)
+        store = self._runs.store
+        members: defaultdict[str, list[str]] = defaultdict(list)
         for run_id, member_id in watched:
             members[run_id] += [member_id] if member_id else []
         run_ids = list(members)

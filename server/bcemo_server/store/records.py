@@ -86,7 +86,7 @@ class RunRecord(Struct, frozen=True):
             summarise(state),
             query,
             packed_captions,
-        ).with_roster(state.group and state.group.roster)
+        ).with_roster(state.group.roster if state.group else None)
 
     def with_roster(self, roster: Roster | None) -> "RunRecord":
         if roster is None:

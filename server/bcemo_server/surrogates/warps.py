@@ -24,7 +24,8 @@ class Warp(Struct, frozen=True):
         return np.arcsinh((values - self.centre) / self.width)
 
     def undone(self, warped: Floats) -> Floats:
-        return self.centre + self.width * np.sinh(warped.clip(-_LARGEST_WARPED, _LARGEST_WARPED))
+        bounded = warped.clip(-_LARGEST_WARPED, _LARGEST_WARPED)
+        return np.asarray(self.centre + self.width * np.sinh(bounded))
 
     def log_slopes(self, values: Floats) -> Floats:
         return np.asarray(-np.log(np.hypot(values - self.centre, self.width)))

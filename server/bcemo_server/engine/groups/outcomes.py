@@ -38,9 +38,9 @@ def outcomes(state: RunState, leader: Solutions) -> tuple[Outcome, Outcome]:
     front = archive.best_front(state).distinct()
     rivals = leader.joined(front.take(other.regrets(front.objectives).rows))
     values = other.values(rivals.objectives)
-    best = values.argmax(keepdims=True) * (values.max() - values[0] >= _LEAST_GAIN)
     own = _outcome(state, leader)
-    theirs = _outcome(state, rivals.take(best)) if best.item() else own
+    differs = values.max() - values[0] >= _LEAST_GAIN
+    theirs = _outcome(state, rivals.take(np.array([values.argmax()]))) if differs else own
     return own, replace(theirs, rule=other_rule)
 
 

@@ -131,7 +131,7 @@ class Consensus:
                 worst = np.maximum(worst, weight * loss)
         if self.rule is GroupRule.AVERAGE:
             return average
-        return (1 - _AUGMENTATION) * worst + _AUGMENTATION * average
+        return np.asarray((1 - _AUGMENTATION) * worst + _AUGMENTATION * average)
 
     @functools.cached_property
     def _representatives(self) -> tuple[Indices, Floats]:
@@ -143,7 +143,7 @@ class Consensus:
         profiles = np.array([scale.sampled_losses(points).mean(axis=1) for scale in self.scales])
         chosen = farthest_first(profiles, _REPRESENTATIVES)
         nearest = np.square(profiles[:, None] - profiles[chosen]).sum(axis=2).argmin(axis=1)
-        return chosen, np.bincount(nearest, self.weights, len(chosen))
+        return chosen, np.bincount(nearest, self.weights, len(chosen)).astype(float)
 
 
 def _front(known: Population | Solutions, feasibility: Feasibility) -> Floats:

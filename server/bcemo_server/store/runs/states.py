@@ -78,7 +78,7 @@ def read(connection: sa.Connection, record: RunRecord, earlier: Loaded | None) -
         found["feasibility"].value,
         {name: _participant(name, found, rows) for name in ids},
         history=found["history"].value if "history" in found else None,
-        group=record.roster and Group(record.roster),
+        group=Group(record.roster) if record.roster else None,
     )
     return Loaded(record, state, found, rows)
 
