@@ -9,7 +9,7 @@ from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.wait import WebDriverWait
 
-from tests.support import eventually, required
+from tests.support import ROOT, eventually, required
 
 
 class Firefox:
@@ -78,3 +78,14 @@ def test_run_goes_from_a_spreadsheet_to_its_report(client, server, firefox, tmp_
     firefox.press("Download the report")
     report = tmp_path / "In Firefox report.html"
     eventually(lambda: report.exists() and run.best().label in report.read_text())
+
+
+def test_spreadsheet_is_marked_and_its_grades_are_dragged(server, firefox):
+    firefox.driver.get(server.page)
+    firefox.find("//input[@type='file']").send_keys(str(ROOT / "examples" / "stones.csv"))
+    firefox.press("Use all")
+    worst, best = (firefox.find(f"//li[@data-key='{word}']") for word in ("Fair", "Ideal"))
+    ActionChains(firefox.driver).drag_and_drop(worst, best).perform()
+    firefox.find("//ol/li[1][@data-key='Fair']")
+    firefox.press("Start")
+    firefox.sees("Question 1 of")

@@ -51,6 +51,7 @@ DOUBTS = {
     "total": ("van,price\na,1\nb,3\nTotal,4\n", PRICE, "row 4", True, [2, 3]),
     "unnamed total": ("van,price\na,1\nb,3\nc,5\nRazem,9\n", PRICE, "row 5", False, [3, 4]),
     "decimal": ("van;price\na;1,234\nb;2\n", PRICE, "decimal", False, [2, 2]),
+    "decimal, unmarked": ("van;price\na;1,234\nb;2\n", {}, "decimal", False, [2, 2]),
     "text": ("van,price\na,1\nb,POA\nc,4\n", PRICE, "text in row 3 of price", False, [2, 2]),
     "gaps": (
         "van,price,km\na,1,\nb,2,3\nc,,\n",

@@ -30,7 +30,7 @@ def profile(columns: Columns, index: int, rows: Sequence[int]) -> pb.ColumnPrevi
     column = pb.ColumnPreview(name=_name(columns, index), heading=columns.names[index])
     if index in columns.numeric:
         column.type = pb.COLUMN_TYPE_NUMBER
-        _describe_numbers(column, readable_numbers(columns, index), rows)
+        _describe_numbers(column, _readable_numbers(columns, index), rows)
     else:
         _describe_words(column, Counter(map(columns.texts(index).__getitem__, rows)))
     if column.missing_count and column.type != pb.COLUMN_TYPE_EMPTY:
@@ -38,8 +38,8 @@ def profile(columns: Columns, index: int, rows: Sequence[int]) -> pb.ColumnPrevi
     return column
 
 
-def readable_numbers(columns: Columns, index: int) -> Numbers | None:
-    """None if the column is unclear. That matters, and is asked about, only once it is chosen."""
+def _readable_numbers(columns: Columns, index: int) -> Numbers | None:
+    """None if the column is unclear, which is a fault only if it is chosen."""
     try:
         return columns.numbers_despite_text(index)
     except TableError:
@@ -57,7 +57,7 @@ def _describe_numbers(
 ) -> None:
     every = map(numbers.values.__getitem__, rows) if numbers else ()
     if not (values := sorted(filterfalse(math.isnan, every))) or not numbers:
-        column.description = "Numbers, not all in one form"
+        column.description = "Numbers, with an unclear unit or decimal mark"
         return
     lowest, highest = values[0], values[-1]
     column.unit, column.lowest, column.highest = numbers.unit, lowest, highest

@@ -6,7 +6,6 @@ from typing import Any
 from bcemo_formats.spreadsheets.choosing.table import ChosenTable
 from bcemo_formats.spreadsheets.contract import Doubt, Remark, Reply, TableError, TableOptions
 from bcemo_formats.spreadsheets.layout.headers import Header
-from bcemo_formats.spreadsheets.preview.profiles import readable_numbers
 
 _MOST_OPEN_DOUBTS = 6  # Each costs another reading, and more would swamp the person.
 
@@ -49,9 +48,14 @@ def _with_likeliest_replies(header: Header, options: TableOptions) -> Settled:
 
 def _look_for_summaries(table: ChosenTable) -> None:
     """Until some columns are chosen, all those of numbers tell which rows are totals."""
-    columns = table.selection.columns
-    numbers = (readable_numbers(columns, index) for index in columns.numeric)
-    table.selection.drop_summaries([column.values for column in numbers if column])
+    columns, values = table.selection.columns, []
+    for index in columns.numeric:
+        try:
+            values.append(columns.numbers_despite_text(index).values)
+        except TableError as error:
+            if error.doubt:  # About the decimal mark.
+                raise
+    table.selection.drop_summaries(values)
 
 
 def _changed(options: TableOptions, reply: Reply) -> TableOptions:

@@ -38,7 +38,9 @@ _DISTINCT_SHARE = 0.7  # Of the rows, for a column to tell them apart.
 def suggest(columns: Sequence[pb.ColumnPreview], row_count: int) -> None:
     """Fills in the suggestions, and puts any words that have a known order in it."""
     for column in columns:
-        if column.type == pb.COLUMN_TYPE_NUMBER and column.histogram:
+        if column.type == pb.COLUMN_TYPE_NUMBER and (
+            column.histogram or not column.HasField("lowest")
+        ):
             _suggest_direction(column)
         elif column.type == pb.COLUMN_TYPE_WORDS and len(column.words) > 1:
             _suggest_order(column)

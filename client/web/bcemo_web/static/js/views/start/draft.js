@@ -138,7 +138,7 @@ export class Draft extends EventTarget {
     const answers = [...this.answers.values()].map(
       ({ question, index }) => question.answers?.[index].choices ?? {},
     );
-    const choices = merged([choicesOf(this.marked), this.reading, ...answers, found]);
+    const choices = merged([choicesOf(this.marked), ...answers, this.reading, found]);
     return { name: this.name, content: this.content, choices };
   }
 

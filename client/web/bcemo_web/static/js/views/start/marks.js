@@ -88,11 +88,12 @@ function conditions({ name, words = [], type }, { excluded, lower, upper, contai
     .map((condition) => ({ column: name, ...condition }));
 }
 
-/** As protobuf merges messages: lists are joined. @param {Api.Choices[]} all @returns {Api.Choices} */
+/** As protobuf merges messages: lists are joined, and an empty text changes nothing. @param {Api.Choices[]} all @returns {Api.Choices} */
 export function merged(all) {
   /** @type {Record<string, unknown>} */
   const sum = {};
   for (const [key, value] of all.flatMap(Object.entries)) {
+    if (value === "" || value === undefined) continue;
     sum[key] = Array.isArray(value) ? [sum[key] ?? [], value].flat() : value;
   }
   return sum;
