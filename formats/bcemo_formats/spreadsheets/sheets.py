@@ -7,6 +7,7 @@ from typing import Any
 
 Cells = Sequence[Any]
 
+_SHOWN_LENGTH = 48
 _LARGEST_IN_FULL = 1e16  # From here on a float's last digits are noise, so it gets an exponent.
 
 
@@ -40,6 +41,11 @@ def cell_texts(cells: Cells) -> list[str]:
         return list(map(str.strip, cells))
     except TypeError:
         return list(map(cell_text, cells))
+
+
+def beginning(text: str) -> str:
+    """As much of a cell as a preview shows."""
+    return text if len(text) <= _SHOWN_LENGTH else text[: _SHOWN_LENGTH - 1].rstrip() + "…"
 
 
 def column_letters(index: int) -> str:

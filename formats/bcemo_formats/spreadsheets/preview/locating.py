@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 
-from bcemo_formats.names import shortened
 from bcemo_formats.spreadsheets.cells.number_formats import BARE_NUMBER
 from bcemo_formats.spreadsheets.contract import Doubt, FileOptions, Reply, TableError
 from bcemo_formats.spreadsheets.layout.headers import (
@@ -15,7 +14,7 @@ from bcemo_formats.spreadsheets.layout.headers import (
     given_header,
     sheets_to_search,
 )
-from bcemo_formats.spreadsheets.sheets import Cells, Sheet, cell_text, cell_texts
+from bcemo_formats.spreadsheets.sheets import Cells, Sheet, beginning, cell_text, cell_texts
 
 _SAMPLED_ROWS = 200
 _FULL_SHARE = 0.75  # Of the usual row's cells. A title or a line of notes has fewer.
@@ -109,4 +108,4 @@ def _is_over_header(texts: Sequence[str], below: Sequence[str]) -> bool:
 
 
 def _outline(cells: Cells) -> str:
-    return shortened(", ".join(filter(None, map(cell_text, cells))))
+    return beginning(", ".join(filter(None, map(cell_text, cells))))

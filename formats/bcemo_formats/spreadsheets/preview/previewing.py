@@ -6,7 +6,7 @@ from itertools import compress, islice
 
 from bcemo.v1 import problem_pb2
 from bcemo.v1 import table_file_pb2 as pb
-from bcemo_formats.names import quoted, shortened
+from bcemo_formats.names import quoted
 from bcemo_formats.spreadsheets.choosing.selection import Selection
 from bcemo_formats.spreadsheets.choosing.table import ChosenTable
 from bcemo_formats.spreadsheets.contract import (
@@ -22,7 +22,7 @@ from bcemo_formats.spreadsheets.preview import locating
 from bcemo_formats.spreadsheets.preview.profiles import profile
 from bcemo_formats.spreadsheets.preview.settling import settle
 from bcemo_formats.spreadsheets.preview.suggestions import suggest
-from bcemo_formats.spreadsheets.sheets import cell_text
+from bcemo_formats.spreadsheets.sheets import beginning, cell_text
 
 _FIRST_ROWS = 20
 _MOST_COLUMNS = 200
@@ -96,7 +96,7 @@ def _add_first_rows(message: pb.TablePreview, selection: Selection, shown: Seque
     firsts = selection.columns.body.row_numbers[:_FIRST_ROWS]
     for number in sorted({*firsts, *reasons})[:_FIRST_ROWS]:
         cells = sheet.rows[number - sheet.first_number]
-        texts = (shortened(cell_text(cells[i])) if i < len(cells) else "" for i in shown)
+        texts = (beginning(cell_text(cells[i])) if i < len(cells) else "" for i in shown)
         message.rows.add(row_number=number, cells=texts, left_out=reasons.get(number, ""))
 
 

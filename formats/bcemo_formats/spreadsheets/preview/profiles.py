@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from itertools import accumulate, filterfalse, islice, pairwise
 
 from bcemo.v1 import table_file_pb2 as pb
-from bcemo_formats.names import shortened
 from bcemo_formats.spreadsheets.cells import words
 from bcemo_formats.spreadsheets.cells.amounts import Numbers
 from bcemo_formats.spreadsheets.cells.number_formats import is_missing
@@ -103,7 +102,7 @@ def _list_words(column: pb.ColumnPreview, counts: Counter[str]) -> None:
     column.distinct_count = len(counts)
     if len(counts) > _MOST_WORDS or max(map(len, counts)) > _LONGEST_WORD:
         column.type = pb.COLUMN_TYPE_TEXT
-        column.description = f"Text, such as {shortened(next(iter(counts)))}"
+        column.description = f"{len(counts):,} different texts" if len(counts) > 1 else "Text"
         return
     spellings, merged = dict[str, str](), Counter[str]()
     for text, count in counts.most_common():

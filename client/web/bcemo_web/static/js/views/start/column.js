@@ -90,7 +90,7 @@ export function columnEntry(column, draft) {
     ),
     histogram(column.histogram ?? []),
     advice,
-    h("div", { class: "role field" }, select),
+    h("div", { class: "role-menu field" }, select),
     filterButton,
     h("div", { class: "parts" }, ofRole, ofFilter),
   );

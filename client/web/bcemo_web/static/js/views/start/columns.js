@@ -57,7 +57,7 @@ export function columnsCard(draft) {
     { class: "card", "aria-label": "Columns" },
     h(
       "div",
-      { class: "heading" },
+      { class: "intro" },
       h(
         "div",
         {},

@@ -55,14 +55,14 @@ export function filterFields(column, mark, filter, onChange) {
       field("Until", "upper", { type: "date" }),
     ],
   };
-  const fields = ofType[column.type ?? ""] ?? (() => [field("Contains", "contains")]);
+  const fields = ofType[column.type ?? ""] ?? (() => [field("This text", "contains")]);
   return h(
     "fieldset",
     {},
     h(
       "legend",
       { class: "soft" },
-      `Keep the rows whose ${column.name} ${column.type === "COLUMN_TYPE_TEXT" ? "matches" : "is"}`,
+      `Keep the rows whose ${column.name} ${column.words || ofType[column.type ?? ""] ? "is" : "contains"}`,
     ),
     column.words
       ? wordTicks(wordsOf(column, mark), filter, onChange)

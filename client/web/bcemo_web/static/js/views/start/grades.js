@@ -78,7 +78,7 @@ export function gradeList(column, mark, onChange) {
         onpointerdown: (/** @type {PointerEvent} */ event) => grab(word, event),
       },
       h("span", { class: "grip", "aria-hidden": true }, "≡"),
-      h("span", { class: "word" }, word, end && h("span", { class: "tag" }, end)),
+      h("span", { class: "grade" }, word, end && h("span", { class: "tag" }, end)),
       h("span", { class: "soft" }, counted(counts.get(word) ?? 0, "row")),
       step("↑", "up", place - 1),
       step("↓", "down", place + 1),

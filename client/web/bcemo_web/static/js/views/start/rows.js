@@ -21,7 +21,7 @@ const TYPE_NAMES = {
 
 /** @param {Draft} draft */
 export function rowsCard(draft) {
-  const content = h("div", { class: "rows" });
+  const content = h("div", { class: "first-rows" });
   let showsMore = false;
 
   function toggle() {
@@ -74,7 +74,8 @@ export function rowsCard(draft) {
   return { element, draw };
 }
 
-const alignment = (/** @type {Api.Column} */ { type }) => type === "COLUMN_TYPE_NUMBER" && "number";
+const alignment = (/** @type {Api.Column} */ { type }) =>
+  type === "COLUMN_TYPE_NUMBER" && "numeric";
 
 /** @param {Api.Column} column @param {Draft} draft */
 function heading(column, draft) {

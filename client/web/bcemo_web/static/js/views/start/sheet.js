@@ -30,7 +30,7 @@ export function sheetView(draft, backLabel, signal) {
     if (aimless)
       return { text: `Give the ideal ${aimless[0].name}.`, field: ".parts :invalid:not(fieldset)" };
     if (!criteria.length)
-      return { text: "Mark at least one column to judge by.", field: ".role select" };
+      return { text: "Mark at least one column to judge by.", field: ".role-menu select" };
     return null;
   }
 

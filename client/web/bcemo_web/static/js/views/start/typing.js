@@ -55,7 +55,7 @@ export function typingView(cells, onDone) {
         ";",
       );
     // The first line names the separator, as Excel has it.
-    onDone(new File([["sep=;", ...cells.slice(0, height).map(line)].join("\n")], "My table.csv"));
+    onDone(new File(["sep=;\n", cells.slice(0, height).map(line).join("\n")], "My table.csv"));
   }
 
   grow();
