@@ -4,6 +4,10 @@ INSTALLED := .venv/.installed
 STUBS ?= proto
 REFERENCE ?= docs/api.md
 FUZZ_SECONDS ?= 60
+# Stubs work with the protobuf and gRPC that wrote them, and with later ones. So the oldest that the
+# client supports write them, in an environment of their own. Their wheels end at Python 3.12.
+PROTOC := $(BIN)/uv tool run --quiet --python '>=3.11,<3.13' --from grpcio-tools==1.63.0 \
+	python -m grpc_tools.protoc
 # With a thread for each core in every process, BLAS makes some tests twenty times slower.
 PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
 # The docs' commands and snippets, and the example clients that they describe.
@@ -63,7 +67,7 @@ lint: install client/web/node_modules
 		diff "$$fresh/api.md" docs/api.md
 
 stubs: install
-	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/python -m grpc_tools.protoc -I proto \
+	PATH="$(CURDIR)/$(BIN):$$PATH" $(PROTOC) -I proto \
 		--python_out=$(STUBS) --grpc_python_out=$(STUBS) \
 		--mypy_out=quiet:$(STUBS) --mypy_grpc_out=quiet:$(STUBS) proto/bcemo/v1/*.proto
 	$(BIN)/buf build --exclude-imports --as-file-descriptor-set -o - | \

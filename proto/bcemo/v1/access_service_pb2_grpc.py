@@ -5,8 +5,10 @@ import warnings
 
 from bcemo.v1 import access_service_pb2 as bcemo_dot_v1_dot_access__service__pb2
 
-GRPC_GENERATED_VERSION = '1.86.1'
+GRPC_GENERATED_VERSION = '1.63.0'
 GRPC_VERSION = grpc.__version__
+EXPECTED_ERROR_RELEASE = '1.65.0'
+SCHEDULED_RELEASE_DATE = 'June 25, 2024'
 _version_not_supported = False
 
 try:
@@ -16,16 +18,19 @@ except ImportError:
     _version_not_supported = True
 
 if _version_not_supported:
-    raise RuntimeError(
+    warnings.warn(
         f'The grpc package installed is at version {GRPC_VERSION},'
-        + ' but the generated code in bcemo/v1/access_service_pb2_grpc.py depends on'
+        + f' but the generated code in bcemo/v1/access_service_pb2_grpc.py depends on'
         + f' grpcio>={GRPC_GENERATED_VERSION}.'
         + f' Please upgrade your grpc module to grpcio>={GRPC_GENERATED_VERSION}'
         + f' or downgrade your generated code using grpcio-tools<={GRPC_VERSION}.'
+        + f' This warning will become an error in {EXPECTED_ERROR_RELEASE},'
+        + f' scheduled for release on {SCHEDULED_RELEASE_DATE}.',
+        RuntimeWarning
     )
 
 
-class AccessServiceStub:
+class AccessServiceStub(object):
     """Lets a run's owner give others a role in that run, without access to any other.
 
     A token travels in the header "authorization: Bearer <secret>". One that is
@@ -62,7 +67,7 @@ class AccessServiceStub:
                 _registered_method=True)
 
 
-class AccessServiceServicer:
+class AccessServiceServicer(object):
     """Lets a run's owner give others a role in that run, without access to any other.
 
     A token travels in the header "authorization: Bearer <secret>". One that is
@@ -129,11 +134,10 @@ def add_AccessServiceServicer_to_server(servicer, server):
     generic_handler = grpc.method_handlers_generic_handler(
             'bcemo.v1.AccessService', rpc_method_handlers)
     server.add_generic_rpc_handlers((generic_handler,))
-    server.add_registered_method_handlers('bcemo.v1.AccessService', rpc_method_handlers)
 
 
  # This class is part of an EXPERIMENTAL API.
-class AccessService:
+class AccessService(object):
     """Lets a run's owner give others a role in that run, without access to any other.
 
     A token travels in the header "authorization: Bearer <secret>". One that is

@@ -5,8 +5,10 @@ import warnings
 
 from bcemo.v1 import landscape_service_pb2 as bcemo_dot_v1_dot_landscape__service__pb2
 
-GRPC_GENERATED_VERSION = '1.86.1'
+GRPC_GENERATED_VERSION = '1.63.0'
 GRPC_VERSION = grpc.__version__
+EXPECTED_ERROR_RELEASE = '1.65.0'
+SCHEDULED_RELEASE_DATE = 'June 25, 2024'
 _version_not_supported = False
 
 try:
@@ -16,16 +18,19 @@ except ImportError:
     _version_not_supported = True
 
 if _version_not_supported:
-    raise RuntimeError(
+    warnings.warn(
         f'The grpc package installed is at version {GRPC_VERSION},'
-        + ' but the generated code in bcemo/v1/landscape_service_pb2_grpc.py depends on'
+        + f' but the generated code in bcemo/v1/landscape_service_pb2_grpc.py depends on'
         + f' grpcio>={GRPC_GENERATED_VERSION}.'
         + f' Please upgrade your grpc module to grpcio>={GRPC_GENERATED_VERSION}'
         + f' or downgrade your generated code using grpcio-tools<={GRPC_VERSION}.'
+        + f' This warning will become an error in {EXPECTED_ERROR_RELEASE},'
+        + f' scheduled for release on {SCHEDULED_RELEASE_DATE}.',
+        RuntimeWarning
     )
 
 
-class LandscapeServiceStub:
+class LandscapeServiceStub(object):
     """Evaluates and analyses multi-objective NM-landscapes. Nothing is stored, so
     any call may be repeated. Errors and tokens are as for RunService. A request
     that is too large gets INVALID_ARGUMENT with the reason LIMIT_EXCEEDED.
@@ -49,7 +54,7 @@ class LandscapeServiceStub:
                 _registered_method=True)
 
 
-class LandscapeServiceServicer:
+class LandscapeServiceServicer(object):
     """Evaluates and analyses multi-objective NM-landscapes. Nothing is stored, so
     any call may be repeated. Errors and tokens are as for RunService. A request
     that is too large gets INVALID_ARGUMENT with the reason LIMIT_EXCEEDED.
@@ -86,11 +91,10 @@ def add_LandscapeServiceServicer_to_server(servicer, server):
     generic_handler = grpc.method_handlers_generic_handler(
             'bcemo.v1.LandscapeService', rpc_method_handlers)
     server.add_generic_rpc_handlers((generic_handler,))
-    server.add_registered_method_handlers('bcemo.v1.LandscapeService', rpc_method_handlers)
 
 
  # This class is part of an EXPERIMENTAL API.
-class LandscapeService:
+class LandscapeService(object):
     """Evaluates and analyses multi-objective NM-landscapes. Nothing is stored, so
     any call may be repeated. Errors and tokens are as for RunService. A request
     that is too large gets INVALID_ARGUMENT with the reason LIMIT_EXCEEDED.
