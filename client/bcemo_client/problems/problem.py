@@ -12,8 +12,9 @@ from bcemo_client.errors import InvalidInputError
 from bcemo_client.files import files_in
 from bcemo_client.printing import printable
 from bcemo_client.problems import pymoo_problems
-from bcemo_formats import problem_files, text_files
-from bcemo_formats.model_data.sheets import Surroundings
+from bcemo_formats import text_files
+from bcemo_formats.problem_files import reading
+from bcemo_formats.problem_files.model_data.sheets import Surroundings
 
 _log = logging.getLogger("bcemo_client")
 
@@ -31,7 +32,7 @@ class Problem:
         self.request = (
             document
             if isinstance(document, CreateRunRequest)
-            else problem_files.read_problem(document, _surroundings(Path(), "problem"))
+            else reading.read_problem(document, _surroundings(Path(), "problem"))
         )
 
     @classmethod
@@ -44,13 +45,11 @@ def load_problem(path: str | PathLike[str]) -> Problem:
     """Reads a TOML or JSON problem file. The display name defaults to the file's name."""
     path = Path(path)
     with naming_the_file(path):
-        problem_files.check_name(path)
+        reading.check_name(path)
         text, warning = text_files.decode(path.read_bytes())
         if warning:
             warn(str(path), warning)
-        return Problem(
-            problem_files.parse_problem(path, text, _surroundings(path.parent, str(path)))
-        )
+        return Problem(reading.parse_problem(path, text, _surroundings(path.parent, str(path))))
 
 
 def _surroundings(folder: Path, origin: str) -> Surroundings:

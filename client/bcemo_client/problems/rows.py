@@ -14,9 +14,9 @@ from bcemo_client.models.views import RunInfo, Solution
 from bcemo_client.problems.problem import Problem, load_problem, warn
 from bcemo_formats.criteria import read_value
 from bcemo_formats.documents import invalid, read_document
-from bcemo_formats.model_data.rows import row_with_numbers
 from bcemo_formats.names import hint, plain
 from bcemo_formats.pictures.sources import PictureReader
+from bcemo_formats.problem_files.model_data.rows import row_with_numbers
 
 RowData = Mapping[str, Any]
 RowName = str | Solution | Row  # A row's id, or something that has it.

@@ -8,9 +8,9 @@ from typing import Any
 
 from bcemo.v1 import problem_pb2 as pb
 from bcemo_client.problems.problem import naming_the_file, warn
+from bcemo_formats.problem_files.starting_solutions import Start, read_starts
 from bcemo_formats.simulators import importing, trials
 from bcemo_formats.spreadsheets.contract import OWN_FILE
-from bcemo_formats.starting_solutions import Start, read_starts
 
 # `Any` stands for an Optuna study and its DataFrame, whose libraries may not be installed.
 Starts = Iterable[Start] | str | PathLike[str] | Any

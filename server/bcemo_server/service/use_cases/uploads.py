@@ -8,9 +8,10 @@ from pathlib import PurePath, PureWindowsPath
 
 from bcemo.v1 import run_service_pb2 as pb
 from bcemo.v1.table_file_pb2 import TableChoices, TableFile
-from bcemo_formats import problem_files, text_files
+from bcemo_formats import text_files
 from bcemo_formats.errors import InvalidInputError
-from bcemo_formats.model_data.sheets import Surroundings
+from bcemo_formats.problem_files import reading
+from bcemo_formats.problem_files.model_data.sheets import Surroundings
 from bcemo_formats.spreadsheets.contract import UPLOAD, Option, TableError
 from bcemo_formats.spreadsheets.preview.previewing import preview
 from bcemo_formats.spreadsheets.reading import Reading, read_file
@@ -26,13 +27,13 @@ _MOST_WARNINGS = 10
 def read_problem_file(_: Call, request: pb.ReadProblemFileRequest) -> pb.ReadProblemFileResponse:
     name, field = PurePath(checks.text("name", request.name)), "name"
     try:
-        problem_files.check_name(name)
+        reading.check_name(name)
         field = "content"
         text, warning = text_files.decode(request.content)
         warnings = [warning] if warning else []
         around = Surroundings(_SentFiles(request.files).read, warnings.append, UPLOAD)
         with time_limit("files", UPLOAD.seconds):
-            read = problem_files.parse_problem(name, text, around)
+            read = reading.parse_problem(name, text, around)
     except (InvalidInputError, UnicodeError) as error:  # JSON can spell half a character.
         raise invalid(field, str(error), "INVALID_FILE") from None
     reply = pb.ReadProblemFileResponse(request=read, warning=". ".join(warnings[:_MOST_WARNINGS]))

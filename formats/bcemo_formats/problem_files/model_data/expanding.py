@@ -7,9 +7,9 @@ from typing import Any
 
 from bcemo.v1.problem_pb2 import Data
 from bcemo_formats.documents import as_list, invalid, is_list, key_for
-from bcemo_formats.model_data.arrays import read_data
-from bcemo_formats.model_data.labels import LabelLists
-from bcemo_formats.model_data.sheets import SheetReader, Surroundings
+from bcemo_formats.problem_files.model_data.arrays import read_data
+from bcemo_formats.problem_files.model_data.labels import LabelLists
+from bcemo_formats.problem_files.model_data.sheets import SheetReader, Surroundings
 
 _BETWEEN_AXES = " / "  # As in "Ann / Monday".
 # Of all a problem's labels and choices, once they are written out. A run could hold no more.

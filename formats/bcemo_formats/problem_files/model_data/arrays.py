@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from bcemo.v1.problem_pb2 import Data
 from bcemo_formats.documents import as_list, invalid, is_list, read_document, read_number
-from bcemo_formats.model_data.labels import LabelLists
+from bcemo_formats.problem_files.model_data.labels import LabelLists
 
 _MOST_AXES = 32  # As in NumPy.
 

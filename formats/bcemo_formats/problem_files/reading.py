@@ -13,14 +13,14 @@ from bcemo.v1 import problem_pb2
 from bcemo.v1.run_service_pb2 import CreateRunRequest
 from bcemo_formats.documents import invalid, key_for, read_document
 from bcemo_formats.errors import InvalidInputError
-from bcemo_formats.model_data.expanding import expand
-from bcemo_formats.model_data.rows import with_numbers
-from bcemo_formats.model_data.sheets import Surroundings
-from bcemo_formats.model_data.tables import names_a_file, read_table
 from bcemo_formats.names import DISPLAY_NAME_LENGTH, nearest, plain
 from bcemo_formats.pictures.rows import with_pictures
+from bcemo_formats.problem_files.model_data.expanding import expand
+from bcemo_formats.problem_files.model_data.rows import with_numbers
+from bcemo_formats.problem_files.model_data.sheets import Surroundings
+from bcemo_formats.problem_files.model_data.tables import names_a_file, read_table
+from bcemo_formats.problem_files.starting_solutions import read_starts
 from bcemo_formats.simulators import importing, trials
-from bcemo_formats.starting_solutions import read_starts
 
 _KINDS = tuple(field.name for field in problem_pb2.Problem.DESCRIPTOR.fields)
 # Stricter than for a suggestion, so that no other top-level key is mistaken for a kind.

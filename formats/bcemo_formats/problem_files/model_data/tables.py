@@ -6,7 +6,7 @@ from typing import Any
 
 from bcemo.v1.problem_pb2 import TableProblem
 from bcemo_formats.documents import invalid, key_for
-from bcemo_formats.model_data.sheets import Surroundings, as_key
+from bcemo_formats.problem_files.model_data.sheets import Surroundings, as_key
 from bcemo_formats.spreadsheets.contract import TableError
 from bcemo_formats.spreadsheets.files.opening import check_name
 from bcemo_formats.spreadsheets.options import read_options

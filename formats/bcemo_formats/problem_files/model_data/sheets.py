@@ -6,8 +6,8 @@ from typing import Any
 
 from bcemo.v1.problem_pb2 import Data
 from bcemo_formats.documents import invalid, is_list, read_number
-from bcemo_formats.model_data.labels import LabelLists
 from bcemo_formats.names import hint, plain, quoted
+from bcemo_formats.problem_files.model_data.labels import LabelLists
 from bcemo_formats.spreadsheets import blocks
 from bcemo_formats.spreadsheets.contract import OWN_FILE, Bounds, Option, Remark, TableError
 from bcemo_formats.spreadsheets.files.opening import check_name, read_sheets

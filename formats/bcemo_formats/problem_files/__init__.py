@@ -1,0 +1,1 @@
+"""Problem files: their reading, their data and their starting solutions."""
