@@ -17,7 +17,7 @@ from bcemo.v1 import settings_pb2 as bcemo_dot_v1_dot_settings__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1c\x62\x63\x65mo/v1/group_service.proto\x12\x08\x62\x63\x65mo.v1\x1a\x12\x62\x63\x65mo/v1/run.proto\x1a\x17\x62\x63\x65mo/v1/settings.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"P\n\x17GetGroupOverviewRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"\xd7\x02\n\x18GetGroupOverviewResponse\x12\x1a\n\x03run\x18\x01 \x01(\x0b\x32\r.bcemo.v1.Run\x12\x33\n\x0cparticipants\x18\x02 \x03(\x0b\x32\x1d.bcemo.v1.ParticipantOverview\x12\x17\n\x0fnext_page_token\x18\x03 \x01(\t\x12%\n\x06\x63hoice\x18\x04 \x01(\x0b\x32\x15.bcemo.v1.GroupChoice\x12+\n\x0cother_choice\x18\x05 \x01(\x0b\x32\x15.bcemo.v1.GroupChoice\x12-\n\rdisagreements\x18\x06 \x03(\x0b\x32\x16.bcemo.v1.Disagreement\x12%\n\x06limits\x18\x07 \x03(\x0b\x32\x15.bcemo.v1.StatedLimit\x12\'\n\x07wording\x18\x08 \x01(\x0b\x32\x16.bcemo.v1.GroupWording\"\xef\x04\n\x13ParticipantOverview\x12*\n\x0bparticipant\x18\x01 \x01(\x0b\x32\x15.bcemo.v1.Participant\x12)\n\x05state\x18\x02 \x01(\x0e\x32\x1a.bcemo.v1.ParticipantState\x12\x14\n\x0c\x61nswer_count\x18\x03 \x01(\x05\x12\x31\n\x0flearning_status\x18\x04 \x01(\x0e\x32\x18.bcemo.v1.LearningStatus\x12\x1e\n\x11learning_progress\x18\x05 \x01(\x01H\x00\x88\x01\x01\x12\x0f\n\x07missing\x18\x06 \x01(\x08\x12\x18\n\x0breliability\x18\x07 \x01(\x01H\x01\x88\x01\x01\x12\x11\n\x04loss\x18\x08 \x01(\x01H\x02\x88\x01\x01\x12)\n\nloss_range\x18\t \x01(\x0b\x32\x15.bcemo.v1.LikelyRange\x12\x17\n\nother_loss\x18\n \x01(\x01H\x03\x88\x01\x01\x12%\n\tfavourite\x18\x0b \x01(\x0b\x32\x12.bcemo.v1.Solution\x12\x13\n\x0bimportances\x18\x0c \x03(\x01\x12\x1a\n\x12leading_objectives\x18\r \x03(\t\x12 \n\x06limits\x18\x0e \x01(\x0b\x32\x10.bcemo.v1.Limits\x12/\n\x0bupdate_time\x18\x0f \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12-\n\x07wording\x18\x10 \x01(\x0b\x32\x1c.bcemo.v1.ParticipantWordingB\x14\n\x12_learning_progressB\x0e\n\x0c_reliabilityB\x07\n\x05_lossB\r\n\x0b_other_loss\"\xaa\x01\n\x0bGroupChoice\x12!\n\x04rule\x18\x01 \x01(\x0e\x32\x13.bcemo.v1.GroupRule\x12$\n\x08solution\x18\x02 \x01(\x0b\x32\x12.bcemo.v1.Solution\x12\x14\n\x0c\x61verage_loss\x18\x03 \x01(\x01\x12\x12\n\nworst_loss\x18\x04 \x01(\x01\x12(\n\tworst_off\x18\x05 \x01(\x0b\x32\x15.bcemo.v1.Participant\"n\n\x0c\x44isagreement\x12\x11\n\tobjective\x18\x01 \x01(\t\x12\x1c\n\x04more\x18\x02 \x01(\x0b\x32\x0e.bcemo.v1.Camp\x12\x1c\n\x04less\x18\x03 \x01(\x0b\x32\x0e.bcemo.v1.Camp\x12\x0f\n\x07wording\x18\x04 \x01(\t\"A\n\x04\x43\x61mp\x12\x17\n\x0fparticipant_ids\x18\x01 \x03(\t\x12\x0c\n\x04size\x18\x02 \x01(\x05\x12\x12\n\nimportance\x18\x03 \x01(\x01\"Y\n\x0bStatedLimit\x12\x1e\n\x05limit\x18\x01 \x01(\x0b\x32\x0f.bcemo.v1.Limit\x12*\n\x0bparticipant\x18\x02 \x01(\x0b\x32\x15.bcemo.v1.Participant\"f\n\x0cGroupWording\x12\x0f\n\x07turnout\x18\x01 \x01(\t\x12\x0e\n\x06\x63hoice\x18\x02 \x01(\t\x12\x12\n\nother_rule\x18\x03 \x01(\t\x12\x11\n\tagreement\x18\x04 \x01(\t\x12\x0e\n\x06limits\x18\x05 \x01(\t\"F\n\x12ParticipantWording\x12\x0e\n\x06status\x18\x01 \x01(\t\x12\x0c\n\x04loss\x18\x02 \x01(\t\x12\x12\n\npriorities\x18\x03 \x01(\t\"U\n\x16\x41\x64\x64ParticipantsRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12+\n\x0cparticipants\x18\x02 \x03(\x0b\x32\x15.bcemo.v1.Participant\"5\n\x17\x41\x64\x64ParticipantsResponse\x12\x1a\n\x03run\x18\x01 \x01(\x0b\x32\r.bcemo.v1.Run\"\x8e\x01\n\x18UpdateParticipantRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x19\n\x0c\x64isplay_name\x18\x02 \x01(\tH\x00\x88\x01\x01\x12\x13\n\x06weight\x18\x03 \x01(\x01H\x01\x88\x01\x01\x12\x16\n\x0eparticipant_id\x18\x1e \x01(\tB\x0f\n\r_display_nameB\t\n\x07_weight\"7\n\x19UpdateParticipantResponse\x12\x1a\n\x03run\x18\x01 \x01(\x0b\x32\r.bcemo.v1.Run\"B\n\x18RemoveParticipantRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x16\n\x0eparticipant_id\x18\x1e \x01(\t\"7\n\x19RemoveParticipantResponse\x12\x1a\n\x03run\x18\x01 \x01(\x0b\x32\r.bcemo.v1.Run\"\x9b\x02\n\x12UpdateGroupRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12,\n\ngroup_rule\x18\x03 \x01(\x0e\x32\x13.bcemo.v1.GroupRuleH\x00\x88\x01\x01\x12\x19\n\x0copen_to_join\x18\x04 \x01(\x08H\x01\x88\x01\x01\x12\x1d\n\x10max_participants\x18\x05 \x01(\x05H\x02\x88\x01\x01\x12\x1e\n\x11show_group_result\x18\x06 \x01(\x08H\x03\x88\x01\x01\x12\x0e\n\x06reopen\x18\x07 \x01(\x08\x42\r\n\x0b_group_ruleB\x0f\n\r_open_to_joinB\x13\n\x11_max_participantsB\x14\n\x12_show_group_result\"1\n\x13UpdateGroupResponse\x12\x1a\n\x03run\x18\x01 \x01(\x0b\x32\r.bcemo.v1.Run\"J\n\x0eJoinRunRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x14\n\x0c\x64isplay_name\x18\x03 \x01(\t\"i\n\x0fJoinRunResponse\x12*\n\x0bparticipant\x18\x01 \x01(\x0b\x32\x15.bcemo.v1.Participant\x12\x0e\n\x06secret\x18\x02 \x01(\t\x12\x1a\n\x03run\x18\x03 \x01(\x0b\x32\r.bcemo.v1.Run*\x99\x01\n\x10ParticipantState\x12!\n\x1dPARTICIPANT_STATE_UNSPECIFIED\x10\x00\x12!\n\x1dPARTICIPANT_STATE_NOT_STARTED\x10\x01\x12\x1f\n\x1bPARTICIPANT_STATE_ANSWERING\x10\x02\x12\x1e\n\x1aPARTICIPANT_STATE_FINISHED\x10\x03\x32\x89\x04\n\x0cGroupService\x12Y\n\x10GetGroupOverview\x12!.bcemo.v1.GetGroupOverviewRequest\x1a\".bcemo.v1.GetGroupOverviewResponse\x12V\n\x0f\x41\x64\x64Participants\x12 .bcemo.v1.AddParticipantsRequest\x1a!.bcemo.v1.AddParticipantsResponse\x12\\\n\x11UpdateParticipant\x12\".bcemo.v1.UpdateParticipantRequest\x1a#.bcemo.v1.UpdateParticipantResponse\x12\\\n\x11RemoveParticipant\x12\".bcemo.v1.RemoveParticipantRequest\x1a#.bcemo.v1.RemoveParticipantResponse\x12J\n\x0bUpdateGroup\x12\x1c.bcemo.v1.UpdateGroupRequest\x1a\x1d.bcemo.v1.UpdateGroupResponse\x12>\n\x07JoinRun\x12\x18.bcemo.v1.JoinRunRequest\x1a\x19.bcemo.v1.JoinRunResponseB?\n\x0c\x63om.bcemo.v1B\x11GroupServiceProtoP\x01Z\x1a\x62\x63\x65mo/gen/bcemo/v1;bcemov1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1c\x62\x63\x65mo/v1/group_service.proto\x12\x08\x62\x63\x65mo.v1\x1a\x12\x62\x63\x65mo/v1/run.proto\x1a\x17\x62\x63\x65mo/v1/settings.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"v\n\x17GetGroupOverviewRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\x12\x0e\n\x06search\x18\x04 \x01(\t\x12\x14\n\x0cmissing_only\x18\x05 \x01(\x08\"\xd7\x02\n\x18GetGroupOverviewResponse\x12\x1a\n\x03run\x18\x01 \x01(\x0b\x32\r.bcemo.v1.Run\x12\x33\n\x0cparticipants\x18\x02 \x03(\x0b\x32\x1d.bcemo.v1.ParticipantOverview\x12\x17\n\x0fnext_page_token\x18\x03 \x01(\t\x12%\n\x06\x63hoice\x18\x04 \x01(\x0b\x32\x15.bcemo.v1.GroupChoice\x12+\n\x0cother_choice\x18\x05 \x01(\x0b\x32\x15.bcemo.v1.GroupChoice\x12-\n\rdisagreements\x18\x06 \x03(\x0b\x32\x16.bcemo.v1.Disagreement\x12%\n\x06limits\x18\x07 \x03(\x0b\x32\x15.bcemo.v1.StatedLimit\x12\'\n\x07wording\x18\x08 \x01(\x0b\x32\x16.bcemo.v1.GroupWording\"\xef\x04\n\x13ParticipantOverview\x12*\n\x0bparticipant\x18\x01 \x01(\x0b\x32\x15.bcemo.v1.Participant\x12)\n\x05state\x18\x02 \x01(\x0e\x32\x1a.bcemo.v1.ParticipantState\x12\x14\n\x0c\x61nswer_count\x18\x03 \x01(\x05\x12\x31\n\x0flearning_status\x18\x04 \x01(\x0e\x32\x18.bcemo.v1.LearningStatus\x12\x1e\n\x11learning_progress\x18\x05 \x01(\x01H\x00\x88\x01\x01\x12\x0f\n\x07missing\x18\x06 \x01(\x08\x12\x18\n\x0breliability\x18\x07 \x01(\x01H\x01\x88\x01\x01\x12\x11\n\x04loss\x18\x08 \x01(\x01H\x02\x88\x01\x01\x12)\n\nloss_range\x18\t \x01(\x0b\x32\x15.bcemo.v1.LikelyRange\x12\x17\n\nother_loss\x18\n \x01(\x01H\x03\x88\x01\x01\x12%\n\tfavourite\x18\x0b \x01(\x0b\x32\x12.bcemo.v1.Solution\x12\x13\n\x0bimportances\x18\x0c \x03(\x01\x12\x1a\n\x12leading_objectives\x18\r \x03(\t\x12 \n\x06limits\x18\x0e \x01(\x0b\x32\x10.bcemo.v1.Limits\x12/\n\x0bupdate_time\x18\x0f \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12-\n\x07wording\x18\x10 \x01(\x0b\x32\x1c.bcemo.v1.ParticipantWordingB\x14\n\x12_learning_progressB\x0e\n\x0c_reliabilityB\x07\n\x05_lossB\r\n\x0b_other_loss\"\xaa\x01\n\x0bGroupChoice\x12!\n\x04rule\x18\x01 \x01(\x0e\x32\x13.bcemo.v1.GroupRule\x12$\n\x08solution\x18\x02 \x01(\x0b\x32\x12.bcemo.v1.Solution\x12\x14\n\x0c\x61verage_loss\x18\x03 \x01(\x01\x12\x12\n\nworst_loss\x18\x04 \x01(\x01\x12(\n\tworst_off\x18\x05 \x01(\x0b\x32\x15.bcemo.v1.Participant\"n\n\x0c\x44isagreement\x12\x11\n\tobjective\x18\x01 \x01(\t\x12\x1c\n\x04more\x18\x02 \x01(\x0b\x32\x0e.bcemo.v1.Camp\x12\x1c\n\x04less\x18\x03 \x01(\x0b\x32\x0e.bcemo.v1.Camp\x12\x0f\n\x07wording\x18\x04 \x01(\t\"A\n\x04\x43\x61mp\x12\x17\n\x0fparticipant_ids\x18\x01 \x03(\t\x12\x0c\n\x04size\x18\x02 \x01(\x05\x12\x12\n\nimportance\x18\x03 \x01(\x01\"Y\n\x0bStatedLimit\x12\x1e\n\x05limit\x18\x01 \x01(\x0b\x32\x0f.bcemo.v1.Limit\x12*\n\x0bparticipant\x18\x02 \x01(\x0b\x32\x15.bcemo.v1.Participant\"f\n\x0cGroupWording\x12\x0f\n\x07turnout\x18\x01 \x01(\t\x12\x0e\n\x06\x63hoice\x18\x02 \x01(\t\x12\x12\n\nother_rule\x18\x03 \x01(\t\x12\x11\n\tagreement\x18\x04 \x01(\t\x12\x0e\n\x06limits\x18\x05 \x01(\t\"F\n\x12ParticipantWording\x12\x0e\n\x06status\x18\x01 \x01(\t\x12\x0c\n\x04loss\x18\x02 \x01(\t\x12\x12\n\npriorities\x18\x03 \x01(\t\"U\n\x16\x41\x64\x64ParticipantsRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12+\n\x0cparticipants\x18\x02 \x03(\x0b\x32\x15.bcemo.v1.Participant\"5\n\x17\x41\x64\x64ParticipantsResponse\x12\x1a\n\x03run\x18\x01 \x01(\x0b\x32\r.bcemo.v1.Run\"\x8e\x01\n\x18UpdateParticipantRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x19\n\x0c\x64isplay_name\x18\x02 \x01(\tH\x00\x88\x01\x01\x12\x13\n\x06weight\x18\x03 \x01(\x01H\x01\x88\x01\x01\x12\x16\n\x0eparticipant_id\x18\x1e \x01(\tB\x0f\n\r_display_nameB\t\n\x07_weight\"7\n\x19UpdateParticipantResponse\x12\x1a\n\x03run\x18\x01 \x01(\x0b\x32\r.bcemo.v1.Run\"B\n\x18RemoveParticipantRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x16\n\x0eparticipant_id\x18\x1e \x01(\t\"7\n\x19RemoveParticipantResponse\x12\x1a\n\x03run\x18\x01 \x01(\x0b\x32\r.bcemo.v1.Run\"\x9b\x02\n\x12UpdateGroupRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12,\n\ngroup_rule\x18\x03 \x01(\x0e\x32\x13.bcemo.v1.GroupRuleH\x00\x88\x01\x01\x12\x19\n\x0copen_to_join\x18\x04 \x01(\x08H\x01\x88\x01\x01\x12\x1d\n\x10max_participants\x18\x05 \x01(\x05H\x02\x88\x01\x01\x12\x1e\n\x11show_group_result\x18\x06 \x01(\x08H\x03\x88\x01\x01\x12\x0e\n\x06reopen\x18\x07 \x01(\x08\x42\r\n\x0b_group_ruleB\x0f\n\r_open_to_joinB\x13\n\x11_max_participantsB\x14\n\x12_show_group_result\"1\n\x13UpdateGroupResponse\x12\x1a\n\x03run\x18\x01 \x01(\x0b\x32\r.bcemo.v1.Run\"J\n\x0eJoinRunRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x14\n\x0c\x64isplay_name\x18\x03 \x01(\t\"i\n\x0fJoinRunResponse\x12*\n\x0bparticipant\x18\x01 \x01(\x0b\x32\x15.bcemo.v1.Participant\x12\x0e\n\x06secret\x18\x02 \x01(\t\x12\x1a\n\x03run\x18\x03 \x01(\x0b\x32\r.bcemo.v1.Run*\x99\x01\n\x10ParticipantState\x12!\n\x1dPARTICIPANT_STATE_UNSPECIFIED\x10\x00\x12!\n\x1dPARTICIPANT_STATE_NOT_STARTED\x10\x01\x12\x1f\n\x1bPARTICIPANT_STATE_ANSWERING\x10\x02\x12\x1e\n\x1aPARTICIPANT_STATE_FINISHED\x10\x03\x32\x89\x04\n\x0cGroupService\x12Y\n\x10GetGroupOverview\x12!.bcemo.v1.GetGroupOverviewRequest\x1a\".bcemo.v1.GetGroupOverviewResponse\x12V\n\x0f\x41\x64\x64Participants\x12 .bcemo.v1.AddParticipantsRequest\x1a!.bcemo.v1.AddParticipantsResponse\x12\\\n\x11UpdateParticipant\x12\".bcemo.v1.UpdateParticipantRequest\x1a#.bcemo.v1.UpdateParticipantResponse\x12\\\n\x11RemoveParticipant\x12\".bcemo.v1.RemoveParticipantRequest\x1a#.bcemo.v1.RemoveParticipantResponse\x12J\n\x0bUpdateGroup\x12\x1c.bcemo.v1.UpdateGroupRequest\x1a\x1d.bcemo.v1.UpdateGroupResponse\x12>\n\x07JoinRun\x12\x18.bcemo.v1.JoinRunRequest\x1a\x19.bcemo.v1.JoinRunResponseB?\n\x0c\x63om.bcemo.v1B\x11GroupServiceProtoP\x01Z\x1a\x62\x63\x65mo/gen/bcemo/v1;bcemov1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -25,46 +25,46 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'bcemo.v1.group_service_pb2'
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\014com.bcemo.v1B\021GroupServiceProtoP\001Z\032bcemo/gen/bcemo/v1;bcemov1'
-  _globals['_PARTICIPANTSTATE']._serialized_start=2783
-  _globals['_PARTICIPANTSTATE']._serialized_end=2936
+  _globals['_PARTICIPANTSTATE']._serialized_start=2821
+  _globals['_PARTICIPANTSTATE']._serialized_end=2974
   _globals['_GETGROUPOVERVIEWREQUEST']._serialized_start=120
-  _globals['_GETGROUPOVERVIEWREQUEST']._serialized_end=200
-  _globals['_GETGROUPOVERVIEWRESPONSE']._serialized_start=203
-  _globals['_GETGROUPOVERVIEWRESPONSE']._serialized_end=546
-  _globals['_PARTICIPANTOVERVIEW']._serialized_start=549
-  _globals['_PARTICIPANTOVERVIEW']._serialized_end=1172
-  _globals['_GROUPCHOICE']._serialized_start=1175
-  _globals['_GROUPCHOICE']._serialized_end=1345
-  _globals['_DISAGREEMENT']._serialized_start=1347
-  _globals['_DISAGREEMENT']._serialized_end=1457
-  _globals['_CAMP']._serialized_start=1459
-  _globals['_CAMP']._serialized_end=1524
-  _globals['_STATEDLIMIT']._serialized_start=1526
-  _globals['_STATEDLIMIT']._serialized_end=1615
-  _globals['_GROUPWORDING']._serialized_start=1617
-  _globals['_GROUPWORDING']._serialized_end=1719
-  _globals['_PARTICIPANTWORDING']._serialized_start=1721
-  _globals['_PARTICIPANTWORDING']._serialized_end=1791
-  _globals['_ADDPARTICIPANTSREQUEST']._serialized_start=1793
-  _globals['_ADDPARTICIPANTSREQUEST']._serialized_end=1878
-  _globals['_ADDPARTICIPANTSRESPONSE']._serialized_start=1880
-  _globals['_ADDPARTICIPANTSRESPONSE']._serialized_end=1933
-  _globals['_UPDATEPARTICIPANTREQUEST']._serialized_start=1936
-  _globals['_UPDATEPARTICIPANTREQUEST']._serialized_end=2078
-  _globals['_UPDATEPARTICIPANTRESPONSE']._serialized_start=2080
-  _globals['_UPDATEPARTICIPANTRESPONSE']._serialized_end=2135
-  _globals['_REMOVEPARTICIPANTREQUEST']._serialized_start=2137
-  _globals['_REMOVEPARTICIPANTREQUEST']._serialized_end=2203
-  _globals['_REMOVEPARTICIPANTRESPONSE']._serialized_start=2205
-  _globals['_REMOVEPARTICIPANTRESPONSE']._serialized_end=2260
-  _globals['_UPDATEGROUPREQUEST']._serialized_start=2263
-  _globals['_UPDATEGROUPREQUEST']._serialized_end=2546
-  _globals['_UPDATEGROUPRESPONSE']._serialized_start=2548
-  _globals['_UPDATEGROUPRESPONSE']._serialized_end=2597
-  _globals['_JOINRUNREQUEST']._serialized_start=2599
-  _globals['_JOINRUNREQUEST']._serialized_end=2673
-  _globals['_JOINRUNRESPONSE']._serialized_start=2675
-  _globals['_JOINRUNRESPONSE']._serialized_end=2780
-  _globals['_GROUPSERVICE']._serialized_start=2939
-  _globals['_GROUPSERVICE']._serialized_end=3460
+  _globals['_GETGROUPOVERVIEWREQUEST']._serialized_end=238
+  _globals['_GETGROUPOVERVIEWRESPONSE']._serialized_start=241
+  _globals['_GETGROUPOVERVIEWRESPONSE']._serialized_end=584
+  _globals['_PARTICIPANTOVERVIEW']._serialized_start=587
+  _globals['_PARTICIPANTOVERVIEW']._serialized_end=1210
+  _globals['_GROUPCHOICE']._serialized_start=1213
+  _globals['_GROUPCHOICE']._serialized_end=1383
+  _globals['_DISAGREEMENT']._serialized_start=1385
+  _globals['_DISAGREEMENT']._serialized_end=1495
+  _globals['_CAMP']._serialized_start=1497
+  _globals['_CAMP']._serialized_end=1562
+  _globals['_STATEDLIMIT']._serialized_start=1564
+  _globals['_STATEDLIMIT']._serialized_end=1653
+  _globals['_GROUPWORDING']._serialized_start=1655
+  _globals['_GROUPWORDING']._serialized_end=1757
+  _globals['_PARTICIPANTWORDING']._serialized_start=1759
+  _globals['_PARTICIPANTWORDING']._serialized_end=1829
+  _globals['_ADDPARTICIPANTSREQUEST']._serialized_start=1831
+  _globals['_ADDPARTICIPANTSREQUEST']._serialized_end=1916
+  _globals['_ADDPARTICIPANTSRESPONSE']._serialized_start=1918
+  _globals['_ADDPARTICIPANTSRESPONSE']._serialized_end=1971
+  _globals['_UPDATEPARTICIPANTREQUEST']._serialized_start=1974
+  _globals['_UPDATEPARTICIPANTREQUEST']._serialized_end=2116
+  _globals['_UPDATEPARTICIPANTRESPONSE']._serialized_start=2118
+  _globals['_UPDATEPARTICIPANTRESPONSE']._serialized_end=2173
+  _globals['_REMOVEPARTICIPANTREQUEST']._serialized_start=2175
+  _globals['_REMOVEPARTICIPANTREQUEST']._serialized_end=2241
+  _globals['_REMOVEPARTICIPANTRESPONSE']._serialized_start=2243
+  _globals['_REMOVEPARTICIPANTRESPONSE']._serialized_end=2298
+  _globals['_UPDATEGROUPREQUEST']._serialized_start=2301
+  _globals['_UPDATEGROUPREQUEST']._serialized_end=2584
+  _globals['_UPDATEGROUPRESPONSE']._serialized_start=2586
+  _globals['_UPDATEGROUPRESPONSE']._serialized_end=2635
+  _globals['_JOINRUNREQUEST']._serialized_start=2637
+  _globals['_JOINRUNREQUEST']._serialized_end=2711
+  _globals['_JOINRUNRESPONSE']._serialized_start=2713
+  _globals['_JOINRUNRESPONSE']._serialized_end=2818
+  _globals['_GROUPSERVICE']._serialized_start=2977
+  _globals['_GROUPSERVICE']._serialized_end=3498
 # @@protoc_insertion_point(module_scope)

@@ -59,22 +59,32 @@ class GetGroupOverviewRequest(_message.Message):
     RUN_ID_FIELD_NUMBER: _builtins.int
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    SEARCH_FIELD_NUMBER: _builtins.int
+    MISSING_ONLY_FIELD_NUMBER: _builtins.int
     run_id: _builtins.str
     """The run to read."""
     page_size: _builtins.int
     """The most participants to list; 0 means 50, and more than 200 means 200."""
     page_token: _builtins.str
     """The previous page's next_page_token. It stays valid as the run changes."""
+    search: _builtins.str
+    """Optional: lists only participants whose display_name holds each of these words, in
+    any letter case.
+    """
+    missing_only: _builtins.bool
+    """Lists only those who are `missing`."""
     def __init__(
         self,
         *,
         run_id: _builtins.str = ...,
         page_size: _builtins.int = ...,
         page_token: _builtins.str = ...,
+        search: _builtins.str = ...,
+        missing_only: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["page_size", b"page_size", "page_token", b"page_token", "run_id", b"run_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["missing_only", b"missing_only", "page_size", b"page_size", "page_token", b"page_token", "run_id", b"run_id", "search", b"search"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -26,6 +26,7 @@ from bcemo_server.store.records import Loaded, LogRow, Member, Outline, Receipt,
 from bcemo_server.store.runs import members as member_rows
 from bcemo_server.store.runs import states
 from bcemo_server.store.runs.deleting import DELETED
+from bcemo_server.store.runs.listing import matcher
 from bcemo_server.store.runs.run_store import not_found, read_record
 from bcemo_server.store.tables import member_log, members, runs, tokens
 
@@ -174,11 +175,19 @@ class GroupStore:
         with self._database.reading() as connection:
             return _log_rows(connection, run_id, member_id)
 
-    def listed(self, run_id: str, start: int, count: int) -> list[Member]:
+    def listed(
+        self, run_id: str, start: int, count: int, search: str = "", is_missing: bool = False
+    ) -> list[Member]:
         """Those whose number is `start` or more, in the order in which they were added."""
-        chosen = _MEMBERS.where(_row.number >= start).order_by(_row.number).limit(count)
+        chosen = _MEMBERS.where(_row.number >= start).order_by(_row.number)
+        if is_missing:
+            chosen = chosen.where(_row.voice_stamp.is_(None))
         with self._database.reading() as connection:
-            return list(map(_member, connection.execute(chosen, {"run": run_id})))
+            if search.strip():
+                names = chosen.with_only_columns(_row.id, _row.display_name)
+                rows, matches = connection.execute(names, {"run": run_id}).all(), matcher(search)
+                chosen = chosen.where(_row.id.in_([i for i, name in rows if matches(name)][:count]))
+            return list(map(_member, connection.execute(chosen.limit(count), {"run": run_id})))
 
     def named(self, run_id: str, ids: Sequence[str]) -> dict[str, Member]:
         with self._database.reading() as connection:

@@ -21,6 +21,7 @@ from bcemo_server.service.groups.managing import group_record
 from bcemo_server.service.groups.own_runs import OwnRuns
 from bcemo_server.service.messages import groups, paging, replies
 from bcemo_server.service.repository import Repository
+from bcemo_server.service.validation import checks
 from bcemo_server.service.wording import groups as wording
 from bcemo_server.store.records import Loaded, Member
 
@@ -36,7 +37,8 @@ def get_group_overview(
     run_id = group_record(call.runs, request.run_id).id
     start = paging.start_within(run_id, request.page_token)
     overview = Overview(call.runs, call.runs.load(run_id))
-    members = call.runs.groups.listed(run_id, start, size + 1)
+    search = checks.text("search", request.search)
+    members = call.runs.groups.listed(run_id, start, size + 1, search, request.missing_only)
     page = paging.fitting(map(overview.participant, members[:size]), _PAGE_BYTES)
     page = page or list(map(overview.participant, members[:1]))
     response = overview.of_group()

@@ -1,5 +1,6 @@
 """Which runs a listing holds, and in what order."""
 
+from collections.abc import Callable
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -28,13 +29,14 @@ def newest_first(select: Selected, grant: Grant, before: tuple[int, str] | None)
 def matching_ids(
     connection: sa.Connection, grant: Grant, before: tuple[int, str] | None, count: int, search: str
 ) -> list[str]:
-    """Matched here, since the databases fold the case of different letters, if of any but ASCII."""
-    words = [plain(word) for word in search.split()]
+    matches = matcher(search)
     names = newest_first(sa.select(runs.c.id, runs.c.display_name), grant, before)
     with connection.execute(names.execution_options(yield_per=_NAMES_AT_ONCE)) as rows:
-        found = (
-            run_id
-            for run_id, name in rows
-            if run_id == search.strip() or all(map(plain(name).__contains__, words))
-        )
+        found = (run_id for run_id, name in rows if run_id == search.strip() or matches(name))
         return list(islice(found, count))
+
+
+def matcher(search: str) -> Callable[[str], bool]:
+    """Not in SQL, since the databases fold the case of different letters, if of any but ASCII."""
+    words = [plain(word) for word in search.split()]
+    return lambda name: all(map(plain(name).__contains__, words))
