@@ -134,6 +134,7 @@ class Run:
     get_report = _blocking(AsyncRun.get_report)
     score_options = _blocking(AsyncRun.score_options)
     population = _blocking(AsyncRun.population)
+    ranking_csv = _blocking(AsyncRun.ranking_csv)
     picture = _blocking(AsyncRun.picture)
     preferences = _blocking(AsyncRun.preferences)
     retract = _blocking(AsyncRun.retract)

@@ -3,6 +3,8 @@ from functools import partial
 import pytest
 
 from bcemo_client import Limit, Problem, Settings, export, load_problem
+from bcemo_formats.exports.columns import SolutionValues, ranking_columns
+from bcemo_formats.exports.sheet_files import write_csv
 from tests.external import external
 from tests.support import KINDS, QUICK, ROOT, refusal_of, table
 
@@ -18,7 +20,10 @@ def pages(api, run_id):
 
 
 def exported(run, folder):
-    return export(run, folder / "out.csv")[0].read_bytes()
+    """From the solutions as the client has them, which is how a workbook is made."""
+    solutions = SolutionValues.of(run.population(), run.info)
+    write_csv(path := folder / "out.csv", ranking_columns(solutions, run.info))
+    return path.read_bytes()
 
 
 def with_attributes(attributes):
@@ -47,7 +52,7 @@ def test_run_without_solutions_gives_only_headings(api, client, tmp_path):
 
 
 def test_headings_cover_attributes_that_only_later_pages_have(api, client, tmp_path):
-    attributes = [{"z": "=1", "m": "a\nb"}] * 14_000 + [{"a": "late", "F1": "-2"}]
+    attributes = [{"z": "=1", "m": "a\nb"}] * 28_000 + [{"a": "late", "F1": "-2"}]
     run = client.create_run(with_attributes(attributes))
     found = pages(api, run.id)
     assert len(found) > 1
@@ -71,7 +76,8 @@ def test_long_rows_reach_a_stock_client_and_a_change_ends_the_listing(api, clien
         assert refusal_of(partial(api.ExportRanking, run_id=run_id, page_token=token)) == refusal
 
 
-def test_headings_too_long_for_a_reply_are_refused(api, client):
+def test_headings_too_long_for_a_reply_are_refused_but_can_be_exported(api, client, tmp_path):
     run = client.create_run(with_attributes([{f"{i:015000}": ""} for i in range(300)]))
     refusal = refusal_of(partial(api.ExportRanking, run_id=run.id))
     assert refusal == ("FAILED_PRECONDITION", "LINE_TOO_LONG")
+    assert export(run, tmp_path / "long.csv")[0].read_bytes() == exported(run, tmp_path)

@@ -1,6 +1,8 @@
 """A run's population and answers, read page by page."""
 
+from collections.abc import Awaitable, Callable
 from contextlib import aclosing, suppress
+from typing import TypeVar
 
 from bcemo.v1 import run_service_pb2 as pb
 from bcemo_client.aio.handle import Handle
@@ -8,15 +10,18 @@ from bcemo_client.errors import StateError
 from bcemo_client.models.history import Preference
 from bcemo_client.models.views import Solution, read_solutions
 
+Result = TypeVar("Result")
+
 _PAGE_SIZE = 20_000  # Large, so that most runs are read in one call.
 _READ_ATTEMPTS = 5  # A read of the population starts again if the run changes meanwhile.
 
 
 async def population(handle: Handle, limit: int | None) -> list[Solution]:
-    for _ in range(_READ_ATTEMPTS - 1):
-        with suppress(StateError):  # The ranking changed between two pages.
-            return await _read_population(handle, limit)
-    return await _read_population(handle, limit)
+    return await _of_one_revision(lambda: _read_population(handle, limit))
+
+
+async def ranking_csv(handle: Handle) -> bytes:
+    return await _of_one_revision(lambda: _read_ranking_csv(handle))
 
 
 async def preferences(handle: Handle) -> list[Preference]:
@@ -31,6 +36,19 @@ async def preferences(handle: Handle) -> list[Preference]:
 def hidden() -> StateError:
     message = "the group's result is hidden until you have finished"
     return StateError(message, "HIDDEN_UNTIL_FINISHED")
+
+
+async def _of_one_revision(read: Callable[[], Awaitable[Result]]) -> Result:
+    for _ in range(_READ_ATTEMPTS - 1):
+        with suppress(StateError):  # The ranking changed between two pages.
+            return await read()
+    return await read()
+
+
+async def _read_ranking_csv(handle: Handle) -> bytes:
+    request = pb.ExportRankingRequest(run_id=handle.info.id)
+    pages = handle.connection.pages(handle.methods.ExportRanking, request)
+    return b"".join([page.csv.encode() async for page in pages])
 
 
 async def _read_population(handle: Handle, limit: int | None) -> list[Solution]:

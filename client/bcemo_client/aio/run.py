@@ -178,6 +178,10 @@ class AsyncRun:
         """The solutions of one revision, best first."""
         return await lists.population(self._handle, limit)
 
+    async def ranking_csv(self) -> bytes:
+        """The same solutions as the content of a CSV file, which the server writes."""
+        return await lists.ranking_csv(self._handle)
+
     async def picture(self, solution: Solution) -> Picture | None:
         """The solution's picture as the server stores it, or None if it has none."""
         if not solution.picture_id:

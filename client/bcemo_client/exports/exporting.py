@@ -17,6 +17,7 @@ from bcemo_client.printing import printable_json
 from bcemo_formats.exports.columns import (
     Cells,
     Column,
+    SolutionValues,
     ranking_columns,
     solution_cells,
     with_headings,
@@ -46,10 +47,11 @@ def export(run: Run, path: str | PathLike[str], *, overwrite: bool = False) -> l
         if path.suffix.lower() == ".html":
             path.write_bytes(run.report_file())
             return _remembered([path])
-        sheets = _sheets(run)
-        for target, columns in zip(written_by(path), sheets.values(), strict=False):
+        _write_ranking(run, path)
+        sheets, others = _histories(run), written_by(path)[1:]
+        for target, columns in zip(others, sheets.values(), strict=False):
             write_csv(target, columns)
-        return _remembered(written_by(path)[: len(sheets)])
+        return _remembered([path, *others[: len(sheets)]])
 
 
 def export_evaluations(run: Run, path: str | PathLike[str], *, overwrite: bool = False) -> Path:
@@ -112,15 +114,27 @@ def _json(document: object) -> bytes:
 def _workbook(run: Run) -> bytes:
     """All its sheets are of one revision, unless the run changes too often to be read so."""
     for _ in range(_READ_ATTEMPTS):
-        report, sheets = run.get_report(), _sheets(run)
+        report, sheets = run.get_report(), {"Ranking": _ranking(run), **_histories(run)}
         if run.refresh().revision == report.revision:
             break
     return workbook(sheets, report.message)
 
 
-def _sheets(run: Run) -> dict[str, list[Column]]:
+def _write_ranking(run: Run, path: Path) -> None:
+    try:
+        path.write_bytes(run.ranking_csv())
+    except BcemoError as error:
+        if error.reason != "LINE_TOO_LONG":  # For a reply of the server's, but not for a file.
+            raise
+        write_csv(path, _ranking(run))
+
+
+def _ranking(run: Run) -> list[Column]:
+    return ranking_columns(SolutionValues.of(run.population(), run.info), run.info)
+
+
+def _histories(run: Run) -> dict[str, list[Column]]:
     return {
-        "Ranking": ranking_columns(run.population(), run.info),
         "Answers": _answer_columns(run.preferences(), run.info),
         **({"Evaluations": run.evaluations().columns()} if run.info.external else {}),
     }
@@ -143,4 +157,5 @@ def _answer_columns(preferences: Sequence[Preference], info: RunInfo) -> list[Co
         ("", "answer"): [summaries[entry.id] for entry in entries],
         ("", "option"): [option for _, option, _ in rows],
     }
-    return with_headings(cells | solution_cells([solution for _, _, solution in rows], info))
+    solutions = SolutionValues.of([solution for _, _, solution in rows], info)
+    return with_headings(cells | solution_cells(solutions, info))

@@ -1,28 +1,24 @@
 """Which columns an exported sheet of solutions has, and their order and headings."""
 
+import math
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
-from operator import attrgetter
-from typing import Protocol
+from typing import Protocol, Self
 
-from bcemo_formats.exports.elements import (
-    Columns,
-    Schema,
-    definition_columns,
-    objective_columns,
-    variable_columns,
-)
+from bcemo_formats.exports import elements
+from bcemo_formats.exports.elements import Columns, Schema
 
 # Each column's cells, by its section and name, since a user's names may repeat across sections.
 # The section is "objective", "range", "definition", "variable", "constraint" or "attribute", or
 # empty for our own columns.
 Cells = dict[tuple[str, str], Sequence[object]]
+Ranges = Mapping[str, tuple[float, float]]  # Of a solution's estimated objectives.
 
 
-class NamedSolution(Protocol):
-    """A solution with its values by name. A categorical variable has the name of its choice."""
+class NamedSolution(elements.Design, Protocol):
+    """A solution with its values by name."""
 
     @property
     def id(self) -> str: ...
@@ -39,19 +35,15 @@ class NamedSolution(Protocol):
     @property
     def objectives(self) -> Mapping[str, float]: ...
     @property
-    def variables(self) -> Mapping[str, float | int | str]: ...
-    @property
     def constraints(self) -> Mapping[str, float]: ...
     @property
     def definitions(self) -> Mapping[str, float]: ...
-    @property
-    def inactive(self) -> Collection[str]: ...
     @property
     def attributes(self) -> Mapping[str, str]: ...
     @property
     def estimated(self) -> bool: ...
     @property
-    def ranges(self) -> Mapping[str, tuple[float, float]]: ...
+    def ranges(self) -> Ranges: ...
 
 
 @dataclass(frozen=True)
@@ -61,65 +53,98 @@ class Column:
     has_numbers_as_text: bool = False  # A table's attributes are text, even if they were numbers.
 
 
+@dataclass(frozen=True, kw_only=True)
+class SolutionValues:
+    """Some solutions, column by column, so that a server can give them straight from its arrays."""
+
+    ids: Sequence[str]
+    feasible: Sequence[bool]
+    fronts: Sequence[int]
+    scores: Sequence[float | None]
+    row_numbers: Sequence[int | None]
+    labels: Sequence[str]
+    attributes: Sequence[Mapping[str, str]]
+    estimated: Sequence[bool]
+    ranges: Sequence[Ranges]
+    # These have a column for each of the schema's.
+    objectives: Sequence[Sequence[float]]
+    definitions: Sequence[Sequence[float]]
+    variables: Sequence[elements.VariableValues]
+    constraints: Mapping[str, Sequence[float | None]]
+
+    @classmethod
+    def of(cls, solutions: Sequence[NamedSolution], schema: Schema) -> Self:
+        constraints = dict.fromkeys(chain.from_iterable(s.constraints for s in solutions))
+        return cls(
+            ids=[s.id for s in solutions],
+            feasible=[s.feasible for s in solutions],
+            fronts=[s.front for s in solutions],
+            scores=[s.score for s in solutions],
+            row_numbers=[s.row_number for s in solutions],
+            labels=[s.label for s in solutions],
+            attributes=[s.attributes for s in solutions],
+            estimated=[s.estimated for s in solutions],
+            ranges=[s.ranges for s in solutions],
+            objectives=[[s.objectives[o.name] for s in solutions] for o in schema.objectives],
+            definitions=[
+                [s.definitions.get(d.name, math.nan) for s in solutions] for d in schema.definitions
+            ],
+            variables=elements.active_values(solutions, schema),
+            constraints={
+                name: [s.constraints.get(name) for s in solutions] for name in constraints
+            },
+        )
+
+
 def ranking_columns(
-    solutions: Sequence[NamedSolution],
+    solutions: SolutionValues,
     schema: Schema,
     first_rank: int = 1,
     attributes: Sequence[str] | None = None,
 ) -> list[Column]:
     """For a part of a ranking, pass the `attribute_names` of the whole, so that the parts agree."""
-    cells: Cells = {("", "rank"): range(first_rank, first_rank + len(solutions))}
-    for name in ("feasible", "front"):
-        cells["", name] = list(map(attrgetter(name), solutions))
-    cells["", "score"] = [None if s.score is None else round(s.score, 1) for s in solutions]
+    cells: Cells = {
+        ("", "rank"): range(first_rank, first_rank + len(solutions.ids)),
+        ("", "feasible"): solutions.feasible,
+        ("", "front"): solutions.fronts,
+        ("", "score"): [None if score is None else round(score, 1) for score in solutions.scores],
+    }
     return with_headings(cells | solution_cells(solutions, schema, attributes))
 
 
 def solution_cells(
-    solutions: Sequence[NamedSolution], schema: Schema, attributes: Sequence[str] | None = None
+    solutions: SolutionValues, schema: Schema, attributes: Sequence[str] | None = None
 ) -> Cells:
-    cells: Cells = {("", "id"): [solution.id for solution in solutions]}
-    if any(solution.row_number for solution in solutions):
-        cells["", "row"] = [solution.row_number for solution in solutions]
-        cells["", "label"] = [solution.label for solution in solutions]
-    if any(solution.estimated for solution in solutions):
-        cells["", "estimated"] = [solution.estimated for solution in solutions]
+    cells: Cells = {("", "id"): solutions.ids}
+    if any(solutions.row_numbers):
+        cells["", "row"], cells["", "label"] = solutions.row_numbers, solutions.labels
+    if any(solutions.estimated):
+        cells["", "estimated"] = solutions.estimated
     sections = {
-        "objective": objective_columns([solution.objectives for solution in solutions], schema),
-        "range": _range_columns(solutions, schema) if ("", "estimated") in cells else (),
-        "definition": definition_columns([solution.definitions for solution in solutions], schema),
-        "variable": variable_columns(list(map(_active_variables, solutions)), schema),
-        "constraint": _by_name([solution.constraints for solution in solutions]),
+        "objective": elements.objective_columns(solutions.objectives, schema),
+        "range": _range_columns(solutions.ranges, schema) if ("", "estimated") in cells else (),
+        "definition": elements.definition_columns(solutions.definitions, schema),
+        "variable": elements.variable_columns(solutions.variables, schema),
+        "constraint": solutions.constraints.items(),
     }
-    for section, columns in sections.items() if solutions else ():
+    for section, columns in sections.items() if solutions.ids else ():
         cells |= {(section, name): column for name, column in columns}
-    rows = [solution.attributes for solution in solutions]
-    for name in attribute_names(rows) if attributes is None else attributes:
-        cells["attribute", name] = [row.get(name) for row in rows]
+    for name in attribute_names(solutions.attributes) if attributes is None else attributes:
+        cells["attribute", name] = [row.get(name) for row in solutions.attributes]
     return cells
 
 
-def _range_columns(solutions: Sequence[NamedSolution], schema: Schema) -> Columns:
+def _range_columns(rows: Sequence[Ranges], schema: Schema) -> Columns:
     for name in (objective.name for objective in schema.objectives):
-        ranges = [solution.ranges.get(name, (None, None)) for solution in solutions]
+        ranges = [row.get(name, (None, None)) for row in rows]
         yield f"{name}, likely from", [low for low, _ in ranges]
         yield f"{name}, likely up to", [high for _, high in ranges]
 
 
-def _by_name(rows: Sequence[Mapping[str, float]]) -> Columns:
-    for name in dict.fromkeys(chain.from_iterable(rows)):
-        yield name, [row.get(name) for row in rows]
-
-
-def _active_variables(solution: NamedSolution) -> Mapping[str, float | str]:
-    if not (inactive := set(solution.inactive)):
-        return solution.variables
-    return {name: value for name, value in solution.variables.items() if name not in inactive}
-
-
 def attribute_names(rows: Iterable[Iterable[str]]) -> list[str]:
     """Every name, in the order of the first row that has it, and sorted within that row."""
-    return list(dict.fromkeys(chain.from_iterable(map(sorted, rows))))
+    distinct_rows = dict.fromkeys(map(tuple, rows))
+    return list(dict.fromkeys(chain.from_iterable(map(sorted, distinct_rows))))
 
 
 def with_headings(cells: Cells) -> list[Column]:

@@ -1,7 +1,7 @@
 """How an export heads and fills the columns of arrays, permutations and shown definitions."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Protocol
 
 from bcemo_formats import criteria
@@ -49,13 +49,24 @@ class Schema(Protocol):
     def definition_arrays(self) -> Sequence[Array]: ...
 
 
+class Design(Protocol):
+    """Its variables by name. A categorical one has the name of its choice."""
+
+    @property
+    def variables(self) -> Mapping[str, float | int | str]: ...
+    @property
+    def inactive(self) -> Collection[str]: ...
+
+
 Columns = Iterator[tuple[str, Sequence[object]]]  # Each heading, with its cells.
+VariableValues = Sequence[float | int | str | None]  # None where the variable is inactive.
 
 
-def objective_columns(rows: Sequence[Mapping[str, float]], schema: Schema) -> Columns:
+def objective_columns(columns: Sequence[Sequence[float]], schema: Schema) -> Columns:
     """A grade is its word, and a gap is an empty cell."""
-    for objective in schema.objectives:
-        cells = [criteria.cell(objective, row[objective.name]) for row in rows]
+    for objective, values in zip(schema.objectives, columns, strict=True):
+        is_plain = not objective.grades and not math.isnan(sum(values))
+        cells = values if is_plain else [criteria.cell(objective, value) for value in values]
         yield heading_with_unit(objective.name, objective.unit), cells
 
 
@@ -66,23 +77,30 @@ def decoded(variable: Variable, number: float) -> float | int | str:
     return variable.choices[int(number)] if variable.choices else int(number)
 
 
-def definition_columns(rows: Sequence[Mapping[str, float]], schema: Schema) -> Columns:
+def definition_columns(columns: Sequence[Sequence[float]], schema: Schema) -> Columns:
     """An undefined value is an empty cell."""
     headings = labelled_names(schema.definition_arrays)
-    for place, definition in enumerate(schema.definitions):
+    for place, (definition, values) in enumerate(zip(schema.definitions, columns, strict=True)):
         heading = headings.get(place, definition.name)
-        values = (row.get(definition.name, math.nan) for row in rows)
         cells = [value if math.isfinite(value) else None for value in values]
         yield heading_with_unit(heading, definition.unit), cells
 
 
-def variable_columns(rows: Sequence[Mapping[str, float | str]], schema: Schema) -> Columns:
-    """`rows` lack the inactive variables. A permutation's cells hold its items' labels."""
+def active_values(designs: Sequence[Design], schema: Schema) -> list[VariableValues]:
+    """Each variable's values."""
+    rows = [(design.variables, set(design.inactive)) for design in designs]
+    return [
+        [None if name in inactive else values.get(name) for values, inactive in rows]
+        for name in (variable.name for variable in schema.variables)
+    ]
+
+
+def variable_columns(columns: Sequence[VariableValues], schema: Schema) -> Columns:
+    """A permutation's cells hold its items' labels."""
     headings = labelled_names(schema.variable_arrays)
     permutations = (array for array in schema.variable_arrays if array.is_permutation)
     items = {a.start + i: a.labels for a in permutations for i in range(a.count)}
-    for place, variable in enumerate(schema.variables):
-        cells = [row.get(variable.name) for row in rows]
+    for place, (variable, cells) in enumerate(zip(schema.variables, columns, strict=True)):
         if labels := items.get(place):
             cells = [None if item is None else labels[int(item)] for item in cells]
         yield heading_with_unit(headings.get(place, variable.name), variable.unit), cells

@@ -82,7 +82,7 @@ def evaluation_columns(
     cells: Cells = {("", n): [getattr(row, n) for row in rows] for n in ("id", "state", "label")}
     for name in (objective.name for objective in schema.objectives):
         cells["objective", name] = [row.objectives.get(name) for row in rows]
-    for name, column in elements.variable_columns(list(map(_active, rows)), schema):
+    for name, column in elements.variable_columns(elements.active_values(rows, schema), schema):
         cells["variable", name] = column
     for name in constraints:
         cells["constraint", name] = [row.constraints.get(name) for row in rows]
@@ -92,11 +92,6 @@ def evaluation_columns(
         others = ({k: v for k, v in row.attributes.items() if k not in named} for row in rows)
         cells["", "other attributes"] = [json.dumps(one) if one else None for one in others]
     return with_headings(cells | _history(rows))
-
-
-def _active(row: RunEvaluation) -> Mapping[str, float | int | str]:
-    inactive = set(row.inactive)
-    return {name: value for name, value in row.variables.items() if name not in inactive}
 
 
 def _history(rows: Sequence[RunEvaluation]) -> Cells:

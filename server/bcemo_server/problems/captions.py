@@ -13,7 +13,7 @@ from bcemo_server.arrays import Floats, row_keys
 PackedCaptions = tuple[bytes, ...]
 
 
-class Caption(Struct, frozen=True, array_like=True, omit_defaults=True):
+class Caption(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
     """Stored by position, so add a field only at the end."""
 
     id: str

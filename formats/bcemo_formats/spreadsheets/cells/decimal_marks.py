@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
+import msgspec
+
 from bcemo_formats.spreadsheets.cells.number_formats import NUMBER, THOUSANDS, Shapes
 from bcemo_formats.spreadsheets.contract import DecimalMark, Doubt, Option, Reply, TableError
 
@@ -27,7 +29,11 @@ class Digits:
         self.possible_marks = [mark for mark, index in self._mismatch.items() if index is None]
 
     def values(self, mark: DecimalMark) -> list[float]:
-        return list(map(float, as_plain(" ".join(self._texts), mark).split()))
+        plain = as_plain(" ".join(self._texts), mark)
+        try:  # JSON's parser is several times as quick as `float`, but refuses +1, .5 and 007.
+            return msgspec.json.decode(f"[{plain.replace(' ', ',')}]", type=list[float])
+        except msgspec.DecodeError:
+            return list(map(float, plain.split()))
 
     def mark(self, hints: MarkHints, column: str) -> DecimalMark:
         """The given one, or else the only one that fits, or else that of the other columns."""

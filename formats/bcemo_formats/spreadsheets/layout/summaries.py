@@ -12,7 +12,8 @@ from bcemo_formats.spreadsheets.layout.row_ranges import RowRanges
 
 Statistic = Callable[[Sequence[float]], float]
 
-_TOTAL = r"(?:grand |sub-? ?)?total[se]?|totaal|sum|summe|gesamt|somme|suma|合計|合计"
+_TOTAL_WORDS = "total", "totaal", "sum", "summe", "gesamt", "somme", "suma", "合計", "合计"
+_TOTAL = "|".join([r"(?:grand |sub-? ?)?total[se]?", *_TOTAL_WORDS])
 _MEAN = r"average|avg|mean|median|mittelwert|durchschnitt|moyenne"
 # From weak to strong evidence: "Colgate Total" mentions and suggests, while "Total:" says so.
 _MENTIONS_TOTAL = re.compile(rf"\b(?:{_TOTAL})\b", re.I)
@@ -51,7 +52,9 @@ class SummaryRows:
         self._names, self._columns, self._numbers = names, columns, row_numbers
         self._on_remark = on_remark
         self._indices = range(len(names))
-        mentioning = set(filter(_MENTIONS_TOTAL.search, set(names)))
+        all_names = "\n".join(names).casefold()  # One quick look rules out most tables.
+        may_mention = any(word in all_names for word in _TOTAL_WORDS)
+        mentioning = set(filter(_MENTIONS_TOTAL.search, set(names) if may_mention else ()))
         self._mentions = list(compress(self._indices, map(mentioning.__contains__, names)))
         self.found: set[int] = set()
         self._find_subtotals()

@@ -178,7 +178,6 @@ def _solutions(
         solution = run_pb2.Solution(
             id=caption.id,
             label=caption.label,
-            attributes=caption.attributes,
             row_number=caption.row_number,
             variables=variables.tolist(),
             objectives=objectives.tolist(),
@@ -188,6 +187,8 @@ def _solutions(
             picture_id=caption.picture_id,
             feasible=True,
         )
+        for name, text in caption.attributes.items():  # Three times as quick as an argument.
+            solution.attributes[name] = text
         if solutions.estimates:
             _mark_if_estimated(solution, *(part[row].tolist() for part in solutions.estimates))
         yield solution

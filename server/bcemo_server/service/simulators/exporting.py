@@ -29,7 +29,7 @@ class Sheet:
         page = paging.fitting(islice(messages, max(_PAGE_CELLS // self._width, 1)))
         columns = self._columns(page)
         heading = csv_lines.heading_line(columns) if is_first else b""
-        lines = list(csv_lines.row_lines(columns))
+        lines = csv_lines.row_lines(columns)
         size = len(heading) + sum(map(len, lines))
         while lines and size > quotas.EXPORT_BYTES:
             size -= len(lines.pop())
