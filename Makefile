@@ -16,8 +16,10 @@ MANUAL := tests/test_docs.py tests/e2e/test_languages.py
 DEPLOYMENT := tests/deployment
 # The page, in real browsers.
 PAGE := tests/page
+# The light client, installed afresh from the package index.
+LIGHT := tests/test_light_client.py
 
-.PHONY: install demo test test-page test-manual test-deployment lint stubs image fuzz crash-test load-test fairness peers speed benchmarks models simulators noise-study landscape-study
+.PHONY: install demo test test-page test-manual test-deployment test-light lint stubs image fuzz crash-test load-test fairness peers speed benchmarks models simulators noise-study landscape-study
 
 # uv compiles only the libraries. Where Python may not cache bytecode, each start would compile ours.
 install: $(INSTALLED)
@@ -37,7 +39,7 @@ demo: install
 		--simulate mass=5,deceleration=3,intrusion=2
 
 test: install
-	$(PYTEST) $(addprefix --ignore ,$(MANUAL) $(DEPLOYMENT) $(PAGE))
+	$(PYTEST) $(addprefix --ignore ,$(MANUAL) $(DEPLOYMENT) $(PAGE) $(LIGHT))
 
 test-page: install
 	$(PYTEST) $(PAGE)
@@ -47,6 +49,9 @@ test-manual: install
 
 test-deployment: install
 	$(PYTEST) -n 4 $(DEPLOYMENT)
+
+test-light: install
+	$(PYTEST) $(LIGHT)
 
 client/web/node_modules: client/web/package-lock.json
 	cd client/web && npm ci --silent && touch node_modules

@@ -115,7 +115,7 @@ def _fill(message: Message, field: Any, value: Any, path: str) -> None:
         if not isinstance(value, Mapping):
             raise invalid(path, f"must be a table of keys and values, not {_described(value)}")
         target.update({str(key): str(item) for key, item in value.items() if item is not None})
-    elif field.is_repeated:
+    elif hasattr(target, "append"):  # It is repeated. Protobuf 5 has no `field.is_repeated`.
         if not is_list(value):
             raise invalid(path, f"must be a list, not {_described(value)}")
         for i, item in enumerate(value):

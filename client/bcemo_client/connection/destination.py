@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from bcemo_client.connection.private_server import PrivateServer
 from bcemo_client.errors import AccessError, InvalidInputError
+from bcemo_formats.requirements import SERVER
 
 
 class Destination(NamedTuple):
@@ -23,6 +24,7 @@ def choose_destination(
 ) -> Destination:
     """Checks the arguments of `connect`, and starts a private server if there is no address."""
     if address is None:
+        SERVER.check()
         server = PrivateServer(database, page)
         return Destination(server, server.token, None)
     if database is not None:

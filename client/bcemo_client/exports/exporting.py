@@ -8,6 +8,7 @@ from textwrap import shorten
 
 import msgspec
 
+from bcemo.v1.report_pb2 import Report
 from bcemo_client.blocking import Run
 from bcemo_client.errors import BcemoError, InvalidInputError
 from bcemo_client.exports.paths import SUFFIXES, endangered_by, remember, written_by
@@ -22,7 +23,8 @@ from bcemo_formats.exports.columns import (
     solution_cells,
     with_headings,
 )
-from bcemo_formats.exports.sheet_files import workbook, write_csv
+from bcemo_formats.exports.csv_lines import write_csv
+from bcemo_formats.requirements import WRITING_WORKBOOKS
 
 # The most characters in an Excel cell. An answer on all pairs of 100 solutions would take more.
 _LONGEST_CELL = 32_767
@@ -61,7 +63,7 @@ def export_evaluations(run: Run, path: str | PathLike[str], *, overwrite: bool =
         if path.suffix.lower() == ".json":
             path.write_bytes(_json({"run": run.info, "evaluations": list(evaluations)}))
         elif path.suffix.lower() == ".xlsx":
-            path.write_bytes(workbook({"Evaluations": evaluations.columns()}))
+            path.write_bytes(_as_workbook({"Evaluations": evaluations.columns()}))
         else:
             write_csv(path, evaluations.columns())
     remember(path)
@@ -117,7 +119,14 @@ def _workbook(run: Run) -> bytes:
         report, sheets = run.get_report(), {"Ranking": _ranking(run), **_histories(run)}
         if run.refresh().revision == report.revision:
             break
-    return workbook(sheets, report.message)
+    return _as_workbook(sheets, report.message)
+
+
+def _as_workbook(sheets: dict[str, list[Column]], report: Report | None = None) -> bytes:
+    WRITING_WORKBOOKS.check()
+    from bcemo_formats.exports.sheet_files import workbook
+
+    return workbook(sheets, report)
 
 
 def _write_ranking(run: Run, path: Path) -> None:

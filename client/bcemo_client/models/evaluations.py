@@ -6,12 +6,12 @@ from datetime import UTC, datetime, timedelta
 from typing import Any, Literal, Self, cast
 
 from bcemo.v1 import evaluation_service_pb2 as pb
-from bcemo_client.errors import BcemoError
 from bcemo_client.models.views import RunInfo
 from bcemo_formats.documents import short_name
 from bcemo_formats.exports.columns import Column
 from bcemo_formats.exports.evaluations import RunEvaluation as RunEvaluation
 from bcemo_formats.exports.evaluations import attribute_columns, evaluation_columns
+from bcemo_formats.requirements import WRITING_FRAMES
 
 Activity = Literal["working", "slow", "no_worker", "worker_lost", "paused", "not_needed"]
 
@@ -29,10 +29,9 @@ class Evaluations(list[RunEvaluation]):
 
     def to_dataframe(self) -> Any:
         """A pandas DataFrame with the columns of an export, indexed by id."""
-        try:
-            import pandas as pd  # type: ignore[import-untyped]
-        except ImportError:
-            raise BcemoError("a DataFrame needs pandas; install it, or use export()") from None
+        WRITING_FRAMES.check()
+        import pandas as pd  # type: ignore[import-untyped]
+
         frame = pd.DataFrame({column.heading: column.cells for column in self.columns()})
         for name in ("leased", "reported"):
             frame[name] = pd.to_datetime(frame[name], utc=True)

@@ -10,6 +10,7 @@ from bcemo_client.errors import InvalidInputError
 from bcemo_client.files import files_in
 from bcemo_client.garbage_collection import collector_paused
 from bcemo_client.problems.problem import Problem, naming_the_file, warn
+from bcemo_formats.requirements import READING_FRAMES
 from bcemo_formats.spreadsheets import reading
 from bcemo_formats.spreadsheets.contract import (
     DecimalMark,
@@ -100,6 +101,7 @@ def _load_file(path: Path, options: TableOptions) -> Problem:
 
 
 def _load_frame(native: Any, options: TableOptions) -> Problem:
+    READING_FRAMES.check()
     import narwhals  # Imported here, since reading a file does not need it.
 
     index = getattr(native, "index", None)

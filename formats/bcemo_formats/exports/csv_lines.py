@@ -7,6 +7,7 @@ import codecs
 import functools
 import re
 from collections.abc import Sequence
+from pathlib import Path
 from types import NoneType
 from typing import cast
 
@@ -19,6 +20,12 @@ _NEGATIVE_NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?")
 _NEED_QUOTES = ',"\r\n'
 _CELL_START = "\0"
 _HAS_FORMULA = re.compile(_CELL_START + _FORMULA_START.pattern)
+
+
+def write_csv(path: Path, columns: Sequence[Column]) -> None:
+    with path.open("wb") as file:
+        file.write(heading_line(columns))
+        file.writelines(row_lines(columns))
 
 
 def heading_line(columns: Sequence[Column]) -> bytes:

@@ -1,4 +1,4 @@
-"""Writes columns to a CSV file or a workbook.
+"""Writes columns to a workbook.
 
 With XlsxWriter in place of rustpy-xlsxwriter, a whole export takes almost three times as long from
 10,000 rows up.
@@ -8,14 +8,12 @@ import io
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import zip_longest
-from pathlib import Path
 from typing import Any
 
 from rustpy_xlsxwriter import Format, write_worksheets
 
 from bcemo.v1.report_pb2 import Report
 from bcemo_formats.exports.columns import Column
-from bcemo_formats.exports.csv_lines import heading_line, row_lines
 from bcemo_formats.exports.report_sheet import Line, Style, report_lines
 from bcemo_formats.names import REPORT_SHEET
 
@@ -25,12 +23,6 @@ _NARROWEST, _WIDEST = 10, 40  # Column widths, in characters.
 _PROSE_WIDTH, _REPORT_WIDTH = 70.0, 18.0  # Of its first column, and of the others.
 _FILTER_BUTTON_WIDTH = 3
 _ROWS_MEASURED = 200  # A column is as wide as the longest text among this many rows.
-
-
-def write_csv(path: Path, columns: Sequence[Column]) -> None:
-    with path.open("wb") as file:
-        file.write(heading_line(columns))
-        file.writelines(row_lines(columns))
 
 
 def workbook(sheets: Mapping[str, Sequence[Column]], report: Report | None = None) -> bytes:

@@ -8,9 +8,7 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 
 from bcemo_formats.errors import InvalidInputError
 from bcemo_formats.pictures import svg
-
-SOURCE_BYTES = 30_000_000
-SOURCE_PIXELS = 64_000_000  # More than a phone's camera gives. Decoded, that takes 256 MB.
+from bcemo_formats.pictures.sizes import SOURCE_PIXELS, check_bytes, too_large
 
 _KEPT_BYTES = 150_000  # The most that a stored photograph takes, so that a question loads at once.
 _KEPT_SIDE = 2000  # A larger image is shrunk even if its file is small.
@@ -30,8 +28,7 @@ class Prepared(NamedTuple):
 
 def prepare(content: bytes) -> Prepared:
     """Preparing its result again changes nothing. Raises InvalidInputError."""
-    if len(content) > SOURCE_BYTES:
-        raise too_large(len(content), "bytes", SOURCE_BYTES)
+    check_bytes(content)
     if svg.is_markup(content):
         return Prepared("image/svg+xml", svg.cleaned(content))
     try:
@@ -46,10 +43,6 @@ def prepare(content: bytes) -> Prepared:
         raise InvalidInputError(message, "LIMIT_EXCEEDED") from None
     except Exception as error:  # Pillow's decoders share no class of error.
         raise InvalidInputError(f"is a damaged image: {error}") from None
-
-
-def too_large(amount: int, what: str, most: int) -> InvalidInputError:
-    return InvalidInputError(f"has {amount:,} {what}; the limit is {most:,}", "LIMIT_EXCEEDED")
 
 
 def _raster(content: bytes) -> Prepared:

@@ -4,12 +4,14 @@ import base64
 import binascii
 import re
 from collections.abc import Callable
+from importlib.util import find_spec
 from os import PathLike, fspath
 from urllib.parse import unquote_to_bytes
 
 from bcemo.v1.problem_pb2 import Picture
 from bcemo_formats.errors import InvalidInputError
 from bcemo_formats.names import quoted
+from bcemo_formats.pictures.sizes import check_bytes
 
 PictureSource = bytes | str | PathLike[str]
 
@@ -80,9 +82,12 @@ def decode_data_url(url: str) -> bytes:
 
 
 def _prepared(content: bytes, name: str) -> Picture:
-    from bcemo_formats.pictures.preparing import prepare  # Most problems need no Pillow.
-
     try:
+        if not find_spec("PIL"):  # The light client leaves checking and shrinking to the server.
+            check_bytes(content)
+            return Picture(content=content)
+        from bcemo_formats.pictures.preparing import prepare  # Most problems need no Pillow.
+
         return Picture(content=prepare(content).content)
     except InvalidInputError as error:
         raise InvalidInputError(f"{name} {error}", error.reason) from None

@@ -15,6 +15,7 @@ from bcemo_client.errors import BcemoError
 from bcemo_client.exports.paths import remember
 from bcemo_client.landscapes.landscape import Landscape, load_landscape
 from bcemo_client.landscapes.results import Analysis, Normalization
+from bcemo_formats.requirements import PLOTTING
 
 _MOST_LISTED = 16  # How many solutions of the Pareto set are printed.
 _POINTS_DRAWN = 4096  # A larger landscape is sampled for the plot.
@@ -76,6 +77,8 @@ def landscape(
     chosen = Landscape.random(**recipe) if file is None else load_landscape(file)
     if plot is not None and chosen.objective_count < 2:
         raise click.BadParameter("the panels need at least two objectives", param_hint="--plot")
+    if plot is not None:
+        PLOTTING.check()
     common.confirm_overwriting(plot, force)
     with connect(server) as client:
         analysis = client.analyze_landscape(

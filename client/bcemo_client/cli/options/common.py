@@ -11,6 +11,7 @@ import click
 
 from bcemo_client.exports.paths import endangered_by
 from bcemo_client.printing import printable
+from bcemo_formats.requirements import WRITING_WORKBOOKS
 
 INPUT_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
@@ -66,6 +67,8 @@ def file_option(name: str, suffixes: Sequence[str], purpose: str) -> Callable[[A
             raise click.BadParameter(f"the name must end in {endings}")
         if path is not None and not path.parent.is_dir():
             raise click.BadParameter(f"the folder {path.parent} does not exist")
+        if path is not None and path.suffix.lower() == ".xlsx":
+            WRITING_WORKBOOKS.check()
         return path
 
     kind = click.Path(dir_okay=False, writable=True, path_type=Path)

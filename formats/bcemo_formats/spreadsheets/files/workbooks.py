@@ -10,11 +10,13 @@ import subprocess
 import sys
 
 from bcemo_formats.names import quoted
+from bcemo_formats.requirements import READING_WORKBOOKS
 from bcemo_formats.spreadsheets.contract import Bounds, OnRemark, Remark, RemarkKind, TableError
 from bcemo_formats.spreadsheets.sheets import Sheet
 
 
 def read_workbook(content: bytes, bounds: Bounds, on_remark: OnRemark) -> list[Sheet]:
+    READING_WORKBOOKS.check()
     result = subprocess.run(
         [sys.executable, "-P", "-m", f"{__package__}.workbook_process", *map(str, bounds)],
         input=content,
