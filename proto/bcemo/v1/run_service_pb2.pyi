@@ -627,7 +627,10 @@ class GetReportRequest(_message.Message):
     format: _report_pb2.ReportFormat.ValueType
     """Optional: the kind of file to return in place of the content."""
     participant_id: _builtins.str
-    """In a group: as in GetRecommendationRequest."""
+    """In a group: whose report to give. It has their own result and answers and, once
+    Group.result_visible is true for them, the group's result. Without one, it is the
+    owner's report, which tells of every participant.
+    """
     def __init__(
         self,
         *,

@@ -10,7 +10,7 @@ from bcemo_server.arrays import Floats
 from bcemo_server.engine.groups import outcomes
 from bcemo_server.engine.groups.disagreements import Camp, Disagreement, disagreements
 from bcemo_server.engine.groups.limits import binding
-from bcemo_server.engine.groups.outcomes import Outcome
+from bcemo_server.engine.groups.outcomes import Loss, Outcome
 from bcemo_server.engine.results import findings
 from bcemo_server.engine.results.standings import Page, Standings
 from bcemo_server.engine.state import Summary
@@ -94,6 +94,18 @@ class Overview:
             self._add_taste(message, member.id)
         message.wording.CopyFrom(wording.participant_wording(message))
         return message
+
+    def losses(self) -> dict[str, Loss]:
+        """By the group's choice, of every member who has shown a taste."""
+        return self._outcomes[0].losses if self._outcomes else {}
+
+    def shares(self) -> dict[str, float]:
+        """Of the group's average, for the members who count."""
+        if not self._outcomes:
+            return {}
+        model = outcomes.consensus_of(self._state)
+        ids = (voice.participant_id for voice in model.voices)
+        return dict(zip(ids, model.weights.tolist(), strict=True))
 
     def _add_taste(self, message: pb.ParticipantOverview, member_id: str) -> None:
         message.reliability = self._voices[member_id].reliability

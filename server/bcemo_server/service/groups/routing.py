@@ -10,7 +10,7 @@ from bcemo_server.errors import Code, RefusalError, invalid
 from bcemo_server.identities import DEFAULT_PARTICIPANT_ID, Role
 from bcemo_server.service.calls import Continuation
 from bcemo_server.service.context import Call
-from bcemo_server.service.groups import taking_part
+from bcemo_server.service.groups import reporting, taking_part
 from bcemo_server.service.groups.own_runs import OwnRuns
 from bcemo_server.service.methods import TRAITS, Subject
 from bcemo_server.service.validation import checks
@@ -24,7 +24,9 @@ _FOR_MEMBERS: dict[str, UseCase] = {
     "Step": taking_part.step,
     "UpdateRun": taking_part.update_run,
     "ListRuns": taking_part.list_runs,
+    "GetReport": reporting.get_members_report,
 }
+_FOR_GROUPS: dict[str, UseCase] = {"GetReport": reporting.get_report}  # Likewise for the group.
 
 
 def routed(
@@ -37,7 +39,7 @@ def routed(
     member_id = _member_id(call, request, subject, run_id)
     if not member_id:
         _check_for_group(call, method, request, run_id)
-        return call, use_case
+        return call, _FOR_GROUPS.get(method, use_case)
     if _has_participant_id(request):  # So that a repeat is the same request with or without it.
         request.participant_id = member_id
     own = replace(call, runs=OwnRuns(call.runs, member_id))

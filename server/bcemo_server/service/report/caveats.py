@@ -16,7 +16,7 @@ _SURENESS = {
     LearningStatus.TAKING_SHAPE: "The answers narrow the choice down, but more could change it.",
 }
 _DOUBTS = {
-    LearningStatus.NOTHING_LEARNED: "No answer has shown what matters to the decision maker. This"
+    LearningStatus.NOTHING_LEARNED: "No answer has shown what matters to {decider}. This"
     " result treats all criteria alike, and reflects nobody's priorities.",
     LearningStatus.OPEN: "The answers so far leave the choice open. More could well change it.",
     LearningStatus.INCONSISTENT: "The answers contradict each other so much that they say little"
@@ -36,18 +36,29 @@ def is_obvious(snapshot: Snapshot) -> bool:
 
 
 def sureness(snapshot: Snapshot) -> str:
-    status = None if snapshot.standings.is_overruled() else _status(snapshot)
+    is_partial = snapshot.run.group.answered_count < snapshot.run.group.participant_count
+    status = None if is_partial or snapshot.standings.is_overruled() else _status(snapshot)
     return _SURENESS.get(status, "") if status else ""
 
 
 def warnings(snapshot: Snapshot, choice: Option) -> Iterator[str]:
-    status = _status(snapshot)
+    status, group = _status(snapshot), snapshot.run.group
+    if snapshot.member_name:
+        yield (
+            f"This is the result for {snapshot.member_name} alone, who is one of several deciding"
+            " together. The group's choice may differ."
+        )
+    if 0 < group.answered_count < group.participant_count:
+        yield (
+            f"This reflects only {group.answered_count:,} of the {group.participant_count:,}"
+            " participants. Nothing is known of what the others want."
+        )
     if not snapshot.state.progress.is_finished:
         work = "questions were" if snapshot.is_table else "questions and the search were"
         yield f"This is an interim result: the {work} not finished when it was written."
     is_stated = snapshot.standings.is_overruled() and status is LearningStatus.OPEN
     if status in _DOUBTS and not is_stated:
-        yield _DOUBTS[status]
+        yield _DOUBTS[status].format(decider=snapshot.decider)
     if doubt := _SEARCH_DOUBTS.get(snapshot.run.search_status):
         yield doubt
     if choice.message.estimated:
@@ -73,17 +84,18 @@ def obstacle(snapshot: Snapshot) -> str:
         if run.search_status == pb.SEARCH_STATUS_PROVEN_IMPOSSIBLE:
             return f"It is proven that no design can meet all of these requirements: {names}."
         return f"No design that was found meets all the requirements. The nearest breaks {names}."
+    found = "option" if snapshot.is_table else "design that was found"
+    if snapshot.is_group:
+        named = snapshot.people.overview.wording.limits if snapshot.people else ""
+        return named or f"No {found} meets all the limits that were set."
     limits = [limit(snapshot, i) for i in snapshot.record.summary.unmet_limits]
     which = "these limits together" if len(limits) > 1 else "this limit"
-    found = "option" if snapshot.is_table else "design that was found"
     return f"No {found} meets {which}: {phrases.listed(limits)}."
 
 
 def limit(snapshot: Snapshot, objective: int) -> str:
     [own] = (limit for limit in snapshot.state.settings.limits if limit.objective == objective)
-    figures = snapshot.figures[objective]
-    ends = (None if end is None else figures.amount(end) for end in (own.lower, own.upper))
-    return f"{figures.name} {phrases.bounds(*ends)}"
+    return snapshot.figures[objective].limit(own.lower, own.upper)
 
 
 def _status(snapshot: Snapshot) -> LearningStatus | None:

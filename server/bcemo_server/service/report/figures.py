@@ -11,7 +11,7 @@ from bcemo_server.arrays import Floats
 from bcemo_server.engine.explanations.break_even import decimals_of
 from bcemo_server.problems.schema import Objective
 from bcemo_server.service.report.blocks import Cell
-from bcemo_server.service.report.phrases import clipped, with_unit
+from bcemo_server.service.report.phrases import bounds, clipped, with_unit
 
 ESTIMATE = "\N{ALMOST EQUAL TO}\N{NO-BREAK SPACE}"
 
@@ -37,6 +37,10 @@ class Figures:
         """With its unit."""
         is_word = math.isnan(value) or self.objective.grades
         return with_unit(self.text(value), "" if is_word else self.objective.unit)
+
+    def limit(self, lower: float | None, upper: float | None) -> str:
+        ends = (None if end is None else self.amount(end) for end in (lower, upper))
+        return f"{self.name} {bounds(*ends)}"
 
     def cell(self, value: float, is_estimate: bool = False) -> Cell:
         return Cell(text=ESTIMATE * is_estimate + self.text(value), number=value)

@@ -1,6 +1,5 @@
 """Names, lists and numbers in the report's sentences."""
 
-import re
 import unicodedata
 from collections.abc import Sequence
 
@@ -8,14 +7,17 @@ from bcemo_server.service.wording import english
 
 _LONGEST = 80  # Characters of a user's text. With every cell bounded, so is the report.
 _MOST_LISTED = 8
-# Control characters, and those that would turn the text around them from right to left.
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufffe\uffff]+")
 
 
 def clipped(text: str, longest: int = _LONGEST) -> str:
     """A user's text on one line. Long text keeps both ends, where names tend to differ."""
-    text = _UNPRINTABLE.sub(" ", text).strip()
+    text = english.on_one_line(text)
     return text if len(text) <= longest else f"{text[: longest // 2]}…{text[-longest // 2 :]}"
+
+
+def person(name: str) -> str:
+    """A participant's name. One of control characters alone would leave a blank."""
+    return clipped(name) or "(no name)"
 
 
 def listed(names: Sequence[str], most: int = _MOST_LISTED) -> str:

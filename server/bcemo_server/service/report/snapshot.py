@@ -1,13 +1,14 @@
 """What every section is written from: one revision of a run, as the caller may see it."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from bcemo.v1 import run_pb2
+from bcemo.v1.group_service_pb2 import GetGroupOverviewResponse
 from bcemo.v1.report_pb2 import ReportPicture
 from bcemo_formats.numbers import points
 from bcemo_server.arrays import farthest_first
@@ -47,10 +48,34 @@ class Option:
         return "" if self.score is None else points(self.score)
 
 
+@dataclass(frozen=True)
+class People:
+    """What only a group's owner may know. The mappings are by participant's id, and cover all."""
+
+    overview: GetGroupOverviewResponse  # Of a large group, it lists only some.
+    losses: Mapping[str, float]
+    shares: Mapping[str, float]  # Of the group's average.
+    missing: Sequence[str]  # The first few names.
+
+    @property
+    def is_complete(self) -> bool:
+        return len(self.overview.participants) >= self.overview.run.group.participant_count
+
+
 class Snapshot:
-    def __init__(self, call: Call, loaded: Loaded, may_see: Callable[[Preference], bool]) -> None:
+    def __init__(
+        self,
+        call: Call,
+        loaded: Loaded,
+        may_see: Callable[[Preference], bool],
+        people: People | None = None,
+    ) -> None:
         self.record, self.state, self.may_see = loaded.record, loaded.state, may_see
         self.schema, self.run = self.record.schema, replies.run_message(self.record)
+        self.people, self.is_group = people, self.record.roster is not None
+        # In a member's own run, whose it is.
+        self.member_name = phrases.person(m.display_name) if (m := self.record.member) else ""
+        self.decider = "the group" if self.is_group else "the decision maker"
         self.person, self.model = call.participant(self.state), self.state.value_model
         self.log = [row for row in loaded.log_rows if row.participant_id == self.person.id]
         self.problem = call.runs.problem(self.record)

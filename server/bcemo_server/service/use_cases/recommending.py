@@ -6,6 +6,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from bcemo.v1 import recommendation_pb2 as pb
+from bcemo.v1.report_pb2 import Report
 from bcemo.v1.run_service_pb2 import (
     GetRecommendationRequest,
     GetRecommendationResponse,
@@ -81,11 +82,17 @@ def get_recommendation(call: Call, request: GetRecommendationRequest) -> GetReco
 
 
 def get_report(call: Call, request: GetReportRequest) -> GetReportResponse:
-    loaded = call.runs.load(request.run_id)
-    report = build_report(Snapshot(call, loaded, lambda answer: is_visible(answer, call.grant)))
+    return report_response(call, request, build_report(snapshot_of(call, request.run_id)))
+
+
+def snapshot_of(call: Call, run_id: str) -> Snapshot:
+    return Snapshot(call, call.runs.load(run_id), lambda answer: is_visible(answer, call.grant))
+
+
+def report_response(call: Call, request: GetReportRequest, report: Report) -> GetReportResponse:
     if not request.format:
         return GetReportResponse(report=report)
-    file = report_file(report, request.format, loaded.record.id, call.runs.store.pictures)
+    file = report_file(report, request.format, request.run_id, call.runs.store.pictures)
     return GetReportResponse(file=file)
 
 

@@ -6,11 +6,11 @@ from bcemo.v1 import group_service_pb2 as pb
 from bcemo.v1 import run_pb2
 from bcemo.v1.settings_pb2 import GROUP_RULE_AVERAGE, GROUP_RULE_FAIREST
 from bcemo_formats.names import shortened
-from bcemo_server.service.wording.english import counted, listed
+from bcemo_server.service.wording.english import counted, listed, on_one_line
 
 MOST_NAMED = 4  # More people than this are only counted.
 _DOUBTED = 0.5  # A reliability below this is worth telling the owner of.
-_RULES = {GROUP_RULE_AVERAGE: "average", GROUP_RULE_FAIREST: "fairest"}
+RULES = {GROUP_RULE_AVERAGE: "average", GROUP_RULE_FAIREST: "fairest"}
 _SETTLING = {
     run_pb2.LEARNING_STATUS_OPEN: "still open",
     run_pb2.LEARNING_STATUS_TAKING_SHAPE: "taking shape",
@@ -60,7 +60,7 @@ def participant_wording(one: pb.ParticipantOverview) -> pb.ParticipantWording:
         priorities = "No objective stands out" if len(one.importances) > 1 else ""
     return pb.ParticipantWording(
         status=_status(one),
-        loss=f"Loses {_points(one.loss)} of 100" if one.HasField("loss") else "",
+        loss=f"Loses {points_lost(one.loss)} of 100" if one.HasField("loss") else "",
         priorities=priorities,
     )
 
@@ -70,12 +70,16 @@ def disagreement(found: pb.Disagreement, names: Mapping[str, str]) -> str:
         f"{_people([names[i] for i in camp.participant_ids], camp.size)} ({camp.importance:.0%})"
         for camp in (found.more, found.less)
     )
-    return f"{shortened(found.objective)} matters much more to {more} than to {less}."
+    return f"{_inline(found.objective)} matters much more to {more} than to {less}."
+
+
+def _inline(name: str) -> str:
+    return shortened(on_one_line(name))
 
 
 def _people(names: Sequence[str], count: int) -> str:
     is_few = 0 < count <= min(MOST_NAMED, len(names))
-    return listed(list(map(shortened, names[:count]))) if is_few else counted(count, "participant")
+    return listed(list(map(_inline, names[:count]))) if is_few else counted(count, "participant")
 
 
 def _missing(group: run_pb2.Group, names: Sequence[str]) -> str:
@@ -86,21 +90,21 @@ def _missing(group: run_pb2.Group, names: Sequence[str]) -> str:
 
 
 def _costs(choice: pb.GroupChoice, run: run_pb2.Run) -> str:
-    name, worst = shortened(choice.worst_off.display_name), _points(choice.worst_loss)
+    name, worst = _inline(choice.worst_off.display_name), points_lost(choice.worst_loss)
     if run.group.answered_count == 1:
         return f"Only {name} has answered, so this is their choice alone."
     return (
-        f"Beside their own favourites, the participants lose {_points(choice.average_loss)} of 100"
-        f" on average. {name} loses the most, {worst}."
+        f"Beside their own favourites, the participants lose {points_lost(choice.average_loss)}"
+        f" of 100 on average. {name} loses the most, {worst}."
     )
 
 
 def _other_rule(found: pb.GetGroupOverviewResponse) -> str:
     own, other = found.choice, found.other_choice
-    start = f"The {_RULES[other.rule]} rule would"
+    start = f"The {RULES[other.rule]} rule would"
     if other.solution.id == own.solution.id:
         return f"{start} choose the same, or nothing noticeably better."
-    name = shortened(other.solution.label) or (
+    name = _inline(other.solution.label) or (
         f"row {other.solution.row_number}" if other.solution.row_number else "another design"
     )
     return (
@@ -115,14 +119,14 @@ def _agreement(found: pb.GetGroupOverviewResponse) -> str:
         return ""
     if not found.disagreements:
         return "The answers show no clear disagreement about what matters."
-    names = [shortened(one.objective) for one in found.disagreements]
+    names = [_inline(one.objective) for one in found.disagreements]
     return f"They disagree about {listed(names)}."
 
 
 def _blocking_limits(found: pb.GetGroupOverviewResponse) -> str:
     at_fault = dict.fromkeys(
-        f"{shortened(one.participant.display_name) or 'the owner'}'s on"
-        f" {shortened(one.limit.objective)}"
+        f"{_inline(one.participant.display_name) or 'the owner'}'s on"
+        f" {_inline(one.limit.objective)}"
         for one in found.limits
         if one.limit.objective in found.run.unmet_limits
     )
@@ -144,5 +148,5 @@ def _status(one: pb.ParticipantOverview) -> str:
     return f"{done}: {settling}" if settling else done
 
 
-def _points(loss: float) -> str:
+def points_lost(loss: float) -> str:
     return f"about {100 * loss:.0f}" if loss >= 0.01 else "less than 1"

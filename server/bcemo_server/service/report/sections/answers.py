@@ -19,7 +19,8 @@ _MOST_FIGURES = 1200
 _MOST_RIVALS_NAMED = 3
 
 
-def blocks(snapshot: Snapshot) -> Blocks:
+def blocks(snapshot: Snapshot, named_as: Snapshot | None = None) -> Blocks:
+    """Designs have the names that `named_as` gives them, if the rest of the report is of that."""
     given = [
         (entry, time)
         for _, entry, time in snapshot.log
@@ -34,7 +35,7 @@ def blocks(snapshot: Snapshot) -> Blocks:
     rows = [
         made
         for number, (preference, time) in enumerate(shown, len(standing) - len(shown) + 1)
-        for made in _rows(snapshot, number, preference, time)
+        for made in _rows(snapshot, named_as or snapshot, number, preference, time)
     ]
     if rows:
         headings = [snapshot.noun.title(), "Answer", *snapshot.headings()]
@@ -57,7 +58,9 @@ def _latest(
 
 def _introduction(snapshot: Snapshot, given: int, standing: int, shown: int) -> Iterator[str]:
     if shown:
-        yield "The result rests on these answers, in this order. Figures are as they were then."
+        whose = "This participant's" if snapshot.member_name else "The"
+        yield f"{whose} result rests on these answers, in this order."
+        yield "Figures are as they were then."
     if shown < standing:
         yield f"Only the latest {shown:,} of {standing:,} are here; the run's export has them all."
     if hidden := snapshot.run.answer_count - standing:
@@ -66,7 +69,9 @@ def _introduction(snapshot: Snapshot, given: int, standing: int, shown: int) -> 
         yield f"Not listed, and not counted: {counted(given - standing, 'answer')} taken back."
 
 
-def _rows(snapshot: Snapshot, number: int, preference: Preference, time: int) -> Iterator[Row]:
+def _rows(
+    snapshot: Snapshot, named_as: Snapshot, number: int, preference: Preference, time: int
+) -> Iterator[Row]:
     yield Row(heading=" ".join(_heading(snapshot, number, preference, time)))
     answer = preference.answer
     if isinstance(answer, Aspiration):
@@ -78,7 +83,7 @@ def _rows(snapshot: Snapshot, number: int, preference: Preference, time: int) ->
     if isinstance(answer, Observed):
         solutions = [run_pb2.Solution(objectives=values) for values in answer.raw_objectives]
     noun = snapshot.noun.title()
-    names = [snapshot.name(s, f"{noun} {number}.{i}") for i, s in enumerate(solutions, 1)]
+    names = [named_as.name(s, f"{noun} {number}.{i}") for i, s in enumerate(solutions, 1)]
     for place, (solution, name) in enumerate(zip(solutions, names, strict=True)):
         verdict = _verdict(answer, place, names)
         cells = _cells(snapshot, preference, solution)

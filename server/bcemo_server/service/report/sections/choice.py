@@ -13,6 +13,7 @@ from bcemo_server.service.report.figures import Figures
 from bcemo_server.service.report.phrases import clipped, listed, percent
 from bcemo_server.service.report.sections import priorities
 from bcemo_server.service.report.snapshot import Option, Snapshot
+from bcemo_server.service.wording import groups
 
 _MOST_ATTRIBUTES = 20
 _LONGEST_ATTRIBUTE = 300
@@ -24,8 +25,9 @@ def title(snapshot: Snapshot) -> str:
         return "The result"
     if snapshot.model is None and not caveats.is_obvious(snapshot):
         return f"The most balanced {snapshot.noun}"
-    is_finished = snapshot.state.progress.is_finished
-    return "The choice" if is_finished else f"The leading {snapshot.noun} so far"
+    if not snapshot.state.progress.is_finished:
+        return f"The leading {snapshot.noun} so far"
+    return "The group's choice" if snapshot.is_group else "The choice"
 
 
 def blocks(snapshot: Snapshot, compared: Sequence[Comparison]) -> Blocks:
@@ -37,6 +39,8 @@ def blocks(snapshot: Snapshot, compared: Sequence[Comparison]) -> Blocks:
     yield from snapshot.picture(choice)
     yield Block(headline=snapshot.name(choice.message))
     yield paragraph(_standing(snapshot, choice, compared), *_reasons(snapshot, compared))
+    if snapshot.people and (costs := snapshot.people.overview.wording).choice:
+        yield paragraph(costs.choice, costs.other_rule * (len(snapshot.people.shares) > 1))
     sureness = caveats.sureness(snapshot), _closest(snapshot, compared)
     if any(findings := (priorities.leaders(snapshot), *sureness)):
         yield paragraph(*findings)
@@ -64,6 +68,8 @@ def _standing(snapshot: Snapshot, choice: Option, compared: Sequence[Comparison]
         return f"Of {field}, none is better than {name} on any criterion."
     if snapshot.model is None:
         return f"Of {field}, {name} comes nearest to being best on every criterion at once."
+    if snapshot.is_group:
+        return f"Of {field}, {name} suits the group best. {groups.rule(snapshot.run)}"
     return f"Of {field}, {name} best fits the priorities that the decision maker's answers show."
 
 
@@ -106,7 +112,7 @@ def _closest(snapshot: Snapshot, compared: Sequence[Comparison]) -> str:
         return ""
     rival, chance = snapshot.name(closest.rival.message), percent(closest.chance)
     said = (
-        f"The closest call is with {rival}: the chance that the decision maker would in fact"
+        f"The closest call is with {rival}: the chance that {snapshot.decider} would in fact"
         f" prefer it is {chance}."
     )
     safer = f" {snapshot.name(closest.choice.message)} still does better on average."

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from bcemo.v1.group_service_pb2 import StatedLimit
 from bcemo_server.arrays import Indices
 from bcemo_server.problems.schema import Exclusion
 from bcemo_server.service.report import caveats
@@ -14,7 +15,7 @@ from bcemo_server.service.report.blocks import (
     table,
     wide_table,
 )
-from bcemo_server.service.report.phrases import clipped, listed
+from bcemo_server.service.report.phrases import clipped, listed, person
 from bcemo_server.service.report.snapshot import Option, Snapshot
 from bcemo_server.service.wording.english import counted
 
@@ -30,8 +31,9 @@ def blocks(snapshot: Snapshot) -> Blocks:
         yield table(
             "left_out", ["Why a row was left out", "Rows", "Which"], map(_left_out, exclusions)
         )
-    yield from _limits(snapshot)
-    yield from _missing_them(snapshot)
+    yield from _groups_limits(snapshot) if snapshot.is_group else _limits(snapshot)
+    if snapshot.people or not snapshot.is_group:  # It would show a member the others' limits.
+        yield from _missing_them(snapshot)
     if snapshot.choice and (constraints := snapshot.schema.constraints):
         names = dict.fromkeys(clipped(c.name.partition("[")[0] or c.name) for c in constraints)
         yield paragraph(f"A design counted only if it met the requirements: {listed([*names])}.")
@@ -65,7 +67,8 @@ def _limits(snapshot: Snapshot) -> Blocks:
     population = snapshot.state.population
     counts = (snapshot.state.feasibility.violations(population.solutions)[1] > 0).sum(axis=0)
     missing = counted(len(population) - population.feasible_count, "option")
-    said = f"The decision maker set {counted(len(limits), 'limit')}"
+    setter = "The decision maker" + " or the run's owner" * bool(snapshot.member_name)
+    said = f"{setter} set {counted(len(limits), 'limit')}"
     yield paragraph(f"{said}, which ruled out {missing}." if snapshot.is_table else f"{said}.")
     rows = (
         row(
@@ -75,6 +78,34 @@ def _limits(snapshot: Snapshot) -> Blocks:
         for i in (limit.objective for limit in limits)
     )
     yield table("limits", ["Limit", "Options that miss it"], rows)
+
+
+def _groups_limits(snapshot: Snapshot) -> Blocks:
+    if not snapshot.state.settings.limits:
+        return
+    population = snapshot.state.population
+    missing = counted(len(population) - population.feasible_count, "option")
+    yield paragraph(
+        "A limit that a participant or the run's owner sets binds the whole group.",
+        f"Together they ruled out {missing}." * snapshot.is_table,
+    )
+    if snapshot.people:
+        rows = (_stated(snapshot, stated) for stated in snapshot.people.overview.limits)
+        yield table("limits", ["Limit", "Set by", "Options that miss it"], rows)
+
+
+def _stated(snapshot: Snapshot, stated: StatedLimit) -> Row:
+    limit = stated.limit
+    objective = [one.name for one in snapshot.schema.objectives].index(limit.objective)
+    values = snapshot.state.population.solutions.raw_objectives[:, objective]
+    is_lower = limit.HasField("lower")
+    count = len(values) - int((values >= limit.lower if is_lower else values <= limit.upper).sum())
+    ends = (limit.lower, None) if is_lower else (None, limit.upper)
+    return row(
+        snapshot.figures[objective].limit(*ends),
+        person(stated.participant.display_name) if stated.participant.id else "The run's owner",
+        Cell(text=f"{count:,}" * snapshot.is_table, number=count),
+    )
 
 
 def _missing_them(snapshot: Snapshot) -> Blocks:

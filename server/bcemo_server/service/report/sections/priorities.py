@@ -10,6 +10,10 @@ from bcemo_server.service.report.phrases import listed, percent, with_unit
 from bcemo_server.service.report.snapshot import Snapshot
 
 
+def title(snapshot: Snapshot) -> str:
+    return "What mattered to the group as a whole" if snapshot.is_group else "What mattered"
+
+
 def blocks(snapshot: Snapshot) -> Blocks:
     if not (insight := snapshot.insight) or not snapshot.advice or len(snapshot.figures) < 2:
         return
@@ -88,7 +92,7 @@ def _doubt(snapshot: Snapshot, insight: Insight) -> str:
     return (
         "These are estimates, each with an 80% chance of lying within its likely range. The choice"
         " can be clear even if the ranges are wide, when it does well across them. Allowing for the"
-        f" doubt, it is expected to lose {percent(insight.expected_loss)} against the decision"
-        f" maker's true favourite, where the worst {snapshot.noun} worth considering would lose"
-        " 100%."
+        f" doubt, it is expected to lose {percent(insight.expected_loss)} against"
+        f" {snapshot.decider}'s true favourite, where the worst {snapshot.noun} worth considering"
+        " would lose 100%."
     )

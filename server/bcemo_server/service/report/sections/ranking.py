@@ -37,7 +37,7 @@ def _extent(snapshot: Snapshot, leading: int, listed: int) -> str:
         return "The alternatives are other good designs that differ clearly from the first."
     if leading == (count := snapshot.state.population.feasible_count):
         return ""
-    more = ", and then others that might suit the decision maker" * (listed > leading)
+    more = f", and then others that might suit {snapshot.decider}" * (listed > leading)
     return f"These are the first {leading} of {count:,}{more}."
 
 

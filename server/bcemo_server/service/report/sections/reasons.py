@@ -54,7 +54,7 @@ def _verdict(snapshot: Snapshot, comparison: Comparison, own: str, rival: str) -
         yield f"The decision maker has stated a preference that puts {own} ahead of it."
     if comparison.chance is not None and not snapshot.standings.is_overruled():
         chance = percent(comparison.chance)
-        yield f"The chance that the decision maker would in fact prefer {rival} is {chance}."
+        yield f"The chance that {snapshot.decider} would in fact prefer {rival} is {chance}."
 
 
 def _rows(snapshot: Snapshot, comparison: Comparison, longest: float) -> Iterator[Row]:

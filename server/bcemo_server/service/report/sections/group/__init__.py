@@ -1,0 +1,1 @@
+"""The sections that only a group's report has."""
