@@ -60,7 +60,7 @@ def test_limit_that_nothing_meets_holds_the_search_until_it_is_lifted(client, vi
     expect(page.get_by_role("dialog")).to_contain_text("cannot be above")
     page.get_by_label("At most").clear()
     press(page, "Apply")
-    expect(panel(page, "Now")).to_contain_text("You asked for space at least 5,000 m²")
+    expect(panel(page, "Now")).to_contain_text("No row meets this limit: space at least 5,000 m²")
     page.reload()
     press(page, "Lift this limit")
     at_question(page, 1)

@@ -31,7 +31,7 @@ def test_person_who_lifts_a_limit_that_finished_the_run_gets_the_questions_back(
     run = client.create_run(OFFICES, Settings(seed=1))
     run.update(limits={"rent": Limit(upper=14_000), "commute": Limit(upper=18)})
     page = visit(run.link())
-    expect(panel(page, "Now")).to_contain_text("which nothing meets together")
+    expect(panel(page, "Now")).to_contain_text("meets all of these limits")
     press(page, "Keep and finish")
     expect(page.get_by_role("button", name="Keep and finish")).to_have_count(0)
     press(page, "Lift these limits")

@@ -4,6 +4,7 @@ import json
 import math
 import random
 import re
+import zipfile
 from base64 import b64decode, b64encode
 
 import openpyxl
@@ -12,7 +13,7 @@ import pytest
 from bcemo_client import Limit, Problem, Settings, Worker, aio, export
 from tests.cli.commands import bcemo
 from tests.http_api import Http
-from tests.results.images import image_file, pictured
+from tests.results.images import image_file, opened, pictured
 from tests.results.reading import LEARNERS, Markup, answered, catalogue, tables
 from tests.support import KINDS, QUICK, ROOT, formula, real, table
 
@@ -186,6 +187,25 @@ def test_pictures_are_inside_the_file_and_a_link_is_not_loaded(client):
         ("src", f"data:image/png;base64,{b64encode(red).decode()}"),
         ("href", link),
     }
+
+
+@pytest.mark.parametrize(
+    ("kind", "held", "other", "words"),
+    [
+        ("PNG", "PNG", {"link": "https://a.example/b"}, "Picture at https://a.example/b"),
+        ("WEBP", "JPEG", '<svg viewBox="0 0 4 3"/>', "A workbook cannot show this picture."),
+    ],
+)
+def test_workbook_has_the_pictures_that_it_can_hold(client, tmp_path, kind, held, other, words):
+    run = client.create_run(Problem(pictured(image_file("blue", kind=kind), other)))
+    for file in (*export(run, tmp_path / "all.xlsx"), io.BytesIO(run.report_file("xlsx"))):
+        assert any(
+            str(line[0]).startswith(words) for line in openpyxl.load_workbook(file)["Report"].values
+        )
+        with zipfile.ZipFile(file) as parts:
+            [image] = (opened(parts.read(n)) for n in parts.namelist() if "/media/" in n)
+        assert (image.format, image.size) == (held, (40, 30))
+        assert image.getpixel((9, 9)) == pytest.approx((0, 0, 255), abs=5)
 
 
 def test_report_of_the_longest_texts_and_largest_pictures_fits_into_a_reply(client):

@@ -99,7 +99,9 @@ def test_statement_returns_its_effect_and_clashing_limits_are_named(client):
     assert "already" in run.volunteer.aspire(wanted.objectives).explanation
     assert (run.best().id, run.best().score) == (wanted.id, 100)
     info = run.update(limits={"rent": Limit(upper=14_000), "commute": Limit(upper=18)})
-    assert "rent at most 14000; commute at most 18" in info.obstacle()
+    assert info.obstacle() == (
+        "no row meets all of these limits: rent at most 14,000 EUR/month; commute at most 18 min"
+    )
 
 
 def test_asyncio_client_observes_and_scores(server, sheet):

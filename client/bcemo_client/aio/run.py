@@ -182,11 +182,11 @@ class AsyncRun:
         """The same solutions as the content of a CSV file, which the server writes."""
         return await lists.ranking_csv(self._handle)
 
-    async def picture(self, solution: Solution) -> Picture | None:
-        """The solution's picture as the server stores it, or None if it has none."""
-        if not solution.picture_id:
+    async def picture(self, solution: Solution | str) -> Picture | None:
+        """The solution's picture, or the one with that id, as it is stored. None for none."""
+        if not (picture_id := solution if isinstance(solution, str) else solution.picture_id):
             return None
-        request = pb.GetPictureRequest(run_id=self.id, picture_id=solution.picture_id)
+        request = pb.GetPictureRequest(run_id=self.id, picture_id=picture_id)
         response = await self._handle.connection.call(self._methods.GetPicture, request)
         return Picture(response.content, response.media_type, response.link)
 

@@ -13,6 +13,7 @@ from bcemo_client.blocking import Run
 from bcemo_client.errors import BcemoError, InvalidInputError
 from bcemo_client.exports.paths import SUFFIXES, endangered_by, remember, written_by
 from bcemo_client.models.history import Preference
+from bcemo_client.models.pictures import Picture
 from bcemo_client.models.views import RunInfo, Solution
 from bcemo_client.printing import printable_json
 from bcemo_formats.exports.columns import (
@@ -119,14 +120,19 @@ def _workbook(run: Run) -> bytes:
         report, sheets = run.get_report(), {"Ranking": _ranking(run), **_histories(run)}
         if run.refresh().revision == report.revision:
             break
-    return _as_workbook(sheets, report.message)
+    pictures = {key: picture for key in report.picture_ids if (picture := run.picture(key))}
+    return _as_workbook(sheets, report.message, pictures)
 
 
-def _as_workbook(sheets: dict[str, list[Column]], report: Report | None = None) -> bytes:
+def _as_workbook(
+    sheets: dict[str, list[Column]],
+    report: Report | None = None,
+    pictures: dict[str, Picture] | None = None,
+) -> bytes:
     WRITING_WORKBOOKS.check()
     from bcemo_formats.exports.sheet_files import workbook
 
-    return workbook(sheets, report)
+    return workbook(sheets, report, pictures)
 
 
 def _write_ranking(run: Run, path: Path) -> None:

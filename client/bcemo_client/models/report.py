@@ -24,6 +24,12 @@ class Report:
             for section in self.message.sections
         }
 
+    @property
+    def picture_ids(self) -> list[str]:
+        """Of the pictures that it shows, in their order. `Run.picture` fetches one."""
+        blocks = (block for section in self.message.sections for block in section.blocks)
+        return [block.picture.picture_id for block in blocks if block.HasField("picture")]
+
     def table(self, table_id: str) -> list[dict[str, float | str]]:
         """The rows of all tables with that id, such as "comparison", with their cells by heading.
 

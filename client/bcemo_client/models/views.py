@@ -199,13 +199,7 @@ class RunInfo:
 
     def obstacle(self) -> str | None:
         """A message on the unmet constraints or limits, or None if there are none."""
-        if self.unmet_constraints:
-            return self.wording.obstacle
-        if self.unmet_limits:
-            broken = "; ".join(f"{name} {self.limits[name]}" for name in self.unmet_limits)
-            which = "all of these limits" if len(self.unmet_limits) > 1 else "this limit"
-            return f"no solution found so far meets {which}: {broken}"
-        return None
+        return self.wording.obstacle if self.unmet_constraints or self.unmet_limits else None
 
 
 @dataclass(frozen=True)

@@ -4,17 +4,29 @@ import itertools
 from base64 import b64encode
 from collections.abc import Mapping, Sequence
 from importlib.resources import files
+from typing import Protocol
 from urllib.parse import urlsplit
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from bcemo.v1.report_pb2 import Report, ReportBlock, ReportCell, ReportRow, ReportTable
-from bcemo.v1.run_service_pb2 import GetPictureResponse
-
-Pictures = Mapping[str, GetPictureResponse]  # By id. Any that is missing is left out.
 
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 _SHORT_ROWS = 14  # Up to this many rows are kept together on a printed page.
 _LONG_WORD = 22  # Characters. A longer word may be broken, so that its table fits the page.
+
+
+class Picture(Protocol):
+    """An image or a link, as either the server or a client holds it."""
+
+    @property
+    def content(self) -> bytes: ...
+    @property
+    def media_type(self) -> str: ...
+    @property
+    def link(self) -> str: ...
+
+
+Pictures = Mapping[str, Picture]  # By id. Any that is missing is left out.
 
 
 def as_html(report: Report, pictures: Pictures) -> bytes:
@@ -56,7 +68,7 @@ def _block(parent: Element, block: ReportBlock, pictures: Pictures) -> None:
             _add(parent, "p", getattr(block, kind), kind * (kind != "paragraph"))
 
 
-def _picture(figure: Element, picture: GetPictureResponse, caption: str) -> None:
+def _picture(figure: Element, picture: Picture, caption: str) -> None:
     if picture.link:  # Opening the report must contact no site.
         _add(figure, "a", f"Picture at {urlsplit(picture.link).netloc}", href=picture.link)
     else:

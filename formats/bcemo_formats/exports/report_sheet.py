@@ -2,31 +2,36 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import Literal, NamedTuple
 
 from bcemo.v1.report_pb2 import Report, ReportBlock, ReportCell
+from bcemo_formats.errors import InvalidInputError
+from bcemo_formats.exports.report_html import Picture, Pictures
 
 Style = Literal["title", "heading", "strong", "plain"]
 
+_HELD_BY_WORKBOOKS = "image/png", "image/jpeg", "image/gif"
 _NUMBER = re.compile(r"[-+]?[0-9,]+(\.[0-9]+)?(e[-+][0-9]+)?")
 
 
 class Line(NamedTuple):
     cells: Sequence[str | float]
     style: Style = "plain"
+    image: bytes = b""  # An image file, which fills the line.
 
 
-def report_lines(report: Report) -> Iterator[Line]:
+def report_lines(report: Report, pictures: Pictures) -> Iterator[Line]:
     """Those below the title."""
     yield Line([report.subtitle])
     for section in report.sections:
         yield Line([])
         yield Line([section.title], "title")
         for block in section.blocks:
-            yield from _block_lines(block)
+            yield from _block_lines(block, pictures)
 
 
-def _block_lines(block: ReportBlock) -> Iterator[Line]:
+def _block_lines(block: ReportBlock, pictures: Pictures) -> Iterator[Line]:
     match kind := block.WhichOneof("kind"):
         case "table":
             yield Line(block.table.headings[:], "heading")
@@ -34,10 +39,27 @@ def _block_lines(block: ReportBlock) -> Iterator[Line]:
                 cells = list(map(_value, row.cells)) or [row.heading]
                 yield Line(cells, "strong" if row.emphasized or row.heading else "plain")
             yield Line([])
+        case "picture":
+            if picture := pictures.get(block.picture.picture_id):
+                yield _picture_line(picture)
         case "headline" | "heading" | "warning":
             yield Line([getattr(block, kind)], "strong")
         case "paragraph" | "note":
             yield Line([getattr(block, kind)])
+
+
+def _picture_line(picture: Picture) -> Line:
+    if picture.link:
+        return Line([f"Picture at {picture.link}"])
+    if picture.media_type in _HELD_BY_WORKBOOKS:
+        return Line([], image=picture.content)
+    if picture.media_type == "image/webp":
+        # The light client has no Pillow, and a stored image is not known to decode to its end.
+        with suppress(ImportError, InvalidInputError):
+            from bcemo_formats.pictures.preparing import prepare
+
+            return Line([], image=prepare(picture.content, as_jpeg=True).content)
+    return Line(["A workbook cannot show this picture. The HTML report has it."])
 
 
 def _value(cell: ReportCell) -> str | float:

@@ -14,6 +14,7 @@ from rustpy_xlsxwriter import Format, write_worksheets
 
 from bcemo.v1.report_pb2 import Report
 from bcemo_formats.exports.columns import Column
+from bcemo_formats.exports.report_html import Pictures
 from bcemo_formats.exports.report_sheet import Line, Style, report_lines
 from bcemo_formats.names import REPORT_SHEET
 
@@ -21,11 +22,16 @@ from bcemo_formats.names import REPORT_SHEET
 _PLAIN_NUMBER = re.compile(r"-?(?=.{1,15}$)(0|[1-9][0-9]*)(\.[0-9]+)?")
 _NARROWEST, _WIDEST = 10, 40  # Column widths, in characters.
 _PROSE_WIDTH, _REPORT_WIDTH = 70.0, 18.0  # Of its first column, and of the others.
+_PICTURE_HEIGHT = 160.0  # In points: about a third of a printed page.
 _FILTER_BUTTON_WIDTH = 3
 _ROWS_MEASURED = 200  # A column is as wide as the longest text among this many rows.
 
 
-def workbook(sheets: Mapping[str, Sequence[Column]], report: Report | None = None) -> bytes:
+def workbook(
+    sheets: Mapping[str, Sequence[Column]],
+    report: Report | None = None,
+    pictures: Pictures | None = None,
+) -> bytes:
     """A report is the last sheet. The other sheets' headings must be unique.
 
     The library never writes text as a formula.
@@ -34,7 +40,7 @@ def workbook(sheets: Mapping[str, Sequence[Column]], report: Report | None = Non
     widths = {name: list(map(_width, columns)) for name, columns in sheets.items()}
     records = [(name, _records(columns)) for name, columns in sheets.items()]
     if report is not None:
-        lines = list(report_lines(report))
+        lines = list(report_lines(report, pictures or {}))
         count, looks = max(len(line.cells) for line in lines), _report_looks(lines)
         widths[REPORT_SHEET] = [_PROSE_WIDTH, *[_REPORT_WIDTH] * (count - 1)]
         records.append((REPORT_SHEET, _report_records(report.title, lines, count)))
@@ -51,7 +57,14 @@ def workbook(sheets: Mapping[str, Sequence[Column]], report: Report | None = Non
 
 
 def _report_looks(lines: Sequence[Line]) -> dict[str, Any]:
+    images = [
+        {"row": row, "data": line.image, "fit_to_cell": True, "keep_aspect_ratio": True}
+        for row, line in enumerate(lines, 1)
+        if line.image
+    ]
     return {
+        "images": {REPORT_SHEET: images},
+        "row_heights": {REPORT_SHEET: {image["row"]: _PICTURE_HEIGHT for image in images}},
         "header_format": {REPORT_SHEET: _format("title")},
         "row_formats": {
             REPORT_SHEET: {row: _format(line.style) for row, line in enumerate(lines, 1)}

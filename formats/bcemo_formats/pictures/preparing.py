@@ -26,14 +26,17 @@ class Prepared(NamedTuple):
     decoded_pixels: int = 0  # A measure of the work that it took.
 
 
-def prepare(content: bytes) -> Prepared:
-    """Preparing its result again changes nothing. Raises InvalidInputError."""
+def prepare(content: bytes, as_jpeg: bool = False) -> Prepared:
+    """Preparing its result again changes nothing. Raises InvalidInputError.
+
+    With `as_jpeg`, any image but an SVG becomes a JPEG, which every spreadsheet program shows.
+    """
     check_bytes(content)
     if svg.is_markup(content):
         return Prepared("image/svg+xml", svg.cleaned(content))
     try:
         with warnings.catch_warnings(action="ignore"):  # Of large sizes and odd camera data.
-            return _raster(content)
+            return _raster(content, as_jpeg)
     except InvalidInputError:
         raise
     except UnidentifiedImageError:
@@ -45,12 +48,13 @@ def prepare(content: bytes) -> Prepared:
         raise InvalidInputError(f"is a damaged image: {error}") from None
 
 
-def _raster(content: bytes) -> Prepared:
+def _raster(content: bytes, as_jpeg: bool) -> Prepared:
     image = Image.open(io.BytesIO(content), formats=_FORMATS)
     if (pixels := image.width * image.height) > SOURCE_PIXELS:
         raise too_large(pixels, "pixels", SOURCE_PIXELS)
     is_small = len(content) <= _KEPT_BYTES and max(image.size) <= _KEPT_SIDE
-    if not is_small or image.format not in _SHOWN_BY_BROWSERS or _CAMERA_DATA & image.info.keys():
+    is_shown = image.format in _SHOWN_BY_BROWSERS and not as_jpeg
+    if not is_small or not is_shown or _CAMERA_DATA & image.info.keys():
         return Prepared("image/jpeg", _shrunk(image), pixels)
     if image.format == "JPEG":  # It has no checksum, but decodes quickly at an eighth of its size.
         image.draft(None, (1, 1))

@@ -30,7 +30,7 @@ class _ReportFormatEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ReportFo
     REPORT_FORMAT_HTML: _ReportFormat.ValueType  # 1
     """One HTML file, with its pictures inside. It runs no script and loads nothing."""
     REPORT_FORMAT_XLSX: _ReportFormat.ValueType  # 2
-    """A workbook of one sheet, without the pictures."""
+    """A workbook of one sheet. It has the pictures too, but for SVG images."""
 
 class ReportFormat(_ReportFormat, metaclass=_ReportFormatEnumTypeWrapper):
     """The kinds of file that a report can be."""
@@ -40,7 +40,7 @@ REPORT_FORMAT_UNSPECIFIED: ReportFormat.ValueType  # 0
 REPORT_FORMAT_HTML: ReportFormat.ValueType  # 1
 """One HTML file, with its pictures inside. It runs no script and loads nothing."""
 REPORT_FORMAT_XLSX: ReportFormat.ValueType  # 2
-"""A workbook of one sheet, without the pictures."""
+"""A workbook of one sheet. It has the pictures too, but for SVG images."""
 Global___ReportFormat: _TypeAlias = ReportFormat  # noqa: Y015
 
 @_typing.final

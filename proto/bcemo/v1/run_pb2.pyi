@@ -615,6 +615,7 @@ class RunWording(_message.Message):
     SEARCH_FIELD_NUMBER: _builtins.int
     SEARCH_IS_DOUBTFUL_FIELD_NUMBER: _builtins.int
     OBSTACLE_FIELD_NUMBER: _builtins.int
+    UNMET_LIMITS_FIELD_NUMBER: _builtins.int
     learning: _builtins.str
     """A heading for learning_status, such as "Nearly settled"."""
     questions: _builtins.str
@@ -624,9 +625,15 @@ class RunWording(_message.Message):
     search_is_doubtful: _builtins.bool
     """Whether `search` is a warning."""
     obstacle: _builtins.str
-    """Why there is no solution, if constraints or failures are the cause. Like an
-    error's message, it has no capital and no full stop.
+    """Why there is no solution, if constraints, limits or failures are the cause. Like
+    an error's message, it has no capital and no full stop.
     """
+    @_builtins.property
+    def unmet_limits(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The same for Run.unmet_limits alone, in pieces to be joined. Every second piece is
+        a figure such as "1,200.5", which a client may write in the person's own way.
+        """
+
     def __init__(
         self,
         *,
@@ -635,10 +642,11 @@ class RunWording(_message.Message):
         search: _builtins.str = ...,
         search_is_doubtful: _builtins.bool = ...,
         obstacle: _builtins.str = ...,
+        unmet_limits: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["learning", b"learning", "obstacle", b"obstacle", "questions", b"questions", "search", b"search", "search_is_doubtful", b"search_is_doubtful"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["learning", b"learning", "obstacle", b"obstacle", "questions", b"questions", "search", b"search", "search_is_doubtful", b"search_is_doubtful", "unmet_limits", b"unmet_limits"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -17,14 +17,15 @@ _PICTURE_BYTES = 1_500_000
 
 
 def report_file(report: pb.Report, kind: int, run_id: str, store: PictureStore) -> bytes:
+    pictures = dict(_pictures(report, run_id, store))
     if kind == pb.REPORT_FORMAT_HTML:
-        page = as_html(report, dict(_pictures(report, run_id, store)))
+        page = as_html(report, pictures)
         return page if len(page) <= quotas.PAGE_BYTES else as_html(report, {})
     if kind != pb.REPORT_FORMAT_XLSX:
         raise invalid("format", f"must be REPORT_FORMAT_HTML or REPORT_FORMAT_XLSX, not {kind}")
     from bcemo_formats.exports.sheet_files import workbook  # Few calls need its library.
 
-    return workbook({}, report)
+    return workbook({}, report, pictures)
 
 
 def _pictures(

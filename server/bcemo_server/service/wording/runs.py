@@ -2,6 +2,7 @@
 
 from bcemo.v1 import run_pb2 as pb
 from bcemo_server.service.wording import groups
+from bcemo_server.service.wording.limits import unmet_limits
 
 _LEARNING = {
     pb.LEARNING_STATUS_NOTHING_LEARNED: "Nothing learned yet",
@@ -52,12 +53,14 @@ def run_wording(run: pb.Run) -> pb.RunWording:
         _LEARNING_WHILE_SEARCHING if may_improve and not groups.is_whole_group(run) else _LEARNING
     )
     search = _SEARCHES.get(run.search_status, "") if run.variables else ""
+    limits = unmet_limits(run)
     return pb.RunWording(
         learning=headings.get(run.learning_status, "") if has_choice else "",
         questions=_questions(run) if has_choice else "",
         search=search.format(taste="the taste learned" if has_choice else "the objective"),
         search_is_doubtful=is_doubtful,
-        obstacle=_obstacle(run),
+        obstacle=_obstacle(run) or "".join(limits),
+        unmet_limits=limits,
     )
 
 

@@ -2,7 +2,14 @@
 
 import { hasLimit } from "../../api/messages.js";
 import { bar, button, h } from "../../ui/dom.js";
-import { counted, limitText, listed, objectivesText, sentence } from "../../ui/format.js";
+import {
+  counted,
+  limitText,
+  listed,
+  localised,
+  objectivesText,
+  sentence,
+} from "../../ui/format.js";
 import { toastError } from "../../ui/overlays.js";
 import { latestAnswer, takeBack } from "../answers/history.js";
 import { listButton, waitingStatus } from "../evaluations/status.js";
@@ -72,22 +79,17 @@ function tightLimits({ run, population, isPausedByLimits }, session) {
   const wanted = tight.map(
     (objective) => `${objective.name} ${limitText(objective.limit, objective)}`,
   );
+  const unmet = (run.wording.unmetLimits ?? []).map((piece, i) =>
+    i % 2 ? localised(piece) : piece,
+  );
   const lift = () =>
     session
       .setLimits(({ name, limit }) => (tight.some((o) => o.name === name) ? {} : limit))
       .catch(toastError);
   const [first] = population;
   return [
-    h(
-      "h2",
-      {},
-      isMet ? "Your limits leave nothing to compare" : "Nothing found so far meets your limits",
-    ),
-    h(
-      "p",
-      {},
-      `You asked for ${listed(wanted)}${!isMet && wanted.length > 1 ? ", which nothing meets together" : ""}.`,
-    ),
+    h("h2", {}, isMet ? "Your limits leave nothing to compare" : "Your limits are too tight"),
+    h("p", {}, isMet ? `You asked for ${listed(wanted)}.` : sentence(unmet.join(""))),
     first &&
       h(
         "p",
