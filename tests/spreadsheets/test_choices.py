@@ -60,7 +60,7 @@ def test_filter_keeps_the_rows_that_meet_it(table_of, where, kept):
         ({"where": "mass < 3 km"}, '"3 km" is not a number in g'),
         ({"where": "seller < Kay"}, "words that --grades puts in order"),
         ({"where": "price < 500"}, '"sold" in row 4 is not a number'),
-        ({"grades": "cut=Good,Ideal"}, '"Fair" in row 2 is not among its grades, and neither'),
+        ({"grades": "cut=Good,Ideal"}, '"Fair" in row 2 is not among its grades (also missing'),
         ({"grades": "cut=Good,good"}, "two or more different words"),
         ({"grades": (), "maximize": "cut"}, "(Fair,Good,Ideal,very good); list them"),
         ({"target": "depth=deep"}, 'the target of "depth" must be a number, not "deep"'),
@@ -140,6 +140,25 @@ def test_total_is_found_although_a_filter_takes_some_of_its_terms(table_of):
         table = table_of(text, minimize="price", label="item", where=where)
         assert (numbers(table), reasons(table)["sums up other rows"]) == ([2, 4], [5])
         assert sum(exclusion.count for exclusion in table.exclusions) == 2
+
+
+def test_total_is_found_although_a_filtered_row_has_text_for_a_number(table_of):
+    text = "item,kind,price\na,x,1\nb,y,2\nc,y,POA\nd,x,4\nTotal,,7\n"
+    for where in ("kind != y", "kind = x"):
+        table = table_of(text, minimize="price", label="item", where=where)
+        assert (numbers(table), reasons(table)["sums up other rows"]) == ([2, 5], [6])
+
+
+@pytest.mark.parametrize("last", ["Total,99,", "Average,9,", "All four,15,"])
+def test_keeping_gaps_makes_no_option_of_a_doubtful_total(table_of, last):
+    text = f"item,price,km\na,1,8\nb,2,7\nc,4,5\nd,8,1\n{last}\n"
+    with refused("leave it out with --skip 6"):
+        table_of(text, minimize=["price", "km"], label="item", keep_gaps=True)
+
+
+def test_total_of_other_columns_is_told_from_a_row_that_lacks_a_value(table_of):
+    table = table_of("item,price,km\na,1,8\nb,2,\nc,4,5\nTotal,7,\n", minimize="km", label="item")
+    assert reasons(table) == {"sums up other rows": [5]}
 
 
 @pytest.mark.parametrize("columns", [["access", "cost", "size"], ["cost", "size"]])

@@ -141,7 +141,7 @@ def _unordered_error(name: str, counts: Counter[str]) -> TableError:
 def _unlisted_error(
     name: str, unknown: Sequence[str], number: int, grades: Sequence[str]
 ) -> TableError:
-    others = f", and neither is any of {_listing(unknown[1:])}" if unknown[1:] else ""
+    others = f" (also missing: {_listing(unknown[1:])})" if unknown[1:] else ""
     fault = f'column "{name}": {quoted(unknown[0])} in row {number} is not among its grades{others}'
     return TableError(
         lambda named: (

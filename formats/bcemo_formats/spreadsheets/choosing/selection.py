@@ -79,7 +79,10 @@ class Selection:
         return numbers
 
     def drop_summaries(
-        self, values: Sequence[Sequence[float]], keeps_doubtful: bool = False
+        self,
+        values: Sequence[Sequence[float]],
+        keeps_doubtful: bool = False,
+        keeps_gaps: bool = False,
     ) -> None:
         """A total is told by all the rows that it sums, even those that a filter took out."""
         if values:
@@ -92,6 +95,7 @@ class Selection:
                 include,
                 self._is_described,
                 keeps_doubtful,
+                keeps_gaps,
             ).found
             gone = {numbers[row] for row in found}
             for reason in self.left_out.keys() - {_SUMMARY} if gone else ():

@@ -26,7 +26,9 @@ class ChosenTable:
             for name, index in places.items()
             if objectives.is_measured(selection.columns, index, name, options)
         }
-        selection.drop_summaries([numbers.values for numbers in self._numbers.values()])
+        selection.drop_summaries(
+            list(map(self._every_value, self._numbers)), keeps_gaps=options.keep_gaps
+        )
         self.objectives = list(map(self._objective, places))
         self.pictures = None
         if options.picture:
@@ -53,6 +55,13 @@ class ChosenTable:
             cells = row.attributes
             for heading, texts in attributes:
                 cells[heading] = texts[index]
+
+    def _every_value(self, name: str) -> Sequence[float]:
+        """Those of filtered rows too, which are not read for a column with text in one of them."""
+        try:
+            return self.selection.columns.numbers_despite_text(self._places[name]).values
+        except TableError:
+            return self._numbers[name].values
 
     def _ids(self) -> Sequence[str]:
         if not (name := self._options.id):

@@ -37,6 +37,7 @@ class SummaryRows:
         include: RowRanges,
         is_described: Callable[[int], bool],
         keeps_doubtful: bool = False,
+        keeps_gaps: bool = False,
     ) -> None:
         """`include` has the numbers of the rows that are known to be options.
 
@@ -48,7 +49,7 @@ class SummaryRows:
             names = [
                 "?" if n in include else name for name, n in zip(names, row_numbers, strict=True)
             ]
-        self._keeps_doubtful = keeps_doubtful
+        self._keeps_doubtful, self._keeps_gaps = keeps_doubtful, keeps_gaps
         self._names, self._columns, self._numbers = names, columns, row_numbers
         self._on_remark = on_remark
         self._indices = range(len(names))
@@ -112,11 +113,13 @@ class SummaryRows:
                 matches = self._matches(index, [among[:1] for among in results], rounded=False)
             else:
                 matches = self._matches(index, results)
-            if matches and (is_named_so or self.found):
+            # It sums up only columns that were not chosen.
+            is_blank = not self._has_value(index) and not self._is_described(index)
+            if (matches and self.found) or (is_named_so and (matches or is_blank)):
                 self._leave_out(index)
-            elif matches and self._is_complete(index):
+            elif matches and self._would_count(index):
                 raise self._ambiguity_error(index, "looks like a summary of the other rows")
-            elif is_named_so and self._is_complete(index):
+            elif is_named_so and self._would_count(index):
                 raise self._ambiguity_error(
                     index, "is named like a summary, but the other rows do not give it"
                 )
@@ -124,7 +127,7 @@ class SummaryRows:
     def _find_unnamed_total(self) -> None:
         """Finds a total in the last row that has no name, or one in a language not listed here."""
         options = list(filterfalse(self.found.__contains__, self._indices))
-        while options and not self._is_complete(options[-1]):
+        while options and not self._would_count(options[-1]):
             options.pop()
         if len(options) <= _FEWEST_SUMMED:
             return
@@ -142,6 +145,13 @@ class SummaryRows:
 
     def _may_be_summary(self, index: int) -> bool:
         return bool(_SUGGESTS_SUMMARY.search(self._names[index])) or not self._is_complete(index)
+
+    def _would_count(self, index: int) -> bool:
+        """As an option. Any other row is left out for its gaps, whatever it is."""
+        return self._has_value(index) if self._keeps_gaps else self._is_complete(index)
+
+    def _has_value(self, index: int) -> bool:
+        return not all(math.isnan(column[index]) for column in self._columns)
 
     def _is_complete(self, index: int) -> bool:
         return not any(math.isnan(column[index]) for column in self._columns)
