@@ -137,3 +137,13 @@ def test_no_figure_is_offered_that_a_limit_would_rule_out(client):
     assert min(figures()) < floor
     run.update(limits={"f0": Limit(lower=floor)})
     assert all(figure >= floor for figure in figures())
+
+
+def test_verdict_that_rests_on_a_gap_says_so(client):
+    rows = [{"label": "Known", "objectives": [5, 2]}, {"label": "Vague", "objectives": [None, 1]}]
+    rows.append({"label": "Dear", "objectives": [9, 3]})
+    objectives = [{"name": name, "direction": "min"} for name in ("rent", "noise")]
+    table = {"objectives": objectives, "rows": rows, "keep_gaps": True}
+    reasons = client.create_run(Problem({"table": table})).get_report().sections["reasons"]
+    assert reasons.count("counts the unknown") == 1
+    assert "That counts the unknown rent of Vague as the worst on record." in reasons

@@ -42,9 +42,9 @@ def blocks(snapshot: Snapshot) -> Blocks:
         failed = f"{counted(count, 'evaluation')} gave no usable result."
         yield paragraph(failed, f"The latest reason: {latest}" * bool(latest))
     if snapshot.schema.keeps_gaps:
-        kept = "Options with an unknown figure were kept. It counts as the worst on record for that"
+        kept = "Options with an unknown figure were kept. Each gap counts as the worst"
         yield paragraph(
-            f"{kept} criterion, so such an option may be better than its rank suggests."
+            f"{kept} on record, so such an option may be better than its rank suggests."
         )
 
 

@@ -50,6 +50,11 @@ def _verdict(snapshot: Snapshot, comparison: Comparison, own: str, rival: str) -
     else:
         better = own if gains else rival
         yield f"{better} is better on {gains or losses}, and no worse on anything."
+    for name, option in ((own, comparison.choice), (rival, comparison.rival)):
+        if gaps := [
+            snapshot.figures[i].name for i in np.flatnonzero(np.isnan(option.message.objectives))
+        ]:
+            yield f"That counts the unknown {listed(gaps)} of {name} as the worst on record."
     if comparison.is_held_back:
         yield f"The decision maker has stated a preference that puts {own} ahead of it."
     if comparison.chance is not None and not snapshot.standings.is_overruled():

@@ -6,6 +6,7 @@ import { h } from "./dom.js";
 const FORMAT = new Intl.NumberFormat(undefined, {
   numberingSystem: "latn",
   maximumSignificantDigits: 15,
+  useGrouping: "min2", // From five digits on, so that a year stays 2019.
 });
 const PARTS = FORMAT.formatToParts(12345.6);
 const [GROUP, DECIMAL] = ["group", "decimal"].map(

@@ -17,7 +17,8 @@ const TYPING_MS = 150; // A search starts once the typing has paused this long.
 
 /** @param {Run} run @param {Session} session */
 export function rowsDialog(run, session) {
-  dialog("The table's rows", (_, signal) => content(run, session, signal), "wide");
+  const width = run.objectives.length > 4 ? "widest" : "wide";
+  dialog("The table's rows", (_, signal) => content(run, session, signal), width);
 }
 
 /** @param {Run} run @param {Session} session @param {AbortSignal} signal */
