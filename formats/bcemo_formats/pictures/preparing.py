@@ -53,8 +53,8 @@ def _raster(content: bytes, as_jpeg: bool) -> Prepared:
     if (pixels := image.width * image.height) > SOURCE_PIXELS:
         raise too_large(pixels, "pixels", SOURCE_PIXELS)
     is_small = len(content) <= _KEPT_BYTES and max(image.size) <= _KEPT_SIDE
-    is_shown = image.format in _SHOWN_BY_BROWSERS and not as_jpeg
-    if not is_small or not is_shown or _CAMERA_DATA & image.info.keys():
+    must_change = as_jpeg or not is_small or _CAMERA_DATA & image.info.keys()
+    if must_change or image.format not in _SHOWN_BY_BROWSERS:
         return Prepared("image/jpeg", _shrunk(image), pixels)
     if image.format == "JPEG":  # It has no checksum, but decodes quickly at an eighth of its size.
         image.draft(None, (1, 1))
