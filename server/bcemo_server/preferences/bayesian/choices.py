@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from bcemo_server.preferences.answers import Aspiration, Best, Feedback, Ranking
 
-# A ranked solution is chosen over at least this many just below it, which implies the rest.
+# A ranked solution is chosen over at least this many just below it, and over a sample of the rest.
 _RANKING_LOSERS = 4
 _MOST_PAIRS = 1000  # Of one answer's comparisons. Beyond it, an evenly spaced sample is used.
 _MOST_CORRECTIONS = 10  # Of the latest firm choices. Earlier ones count as ordinary answers.
@@ -33,11 +33,18 @@ class Choice(NamedTuple):
     winner: int
     losers: Sequence[int]
     reliability: Reliability = _ORDINARY
+    multiplicities: Sequence[int] = ()  # How many solutions each loser stands for, if not just one.
 
 
 def is_informative(feedback: Feedback) -> bool:
     """Whether the answer holds any choice, which a skip does not."""
     return any(_choices(feedback))
+
+
+def is_sharp(feedback: Feedback) -> bool:
+    """Whether its last choice is nearly free of noise, as corrections and aspirations are."""
+    *_, (_, last) = all_choices([feedback])
+    return last.reliability.noise_factor < 1
 
 
 def all_choices(history: Sequence[Feedback]) -> Iterator[tuple[int, Choice]]:
@@ -76,16 +83,26 @@ def _choices(feedback: Feedback) -> Iterator[Choice]:
 
 
 def _ranked(tiers: Sequence[Sequence[int]]) -> Iterator[Choice]:
-    """Successive choices as in the Plackett-Luce model, each over only the next few solutions."""
+    """Successive choices as in the Plackett-Luce model."""
     below = list(itertools.chain(*tiers))
     for tier, next_tier in itertools.pairwise(tiers):
         below = below[len(tier) :]
-        yield from (
-            Choice(winner, below[: max(_RANKING_LOSERS, len(next_tier))]) for winner in tier
-        )
+        losers, counts = zip(*_thinned(below, max(_RANKING_LOSERS, len(next_tier))), strict=True)
+        yield from (Choice(winner, losers, multiplicities=counts) for winner in tier)
     for tier in tiers:
         for first, second in itertools.pairwise(tier):
             yield from _tie(first, second)
+
+
+def _thinned(below: Sequence[int], kept: int) -> Iterator[tuple[int, int]]:
+    """The first `kept`, then the middle of each block of doubling size, each with its block's size.
+
+    Without the far ones, calling a long ranking noise would explain it nearly as well as a taste.
+    """
+    yield from ((loser, 1) for loser in below[:kept])
+    while block := below[kept : 2 * kept]:
+        yield block[len(block) // 2], len(block)
+        kept *= 2
 
 
 def _tie(first: int, second: int) -> list[Choice]:

@@ -17,11 +17,10 @@ from bcemo_server.preferences.bayesian.likelihood import Likelihood
 from bcemo_server.preferences.bayesian.posterior import (
     Posterior,
     posterior_after,
-    prior_latents,
+    replayed,
     without_answers,
 )
-from bcemo_server.preferences.bayesian.queries import choose_query, excluded_groups
-from bcemo_server.preferences.bayesian.regrets import RegretTable
+from bcemo_server.preferences.bayesian.queries.choosing import choose_query, excluded_groups
 from bcemo_server.preferences.bayesian.scale import ObjectiveScale
 from bcemo_server.preferences.bayesian.value_model import PosteriorValues
 from bcemo_server.preferences.learner import Randomness
@@ -76,11 +75,10 @@ class Bayesian(Struct, frozen=True, tag="bayesian", dict=True):
         return replace(self, posterior=posterior)
 
     def rebuilt(self, history: Sequence[Feedback], randomness: Randomness) -> Self:
-        answers, posterior = list(filter(is_informative, history)), None
-        first_end = 1 if len(answers) <= _MOST_REPLAYED else len(answers)
-        for end in range(first_end, len(answers) + 1):
-            posterior = posterior_after(posterior, answers[:end], randomness(end))
-        return replace(self, posterior=posterior)
+        answers = list(filter(is_informative, history))
+        if len(answers) > _MOST_REPLAYED:
+            return replace(self, posterior=posterior_after(None, answers, randomness(len(answers))))
+        return replace(self, posterior=replayed(answers, randomness) if answers else None)
 
     def slip_chances(self, history: Sequence[Feedback]) -> dict[int, float]:
         posterior, model = self._learned()
@@ -129,14 +127,10 @@ class Bayesian(Struct, frozen=True, tag="bayesian", dict=True):
         rng: Generator,
         shortlist_size: int = 1,
     ) -> Indices:
-        if self.posterior is None:
-            scale = ObjectiveScale.of(ordinary_bounds(front))
-            latents = prior_latents(front.shape[1], rng)
-        else:
-            scale, latents = self.posterior.scale, self.posterior.latents
-        model = self.value_model
-        slip_chances = Likelihood(history, scale).slip_chances(model.sample) if model else {}
-        table = RegretTable(scale.scaled(front), latents)
+        model = self.value_model or self.prior_model(front, rng)
+        scale, table, slip_chances = model.scale, model.regret_table(front), {}
+        if self.posterior:
+            slip_chances = Likelihood(history, scale).slip_chances(model.sample)
         excluded = excluded_groups(front[table.rows], scale, history, slip_chances)
         return choose_query(scale.spread_out(front), table, excluded, size, rng, shortlist_size)
 

@@ -16,6 +16,8 @@ from bcemo_server.preferences.bayesian.prior.tastes import Tastes
 from bcemo_server.preferences.bayesian.scale import ObjectiveScale
 
 _SLIP_COST = 0.005  # A choice is a slip if its winner costs this much more than a loser.
+# An answer is a slip if this share of its choices are. Few tastes explain all of a long ranking.
+_SLIPPED_SHARE = 1 / 3
 _LOGIT_BOUNDS = (-30, 50)  # Keep exp from underflow and overflow in single precision.
 
 
@@ -52,10 +54,11 @@ class Likelihood:
         self._noise_factors = _column(np.repeat([r.noise_factor for r in reliabilities], sizes))
         self._extra_noise = _column(np.repeat([r.extra_noise for r in reliabilities], sizes))
         self._lapse_factors = _column([r.lapse_factor for r in reliabilities])
-        self._guess_chances = _column(1 / (sizes + 1))
-        self.log_chance_of_guesses = float(-np.log(sizes + 1).sum())
-        # Whether the last choice is nearly free of noise, as corrections and aspirations are.
-        self.ends_sharply = reliabilities[-1].noise_factor < 1
+        counts = [count for c in choices for count in c.multiplicities or [1] * len(c.losers)]
+        self._multiplicities = _column(counts)
+        option_counts = np.add.reduceat(counts, self._first_pairs) + 1
+        self._guess_chances = _column(1 / option_counts)
+        self.log_chance_of_guesses = float(-np.log(option_counts).sum())
 
     def log_likelihoods(self, tastes: Tastes) -> Singles:
         """(choices, particles)"""
@@ -64,19 +67,24 @@ class Likelihood:
         odds /= tastes.noise_scales * self._noise_factors + self._extra_noise
         np.exp(odds.clip(*_LOGIT_BOUNDS, out=odds), out=odds)
         if len(odds) > len(self._first_pairs):
+            odds *= self._multiplicities
             odds = np.add.reduceat(odds, self._first_pairs)
         lapse_rates = tastes.lapse_rates * self._lapse_factors
         chances = (1 - lapse_rates) / (1 + odds) + lapse_rates * self._guess_chances
         return np.asarray(np.log(chances), np.float32)
 
     def slip_chances(self, tastes: Tastes) -> dict[int, float]:
-        """By an answer's place, the share of `tastes` under which any of its choices is a slip.
+        """By an answer's place, the share of `tastes` under which it is a slip.
 
         Ties and aspirations are only meant roughly, so they are never slips.
         """
         is_slip = (self._cost_differences(tastes) > _SLIP_COST) & (self._extra_noise == 0)
-        places, first_choices = np.unique(self.answer_places, return_index=True)
-        chances = np.logical_or.reduceat(is_slip, self._first_pairs[first_choices]).mean(axis=1)
+        places, first_choices, sizes = np.unique(
+            self.answer_places, return_index=True, return_counts=True
+        )
+        by_choice = np.logical_or.reduceat(is_slip, self._first_pairs)
+        slips = np.add.reduceat(by_choice, first_choices, dtype=np.intp)
+        chances = (slips >= _SLIPPED_SHARE * sizes[:, None]).mean(axis=1)
         return dict(zip(places.tolist(), chances.tolist(), strict=True))
 
     def _cost_differences(self, tastes: Tastes) -> Singles:

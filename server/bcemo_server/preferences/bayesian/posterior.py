@@ -8,9 +8,10 @@ from msgspec import Struct, field
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from bcemo_server.arrays import Floats, Singles, column_bounds
+from bcemo_server.arrays import Singles, column_bounds
 from bcemo_server.preferences.answers import Feedback
 from bcemo_server.preferences.bayesian import smc
+from bcemo_server.preferences.bayesian.choices import is_sharp
 from bcemo_server.preferences.bayesian.likelihood import Likelihood
 from bcemo_server.preferences.bayesian.prior.latents import (
     from_first_release,
@@ -20,6 +21,7 @@ from bcemo_server.preferences.bayesian.prior.latents import (
 )
 from bcemo_server.preferences.bayesian.prior.tastes import Tastes
 from bcemo_server.preferences.bayesian.scale import ObjectiveScale
+from bcemo_server.preferences.learner import Randomness
 
 _PARTICLES = 600  # Five times as many recommend nearly the same solutions.
 _METROPOLIS_STEPS = 12  # For each particle after an answer. Fewer understate the evidence.
@@ -64,7 +66,7 @@ def posterior_after(
     before: Posterior | None, answers: Sequence[Feedback], rng: Generator
 ) -> Posterior:
     """Given all `answers`, each informative, of which `before` has seen all but the last."""
-    front_scale = ObjectiveScale.of(_front_bounds(answers), *(a.front_bounds for a in answers))
+    front_scale = _front_scale(answers)
     if before and before.is_from_first_release():
         before = None
     if before and before.front_scale.is_near(front_scale):
@@ -79,6 +81,29 @@ def posterior_after(
     return rescaled
 
 
+def replayed(answers: Sequence[Feedback], randomness: Randomness) -> Posterior:
+    """What `posterior_after` gives one answer at a time, without the work that it would discard."""
+    start, scale = _last_fresh_start(answers)
+    posterior = _inferred(None, answers[:start], scale, scale, randomness(start))
+    for end in range(start + 1, len(answers) + 1):
+        posterior = posterior_after(posterior, answers[:end], randomness(end))
+    return posterior
+
+
+def _last_fresh_start(answers: Sequence[Feedback]) -> tuple[int, ObjectiveScale]:
+    """The most answers after which inference surely starts from the prior, and on what scale."""
+    start, scale = 1, _front_scale(answers[:1])
+    for end in range(2, len(answers) + 1):
+        front_scale = _front_scale(answers[:end])
+        if front_scale.is_much_wider_than(scale):
+            break  # From here on, only inference can tell which scale is used.
+        if not scale.is_near(front_scale):
+            start, scale = end, front_scale
+        elif is_sharp(answers[end - 1]):
+            start = end
+    return start, scale
+
+
 def _inferred(
     before: Posterior | None,
     answers: Sequence[Feedback],
@@ -89,7 +114,7 @@ def _inferred(
     likelihood = Likelihood(answers, scale)
     # A nearly noiseless answer may contradict every particle, and leave the sampler no gradual way
     # towards it. So after one, inference starts again from the prior.
-    if before and not likelihood.ends_sharply:
+    if before and not is_sharp(answers[-1]):
         latents, seen, log_evidence = before.latents, before.answer_count, before.log_evidence
     else:
         latents, seen, log_evidence = prior_latents(len(scale.half_lows), rng), 0, 0.0
@@ -113,10 +138,11 @@ def _quantised(latents: Singles) -> NDArray[np.uint16]:
     return np.asarray(levels, np.uint16)
 
 
-def _front_bounds(answers: Sequence[Feedback]) -> Floats:
-    """(2, objectives): of the latest front, widened to hold the latest that had no limits.
+def _front_scale(answers: Sequence[Feedback]) -> ObjectiveScale:
+    """Of the latest front, widened to hold the latest that had no limits.
 
     Limits hide part of a front, but do not change the person's taste.
     """
     unlimited = [answer.front_bounds for answer in answers if not answer.limited]
-    return column_bounds(np.concatenate([answers[-1].front_bounds, *unlimited[-1:]]))
+    bounds = column_bounds(np.concatenate([answers[-1].front_bounds, *unlimited[-1:]]))
+    return ObjectiveScale.of(bounds, *(answer.front_bounds for answer in answers))

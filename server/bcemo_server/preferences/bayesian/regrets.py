@@ -8,8 +8,7 @@ from bcemo_server.preferences.bayesian.prior.tastes import Tastes
 from bcemo_server.preferences.bayesian.scale import ordinary_rows
 
 _MOST_ROWS = 300  # A larger front is cut to a shortlist before all the particles value it.
-_SHORTLIST_PARTICLES = 64  # These value the whole front, to draw up the shortlist.
-_NEAR_FAVOURITES = 150  # It holds this many rows with the lowest regret for any one particle,
+_NEAR_FAVOURITES = 150  # That holds this many rows with the lowest regret for any one particle,
 _LOWEST_MEAN_REGRETS = 75  # this many with the lowest mean regret,
 _EVENLY_SPACED = 50  # and about this many from all over the front.
 _LEAST_RANGE = 1e-12  # Avoids 0 / 0 for a particle to which all rows cost the same.
@@ -18,15 +17,17 @@ _LEAST_RANGE = 1e-12  # Avoids 0 / 0 for a particle to which all rows cost the s
 class RegretTable:
     """Each particle's cost and regret for some `rows` of a front: all, or a shortlist."""
 
-    def __init__(self, scaled_front: Singles, latents: Singles) -> None:
+    def __init__(self, scaled_front: Singles, tastes: Tastes, sample: Tastes) -> None:
+        """A `sample` of the `tastes` values all of a large front, to draw up the shortlist."""
         self.rows, is_ordinary = np.arange(len(scaled_front)), ordinary_rows(scaled_front)
         if len(scaled_front) > _MOST_ROWS:
-            few = Tastes(latents[:, :_SHORTLIST_PARTICLES])
-            self.rows = _shortlist(few.costs_in_blocks(scaled_front), is_ordinary)
-        self.tastes = Tastes(latents)
+            self.rows = _shortlist(sample.costs_in_blocks(scaled_front), is_ordinary)
+        self.tastes = tastes
         self.costs = self.tastes.costs(Features.of(scaled_front[self.rows]))  # (rows, particles)
         self.regrets = regret_shares(self.costs, is_ordinary[self.rows])  # (rows, particles)
         self.expected_regrets = self.regrets.mean(axis=1)  # (rows,)
+        for shared in (self.rows, self.costs, self.regrets):
+            shared.flags.writeable = False
 
 
 def regret_shares(costs: Singles, is_ordinary: Mask) -> Singles:

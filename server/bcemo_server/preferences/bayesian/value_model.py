@@ -21,7 +21,9 @@ from bcemo_server.preferences.value_model import Regrets
 _SAMPLE_SIZE = 64  # The particles that stand for the posterior where all would be too slow.
 _TRAINING_PARTICLES_PER_DIMENSION = 16  # Of the front: fewer can cover one of few dimensions.
 _PLAUSIBLE_FAVOURITES = 50  # The first picks of a round robin, which the archive keeps.
-_ONES = np.ones(_SAMPLE_SIZE, np.float32)  # A product with these sums each row.
+# The status, the stopping rule and the next query all read the same regret table. It is too large
+# to keep with every run that a process holds, so only the latest few are kept.
+_KEPT_TABLES = 2
 
 
 class PosteriorValues:
@@ -30,37 +32,41 @@ class PosteriorValues:
 
     def __init__(self, posterior: Posterior) -> None:
         self._posterior = posterior
+        self.scale = posterior.scale
 
     def values(self, objectives: Floats) -> Floats:
-        costs = self.particles.mean_costs(self._posterior.scale.scaled(objectives))
+        costs = self.particles.mean_costs(self.scale.scaled(objectives))
         return -costs.astype(np.float64)
 
     def value_draws(self, objectives: Floats) -> Floats:
-        scaled = self._posterior.scale.scaled(objectives)
-        return -Tastes(self._posterior.latents).costs_in_blocks(scaled).astype(np.float64)
+        scaled = self.scale.scaled(objectives)
+        return -self._in_stored_order.costs_in_blocks(scaled).astype(np.float64)
 
     def sampled_values(self, objectives: Floats) -> Floats:
         return -self._training_sample.costs(self._features(objectives)).astype(np.float64)
 
     def choice_chances(self, options: Floats, front_bounds: Floats) -> Floats:
-        scale = self._posterior.scale
-        front_range = float(np.ptp(scale.scaled(front_bounds), axis=0).mean())
-        return choice_chances(self.particles, scale.scaled(options), front_range)
+        front_range = float(np.ptp(self.scale.scaled(front_bounds), axis=0).mean())
+        return choice_chances(self.particles, self.scale.scaled(options), front_range)
 
     def training_scores(self, objectives: Floats) -> Floats:
         costs = self._training_sample.costs(self._features(objectives))
         return -round_robin_ranks(costs).astype(np.float64)
 
     def final_scores(self, objectives: Floats) -> Floats:
-        return np.asarray(-self.sample.costs(self._features(objectives)).dot(_ONES), np.float64)
+        return -self.sample.mean_costs(self.scale.scaled(objectives)).astype(np.float64)
 
     def plausible_favourites(self, front: Floats) -> Indices:
         ranks = round_robin_ranks(self.sample.costs(self._features(front)))
         return ranks.argsort()[:_PLAUSIBLE_FAVOURITES]
 
     def regrets(self, front: Floats) -> Regrets:
-        table = RegretTable(self._posterior.scale.scaled(front), self._posterior.latents)
+        table = self.regret_table(front)
         return Regrets(table.rows, table.regrets)
+
+    def regret_table(self, front: Floats) -> RegretTable:
+        scaled = self.scale.scaled(front)
+        return _regret_table(self, scaled.tobytes("F"), scaled.shape)
 
     @functools.cached_property
     def particles(self) -> Tastes:
@@ -71,13 +77,24 @@ class PosteriorValues:
         return Tastes.grouped(self._posterior.latents[:, :_SAMPLE_SIZE])
 
     @functools.cached_property
+    def _in_stored_order(self) -> Tastes:
+        """So that the first few draws are a fair sample."""
+        return Tastes(self._posterior.latents)
+
+    @functools.cached_property
     def _training_sample(self) -> Tastes:
-        front_dimensions = max(len(self._posterior.scale.half_lows) - 1, 1)
+        front_dimensions = max(len(self.scale.half_lows) - 1, 1)
         count = min(_TRAINING_PARTICLES_PER_DIMENSION * front_dimensions, _SAMPLE_SIZE)
         return Tastes.grouped(self._posterior.latents[:, :count])
 
     def _features(self, objectives: Floats) -> Features:
-        return Features.of(self._posterior.scale.scaled(objectives))
+        return Features.of(self.scale.scaled(objectives))
+
+
+@functools.lru_cache(_KEPT_TABLES)
+def _regret_table(model: PosteriorValues, packed: bytes, shape: tuple[int, ...]) -> RegretTable:
+    scaled_front = np.frombuffer(packed, np.float32).reshape(shape, order="F")
+    return RegretTable(scaled_front, model.particles, model.sample)
 
 
 def round_robin_ranks(costs: Singles) -> NDArray[np.int32]:

@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from bcemo_server.arrays import Singles
+from bcemo_server.arrays import Floats, Singles
 from bcemo_server.preferences.bayesian.prior.features import Features
 from bcemo_server.preferences.bayesian.prior.latents import Latents, uniform
 
@@ -40,6 +40,32 @@ class Goals(NamedTuple):
             np.maximum(penalties, zeros, out=penalties)
             totals += np.minimum(penalties, caps, out=penalties)
         return totals
+
+
+class GoalTotals:
+    """The goal term summed over the particles: one piecewise linear curve for each objective."""
+
+    def __init__(self, goals: Goals) -> None:
+        slopes, intercepts = goals.lines.astype(np.float64).transpose(1, 0, 2)
+        self._curves = list(map(_summed_ramps, slopes, intercepts, goals.caps))
+
+    def at(self, scaled: Singles) -> Floats:
+        """(solutions,), for `scaled` (solutions, objectives)."""
+        totals = np.zeros(len(scaled))
+        for column, curve in zip(scaled.T, self._curves, strict=True):
+            totals += np.interp(column, *curve)
+        return totals
+
+
+def _summed_ramps(slopes: Floats, intercepts: Floats, caps: Singles) -> tuple[Floats, Floats]:
+    """The corners of the sum of lines that are each clipped to lie between 0 and their cap."""
+    rising = slopes > 0
+    slopes, intercepts, caps = slopes[rising], intercepts[rising], caps[rising]
+    corners = np.concatenate(([0], -intercepts / slopes, (caps - intercepts) / slopes))
+    order = corners.argsort()
+    corners, slopes_after = corners[order], np.concatenate(([0], slopes, -slopes))[order].cumsum()
+    rises = slopes_after[:-1] * (corners[1:] - corners[:-1])
+    return corners, np.concatenate(([0], rises.cumsum()))
 
 
 def penalties_and_relief(

@@ -1,10 +1,4 @@
-"""Which solutions to show: the query whose answer is expected to reduce a variance the most.
-
-The variance is in how good the contenders are, the solutions that might be recommended in
-the end. Two usual criteria do not suit. Information gain about the whole taste spends answers on
-solutions that nobody would choose, and the one-step expected value of information is zero whenever
-a single answer cannot change the recommendation.
-"""
+"""Which solutions to show: the query with the best score, of those that are fit to ask."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -14,30 +8,24 @@ from numpy.random import Generator
 
 from bcemo_server.arrays import Floats, Indices, Mask, Singles, farthest_first, row_keys
 from bcemo_server.preferences.answers import Feedback, Skip
-from bcemo_server.preferences.bayesian.regrets import RegretTable
-from bcemo_server.preferences.bayesian.scale import ObjectiveScale
-from bcemo_server.preferences.bayesian.shortlists import (
-    membership_targets,
+from bcemo_server.preferences.bayesian.queries.scores import aim_at_favourite
+from bcemo_server.preferences.bayesian.queries.shortlists import (
+    aim_at_shortlist,
     trading_off,
     without_dominated,
 )
+from bcemo_server.preferences.bayesian.regrets import RegretTable
+from bcemo_server.preferences.bayesian.scale import ObjectiveScale
 
 # The solutions that a query is chosen from.
-_FAVOURITES = 40  # At most this many of the particles' favourites are contenders,
-_LOWEST_EXPECTED_REGRETS = 8  # and so are this many solutions with the lowest expected regret.
 _EXTRA_OPTIONS = 12  # Other solutions, which may be worth comparing the contenders with.
 _LEAST_DISTANCE = 0.02  # Any two shown differ by this share of some objective's range.
 
-# The regret at which a contender's nearness to the favourite falls to 1 / e.
-_REACH = 3  # Times the expected loss, so that queries get finer as it falls,
-_LEAST_REACH = 0.01  # but no finer than this.
-
 # The search for the best query.
 _SCREENING_PARTICLES = 200  # All pairs are scored roughly, with this many particles.
-_SCREENED_PAIRS = 100  # This many of the best are then scored with all particles.
+_SCREENED_PAIRS = 60  # This many of the best are then scored with all particles.
 _RAMP_HALF_WIDTH = 2.6  # Screening approximates tanh(logit / 2) by a line that is 1 at this logit.
 _MOST_OPTIMISED = 8  # Further solutions add little, so they only spread the query over the front.
-_LOWEST_LOGIT = -30  # Keeps exp from underflow in single precision.
 
 # Repeats.
 _NEAR_SKIPPED = 0.05  # Within this share of each range, a solution counts as a skipped one.
@@ -56,11 +44,14 @@ def choose_query(
 
     That pair lies in none of the `excluded` groups (groups, rows of the table).
     """
-    contenders, targets = (
-        _targets(table) if shortlist_size == 1 else membership_targets(table.costs, shortlist_size)
+    shuffled = rng.permutation(table.costs.shape[1])  # The table groups its particles by kind.
+    aim = (
+        aim_at_favourite(table, shuffled)
+        if shortlist_size == 1
+        else aim_at_shortlist(table.costs, shortlist_size)
     )
     for extras in _extra_options(points[table.rows], rng):
-        options = np.union1d(contenders, extras)
+        options = np.union1d(aim.contenders, extras)
         rows = table.rows[options]
         apart = _chebyshev_distances(points[rows], points[rows]) >= _LEAST_DISTANCE
         if shortlist_size > 1:
@@ -72,14 +63,17 @@ def choose_query(
         return np.empty(0, np.intp)
     logits = -table.costs[options] / table.tastes.noise_scales  # (options, particles)
     lapse_rates = table.tastes.lapse_rates
-    chosen = _best_pair(logits, lapse_rates, targets, *allowed_pairs.nonzero())
+    few = shuffled[:_SCREENING_PARTICLES]
+    pairs = _screened(
+        logits.take(few, axis=1), lapse_rates[few], aim.targets[few], np.argwhere(allowed_pairs)
+    )
+    chosen: list[int] = pairs[aim.scores(logits[pairs], lapse_rates).argmax()].tolist()
     while len(chosen) < min(size, _MOST_OPTIMISED):
         additions = np.flatnonzero(apart[chosen].all(axis=0))
         if not len(additions):
             break
         queries = np.array([[*chosen, addition] for addition in additions])
-        best = _explained_variances(logits[queries], lapse_rates, targets).argmax()
-        chosen = queries[best].tolist()
+        chosen = queries[aim.scores(logits[queries], lapse_rates).argmax()].tolist()
     shown = _filled_farthest_first(rows[chosen].tolist(), points, size)
     return shown if shortlist_size == 1 else without_dominated(shown, points)
 
@@ -114,53 +108,18 @@ def _extra_options(points: Floats, rng: Generator) -> Iterator[Indices]:
     yield farthest_first(points, _EXTRA_OPTIONS)
 
 
-def _targets(table: RegretTable) -> tuple[Indices, Singles]:
-    """The contenders, and (particles, contenders): the quantities whose variance is to be reduced.
-
-    Those say how much nearer to a particle's favourite a contender is than the other contenders.
-    They are centred, and scaled so that a contender's variance counts by the number of particles
-    whose favourite it is, plus one.
-    """
-    favourites = table.regrets.argmin(axis=0)
-    lowest = table.expected_regrets.argsort(kind="stable")[:_LOWEST_EXPECTED_REGRETS]
-    contenders = np.union1d(list(dict.fromkeys(favourites.tolist()))[:_FAVOURITES], lowest)
-    votes = np.bincount(favourites, minlength=len(table.rows))[contenders] + 1
-    # Bounded, which keeps the few particles with huge regrets from deciding every query.
-    reach = max(_REACH * float(table.expected_regrets.min()), _LEAST_REACH)
-    nearness = np.exp(np.maximum(-table.regrets[contenders].T / reach, _LOWEST_LOGIT))
-    nearness -= nearness.mean(axis=1, keepdims=True)
-    return contenders, (nearness - nearness.mean(axis=0)) * np.sqrt(votes, dtype=np.float32)
-
-
-def _best_pair(
-    logits: Singles, lapse_rates: Singles, targets: Singles, first: Indices, second: Indices
-) -> list[int]:
-    """Of the pairs (first[i], second[i]), which are screened cheaply before the exact score."""
-    few = slice(_SCREENING_PARTICLES)
-    ramps = logits[:, few] / _RAMP_HALF_WIDTH
+def _screened(logits: Singles, lapse_rates: Singles, targets: Singles, pairs: Indices) -> Indices:
+    """Those of `pairs` (pairs, 2) that explain the most variance, by a rough measure."""
+    ramps = logits / _RAMP_HALF_WIDTH
     # (pairs, particles): the chance that the first wins, less the chance that the second does.
-    margins = (ramps[first] - ramps[second]).clip(-1, 1) * (1 - lapse_rates[few])
+    margins = ramps.take(pairs[:, 0], axis=0)
+    margins -= ramps.take(pairs[:, 1], axis=0)
+    margins.clip(-1, 1, out=margins)
     # A binary answer explains its squared covariance with a target, over its own variance.
-    covariances = margins @ (targets[few] - targets[few].mean(axis=0))
-    rough = np.square(covariances).sum(axis=1) / (1 - np.square(margins.mean(axis=1)))
-    pairs = np.stack((first, second), axis=1)[(-rough).argsort(kind="stable")[:_SCREENED_PAIRS]]
-    best = _explained_variances(logits[pairs], lapse_rates, targets).argmax()
-    pair: list[int] = pairs[best].tolist()
-    return pair
-
-
-def _explained_variances(logits: Singles, lapse_rates: Singles, targets: Singles) -> Singles:
-    """(queries,), for `logits` (queries, shown, particles).
-
-    Each is Var(E[target | winner]), summed over the targets, times the number of particles.
-    """
-    count, size, _ = logits.shape
-    chances = np.exp((logits - logits.max(axis=1, keepdims=True)).clip(_LOWEST_LOGIT))
-    chances *= (1 - lapse_rates) / chances.sum(axis=1, keepdims=True)
-    chances = (chances + lapse_rates / size).reshape(count * size, -1)
-    by_winner = np.square(chances @ targets).sum(axis=1) / chances.sum(axis=1)
-    explained: Singles = by_winner.reshape(count, size).sum(axis=1)
-    return explained
+    sureness = 1 - lapse_rates
+    covariances = margins @ ((targets - targets.mean(axis=0)) * sureness[:, None])
+    rough = np.square(covariances).sum(axis=1) / (1 - np.square(margins @ sureness / len(targets)))
+    return pairs[(-rough).argsort(kind="stable")[:_SCREENED_PAIRS]]
 
 
 def _filled_farthest_first(chosen: list[int], points: Floats, size: int) -> Indices:
@@ -175,5 +134,6 @@ def _filled_farthest_first(chosen: list[int], points: Floats, size: int) -> Indi
 
 def _chebyshev_distances(points: Floats, others: Floats) -> Floats:
     """(points, others)"""
-    distances: Floats = np.abs(points[:, None] - others).max(axis=2)
+    differences = points.T.copy()[:, :, None] - others.T.copy()[:, None]
+    distances: Floats = np.abs(differences).max(axis=0)
     return distances

@@ -3,12 +3,13 @@
 import numpy as np
 
 from bcemo_server.arrays import Floats, Indices, Mask, Singles
+from bcemo_server.preferences.bayesian.queries.scores import Aim
 
 _CONTENDERS = 48  # The solutions whose place in the shortlist is most in doubt.
 
 
-def membership_targets(costs: Singles, size: int) -> tuple[Indices, Singles]:
-    """The contenders, and (particles, contenders): whether each is among the best, centred.
+def aim_at_shortlist(costs: Singles, size: int) -> Aim:
+    """The targets say whether each contender is among a particle's best.
 
     `costs` are (solutions, particles). The favourite counts too, since it is recommended.
     """
@@ -17,7 +18,7 @@ def membership_targets(costs: Singles, size: int) -> tuple[Indices, Singles]:
     # Among those whose place is not in doubt, the best come first.
     contenders = np.lexsort((ranks.mean(axis=1), -places.var(axis=1)))[:_CONTENDERS]
     targets = places[contenders].T
-    return contenders, targets - targets.mean(axis=0)
+    return Aim(contenders, targets - targets.mean(axis=0))
 
 
 def trading_off(points: Floats) -> Mask:
