@@ -9,13 +9,20 @@ _LEAST_FENCE = 3.0  # An extreme value is over this many of the bulk's ranges aw
 # Among few values the fence is wider, so that evenly drawn ones pass it with about this chance.
 _FALSE_ALARM_CHANCE = 0.02
 _ORDINARY_REACH = 1 / 3  # Where one value is past the fence, ordinary ones end this far towards it.
+_FEWEST_ORDINARY_SHARE = 0.5  # If fewer rows have no extreme value, each objective goes alone.
 
 
 def ordinary_bounds(front: Floats) -> Floats:
-    """(2, objectives): the lowest and highest values of `front`, apart from extreme ones."""
+    """(2, objectives): the lowest and highest values of `front`, apart from extreme rows."""
     if len(front) < 3:
         return column_bounds(front)
-    return np.transpose([_ordinary_ends(np.unique(column)) for column in front.T])
+    low, high = np.transpose([_ordinary_ends(np.unique(column)) for column in front.T])
+    # What an extreme price buys is out of the ordinary too, even if it passes no fence itself.
+    rows = front[((low <= front) & (front <= high)).all(axis=1)]
+    if len(rows) < _FEWEST_ORDINARY_SHARE * len(front):
+        return np.array([low, high])
+    bounds = column_bounds(rows)
+    return np.where(bounds[0] < bounds[1], bounds, [low, high])
 
 
 def _ordinary_ends(values: Floats) -> Floats:

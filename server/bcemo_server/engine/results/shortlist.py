@@ -10,9 +10,11 @@ from bcemo_server.preferences.value_model import ValueModel
 from bcemo_server.search.population import Solutions
 from bcemo_server.search.selection import crowding, select
 
-# Of many eligible solutions, the candidates are the plausible favourites and:
-_HIGHEST_VALUED = 200
+# Of many eligible solutions, the candidates are:
+_HIGHEST_VALUED = 120
+_PLAUSIBLE = 130  # Those that some likely taste puts high, however low the others put them.
 _SPREAD = 50
+_CANDIDATES = _HIGHEST_VALUED + _PLAUSIBLE + _SPREAD
 # Queries go on until this share of the shortlist is expected to be right. It leaves a margin over
 # the 85% that must be right in benchmarks/shortlists.py.
 _SURE_SHARE = 0.9
@@ -34,12 +36,14 @@ def eligible(state: RunState) -> Solutions:
 def candidates(state: RunState, solutions: Solutions) -> Solutions:
     """Those of the eligible `solutions` that are worth asking about."""
     costs, model = solutions.objectives, state.value_model
-    if state.settings.shortlist_size == 1 or len(costs) <= _HIGHEST_VALUED + _SPREAD:
+    if state.settings.shortlist_size == 1 or len(costs) <= _CANDIDATES:
         return solutions
     if model is None:
-        return solutions.spread(_HIGHEST_VALUED + _SPREAD)
-    highest = (-model.values(costs)).argsort(kind="stable")[:_HIGHEST_VALUED]
-    rows = highest, model.plausible_favourites(costs), farthest_first(costs, _SPREAD)
+        return solutions.spread(_CANDIDATES)
+    highest = (-model.final_scores(costs)).argsort(kind="stable")[:_HIGHEST_VALUED]
+    plausible = (-model.training_scores(costs)).argsort(kind="stable")
+    plausible = plausible[~np.isin(plausible, highest)][:_PLAUSIBLE]
+    rows = highest, plausible, farthest_first(costs, _SPREAD)
     return solutions.take(np.unique(np.concatenate(rows)))
 
 

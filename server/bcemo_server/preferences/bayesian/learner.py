@@ -33,8 +33,11 @@ _MOST_REPLAYED = 40
 # loss is below its target by a margin.
 _FIRST_MARGIN = 0.05  # After one answer.
 _MARGIN_DECAY = 0.5  # Each further answer multiplies it by this.
-# Answers at random look like slips over 40% of the time, and a careless person's under a third.
-_MANY_SLIPS = 0.35
+# Queries are chosen to be toss-ups, so guessing explains even a careless person's answers nearly as
+# well as a taste does. Of 25 answers to queries of three, four in five random people pass both of
+# these marks, and hardly any who slip 15% of the time.
+_GUESSING_LOG_BAYES_FACTOR = 1.5
+_MANY_SLIPS = 0.3
 _FEWEST_INCONSISTENT = 4  # Among fewer answers, a single slip would be that many.
 _LOG_ODDS_OF_A_TASTE = math.log(9)  # Before any answer, one member in ten is taken to guess.
 _MOST_LOG_ODDS_OF_GUESSES = 10  # So that a group in which everyone guesses still has a result.
@@ -85,7 +88,7 @@ class Bayesian(Struct, frozen=True, tag="bayesian", dict=True):
         return Likelihood(history, posterior.scale).slip_chances(model.particles)
 
     def is_inconsistent(self, history: Sequence[Feedback]) -> bool:
-        """Whether guessing explains them better than any taste does, and many look like slips.
+        """Whether guessing explains them much better than any taste, and many look like slips.
 
         Choices from before a statement are left out, since that may be a change of mind.
         """
@@ -93,7 +96,7 @@ class Bayesian(Struct, frozen=True, tag="bayesian", dict=True):
             return False
         posterior, model = self._learned()
         likelihood = Likelihood(history, posterior.scale)
-        if posterior.log_evidence >= likelihood.log_chance_of_guesses:
+        if likelihood.log_chance_of_guesses - posterior.log_evidence < _GUESSING_LOG_BAYES_FACTOR:
             return False
         stated = [i for i, f in enumerate(history) if f.firm or isinstance(f.answer, Aspiration)]
         chances = [

@@ -23,8 +23,8 @@ from bcemo_server.preferences.bayesian.prior.tastes import Tastes
 from bcemo_server.preferences.bayesian.scale import ObjectiveScale
 from bcemo_server.preferences.learner import Randomness
 
-_PARTICLES = 600  # Five times as many recommend nearly the same solutions.
-_METROPOLIS_STEPS = 12  # For each particle after an answer. Fewer understate the evidence.
+_PARTICLES = 600  # A hundred times as many recommend no better.
+_METROPOLIS_STEPS = 8  # For each particle after an answer. More gave no lower regret.
 _LOG_BAYES_FACTOR = 1  # By which a former scale must beat the front's own to be kept.
 
 # Latents are stored as 16-bit fixed-point numbers, so these are part of the stored format.

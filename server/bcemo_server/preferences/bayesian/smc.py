@@ -15,7 +15,7 @@ _LEAST_EFFECTIVE_SHARE = 0.4  # The effective sample size that a stage keeps, ov
 _MOST_STAGES = 80  # The last takes all of the exponent that is left, to bound the time.
 _INCREMENT_SHARES = 0.7 ** np.arange(30)  # Of the exponent that is left: what a stage may add.
 _LOWEST_LOG_WEIGHT = -1e4  # Lower ones are clipped while an increment is being chosen.
-_EARLY_STAGE_DIVISOR = 3  # Stages before the last take this many times fewer Metropolis steps.
+_EARLY_STAGE_DIVISOR = 2  # Stages before the last take this many times fewer Metropolis steps.
 
 # The bounds of a Metropolis proposal's log-uniform settings. With these, the marginal likelihood
 # matches that from five times as many particles.

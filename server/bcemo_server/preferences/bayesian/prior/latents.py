@@ -34,8 +34,8 @@ class Shared(NamedTuple, Generic[Each]):
 
 
 # The mean and standard deviation of each; all other latents are standard normal. These began as the
-# fit, by marginal likelihood, to simulated people and to real travellers. Goals and lapses were
-# then made likelier, since missing either costs much regret.
+# fit, by marginal likelihood, to simulated people and to real travellers. Goals, vetoes and lapses
+# were then made likelier, since missing one costs much regret.
 _DISTRIBUTIONS = Shared(
     noise_scale=(0.05, 1.05),
     lapse_rate=(-0.35, 1.1),
@@ -48,8 +48,8 @@ _DISTRIBUTIONS = Shared(
     reference_bound=(-0.05, 1.15),
     ridge_share=(0.1, 1.0),
     goal_share=(0.0, 1.0),
-    goal_focus=(0.2, 1.2),
-    goal_steepness=(-0.1, 1.05),
+    goal_focus=(0.5, 1.2),
+    goal_steepness=(0.2, 1.1),
     priority=(0.15, 1.15),
     tail_variety=(0.0, 1.0),
 )

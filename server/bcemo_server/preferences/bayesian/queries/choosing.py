@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 from numpy.random import Generator
 
-from bcemo_server.arrays import Floats, Indices, Mask, Singles, farthest_first, row_keys
+from bcemo_server.arrays import Floats, Indices, Mask, farthest_first, row_keys
 from bcemo_server.preferences.answers import Feedback, Skip
 from bcemo_server.preferences.bayesian.queries.scores import aim_at_favourite
 from bcemo_server.preferences.bayesian.queries.shortlists import (
@@ -22,9 +22,8 @@ _EXTRA_OPTIONS = 12  # Other solutions, which may be worth comparing the contend
 _LEAST_DISTANCE = 0.02  # Any two shown differ by this share of some objective's range.
 
 # The search for the best query.
-_SCREENING_PARTICLES = 200  # All pairs are scored roughly, with this many particles.
+_SCREENING_PARTICLES = 300  # All pairs are scored roughly, with this many particles.
 _SCREENED_PAIRS = 60  # This many of the best are then scored with all particles.
-_RAMP_HALF_WIDTH = 2.6  # Screening approximates tanh(logit / 2) by a line that is 1 at this logit.
 _MOST_OPTIMISED = 8  # Further solutions add little, so they only spread the query over the front.
 
 # Repeats.
@@ -63,10 +62,9 @@ def choose_query(
         return np.empty(0, np.intp)
     logits = -table.costs[options] / table.tastes.noise_scales  # (options, particles)
     lapse_rates = table.tastes.lapse_rates
-    few = shuffled[:_SCREENING_PARTICLES]
-    pairs = _screened(
-        logits.take(few, axis=1), lapse_rates[few], aim.targets[few], np.argwhere(allowed_pairs)
-    )
+    pairs = np.argwhere(allowed_pairs)
+    rough = aim.rough_scores(logits, lapse_rates, pairs, shuffled[:_SCREENING_PARTICLES])
+    pairs = pairs[(-rough).argsort(kind="stable")[:_SCREENED_PAIRS]]
     chosen: list[int] = pairs[aim.scores(logits[pairs], lapse_rates).argmax()].tolist()
     while len(chosen) < min(size, _MOST_OPTIMISED):
         additions = np.flatnonzero(apart[chosen].all(axis=0))
@@ -106,20 +104,6 @@ def _extra_options(points: Floats, rng: Generator) -> Iterator[Indices]:
     """Random rows and then, in case those gave no pair that may be asked, well-spread ones."""
     yield rng.permutation(len(points))[:_EXTRA_OPTIONS]
     yield farthest_first(points, _EXTRA_OPTIONS)
-
-
-def _screened(logits: Singles, lapse_rates: Singles, targets: Singles, pairs: Indices) -> Indices:
-    """Those of `pairs` (pairs, 2) that explain the most variance, by a rough measure."""
-    ramps = logits / _RAMP_HALF_WIDTH
-    # (pairs, particles): the chance that the first wins, less the chance that the second does.
-    margins = ramps.take(pairs[:, 0], axis=0)
-    margins -= ramps.take(pairs[:, 1], axis=0)
-    margins.clip(-1, 1, out=margins)
-    # A binary answer explains its squared covariance with a target, over its own variance.
-    sureness = 1 - lapse_rates
-    covariances = margins @ ((targets - targets.mean(axis=0)) * sureness[:, None])
-    rough = np.square(covariances).sum(axis=1) / (1 - np.square(margins @ sureness / len(targets)))
-    return pairs[(-rough).argsort(kind="stable")[:_SCREENED_PAIRS]]
 
 
 def _filled_farthest_first(chosen: list[int], points: Floats, size: int) -> Indices:

@@ -17,8 +17,7 @@ def aim_at_shortlist(costs: Singles, size: int) -> Aim:
     places = (ranks < size) + np.float32(0.5) * (ranks == 0)
     # Among those whose place is not in doubt, the best come first.
     contenders = np.lexsort((ranks.mean(axis=1), -places.var(axis=1)))[:_CONTENDERS]
-    targets = places[contenders].T
-    return Aim(contenders, targets - targets.mean(axis=0))
+    return Aim(contenders, places[contenders].T)
 
 
 def trading_off(points: Floats) -> Mask:
