@@ -3,6 +3,7 @@ import itertools
 import moocore
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
 from bcemo_server.arrays import column_bounds, unit_scaled
 from bcemo_server.engine.randomness import for_learning
@@ -155,6 +156,23 @@ def test_one_long_ranking_is_enough():
     assert regret(taught([Feedback(ranking, shown, BOUNDS)]), linear) < 0.01
 
 
+def test_long_ranking_on_many_objectives_is_not_taken_for_noise():
+    rng = np.random.default_rng(0)
+    points, weights = rng.random((240, 12)), rng.dirichlet(np.full(12, 3))
+    costs = np.square(points) @ weights
+    ranking = Ranking(tuple((place,) for place in costs[:40].argsort().tolist()))
+    history = [Feedback(ranking, points[:40], column_bounds(points))]
+    learner = taught(history)
+    assert np.corrcoef(-learner.value_model.values(points[40:]), costs[40:])[0, 1] > 0.95
+    assert learner.slip_chances(history)[0] < 0.5
+
+
+def test_person_who_slips_once_in_five_answers_is_not_called_inconsistent():
+    for first in range(5):
+        learner, history = converse(linear, 15, range(first, 15, 5))
+        assert not learner.is_inconsistent(history)
+
+
 @pytest.mark.parametrize("factor", [100, 0.01])
 def test_earlier_answers_keep_their_meaning_when_the_front_changes_size(factor):
     history = random_answers(10)
@@ -204,6 +222,18 @@ def test_rebuilt_learner_is_the_one_that_saw_only_these_answers_even_after_stora
     stored = decode(encode(taught(history[:5])), Bayesian)
     rebuilt = taught(random_answers(3, flipped={0})).rebuilt(history, RANDOMNESS)
     assert encode(stored.updated(history, RANDOMNESS)) == encode(rebuilt)
+
+
+@pytest.mark.parametrize("stretch", [1, 1.5, 10])
+@pytest.mark.parametrize("correction", [1, 4])
+def test_rebuilding_skips_no_work_that_matters_around_a_correction_or_a_new_front(
+    stretch, correction
+):
+    history = random_answers(6)
+    history[correction] = replace(history[correction], volunteered=True, firm=True)
+    history[3:] = [replace(answer, front_bounds=BOUNDS * stretch) for answer in history[3:]]
+    rebuilt = BayesianSettings().start().rebuilt(history, RANDOMNESS)
+    assert encode(rebuilt) == encode(taught(history))
 
 
 def test_long_history_is_rebuilt_as_well_as_it_was_learned():

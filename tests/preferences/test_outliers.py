@@ -78,3 +78,8 @@ def test_someone_who_wants_the_extreme_row_gets_it(count):
 def test_price_still_counts_in_the_balanced_choice_before_any_answer():
     rows = suppliers(25)
     assert recommended(started(rows))[0] < np.quantile(rows[:, 0], 0.8)
+
+
+def test_what_only_an_extreme_price_buys_is_outside_the_ordinary_range():
+    rows = suppliers(20)
+    assert ordinary_bounds(rows).tolist() == column_bounds(rows[:-1]).tolist()
