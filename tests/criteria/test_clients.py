@@ -125,11 +125,16 @@ def test_steps_between_grades_need_not_be_equal(client, worths):
 
 def test_trade_offs_are_told_in_money_for_a_step_between_two_grades(client, server):
     run = client.create_run(Problem(priced_diamonds()), Settings(seed=1))
-    SimulatedDecisionMaker(worth_with((0, 0.8, 0.9, 1))).solve(run)
+    person = SimulatedDecisionMaker(worth_with((0, 0.8, 0.9, 1)))
+    person.solve(run)
+    rows = [solution.objectives for solution in run.population(90)]
+    # Close calls, so that the rates are sure enough to be told.
+    for options in (rows[start : start + 3] for start in range(0, 90, 3)):
+        run.volunteer.observe(options, person.choose(options))
     rates = {rate.objective: rate for rate in run.recommendation().exchange_rates}
     cut = rates["cut"]
     assert (cut.better_grade, cut.worse_grade, cut.in_terms_of) == ("Good", "Fair", "price")
-    assert cut.likely[0] < 240 < cut.likely[1]
+    assert cut.amount == pytest.approx(240, rel=0.3)
     shown = bcemo("show", run.id, "--server", server.address).stdout
     assert re.search(r"Good rather than Fair for cut is worth about \d+ \$ of price", shown)
     assert re.search(r"% of depth towards 61.5 is worth about [\d.]+ \$ of price", shown)

@@ -20,6 +20,7 @@ from bcemo_server.preferences.bayesian.posterior import (
     replayed,
     without_answers,
 )
+from bcemo_server.preferences.bayesian.prior.latents import Graded
 from bcemo_server.preferences.bayesian.queries.choosing import choose_query, excluded_groups
 from bcemo_server.preferences.bayesian.scale import ObjectiveScale
 from bcemo_server.preferences.bayesian.value_model import PosteriorValues
@@ -46,6 +47,7 @@ _THINNED_PARTICLES = 128  # For a group's result, which averages over its member
 
 class BayesianSettings(Struct, frozen=True, tag="bayesian"):
     target_loss: float = 0.005
+    graded: Graded = ()
 
     def start(self) -> "Bayesian":
         return Bayesian(self)
@@ -74,14 +76,16 @@ class Bayesian(Struct, frozen=True, tag="bayesian", dict=True):
         if not is_informative(history[-1]):
             return self
         answers = list(filter(is_informative, history))
-        posterior = posterior_after(self.posterior, answers, randomness(len(answers)))
+        rng = randomness(len(answers))
+        posterior = posterior_after(self.posterior, answers, rng, self.settings.graded)
         return replace(self, posterior=posterior)
 
     def rebuilt(self, history: Sequence[Feedback], randomness: Randomness) -> Self:
-        answers = list(filter(is_informative, history))
+        answers, graded = list(filter(is_informative, history)), self.settings.graded
         if len(answers) > _MOST_REPLAYED:
-            return replace(self, posterior=posterior_after(None, answers, randomness(len(answers))))
-        return replace(self, posterior=replayed(answers, randomness) if answers else None)
+            posterior = posterior_after(None, answers, randomness(len(answers)), graded)
+            return replace(self, posterior=posterior)
+        return replace(self, posterior=replayed(answers, randomness, graded) if answers else None)
 
     def slip_chances(self, history: Sequence[Feedback]) -> dict[int, float]:
         posterior, model = self._learned()
@@ -120,7 +124,8 @@ class Bayesian(Struct, frozen=True, tag="bayesian", dict=True):
         return replace(self, posterior=replace(self.posterior, quantised_latents=few))
 
     def prior_model(self, front: Floats, rng: Generator) -> PosteriorValues:
-        return PosteriorValues(without_answers(ObjectiveScale.of(ordinary_bounds(front)), rng))
+        scale = ObjectiveScale.of(ordinary_bounds(front))
+        return PosteriorValues(without_answers(scale, rng, self.settings.graded))
 
     def choose_query(
         self,

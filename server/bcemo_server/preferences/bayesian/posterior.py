@@ -14,6 +14,7 @@ from bcemo_server.preferences.bayesian import smc
 from bcemo_server.preferences.bayesian.choices import is_sharp
 from bcemo_server.preferences.bayesian.likelihood import Likelihood
 from bcemo_server.preferences.bayesian.prior.latents import (
+    Graded,
     from_first_release,
     from_standard,
     latent_count,
@@ -33,10 +34,10 @@ _LATENT_BOUND = 8  # They run from minus this to plus this.
 _HIGHEST_LEVEL = 2**16 - 1
 
 
-def prior_latents(objective_count: int, rng: Generator) -> Singles:
+def prior_latents(objective_count: int, rng: Generator, graded: Graded = ()) -> Singles:
     """(latent count, particles)"""
     return from_standard(
-        rng.standard_normal((latent_count(objective_count), _PARTICLES), np.float32)
+        rng.standard_normal((latent_count(objective_count, graded), _PARTICLES), np.float32)
     )
 
 
@@ -47,6 +48,7 @@ class Posterior(Struct, frozen=True, dict=True):
     front_scale: ObjectiveScale = field(name="front")
     log_evidence: float  # The log marginal likelihood of the answers, on `scale`.
     quantised_latents: NDArray[np.uint16] = field(name="codes")
+    graded: Graded = ()
 
     @functools.cached_property
     def latents(self) -> Singles:
@@ -63,30 +65,30 @@ class Posterior(Struct, frozen=True, dict=True):
 
 
 def posterior_after(
-    before: Posterior | None, answers: Sequence[Feedback], rng: Generator
+    before: Posterior | None, answers: Sequence[Feedback], rng: Generator, graded: Graded = ()
 ) -> Posterior:
     """Given all `answers`, each informative, of which `before` has seen all but the last."""
     front_scale = _front_scale(answers)
     if before and before.is_from_first_release():
         before = None
     if before and before.front_scale.is_near(front_scale):
-        return _inferred(before, answers, before.scale, before.front_scale, rng)
+        return _inferred(before, answers, before.scale, before.front_scale, rng, graded)
     # The front has moved. Answers are kept unscaled, so all can be learned again on its new scale.
-    rescaled = _inferred(None, answers, front_scale, front_scale, rng)
+    rescaled = _inferred(None, answers, front_scale, front_scale, rng, graded)
     if before and front_scale.is_much_wider_than(before.scale):
         # The person may still think on the former scale, and then it explains their answers better.
-        kept = _inferred(before, answers, before.scale, front_scale, rng)
+        kept = _inferred(before, answers, before.scale, front_scale, rng, graded)
         if kept.log_evidence > rescaled.log_evidence + _LOG_BAYES_FACTOR:
             return kept
     return rescaled
 
 
-def replayed(answers: Sequence[Feedback], randomness: Randomness) -> Posterior:
+def replayed(answers: Sequence[Feedback], randomness: Randomness, graded: Graded = ()) -> Posterior:
     """What `posterior_after` gives one answer at a time, without the work that it would discard."""
     start, scale = _last_fresh_start(answers)
-    posterior = _inferred(None, answers[:start], scale, scale, randomness(start))
+    posterior = _inferred(None, answers[:start], scale, scale, randomness(start), graded)
     for end in range(start + 1, len(answers) + 1):
-        posterior = posterior_after(posterior, answers[:end], randomness(end))
+        posterior = posterior_after(posterior, answers[:end], randomness(end), graded)
     return posterior
 
 
@@ -110,6 +112,7 @@ def _inferred(
     scale: ObjectiveScale,
     front_scale: ObjectiveScale,
     rng: Generator,
+    graded: Graded,
 ) -> Posterior:
     likelihood = Likelihood(answers, scale)
     # A nearly noiseless answer may contradict every particle, and leave the sampler no gradual way
@@ -117,20 +120,21 @@ def _inferred(
     if before and not is_sharp(answers[-1]):
         latents, seen, log_evidence = before.latents, before.answer_count, before.log_evidence
     else:
-        latents, seen, log_evidence = prior_latents(len(scale.half_lows), rng), 0, 0.0
+        latents, seen, log_evidence = prior_latents(len(scale.half_lows), rng, graded), 0, 0.0
     places = likelihood.answer_places
     old_and_new = np.array([places < seen, places >= seen], np.float32)  # (2, choices)
 
     def log_likelihoods(normals: Singles) -> Singles:
-        return old_and_new @ likelihood.log_likelihoods(Tastes(from_standard(normals)))
+        return old_and_new @ likelihood.log_likelihoods(Tastes(from_standard(normals), graded))
 
     normals, gain = smc.updated(to_standard(latents), log_likelihoods, _METROPOLIS_STEPS, rng)
     quantised = _quantised(from_standard(normals))
-    return Posterior(len(answers), scale, front_scale, log_evidence + gain, quantised)
+    return Posterior(len(answers), scale, front_scale, log_evidence + gain, quantised, graded)
 
 
-def without_answers(scale: ObjectiveScale, rng: Generator) -> Posterior:
-    return Posterior(0, scale, scale, 0.0, _quantised(prior_latents(len(scale.half_lows), rng)))
+def without_answers(scale: ObjectiveScale, rng: Generator, graded: Graded = ()) -> Posterior:
+    latents = prior_latents(len(scale.half_lows), rng, graded)
+    return Posterior(0, scale, scale, 0.0, _quantised(latents), graded)
 
 
 def _quantised(latents: Singles) -> NDArray[np.uint16]:

@@ -70,22 +70,22 @@ class PosteriorValues:
 
     @functools.cached_property
     def particles(self) -> Tastes:
-        return Tastes.grouped(self._posterior.latents)
+        return Tastes.grouped(self._posterior.latents, self._posterior.graded)
 
     @functools.cached_property
     def sample(self) -> Tastes:
-        return Tastes.grouped(self._posterior.latents[:, :_SAMPLE_SIZE])
+        return Tastes.grouped(self._posterior.latents[:, :_SAMPLE_SIZE], self._posterior.graded)
 
     @functools.cached_property
     def _in_stored_order(self) -> Tastes:
         """So that the first few draws are a fair sample."""
-        return Tastes(self._posterior.latents)
+        return Tastes(self._posterior.latents, self._posterior.graded)
 
     @functools.cached_property
     def _training_sample(self) -> Tastes:
         front_dimensions = max(len(self.scale.half_lows) - 1, 1)
         count = min(_TRAINING_PARTICLES_PER_DIMENSION * front_dimensions, _SAMPLE_SIZE)
-        return Tastes.grouped(self._posterior.latents[:, :count])
+        return Tastes.grouped(self._posterior.latents[:, :count], self._posterior.graded)
 
     def _features(self, objectives: Floats) -> Features:
         return Features.of(self.scale.scaled(objectives))

@@ -54,7 +54,8 @@ def read_settings(message: pb.Settings, problem: Problem) -> Settings:
                 given = SVM_RANK_DEFAULTS | given | {"learner": _svm_rank(message.svm_rank)}
         else:
             with within("bayesian"):
-                given["learner"] = BayesianSettings(**checks.present(message.bayesian, _TARGET))
+                target = checks.present(message.bayesian, _TARGET)
+                given["learner"] = BayesianSettings(**target, graded=_graded(problem))
         settings = budget.fitted(Settings(**given), stated, problem.schema.external)
         settings = replace(settings, adaptive_effort=_is_adaptive(message, settings, problem))
         settings = with_strategy(settings, message, problem.schema)
@@ -107,6 +108,11 @@ def settings_message(settings: Settings) -> pb.Settings:
             kernels=[KERNELS[name] for name in learner.kernels],
         ),
     )
+
+
+def _graded(problem: Problem) -> tuple[int, ...]:
+    """The objectives that have more than one step between grades."""
+    return tuple(i for i, one in enumerate(problem.schema.objectives) if len(one.grades) > 2)
 
 
 def _is_adaptive(message: pb.Settings, settings: Settings, problem: Problem) -> bool:

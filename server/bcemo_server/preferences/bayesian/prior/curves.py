@@ -4,7 +4,7 @@ import numpy as np
 
 from bcemo_server.arrays import Singles
 from bcemo_server.preferences.bayesian.prior.features import KNOTS, Features
-from bcemo_server.preferences.bayesian.prior.latents import Latents, uniform
+from bcemo_server.preferences.bayesian.prior.latents import WAVES, Latents, uniform
 
 # Curvature is 0 for a straight line, and about p - 1 for the power x^p.
 _CONVEX_ONSET = 0.1  # Above it, curvature grows one for one with its latent.
@@ -31,6 +31,10 @@ _THRESHOLD_SD = 0.2  # Of the bump's position, about the middle of the objective
 _TAIL_ONSET = -1.0  # Above it, that factor's standard deviation grows one for one with its latent.
 _MOST_TAIL_SD = 1.5
 
+# The steps between grades need not be equal, so the logarithm of such a curve's slope also has a
+# cosine series with random coefficients. Chosen with benchmarks/grades.py.
+_WAVE_SD = 0.8
+
 _INNER = KNOTS.clip(0, 1)  # The outer knots start from the slope of their neighbour.
 # (knots, 5): the logarithm of a curve's slope is a linear combination of these columns.
 _LOG_SLOPE_BASIS = np.stack(
@@ -43,6 +47,7 @@ _LOG_SLOPE_BASIS = np.stack(
     ],
     axis=1,
 )
+_WAVE_BASIS = _WAVE_SD * np.cos(np.pi * np.outer(_INNER, 1 + np.arange(WAVES))).astype(np.float32)
 # (1, knots): its product with a curve's slopes is the curve's rise from 0 to 1.
 _WHOLE_INTEGRALS = Features.of(np.ones((1, 1), np.float32)).integrals
 
@@ -78,4 +83,7 @@ def _unscaled_slopes(latents: Latents, mean_curvature: Singles) -> Singles:
         own_curvature * (shared.tail_variety - _TAIL_ONSET).clip(0, _MOST_TAIL_SD),
     )
     slopes: Singles = _LOG_SLOPE_BASIS @ np.reshape(coefficients, (len(coefficients), -1))
+    if latents.graded:
+        by_objective = slopes.reshape(len(KNOTS), *threshold.shape)
+        by_objective[:, list(latents.graded)] += np.tensordot(_WAVE_BASIS, latents.waves, 1)
     return np.exp(slopes, out=slopes)

@@ -8,9 +8,11 @@ import numpy as np
 from bcemo_server.arrays import Singles
 
 RIDGES = 2  # Sigmoids in each taste.
+WAVES = 4  # Latents that make the curve of an objective with grades uneven.
 LOGISTIC_SCALE = 1.7  # The usual factor that fits the logistic curve to the normal distribution.
 
 Each = TypeVar("Each")
+Graded = tuple[int, ...]  # The objectives whose values are grades, with steps of unknown worth.
 
 
 class Shared(NamedTuple, Generic[Each]):
@@ -66,24 +68,29 @@ class Latents(NamedTuple):
 
     shared: Shared[Singles]  # Each (particles,)
     ridge_shapes: Singles  # (2, ridges, particles): centres, then sharpness
-    weight: Singles  # (objectives, particles), as are the next three and the last
+    weight: Singles  # (objectives, particles), as are the next three and `goal`
     curvature: Singles
     threshold: Singles  # Where an S-shaped curve is steepest, and where a goal lies.
     reference: Singles
     ridge_directions: Singles  # (ridges, objectives, particles)
     goal: Singles
+    waves: Singles  # (waves, graded objectives, particles)
+    graded: Graded
 
     @classmethod
-    def of(cls, latents: Singles) -> Self:
-        count = latents.shape[1]
+    def of(cls, latents: Singles, graded: Graded = ()) -> Self:
+        count, end = latents.shape[1], len(latents) - WAVES * len(graded)
         shapes = latents[_SHARED_COUNT:_COMMON_COUNT].reshape(2, RIDGES, count)
-        own = latents[_COMMON_COUNT:].reshape(_COUNT_PER_OBJECTIVE, -1, count)
+        own = latents[_COMMON_COUNT:end].reshape(_COUNT_PER_OBJECTIVE, -1, count)
         shared = Shared(*latents[:_SHARED_COUNT])
-        return cls(shared, shapes, own[0], own[1], own[2], own[3], own[4:-1], own[-1])
+        waves = latents[end:].reshape(WAVES, len(graded), count)
+        return cls(
+            shared, shapes, own[0], own[1], own[2], own[3], own[4:-1], own[-1], waves, graded
+        )
 
 
-def latent_count(objective_count: int) -> int:
-    return _COMMON_COUNT + _COUNT_PER_OBJECTIVE * objective_count
+def latent_count(objective_count: int, graded: Graded = ()) -> int:
+    return _COMMON_COUNT + _COUNT_PER_OBJECTIVE * objective_count + WAVES * len(graded)
 
 
 def from_standard(normals: Singles) -> Singles:

@@ -8,7 +8,13 @@ from bcemo_server.arrays import Indices, Singles
 from bcemo_server.preferences.bayesian.prior.curves import curve_slopes
 from bcemo_server.preferences.bayesian.prior.goals import Goals, penalties_and_relief
 from bcemo_server.preferences.bayesian.prior.interactions import chebyshev_lines, ridges
-from bcemo_server.preferences.bayesian.prior.latents import LOGISTIC_SCALE, Latents, Shared, uniform
+from bcemo_server.preferences.bayesian.prior.latents import (
+    LOGISTIC_SCALE,
+    Graded,
+    Latents,
+    Shared,
+    uniform,
+)
 
 # The noise scale is the cost difference that gives odds of e to 1. It is log-normal.
 _LOG_NOISE_MEAN = -5  # 0.7% of the range of costs, at a latent of 0.
@@ -61,9 +67,9 @@ class Parameters(NamedTuple):
     goals: Goals  # Of that slice.
 
 
-def parameters(array: Singles) -> Parameters:
+def parameters(array: Singles, graded: Graded) -> Parameters:
     """For an `array` of latents (latent count, particles)."""
-    latents = Latents.of(array)
+    latents = Latents.of(array, graded)
     shared, log_weights = latents.shared, _log_weights(latents)
     additive_share, chebyshev_share, ridge_share, goal_share = _shares(shared)
     penalties, relief = penalties_and_relief(latents, log_weights, goal_share)
@@ -86,9 +92,9 @@ def parameters(array: Singles) -> Parameters:
     )
 
 
-def order_by_terms(array: Singles) -> Indices:
+def order_by_terms(array: Singles, graded: Graded) -> Indices:
     """The particles in an order that makes the slices of `Parameters` short."""
-    _, chebyshev, ridge, goal = (share > 0 for share in _shares(Latents.of(array).shared))
+    _, chebyshev, ridge, goal = (share > 0 for share in _shares(Latents.of(array, graded).shared))
     order: Indices = _GROUP_PLACES[4 * chebyshev + 2 * goal + ridge].argsort(kind="stable")
     return order
 

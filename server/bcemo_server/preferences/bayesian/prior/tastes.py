@@ -11,6 +11,7 @@ from bcemo_server.preferences.bayesian.prior import parameters as prior
 from bcemo_server.preferences.bayesian.prior.features import Features
 from bcemo_server.preferences.bayesian.prior.goals import GoalTotals
 from bcemo_server.preferences.bayesian.prior.interactions import softsign
+from bcemo_server.preferences.bayesian.prior.latents import Graded
 
 _COSTS_PER_BLOCK = 50_000  # Few enough to stay in the processor's cache.
 _ROWS_PER_MEAN_BLOCK = 400  # Likewise, for the terms that only some of the particles have.
@@ -19,15 +20,15 @@ _ROWS_PER_MEAN_BLOCK = 400  # Likewise, for the terms that only some of the part
 class Tastes:
     """The particles whose `latents` (latent count, particles) are given, ready to evaluate."""
 
-    def __init__(self, latents: Singles) -> None:
-        self._parameters = parameters = prior.parameters(latents)
+    def __init__(self, latents: Singles, graded: Graded = ()) -> None:
+        self._parameters = parameters = prior.parameters(latents, graded)
         self.noise_scales = parameters.noise_scales
         self.lapse_rates = parameters.lapse_rates
 
     @classmethod
-    def grouped(cls, latents: Singles) -> Self:
+    def grouped(cls, latents: Singles, graded: Graded = ()) -> Self:
         """The same particles, reordered so that `costs` can skip those that lack a term."""
-        return cls(latents.take(prior.order_by_terms(latents), axis=1))
+        return cls(latents.take(prior.order_by_terms(latents, graded), axis=1), graded)
 
     def costs(self, features: Features) -> Singles:
         """(solutions, particles)"""
