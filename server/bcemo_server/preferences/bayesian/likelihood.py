@@ -16,8 +16,9 @@ from bcemo_server.preferences.bayesian.prior.tastes import Tastes
 from bcemo_server.preferences.bayesian.scale import ObjectiveScale
 
 _SLIP_COST = 0.005  # A choice is a slip if its winner costs this much more than a loser.
-# An answer is a slip if this share of its choices are. Few tastes explain all of a long ranking.
-_SLIPPED_SHARE = 1 / 3
+# An answer of several choices is a slip if over this share of its pairs are, as is one pair of a
+# ranking of three. Few tastes explain all of a long ranking.
+_SLIPPED_SHARE = 0.3
 _LOGIT_BOUNDS = (-30, 50)  # Keep exp from underflow and overflow in single precision.
 
 
@@ -79,12 +80,13 @@ class Likelihood:
         Ties and aspirations are only meant roughly, so they are never slips.
         """
         is_slip = (self._cost_differences(tastes) > _SLIP_COST) & (self._extra_noise == 0)
-        places, first_choices, sizes = np.unique(
+        places, first_choices, choice_counts = np.unique(
             self.answer_places, return_index=True, return_counts=True
         )
-        by_choice = np.logical_or.reduceat(is_slip, self._first_pairs)
-        slips = np.add.reduceat(by_choice, first_choices, dtype=np.intp)
-        chances = (slips >= _SLIPPED_SHARE * sizes[:, None]).mean(axis=1)
+        starts = self._first_pairs[first_choices]
+        shares = np.add.reduceat(is_slip * self._multiplicities, starts)
+        shares /= np.add.reduceat(self._multiplicities, starts)
+        chances = (shares > _SLIPPED_SHARE * (choice_counts[:, None] > 1)).mean(axis=1)
         return dict(zip(places.tolist(), chances.tolist(), strict=True))
 
     def _cost_differences(self, tastes: Tastes) -> Singles:
