@@ -20,7 +20,7 @@ TASTES = {
 @pytest.mark.parametrize("name", TASTES)
 def test_regret_is_small_and_no_more_than_twice_what_is_claimed(name):
     regrets, claims = [], []
-    for level in (0.2, 0.35, 0.5):
+    for level in np.linspace(0.2, 0.5, 10):
 
         def cost(z, level=level):
             return TASTES[name](z, level)

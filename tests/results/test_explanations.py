@@ -32,11 +32,12 @@ def gem_cost(gem):
 
 CASES = {
     "table": lambda: {"problem": catalogue()},
-    "twelve objectives": lambda: {"problem": catalogue(width=12)},
+    "twelve objectives": lambda: {"problem": catalogue(width=12), "count": 3},
     "grades, target and gaps": lambda: {"problem": gems(), "cost": gem_cost},
     "formulas": lambda: (
         {"problem": Problem({"problem": TRADE_OFF})}
         | {name: value for name, value in QUICK.items() if name != "seed"}
+        | {"max_queries": 5, "final_generations": 0}  # Only a finished run surely has runners-up.
     ),
 }
 

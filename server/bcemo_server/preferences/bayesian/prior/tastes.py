@@ -48,8 +48,7 @@ class Tastes:
 
     def mean_costs(self, scaled: Singles) -> Singles:
         """(solutions,): the mean of `costs` over the particles, for a fraction of the work."""
-        means: Singles = self._totals.at(scaled) / len(self.noise_scales)
-        return means
+        return self._totals.at(scaled) / np.float32(len(self.noise_scales))
 
     @functools.cached_property
     def _totals(self) -> "_Totals":
