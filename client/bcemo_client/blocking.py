@@ -140,6 +140,7 @@ class Run:
     retract = _blocking(AsyncRun.retract)
     undo = _blocking(AsyncRun.undo)
     rename = _blocking(AsyncRun.rename)
+    update_labels = _blocking(AsyncRun.update_labels)
     update = _blocking(AsyncRun.update)
     ask_more = _blocking(AsyncRun.ask_more)
     search_more = _blocking(AsyncRun.search_more)

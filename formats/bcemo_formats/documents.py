@@ -114,7 +114,10 @@ def _fill(message: Message, field: Any, value: Any, path: str) -> None:
     if field.message_type and field.message_type.GetOptions().map_entry:
         if not isinstance(value, Mapping):
             raise invalid(path, f"must be a table of keys and values, not {_described(value)}")
-        target.update({str(key): str(item) for key, item in value.items() if item is not None})
+        given = {str(key): item for key, item in value.items() if item is not None}
+        if field.name == "labels":  # A row's attributes, which are only shown, may be anything.
+            given = {key: _label(item, f"{path}.{key}") for key, item in given.items()}
+        target.update({key: str(item) for key, item in given.items()})
     elif hasattr(target, "append"):  # It is repeated. Protobuf 5 has no `field.is_repeated`.
         if not is_list(value):
             raise invalid(path, f"must be a list, not {_described(value)}")
@@ -127,6 +130,12 @@ def _fill(message: Message, field: Any, value: Any, path: str) -> None:
         read_document(value, target, path)
     else:
         _set(partial(setattr, message, field.name), _scalar(field, value, path), path)
+
+
+def _label(value: object, path: str) -> object:
+    if isinstance(value, Mapping) or is_list(value):
+        raise invalid(path, f"must be text or a number, not {_described(value)}")
+    return str(value).lower() if isinstance(value, bool) else value  # As TOML and JSON spell it.
 
 
 def _set(store: Callable[[Any], None], scalar: object, path: str) -> None:

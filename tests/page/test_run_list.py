@@ -67,3 +67,11 @@ def test_list_that_hangs_leaves_the_rest_of_the_page_and_says_so(client, server,
     held[0].continue_()
     expect(names(page).first).to_be_visible()
     expect(banner).to_be_hidden()
+
+
+def test_labels_are_shown_as_text_and_searched(client, server, visit):
+    client.create_run(ROWS, display_name="Depot", labels={"team": "<b>Numbat</b>", "ticket": 7})
+    page = visit(server.page)
+    page.get_by_label("Search your runs").fill("numbat")
+    expect(names(page)).to_have_text(["Depot"])
+    expect(panel(page, "Your runs")).to_contain_text("team=<b>Numbat</b> · ticket=7")

@@ -1,6 +1,6 @@
 """The asyncio client: creating and finding runs, and the calls on landscapes."""
 
-from collections.abc import AsyncGenerator, Iterable
+from collections.abc import AsyncGenerator, Iterable, Mapping
 from pathlib import Path
 from typing import Self
 
@@ -49,6 +49,7 @@ class AsyncClient:
         starting_solutions: Starts = (),
         answers_from: str = "",
         participants: Iterable[Participant | str] = (),
+        labels: Mapping[str, object] | None = None,
     ) -> AsyncRun:
         """A new run. `settings` and `display_name` override the problem's own.
 
@@ -57,6 +58,7 @@ class AsyncClient:
         `trials_dataframe()`, or the path of a CSV file of that.
         `answers_from` is the id of an earlier run with the same objectives.
         With `participants`, or ids of them, a group decides: see `Run.participant` and `Run.group`.
+        `labels` are your own, such as {"ticket": 4711}. They are added to the problem's, as text.
         """
         request = pb.CreateRunRequest(
             request_id=problem.request.request_id or new_request_id(),
@@ -69,7 +71,9 @@ class AsyncClient:
             ],
             answers_from_run_id=answers_from or problem.request.answers_from_run_id,
             participants=participant_messages(participants) or problem.request.participants,
+            labels=problem.request.labels,
         )
+        read_document({"labels": labels}, request)
         seconds = SECONDS_PER_ROW * len(request.problem.table.rows)
         response = await self._connection.call(self._runs.CreateRun, request, work_seconds=seconds)
         return AsyncRun(Handle(self._connection, response.run))
@@ -86,9 +90,14 @@ class AsyncClient:
         response = await self._connection.call(self._connection.groups.JoinRun, request)
         return Joined(Participant.from_message(response.participant), response.secret)
 
-    async def list_runs(self, search: str = "") -> AsyncGenerator[AsyncRun, None]:
-        """Every run, or those whose name holds each word of `search`, newest first."""
-        request = pb.ListRunsRequest(search=search)
+    async def list_runs(
+        self, search: str = "", *, labels: Mapping[str, object] | None = None
+    ) -> AsyncGenerator[AsyncRun, None]:
+        """The runs, newest first, that have all these `labels`.
+
+        Each word of `search` must be in a run's name, or in one of its labels.
+        """
+        request = read_document({"search": search, "labels": labels}, pb.ListRunsRequest())
         async for page in self._connection.pages(self._runs.ListRuns, request):
             for run in page.runs:
                 yield AsyncRun(Handle(self._connection, run))

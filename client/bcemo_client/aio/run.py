@@ -233,6 +233,11 @@ class AsyncRun:
     async def rename(self, display_name: str) -> RunInfo:
         return await self._update({"display_name": display_name})
 
+    async def update_labels(self, labels: Mapping[str, object]) -> RunInfo:
+        """Adds or changes these labels, removes those given as None, and keeps the others."""
+        removed = [key for key, value in labels.items() if value is None]
+        return await self._update({"labels": labels, "remove_labels": removed})
+
     async def ask_more(self, count: int) -> RunInfo:
         """Asks `count` more queries, even if the run has finished, unless `nothing_to_ask`."""
         return await self._update({"more_queries": count})

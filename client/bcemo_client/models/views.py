@@ -111,6 +111,7 @@ class RunInfo:
     keep_gaps: bool = False
     group: GroupInfo | None = None  # If several people decide together.
     participant: Participant | None = None  # If this is the view of one of them.
+    labels: Mapping[str, str] = field(default_factory=dict)  # Only the owner is shown them.
 
     @classmethod
     def from_message(cls, run: run_pb2.Run) -> Self:
@@ -166,6 +167,7 @@ class RunInfo:
             if run.HasField("group")
             else None,
             participant=Participant.from_message(run.participant) if run.participant.id else None,
+            labels=dict(sorted(run.labels.items())),
         )
 
     def objective(self, name: str) -> Objective | None:
@@ -187,6 +189,9 @@ class RunInfo:
         return {"objective": name} | {
             s: known.number(end) if known else 0 for s, end in ends.items()
         }
+
+    def labels_text(self) -> str:
+        return ", ".join(map("=".join, self.labels.items()))
 
     def total_failure(self) -> str:
         """The message for a run in which every evaluation failed."""

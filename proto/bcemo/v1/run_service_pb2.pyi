@@ -31,6 +31,26 @@ class CreateRunRequest(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class LabelsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     DISPLAY_NAME_FIELD_NUMBER: _builtins.int
     PROBLEM_FIELD_NUMBER: _builtins.int
@@ -39,6 +59,7 @@ class CreateRunRequest(_message.Message):
     ANSWERS_FROM_RUN_ID_FIELD_NUMBER: _builtins.int
     TABLE_FILE_FIELD_NUMBER: _builtins.int
     PARTICIPANTS_FIELD_NUMBER: _builtins.int
+    LABELS_FIELD_NUMBER: _builtins.int
     request_id: _builtins.str
     """Optional, such as a UUID, and unique among the caller's. A repeat returns the
     first call's run as it is now; the same id with other contents is refused.
@@ -75,6 +96,13 @@ class CreateRunRequest(_message.Message):
         and unless settings.open_to_join, the run has one person, who needs no id.
         """
 
+    @_builtins.property
+    def labels(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """Optional: up to 32 labels of the caller's own, such as a ticket's number, by which
+        ListRuns finds the run. A key and a value have at most 200 characters each. A key
+        is printable, has no "=", and has no space at either end.
+        """
+
     def __init__(
         self,
         *,
@@ -86,10 +114,11 @@ class CreateRunRequest(_message.Message):
         answers_from_run_id: _builtins.str = ...,
         table_file: _table_file_pb2.TableFile | None = ...,
         participants: _abc.Iterable[_run_pb2.Participant] | None = ...,
+        labels: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["problem", b"problem", "settings", b"settings", "table_file", b"table_file"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answers_from_run_id", b"answers_from_run_id", "display_name", b"display_name", "participants", b"participants", "problem", b"problem", "request_id", b"request_id", "settings", b"settings", "starting_solutions", b"starting_solutions", "table_file", b"table_file"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answers_from_run_id", b"answers_from_run_id", "display_name", b"display_name", "labels", b"labels", "participants", b"participants", "problem", b"problem", "request_id", b"request_id", "settings", b"settings", "starting_solutions", b"starting_solutions", "table_file", b"table_file"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -939,9 +968,30 @@ class ListRunsRequest(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class LabelsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
     SEARCH_FIELD_NUMBER: _builtins.int
+    LABELS_FIELD_NUMBER: _builtins.int
     page_size: _builtins.int
     """The most runs to return; 0 means 100, and more than 1,000 means 1,000. A
     page is cut short to stay under 4 MiB.
@@ -949,19 +999,26 @@ class ListRunsRequest(_message.Message):
     page_token: _builtins.str
     """The previous page's next_page_token."""
     search: _builtins.str
-    """Optional: lists only runs whose display_name holds each of these words, in any
-    letter case, and the run whose id this is.
+    """Optional: lists only runs that have each of these words, in any letter case, in
+    their display_name or in a label written as key=value; and the run whose id this is.
     """
+    @_builtins.property
+    def labels(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """Optional: lists only runs that have all these labels, with exactly these values.
+        To anyone but its owner, a run has none.
+        """
+
     def __init__(
         self,
         *,
         page_size: _builtins.int = ...,
         page_token: _builtins.str = ...,
         search: _builtins.str = ...,
+        labels: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["page_size", b"page_size", "page_token", b"page_token", "search", b"search"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["labels", b"labels", "page_size", b"page_size", "page_token", b"page_token", "search", b"search"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1040,6 +1097,26 @@ class UpdateRunRequest(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class LabelsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     RUN_ID_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     MAX_QUERIES_FIELD_NUMBER: _builtins.int
@@ -1052,6 +1129,8 @@ class UpdateRunRequest(_message.Message):
     RETRY_FAILED_FIELD_NUMBER: _builtins.int
     RESUME_FIELD_NUMBER: _builtins.int
     DISPLAY_NAME_FIELD_NUMBER: _builtins.int
+    LABELS_FIELD_NUMBER: _builtins.int
+    REMOVE_LABELS_FIELD_NUMBER: _builtins.int
     PARTICIPANT_ID_FIELD_NUMBER: _builtins.int
     run_id: _builtins.str
     """The run to change."""
@@ -1113,6 +1192,14 @@ class UpdateRunRequest(_message.Message):
         run had finished, unless the person had stopped the queries.
         """
 
+    @_builtins.property
+    def labels(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """Adds these labels, or gives them new values. The run keeps its others."""
+
+    @_builtins.property
+    def remove_labels(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The keys of labels to remove. One that the run lacks is passed over."""
+
     def __init__(
         self,
         *,
@@ -1128,11 +1215,13 @@ class UpdateRunRequest(_message.Message):
         retry_failed: _builtins.bool = ...,
         resume: _builtins.bool = ...,
         display_name: _builtins.str | None = ...,
+        labels: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        remove_labels: _abc.Iterable[_builtins.str] | None = ...,
         participant_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_display_name", b"_display_name", "_final_generations", b"_final_generations", "_max_evaluations", b"_max_evaluations", "_max_queries", b"_max_queries", "_more_queries", b"_more_queries", "_target_loss", b"_target_loss", "display_name", b"display_name", "final_generations", b"final_generations", "limits", b"limits", "max_evaluations", b"max_evaluations", "max_queries", b"max_queries", "more_queries", b"more_queries", "target_loss", b"target_loss"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_display_name", b"_display_name", "_final_generations", b"_final_generations", "_max_evaluations", b"_max_evaluations", "_max_queries", b"_max_queries", "_more_queries", b"_more_queries", "_target_loss", b"_target_loss", "display_name", b"display_name", "final_generations", b"final_generations", "limits", b"limits", "max_evaluations", b"max_evaluations", "max_queries", b"max_queries", "more_queries", b"more_queries", "participant_id", b"participant_id", "request_id", b"request_id", "resume", b"resume", "retry_failed", b"retry_failed", "run_id", b"run_id", "search_more", b"search_more", "target_loss", b"target_loss"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_display_name", b"_display_name", "_final_generations", b"_final_generations", "_max_evaluations", b"_max_evaluations", "_max_queries", b"_max_queries", "_more_queries", b"_more_queries", "_target_loss", b"_target_loss", "display_name", b"display_name", "final_generations", b"final_generations", "labels", b"labels", "limits", b"limits", "max_evaluations", b"max_evaluations", "max_queries", b"max_queries", "more_queries", b"more_queries", "participant_id", b"participant_id", "remove_labels", b"remove_labels", "request_id", b"request_id", "resume", b"resume", "retry_failed", b"retry_failed", "run_id", b"run_id", "search_more", b"search_more", "target_loss", b"target_loss"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__display_name: _TypeAlias = _typing.Literal["display_name"]  # noqa: Y015
     _WhichOneofArgType__display_name: _TypeAlias = _typing.Literal["_display_name", b"_display_name"]  # noqa: Y015

@@ -307,8 +307,8 @@ class RunServiceServicer(object):
         raise NotImplementedError('Method not implemented!')
 
     def UpdateRun(self, request, context):
-        """Changes the name, limits, budgets or target loss. On a finished run, limits
-        only re-rank the population, unless they refund queries. That, or raising a
+        """Changes the name, labels, limits, budgets or target loss. On a finished run,
+        limits only re-rank the population, unless they refund queries. That, or raising a
         budget, reopens the run.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)

@@ -115,8 +115,8 @@ class RunServiceStub:
     DeleteRun: _grpc.UnaryUnaryMultiCallable[_run_service_pb2.DeleteRunRequest, _run_service_pb2.DeleteRunResponse]
     """Permanently removes a run and its answers. A repeat gets NOT_FOUND."""
     UpdateRun: _grpc.UnaryUnaryMultiCallable[_run_service_pb2.UpdateRunRequest, _run_service_pb2.UpdateRunResponse]
-    """Changes the name, limits, budgets or target loss. On a finished run, limits
-    only re-rank the population, unless they refund queries. That, or raising a
+    """Changes the name, labels, limits, budgets or target loss. On a finished run,
+    limits only re-rank the population, unless they refund queries. That, or raising a
     budget, reopens the run.
     """
     ListPreferences: _grpc.UnaryUnaryMultiCallable[_run_service_pb2.ListPreferencesRequest, _run_service_pb2.ListPreferencesResponse]
@@ -242,8 +242,8 @@ class RunServiceAsyncStub(RunServiceStub):
     DeleteRun: _aio.UnaryUnaryMultiCallable[_run_service_pb2.DeleteRunRequest, _run_service_pb2.DeleteRunResponse]  # type: ignore[assignment]
     """Permanently removes a run and its answers. A repeat gets NOT_FOUND."""
     UpdateRun: _aio.UnaryUnaryMultiCallable[_run_service_pb2.UpdateRunRequest, _run_service_pb2.UpdateRunResponse]  # type: ignore[assignment]
-    """Changes the name, limits, budgets or target loss. On a finished run, limits
-    only re-rank the population, unless they refund queries. That, or raising a
+    """Changes the name, labels, limits, budgets or target loss. On a finished run,
+    limits only re-rank the population, unless they refund queries. That, or raising a
     budget, reopens the run.
     """
     ListPreferences: _aio.UnaryUnaryMultiCallable[_run_service_pb2.ListPreferencesRequest, _run_service_pb2.ListPreferencesResponse]  # type: ignore[assignment]
@@ -462,8 +462,8 @@ class RunServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _run_service_pb2.UpdateRunRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_run_service_pb2.UpdateRunResponse, _abc.Awaitable[_run_service_pb2.UpdateRunResponse]]:
-        """Changes the name, limits, budgets or target loss. On a finished run, limits
-        only re-rank the population, unless they refund queries. That, or raising a
+        """Changes the name, labels, limits, budgets or target loss. On a finished run,
+        limits only re-rank the population, unless they refund queries. That, or raising a
         budget, reopens the run.
         """
 

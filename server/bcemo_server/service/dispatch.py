@@ -12,7 +12,7 @@ from google.protobuf.message import Message
 from bcemo_server.errors import Code, ConflictError, RefusalError
 from bcemo_server.identities import Watched
 from bcemo_server.service.access.guard import Guard
-from bcemo_server.service.access.permissions import Credential
+from bcemo_server.service.access.permissions import Credential, redacted
 from bcemo_server.service.calls import Continuation
 from bcemo_server.service.context import Call
 from bcemo_server.service.groups import routing
@@ -72,7 +72,7 @@ class Service:
         call, started = Call(self._runs, grant, credential.minting_key, resumed), now()
         call, use_case = self._routed(call, method, request)
         try:
-            return use_case(call, request)
+            return redacted(grant, use_case(call, request))
         except ConflictError:
             # Of a member's changes, only limits can lose to a search.
             meets_searches = call.runs is self._runs or method == "UpdateRun"

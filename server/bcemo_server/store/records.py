@@ -63,6 +63,7 @@ class RunRecord(Struct, frozen=True):
     roster: Roster | None = None  # In a group's run.
     member: Member | None = None  # In a member's own view of that.
     is_closed: bool = False  # In either.
+    labels: dict[str, str] = {}  # Sorted by key.
 
     @classmethod
     def new(
@@ -131,7 +132,7 @@ class RunRecord(Struct, frozen=True):
 
     def updated(self, time: int, problem: Problem, state: RunState) -> "RunRecord":
         record = self.new(self.id, self.owner, self.display_name, time, problem, state)
-        return replace(record, create_time=self.create_time)
+        return replace(record, create_time=self.create_time, labels=self.labels)
 
 
 class Lease(NamedTuple):

@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-FORMAT_VERSION = "0008"
+FORMAT_VERSION = "0009"
 
 metadata = sa.MetaData()
 
@@ -36,6 +36,7 @@ runs = sa.Table(
     # A group's `Roster`, and its count of changes again. Only `GroupStore` writes these.
     sa.Column("roster", sa.LargeBinary),
     sa.Column("member_changes", sa.BigInteger, nullable=False, server_default="0"),
+    sa.Column("labels", sa.LargeBinary),  # Null if there are none.
     sa.Index("runs_by_create_request", "owner", "create_request_id", unique=True),
     sa.Index("runs_by_create_time", "owner", "create_time", "id"),
 )

@@ -23,6 +23,7 @@ _COMMANDS = {
     "score": ("elsewhere:score", "Ranks a table's rows by the taste that a run has learned."),
     "observe": ("elsewhere:observe", "Teaches a run a choice that was made elsewhere."),
     "rename": ("stored:rename", "Gives a run a new name."),
+    "label": ("stored:label", "Shows or changes your own labels on a run."),
     "delete": ("stored:delete", "Removes a run and its answers for good."),
     "worker": ("workers:work", "Evaluates a run's designs with your simulator."),
     "lease": ("workers:lease", "Takes a run's designs to evaluate by hand."),

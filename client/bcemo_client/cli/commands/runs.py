@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from bcemo_client.cli.interrupts import interrupt_deferred
-from bcemo_client.cli.options import common
+from bcemo_client.cli.options import common, labels
 from bcemo_client.cli.options.tables import load, table_options
 from bcemo_client.cli.options.workers import worker_from, worker_options
 from bcemo_client.connecting import connect
@@ -65,6 +65,7 @@ _budget = click.option(
     type=click.Choice(["evolution", "surrogate"]),
     help="How a simulator's designs are chosen. By default its budget decides.",
 )
+@labels.run_labels("A label of your own for the run.")
 @_output
 @table_options
 @worker_options
@@ -76,6 +77,7 @@ def run(
     start_from: Path | None,
     shortlist: int | None,
     strategy: "Strategy | None",
+    run_labels: dict[str, str],
     **others: Any,
 ) -> None:
     """Solves the problem in FILE by asking which solutions you prefer.
@@ -93,7 +95,9 @@ def run(
         settings = Settings(
             seed=seed, max_evaluations=max_evaluations, shortlist_size=shortlist, strategy=strategy
         )
-        solver.start(load(file, others), settings, answers_from, start_from)
+        problem = load(file, others)
+        problem.request.labels.update(run_labels)
+        solver.start(problem, settings, answers_from, start_from)
 
 
 @click.command()

@@ -1,10 +1,10 @@
-"""`bcemo list`, `show`, `export`, `rename` and `delete`."""
+"""`bcemo list`, `show`, `export`, `rename`, `label` and `delete`."""
 
 from pathlib import Path
 
 import click
 
-from bcemo_client.cli.options import common
+from bcemo_client.cli.options import common, labels
 from bcemo_client.cli.render import report
 from bcemo_client.cli.render.display import text
 from bcemo_client.connecting import connect
@@ -16,11 +16,12 @@ from bcemo_client.printing import printable
 @click.command("list")
 @click.argument("words", nargs=-1)
 @common.server
-def list_runs(words: tuple[str, ...], server: str | None) -> None:
-    """Lists the runs, newest first, or only those whose name holds all of WORDS."""
+@labels.run_labels("List only the runs that have this label.")
+def list_runs(words: tuple[str, ...], server: str | None, run_labels: dict[str, str]) -> None:
+    """Lists the runs, newest first, or only those with all of WORDS in their name or labels."""
     with connect(server) as client:
-        infos = [run.info for run in client.list_runs(" ".join(words))]
-    none = "No run has such a name." if words else "There are no runs yet."
+        infos = [run.info for run in client.list_runs(" ".join(words), labels=run_labels)]
+    none = "No run has such a name or label." if words or run_labels else "There are no runs yet."
     report.console().print(report.runs_table(infos) if infos else none)
 
 
@@ -79,6 +80,23 @@ def rename(run_id: str, name: str, server: str | None) -> None:
     with connect(server) as client:
         info = client.get_run(run_id).rename(name)
     click.echo(f'Run {info.id} is now "{printable(info.display_name)}"')
+
+
+@click.command()
+@click.argument("run_id", metavar="RUN")
+@click.argument("given", metavar="[KEY=VALUE]...", nargs=-1, callback=labels.read_labels)
+@click.option("--remove", multiple=True, metavar="KEY", help="Remove this label. Repeatable.")
+@common.server
+def label(run_id: str, given: dict[str, str], remove: tuple[str, ...], server: str | None) -> None:
+    """Adds, changes or removes labels of RUN, and prints all that it then has."""
+    if both := given.keys() & remove:
+        raise click.UsageError(f'"{printable(min(both))}" is both set and removed; keep one')
+    with connect(server) as client:
+        run = client.get_run(run_id)
+        if given or remove:
+            run.update_labels(given | dict.fromkeys(remove))
+    for key, value in run.info.labels.items():
+        click.echo(printable(f"{key}={value}"))
 
 
 @click.command()

@@ -33,6 +33,8 @@ def console() -> Console:
 def introduce(info: RunInfo, out: Console) -> None:
     out.print(text(info.display_name, "bold"))
     out.print(f"Run {info.id}, seed {info.settings.seed}")
+    if info.labels:
+        out.print(text(f"Labels: {info.labels_text()}"))
     for exclusion in info.exclusions:
         if exclusion.kind != "missing_value":
             listed = _listed(list(exclusion.first_rows), exclusion.count)
@@ -132,7 +134,8 @@ def runs_table(infos: Iterable[RunInfo]) -> Table:
         table.add_column(heading, justify=justify, no_wrap=heading != "Name", overflow="fold")
     for info in infos:
         started = f"{info.create_time.astimezone():%Y-%m-%d %H:%M}"
-        table.add_row(
-            info.id, text(info.display_name), status(info), str(info.answer_count), started
-        )
+        name = text(info.display_name)
+        if info.labels:
+            name.append("\n" * bool(name)).append_text(text(info.labels_text(), "dim"))
+        table.add_row(info.id, name, status(info), str(info.answer_count), started)
     return table

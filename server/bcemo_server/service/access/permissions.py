@@ -1,12 +1,14 @@
 """Who may call what. Importing it loads no numerics and no SQL."""
 
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from google.protobuf.message import Message
 
 from bcemo_server.errors import Code, RefusalError
 from bcemo_server.identities import Grant, Role
 from bcemo_server.service.methods import TRAITS
+
+Reply = TypeVar("Reply")
 
 _TOKEN_NAMES = {
     Role.DECISION_MAKER: "a decision maker's token",
@@ -35,6 +37,15 @@ def check_fields(grant: Grant, method: str, request: Message) -> None:
         for field, _ in request.ListFields():
             if field.name not in _LIMIT_FIELDS:
                 raise _denied(grant, f"change {field.name}, only the limits")
+
+
+def redacted(grant: Grant, reply: Reply) -> Reply:
+    """Labels are the owner's own notes, which may name a customer, so no guest is shown them."""
+    if grant.role is not Role.OWNER:
+        for run in (getattr(reply, "run", None), *getattr(reply, "runs", ())):
+            if run is not None and run.labels:
+                run.ClearField("labels")
+    return reply
 
 
 def _denied(grant: Grant, action: str) -> RefusalError:

@@ -33,6 +33,7 @@ def run_message(record: RunRecord) -> run_pb2.Run:
     run = run_pb2.Run(
         id=record.id,
         display_name=record.display_name,
+        labels=record.labels,
         state=_state(record, batch_size),
         phase=run_pb2.RunPhase.Value(f"RUN_PHASE_{progress.phase.name}"),
         revision=record.revision,

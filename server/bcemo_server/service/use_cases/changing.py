@@ -16,6 +16,7 @@ from bcemo_server.service.messages.settings import read_budgets
 from bcemo_server.service.simulators import recovering
 from bcemo_server.service.use_cases.inheriting import is_visible
 from bcemo_server.service.validation import checks
+from bcemo_server.service.validation.labels import changed_labels
 from bcemo_server.service.validation.request_ids import receipt_for
 from bcemo_server.store.records import Loaded
 
@@ -56,15 +57,19 @@ def update_run(call: Call, request: pb.UpdateRunRequest) -> pb.UpdateRunResponse
                 )
             state = updates.search_more(state, problem)
         state = recovering.recovered(call.runs, loaded, state, request)
-        if request.HasField("display_name"):
-            loaded, state = _renamed(loaded, state, request.display_name)
+        loaded, state = _described_anew(loaded, state, request)
         record = call.runs.commit(loaded, state, receipt)
     return pb.UpdateRunResponse(run=replies.run_message(record))
 
 
-def _renamed(loaded: Loaded, state: RunState, name: str) -> tuple[Loaded, RunState]:
-    """A new revision carries the name to those who watch the run, and past a search's commit."""
-    if checks.text("display_name", name) == loaded.record.display_name:
+def _described_anew(
+    loaded: Loaded, state: RunState, request: pb.UpdateRunRequest
+) -> tuple[Loaded, RunState]:
+    """A new revision carries the name and labels to watchers, and past a search's commit."""
+    old = loaded.record
+    name = request.display_name if request.HasField("display_name") else old.display_name
+    labels = changed_labels(old.labels, request.labels, request.remove_labels)
+    if (checks.text("display_name", name), labels) == (old.display_name, old.labels):
         return loaded, state
-    renamed = replace(loaded, record=replace(loaded.record, display_name=name))
-    return renamed, state.with_progress(revision=state.progress.revision + 1)
+    changed = replace(loaded, record=replace(old, display_name=name, labels=labels))
+    return changed, state.with_progress(revision=state.progress.revision + 1)

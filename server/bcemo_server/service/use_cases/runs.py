@@ -19,10 +19,12 @@ from bcemo_server.service.repository import checked_run_id
 from bcemo_server.service.use_cases.inheriting import inherited_log
 from bcemo_server.service.use_cases.uploads import read_table_file
 from bcemo_server.service.validation import checks, quotas
+from bcemo_server.service.validation.labels import read_labels
 from bcemo_server.service.validation.request_ids import receipt_for
 from bcemo_server.store.clock import now
 from bcemo_server.store.groups import enrolled
 from bcemo_server.store.records import RunRecord
+from bcemo_server.store.runs.listing import Filter
 
 
 def create_run(call: Call, request: pb.CreateRunRequest) -> pb.CreateRunResponse:
@@ -31,6 +33,7 @@ def create_run(call: Call, request: pb.CreateRunRequest) -> pb.CreateRunResponse
         return pb.CreateRunResponse(run=replies.run_message(earlier))
     source = read_table_file(request) if request.HasField("table_file") else request
     name = checks.text("display_name", request.display_name) or source.display_name
+    labels = read_labels(request.labels)
     spec, problem = read_problem(source.problem)
     settings = read_settings(request.settings, problem)
     members, roster = enrolled(groups.read_participants(request.participants), Roster(), now())
@@ -40,6 +43,7 @@ def create_run(call: Call, request: pb.CreateRunRequest) -> pb.CreateRunResponse
     state = start(problem, settings, starting, log)
     state = replace(state, group=Group(roster)) if settings.group else state
     record = RunRecord.new(secrets.token_hex(8), call.grant.principal, name, now(), problem, state)
+    record = replace(record, labels=labels)
     run = replies.run_message(record)
     if (size := run.ByteSize()) > quotas.RUN_BYTES:
         raise over_quota("problem", "bytes of names, choices and formulas", size, quotas.RUN_BYTES)
@@ -59,13 +63,13 @@ def list_runs(call: Call, request: pb.ListRunsRequest) -> pb.ListRunsResponse:
         if request.page_token
         else None
     )
-    search = checks.text("search", request.search)
-    with closing(call.runs.store.records(call.grant, before, size, search)) as records:
+    wanted = Filter(checks.text("search", request.search).strip(), read_labels(request.labels))
+    with closing(call.runs.store.records(call.grant, before, size, wanted)) as records:
         page = paging.fitting(map(replies.run_message, records))
     response = pb.ListRunsResponse(runs=page)
     if page:
         last = page[-1].create_time.ToMicroseconds(), page[-1].id
-        if list(call.runs.store.records(call.grant, last, 1, search)):
+        if list(call.runs.store.records(call.grant, last, 1, wanted)):
             response.next_page_token = paging.token(last)
     return response
 

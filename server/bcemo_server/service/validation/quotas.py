@@ -4,6 +4,7 @@ REQUEST_BYTES = 64 * 1024 * 1024
 PLAIN_REQUEST_BYTES = 4 * 1024 * 1024  # Of those that carry no problem, landscape or results.
 OPEN_BYTES = 8 * REQUEST_BYTES  # Of all the large requests and replies that one server holds.
 NAME_LENGTH = 200
+LABELS = 32
 VARIABLES = 10_000
 VARIABLE_ELEMENTS = 50_000  # With arrays and permutations counted element by element.
 STEPS = 10**14  # From 0 to a bound. With more, floats could not tell the steps apart.

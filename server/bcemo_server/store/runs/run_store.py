@@ -128,15 +128,19 @@ class RunStore:
         return _record(row), decode(row.content, Page)
 
     def records(
-        self, grant: Grant, before: tuple[int, str] | None, count: int, search: str = ""
+        self,
+        grant: Grant,
+        before: tuple[int, str] | None,
+        count: int,
+        wanted: listing.Filter = listing.EVERY_RUN,
     ) -> Generator[RunRecord, None, None]:
         """Up to `count` of the grant's runs, newest first, past the (create_time, id) `before`."""
         chosen = listing.newest_first(_RECORDS, grant, before).limit(count)
         # In batches, since a page of large runs is cut short long before `count`.
         chosen = chosen.execution_options(yield_per=_RECORDS_AT_ONCE)
         with self._database.reading() as connection:
-            if search.strip():
-                ids = listing.matching_ids(connection, grant, before, count, search)
+            if wanted != listing.EVERY_RUN:
+                ids = listing.matching_ids(connection, grant, before, count, wanted)
                 chosen = chosen.where(runs.c.id.in_(ids))
             with connection.execute(chosen) as rows:
                 yield from map(_record, rows)
@@ -232,6 +236,7 @@ def read_record(connection: sa.Connection, run_id: str) -> RunRecord:
 def _changing_columns(record: RunRecord) -> dict[str, Any]:
     return {
         "display_name": record.display_name,
+        "labels": encode(record.labels) if record.labels else None,
         "update_time": record.update_time,
         "revision": record.summary.progress.revision,
         "claim_expiry": 0,
@@ -258,6 +263,7 @@ def _record(row: Any) -> RunRecord:
         decode(row.summary, Summary),
         decode(row.query, Query | None),
         decode(row.query_notes, PackedCaptions),
+        labels=listing.stored_labels(row.labels),
     ).with_roster(row.roster and decode(row.roster, Roster))
 
 

@@ -28,6 +28,9 @@ export function readRun(run = {}) {
   return {
     id: run.id ?? "",
     name: run.displayName || `Run ${run.id}`,
+    labels: Object.entries(run.labels ?? {})
+      .map(([key, value]) => `${key}=${value}`)
+      .sort(),
     state: STATES[run.state ?? "RUN_STATE_UNSPECIFIED"],
     phase: run.phase,
     wording: run.wording ?? {},

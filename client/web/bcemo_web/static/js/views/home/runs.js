@@ -59,7 +59,7 @@ export function runList(signal) {
   }
 
   function draw() {
-    const none = place.search.trim() ? "No run has such a name." : "There are none yet.";
+    const none = place.search.trim() ? "No run has such a name or label." : "There are none yet.";
     const note = runs ? !runs.length && none : !trouble && "Loading…";
     redraw(
       results,
@@ -79,7 +79,7 @@ export function runList(signal) {
     type: "search",
     value: place.search,
     maxlength: LONGEST_SEARCH,
-    placeholder: "Search by name",
+    placeholder: "Search by name or label",
     "aria-label": "Search your runs",
     oninput() {
       Object.assign(place, { search: search.value, count: RUNS_PER_PAGE });
@@ -122,6 +122,7 @@ function entry(run, reload) {
       { href: addressOf(run.id) },
       h("strong", {}, run.name),
       h("span", { class: "soft" }, `Started ${started} · ${counted(run.answerCount, "answer")}`),
+      run.labels.length > 0 && h("span", { class: "soft" }, run.labels.join(" · ")),
     ),
     h("span", { class: `tag ${run.state}` }, STATE_LABELS[run.state]),
     action("Rename", renameDialog),
