@@ -121,7 +121,9 @@ TRAITS = {
     ),
     "ListEvaluations": Traits("reviewing:list_evaluations", _PERSON),
     "ExportEvaluations": Traits("reviewing:export_evaluations", _PERSON),
-    "GetEvaluationStatus": Traits("reviewing:get_evaluation_status", _PERSON),
+    "GetEvaluationStatus": Traits(
+        "reviewing:get_evaluation_status", _PERSON, subject=Subject.EITHER
+    ),
     "EvaluateLandscape": Traits("landscapes:evaluate_landscape", bulky=True, sheddable=True),
     "AnalyzeLandscape": Traits("landscapes:analyze_landscape", bulky=True, sheddable=True),
     "GetAccess": Traits("sharing:get_access", _PERSON + _INVITED, subject=Subject.NOBODY),

@@ -124,6 +124,8 @@ class Locked:
             tokens.update().where(own_tokens).values(revoked=True),
         ):
             self._connection.execute(statement, self._key(old))
+        # Or the first request of someone who is added under the same id might pass for a repeat.
+        receipts.delete_scope(self._connection, self._run_id, receipt_scope(member_id))
         self._count(old.turnout, Turnout(), is_heard=bool(old.turnout.answered))
 
     def swap(self, old: Member, new: Member, blobs: dict[str, object]) -> None:
@@ -234,6 +236,11 @@ def enrolled(added: Sequence[Member], roster: Roster, now: int) -> tuple[list[Me
     turnout = roster.turnout.plus(Turnout(members=len(added)))
     roster = replace(roster, turnout=turnout, added_count=roster.added_count + len(added))
     return [replace(one, number=number, update_time=now) for number, one in numbered], roster
+
+
+def receipt_scope(member_id: str) -> str:
+    """What a member's request ids are stored behind. The length keeps any two apart."""
+    return f"member {len(member_id)} {member_id} "
 
 
 def no_member(member_id: str) -> RefusalError:

@@ -55,6 +55,12 @@ def replace(connection: sa.Connection, run_id: str, receipt: Receipt, now: int) 
     connection.execute(_REPLACE, key | _columns(receipt, now))
 
 
+def delete_scope(connection: sa.Connection, run_id: str, scope: str) -> None:
+    """Those whose request id starts so. LIKE would not do, since SQLite's ignores letter case."""
+    is_within = sa.func.substr(_row.request_id, 1, len(scope)) == scope
+    connection.execute(receipts.delete().where(_row.run_id == run_id, is_within))
+
+
 def prune(database: Database, now: int) -> bool:
     """Deletes some of the expired receipts, and says whether there may be more."""
     with database.reading() as connection:

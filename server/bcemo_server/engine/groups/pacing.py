@@ -19,6 +19,7 @@ from bcemo_server.engine.state import (
     LearningStatus,
     Phase,
     Progress,
+    RunState,
     Summary,
     has_budget_left,
     is_pause_due,
@@ -47,6 +48,22 @@ def spell_due(settings: Settings, progress: Progress, roster: Roster) -> int:
         return max(settings.generations_per_query, longer)
     is_round_complete = progress.heard == UNHEARD or unheard >= roster.turnout.members
     return settings.generations_per_query if is_round_complete else 0
+
+
+def has_options(state: RunState) -> bool:
+    """Whether any solution meets the constraints. Nobody waits for another member's limit."""
+    return bool(replace(state.feasibility, limits=None).met_by(state.population.solutions).any())
+
+
+def may_explore_on(settings: Settings, progress: Progress) -> bool:
+    """For an initial search with no options yet, whose members would have nothing to be asked.
+
+    It gets the generations that one person's run would search between its queries.
+    """
+    end = settings.initial_generations + settings.max_queries * settings.generations_per_query
+    is_initial = progress.phase is Phase.INITIAL_SEARCH and not progress.has_stopped_asking
+    can_go_on = bool(settings.generations_per_query) and has_budget_left(settings, progress)
+    return is_initial and can_go_on and progress.generation < end
 
 
 def caught_up(settings: Settings, progress: Progress, roster: Roster) -> Progress:

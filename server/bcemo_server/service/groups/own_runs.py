@@ -14,7 +14,7 @@ from bcemo_server.errors import Code, RefusalError
 from bcemo_server.problems.table import Table
 from bcemo_server.service.repository import Repository
 from bcemo_server.store.clock import now
-from bcemo_server.store.groups import Seated
+from bcemo_server.store.groups import Seated, receipt_scope
 from bcemo_server.store.records import Loaded, LogRow, Member, Outline, Receipt, RunRecord
 
 
@@ -24,7 +24,7 @@ class OwnRuns(Repository):
     def __init__(self, group: Repository, member_id: str) -> None:
         vars(self).update(vars(group))  # The store and the caches are shared.
         self.group, self.member_id = group, member_id
-        self.receipt_scope = f"member {len(member_id)} {member_id} "
+        self.receipt_scope = receipt_scope(member_id)
         self._latest: tuple[Seated, Loaded] | None = None
 
     def record(self, run_id: str) -> RunRecord:

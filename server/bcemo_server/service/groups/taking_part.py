@@ -32,7 +32,7 @@ def get_query(call: Call, request: pb.GetQueryRequest) -> pb.GetQueryResponse | 
         if not (call.resumed and searching.advance(own.group, group.id)[1]):
             return Continuation()
         record, _ = own.records(request.run_id, commits=True)
-    return pb.GetQueryResponse(query=replies.query_message(record), run=replies.run_message(record))
+    return searching.query_response(own, record)
 
 
 def step(call: Call, request: pb.StepRequest) -> pb.StepResponse | Continuation:

@@ -83,8 +83,12 @@ def get_query(call: Call, request: pb.GetQueryRequest) -> pb.GetQueryResponse | 
         record, done = advance(call.runs, record.id)
         if not done:
             return Continuation()
+    return query_response(call.runs, record)
+
+
+def query_response(runs: Repository, record: RunRecord) -> pb.GetQueryResponse:
     if query := replies.query_message(record):
-        query = with_pictures(call.runs, record, query)
+        query = with_pictures(runs, record, query)
     return pb.GetQueryResponse(query=query, run=replies.run_message(record))
 
 
