@@ -105,7 +105,9 @@ def broken_links(page):
 
 @pytest.mark.parametrize("code", snippets("toml"))
 def test_problem_can_be_solved(client, code):
-    run = client.create_run(Problem(tomllib.loads(code)))
+    run = client.create_run(problem := Problem(tomllib.loads(code)))
+    if run.info.group:
+        run = run.participant(problem.request.participants[0].id)
     assert len(run.next_query().solutions) >= 2
 
 

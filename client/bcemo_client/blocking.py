@@ -79,12 +79,14 @@ class Group:
     recommendation = _blocking(AsyncGroup.recommendation)
     population = _blocking(AsyncGroup.population)
     overview = _blocking(AsyncGroup.overview)
+    wait = _blocking(AsyncGroup.wait)
     add = _blocking(AsyncGroup.add)
     change = _blocking(AsyncGroup.change)
     remove = _blocking(AsyncGroup.remove)
     update = _blocking(AsyncGroup.update)
     reopen = _blocking(AsyncGroup.reopen)
     invitation = _blocking(AsyncGroup.invitation)
+    owner_link = _blocking(AsyncGroup.owner_link)
 
 
 class Run:

@@ -1,13 +1,15 @@
 """The group that decides in a run, as coroutines. Its result is for its participants too."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import aclosing
 from datetime import timedelta
 
 from bcemo.v1 import group_service_pb2 as pb
 from bcemo.v1.run_service_pb2 import GetRecommendationRequest
-from bcemo_client.aio import lists, sharing
-from bcemo_client.aio.handle import Handle, new_request_id
-from bcemo_client.errors import NoSolutionError, NotFoundError
+from bcemo_client.aio import evaluations, lists, searching, sharing, streams
+from bcemo_client.aio.handle import Handle, OnProgress, new_request_id
+from bcemo_client.aio.worker_loop import WorkerLoop
+from bcemo_client.errors import AccessError, NoSolutionError, NotFoundError
 from bcemo_client.models.overview import GroupOverview
 from bcemo_client.models.participants import Participant, participant_messages
 from bcemo_client.models.recommendation import Recommendation
@@ -38,13 +40,42 @@ class AsyncGroup:
         """The group's ranking. A participant who has not finished gets a StateError."""
         return await lists.population(self._handle, limit)
 
-    async def overview(self) -> GroupOverview:
-        """Who has answered, what each would lose by the group's choice, and where they disagree."""
-        request = pb.GetGroupOverviewRequest(run_id=self._run_id, page_size=_PAGE_SIZE)
+    async def overview(self, limit: int | None = None) -> GroupOverview:
+        """Who has answered, what each would lose by the group's choice, and where they disagree.
+
+        It lists only the first `limit` participants. The rest covers everyone in any case.
+        """
+        size = min(limit or _PAGE_SIZE, _PAGE_SIZE)
+        request, pages = pb.GetGroupOverviewRequest(run_id=self._run_id, page_size=size), []
         replies = self._handle.connection.pages(self._methods.GetGroupOverview, request)
-        pages = [page async for page in replies]
+        async with aclosing(replies):
+            async for page in replies:
+                pages.append(page)
+                if limit is not None and sum(len(one.participants) for one in pages) >= limit:
+                    break
         self._handle.update_info(pages[-1].run)
-        return GroupOverview.from_messages(pages, self._handle.info)
+        return GroupOverview.from_messages(pages, self._handle.info, limit)
+
+    async def wait(self, on_progress: OnProgress | None = None) -> RunInfo:
+        """For the owner: waits until the run has finished, and does its search meanwhile."""
+        handle = self._handle
+        if handle.worker:
+            await WorkerLoop(handle, handle.worker, until_query=False).work(on_progress)
+            return handle.info
+        async with aclosing(streams.watch(handle)) as changes:
+            async for info in changes:
+                if info.participant:
+                    raise AccessError("only the run's owner can follow the group", "ROLE_FORBIDS")
+                if info.revision < handle.info.revision:  # A later one is on its way.
+                    continue
+                if on_progress:
+                    on_progress(info)
+                if info.state == "finished":
+                    break
+                evaluations.check_not_paused(handle)
+                if info.state == "ready":
+                    await searching.step(handle, None)
+        return handle.info
 
     async def add(self, participants: Iterable[Participant | str]) -> RunInfo:
         messages = participant_messages(participants)
@@ -99,6 +130,10 @@ class AsyncGroup:
         return await sharing.link(
             self._handle.connection, self._run_id, lifetime, role="invitation"
         )
+
+    async def owner_link(self) -> str:
+        """The address of the owner's page. It may hold your own token, so keep it to yourself."""
+        return await sharing.link(self._handle.connection, self._run_id, role=None)
 
     async def _update(self, changes: Mapping[str, object]) -> RunInfo:
         request = pb.UpdateGroupRequest(run_id=self._run_id, request_id=new_request_id())

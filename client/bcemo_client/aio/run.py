@@ -290,12 +290,15 @@ class AsyncRun:
         """The address of this run's page, with a new decision maker's token if it needs one.
 
         That token lasts for `lifetime`, by default 30 days, and is listed as `display_name`. In a
-        group each participant has their own link, and the group's is the owner's, with no token.
+        group each participant has their own link, and `group` has an invitation and the owner's.
         """
-        handle, is_owners = self._handle, self.info.group and not self.info.participant
-        role: Role | None = None if is_owners else "decision_maker"
+        if self.info.is_whole_group:  # The owner's link in its place might be passed on.
+            message = "several people decide in this run, and each has a link of their own"
+            advice = "use participant(id).link(), group.invitation() or group.owner_link()"
+            raise StateError(f"{message}; {advice}", "PARTICIPANT_REQUIRED")
+        connection, member_id = self._handle.connection, self._handle.participant_id
         return await sharing.link(
-            handle.connection, self.id, lifetime, display_name, role, handle.participant_id
+            connection, self.id, lifetime, display_name, participant_id=member_id
         )
 
     async def create_token(

@@ -101,12 +101,15 @@ def _remembered(files: list[Path]) -> list[Path]:
 
 def as_json(run: Run) -> bytes:
     population = run.population()
-    document = {
+    document: dict[str, object] = {
         "run": run.refresh(),
         "recommendation": population[0] if population and population[0].feasible else None,
         "population": population,
-        "preferences": run.preferences(),
     }
+    if run.info.is_whole_group:
+        document |= {"group": run.group.overview(), "preferences_by_participant": _answers(run)}
+    else:
+        document["preferences"] = run.preferences()
     return _json(document | ({"evaluations": list(run.evaluations())} if run.info.external else {}))
 
 
@@ -150,26 +153,38 @@ def _ranking(run: Run) -> list[Column]:
 
 def _histories(run: Run) -> dict[str, list[Column]]:
     return {
-        "Answers": _answer_columns(run.preferences(), run.info),
+        "Answers": _answer_columns(_answers(run), run.info),
         **({"Evaluations": run.evaluations().columns()} if run.info.external else {}),
     }
 
 
-def _answer_columns(preferences: Sequence[Preference], info: RunInfo) -> list[Column]:
+def _answers(run: Run) -> dict[str, list[Preference]]:
+    """By participant, in a group."""
+    if not run.info.is_whole_group:
+        return {"": run.preferences()}
+    return {name: run.participant(name).preferences() for name in run.group.overview().participants}
+
+
+def _answer_columns(answers: dict[str, list[Preference]], info: RunInfo) -> list[Column]:
     """A row for each solution of each answer, and for each aspiration."""
     rows: list[tuple[Preference, int | None, Solution]] = []
-    for entry in preferences:
-        if entry.aspiration:
-            rows.append((entry, None, Solution.of_objectives(entry.aspiration)))
-        rows += [(entry, option, shown) for option, shown in enumerate(entry.shown(), 1)]
-    summaries = {e.id: shorten(e.summary(), _LONGEST_CELL) for e in preferences}
+    names: list[str] = []
+    summaries: list[str] = []
+    for name, preferences in answers.items():
+        for entry in preferences:
+            if entry.aspiration:
+                rows.append((entry, None, Solution.of_objectives(entry.aspiration)))
+            rows += [(entry, option, shown) for option, shown in enumerate(entry.shown(), 1)]
+            names += [name] * (added := len(rows) - len(names))
+            summaries += [shorten(entry.summary(), _LONGEST_CELL)] * added
     entries = [entry for entry, _, _ in rows]
-    cells: Cells = {
+    cells: Cells = {("", "participant"): names} if info.is_whole_group else {}
+    cells |= {
         ("", "preference"): [entry.id for entry in entries],
         ("", "query"): [entry.query_id for entry in entries],
         ("", "time"): [entry.create_time.isoformat(timespec="seconds") for entry in entries],
         ("", "retracted"): [entry.retracted for entry in entries],
-        ("", "answer"): [summaries[entry.id] for entry in entries],
+        ("", "answer"): summaries,
         ("", "option"): [option for _, option, _ in rows],
     }
     solutions = SolutionValues.of([solution for _, _, solution in rows], info)

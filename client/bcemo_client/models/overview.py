@@ -141,8 +141,10 @@ class GroupOverview:
     wording: GroupWording
 
     @classmethod
-    def from_messages(cls, pages: Sequence[pb.GetGroupOverviewResponse], run: RunInfo) -> Self:
-        listed = (one for page in pages for one in page.participants)
+    def from_messages(
+        cls, pages: Sequence[pb.GetGroupOverviewResponse], run: RunInfo, limit: int | None
+    ) -> Self:
+        listed = [one for page in pages for one in page.participants][:limit]
         last = pages[-1]
         choice, other_choice = (
             GroupChoice.from_message(message, run) if last.HasField("choice") else None

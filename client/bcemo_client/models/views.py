@@ -170,6 +170,16 @@ class RunInfo:
             labels=dict(sorted(run.labels.items())),
         )
 
+    @property
+    def is_whole_group(self) -> bool:
+        """Whether it is a group's run, and not one participant's view of that."""
+        return self.group is not None and self.participant is None
+
+    @property
+    def own_limits(self) -> Mapping[str, Limit]:
+        """Those that `Run.update` would replace. In a group, `limits` has other people's too."""
+        return self.group.own_limits if self.group else self.limits
+
     def objective(self, name: str) -> Objective | None:
         """The objective of this name, in any letter case."""
         by_name = {plain(o.name): o for o in self.objectives} | {o.name: o for o in self.objectives}

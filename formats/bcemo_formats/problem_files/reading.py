@@ -66,6 +66,8 @@ def read_problem(document: Mapping[str, Any], around: Surroundings) -> CreateRun
     if isinstance(document, Mapping):
         document = dict(document)
         starts = document.pop(key_for(document, "starting_solutions"), None)
+        if isinstance(people := document.get(key := key_for(document, "participants")), list):
+            document[key] = [{"id": one} if isinstance(one, str) else one for one in people]
         if isinstance(problem := document.get(key := key_for(document, "problem")), Mapping):
             if names_a_file(problem.get(kind := key_for(problem, "table"))):
                 document[key], table = {**problem, kind: {}}, problem[kind]

@@ -206,11 +206,10 @@ def _past_group_pause(state: RunState, roster: Roster) -> RunState:
     if pacing.is_over(settings, progress, roster) and not generations:
         reason = progress.why_asking_ended or FinishReason.QUERIES_SPENT
         return steering.steered(_begin_final_search(state, reason))
-    has_options = pacing.has_options(state)
     if _is_between_rounds(state):
-        phase = Phase.TRAINING if has_options else progress.phase
+        phase = Phase.TRAINING if pacing.has_options(state) else progress.phase
         return state.with_progress(phase=phase, pause_generation=rounds.next_generation(state))
-    if not has_options and pacing.may_explore_on(settings, progress):
+    if pacing.may_explore_on(settings, progress) and not pacing.has_options(state):
         return explore(state, settings.generations_per_query)
     state = state.with_progress(
         phase=Phase.TRAINING, pause_generation=progress.generation + generations

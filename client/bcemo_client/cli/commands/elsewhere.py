@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from bcemo_client.blocking import Run
-from bcemo_client.cli.options import common
+from bcemo_client.cli.options import common, groups
 from bcemo_client.cli.options.tables import reading_options
 from bcemo_client.cli.render import report
 from bcemo_client.cli.render.display import row_name, text
@@ -24,14 +24,17 @@ from bcemo_formats.names import hint, plain
 @click.argument("run_id", metavar="RUN")
 @click.argument("file", type=common.INPUT_FILE)
 @common.server
+@groups.participant
 @reading_options
-def score(run_id: str, file: Path, server: str | None, **reading: Any) -> None:
+def score(
+    run_id: str, file: Path, server: str | None, participant_id: str | None, **reading: Any
+) -> None:
     """Ranks the rows of the table FILE by the taste learned in RUN, which stays as it is.
 
     FILE needs a column for each of RUN's objectives, in the same unit.
     """
     with connect(server) as client:
-        run = client.get_run(run_id)
+        run = groups.run_as(client, run_id, participant_id)
         rows = _rows(file, run, reading)
         scores = run.score_options(row.objectives for row in rows)
     if scores[0].value is None or run.info.answer_count == run.info.skip_count:
@@ -47,7 +50,8 @@ def score(run_id: str, file: Path, server: str | None, **reading: Any) -> None:
         for row, value, score in zip(rows, values, scores, strict=True)
     ]
     lines.sort(key=lambda line: -line[1])
-    report.console().print(ranking_table(lines, "Chance that you pick it"))
+    heading = "Share who would pick it" if run.info.is_whole_group else "Chance that you pick it"
+    report.console().print(ranking_table(lines, heading))
 
 
 @click.command()
@@ -55,14 +59,22 @@ def score(run_id: str, file: Path, server: str | None, **reading: Any) -> None:
 @click.argument("file", type=common.INPUT_FILE)
 @click.option("--chosen", required=True, metavar="ROW", help="Its label, or else its row number.")
 @common.server
+@groups.participant
 @reading_options
-def observe(run_id: str, file: Path, chosen: str, server: str | None, **reading: Any) -> None:
+def observe(
+    run_id: str,
+    file: Path,
+    chosen: str,
+    server: str | None,
+    participant_id: str | None,
+    **reading: Any,
+) -> None:
     """Teaches RUN that one of the rows of the table FILE was chosen over the others.
 
     FILE needs a column for each of RUN's objectives, in the same unit.
     """
     with connect(server) as client:
-        run = client.get_run(run_id)
+        run = groups.one_person(groups.run_as(client, run_id, participant_id))
         rows = _rows(file, run, reading)
         recorded = run.volunteer.observe([row.objectives for row in rows], _place(chosen, rows))
     report.console().print(text(f"Recorded as answer {recorded}. {recorded.explanation}".strip()))

@@ -30,6 +30,7 @@ _COMMANDS = {
     "report": ("workers:report", "Records the results of a design that was leased."),
     "evaluations": ("evaluations:list_evaluations", "Lists or exports all a simulator's results."),
     "retry": ("evaluations:retry", "Tries a run's failed designs again, or ends its pause."),
+    "group": ("groups:group", "Watches and manages a run in which several people decide."),
     "tokens": ("tokens:tokens", "Gives others a part in one run."),
     "landscape": ("landscapes:landscape", "Analyses an NM-landscape."),
 }

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from bcemo_client.cli.interrupts import interrupt_deferred
-from bcemo_client.cli.options import common, labels
+from bcemo_client.cli.options import common, groups, labels
 from bcemo_client.cli.options.tables import load, table_options
 from bcemo_client.cli.options.workers import worker_from, worker_options
 from bcemo_client.connecting import connect
@@ -17,7 +17,7 @@ from bcemo_client.garbage_collection import collector_paused
 
 if TYPE_CHECKING:
     from bcemo_client.cli.commands.solving import Solver
-    from bcemo_client.models.settings import Strategy
+    from bcemo_client.models.settings import GroupRule, Strategy
 
 _output = common.together(
     common.file_option("--output", paths.SUFFIXES, "Also export the result to this file."),
@@ -37,6 +37,7 @@ _budget = click.option(
 @click.argument("file", type=common.INPUT_FILE)
 @common.server
 @common.simulate
+@groups.simulate_as
 @_web
 @click.option(
     "--seed", type=click.IntRange(0, 2**64 - 1), metavar="N", help="Makes a run repeatable."
@@ -66,6 +67,7 @@ _budget = click.option(
     help="How a simulator's designs are chosen. By default its budget decides.",
 )
 @labels.run_labels("A label of your own for the run.")
+@groups.forming
 @_output
 @table_options
 @worker_options
@@ -78,6 +80,9 @@ def run(
     shortlist: int | None,
     strategy: "Strategy | None",
     run_labels: dict[str, str],
+    participants: groups.People,
+    open_to_join: bool,
+    rule: "GroupRule | None",
     **others: Any,
 ) -> None:
     """Solves the problem in FILE by asking which solutions you prefer.
@@ -93,16 +98,22 @@ def run(
         from bcemo_client.models.settings import Settings  # It loads protobuf, which is slow.
 
         settings = Settings(
-            seed=seed, max_evaluations=max_evaluations, shortlist_size=shortlist, strategy=strategy
+            seed=seed,
+            max_evaluations=max_evaluations,
+            shortlist_size=shortlist,
+            strategy=strategy,
+            group_rule=rule,
+            open_to_join=open_to_join or None,
         )
         problem = load(file, others)
         problem.request.labels.update(run_labels)
-        solver.start(problem, settings, answers_from, start_from)
+        solver.start(problem, settings, answers_from, start_from, participants)
 
 
 @click.command()
 @click.argument("run_id", metavar="RUN")
 @common.server
+@groups.participant
 @click.option("--questions", type=click.IntRange(1), metavar="N", help="Ask this many more.")
 @click.option("--search-more", is_flag=True, help="Give a finished run another final search.")
 @click.option("--retry-failed", is_flag=True, help="Evaluate the failed designs again, for free.")
@@ -128,6 +139,7 @@ def run(
 )
 @_budget
 @common.simulate
+@groups.simulate_as
 @_web
 @_output
 @worker_options
@@ -143,6 +155,7 @@ def _solver(given: dict[str, Any]) -> Iterator["Solver"]:
     server, weights, web, force = map(given.pop, ("server", "simulate", "web", "force"))
     if web and weights is not None:
         raise click.UsageError("--web and --simulate both say who answers; give one")
+    tastes = given.pop("simulate_as")
     files = filter(None, map(given.pop, ("output", "report")))
     outputs = {path: common.confirm_overwriting(path, force) for path in files}
     with ExitStack() as stack:
@@ -150,4 +163,5 @@ def _solver(given: dict[str, Any]) -> Iterator["Solver"]:
             client = stack.enter_context(connect(server, page=web))
             from bcemo_client.cli.commands.solving import Solver
 
-        yield Solver(client, server, weights, web, outputs, stack.enter_context(worker_from(given)))
+        worker = stack.enter_context(worker_from(given))
+        yield Solver(client, server, weights, tastes, web, outputs, worker)

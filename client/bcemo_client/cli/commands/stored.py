@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from bcemo_client.cli.options import common, labels
+from bcemo_client.cli.options import common, groups, labels
 from bcemo_client.cli.render import report
 from bcemo_client.cli.render.display import text
 from bcemo_client.connecting import connect
@@ -28,15 +28,28 @@ def list_runs(words: tuple[str, ...], server: str | None, run_labels: dict[str, 
 @click.command()
 @click.argument("run_id", metavar="RUN")
 @common.server
-@click.option("--all", "in_full", is_flag=True, help="List every entry of the best one's arrays.")
+@groups.participant
+@click.option(
+    "--all",
+    "in_full",
+    is_flag=True,
+    help="List every entry of the best one's arrays, and every participant of a group.",
+)
 @common.report
 @common.force("--report")
-def show(run_id: str, server: str | None, in_full: bool, force: bool, **files: Path | None) -> None:
+def show(
+    run_id: str,
+    server: str | None,
+    participant_id: str | None,
+    in_full: bool,
+    force: bool,
+    **files: Path | None,
+) -> None:
     """Shows RUN's answers and its best solution so far, without changing it."""
     console, path = report.console(), files["report"]
     overwrite = common.confirm_overwriting(path, force)
     with connect(server) as client:
-        run = client.get_run(run_id)
+        run = groups.run_as(client, run_id, participant_id)
         report.introduce(run.info, console)
         console.print(f"State: {report.status(run.info)}, at generation {run.info.generation:,}")
         report.show_answers(run, console)
@@ -54,8 +67,11 @@ def show(run_id: str, server: str | None, in_full: bool, force: bool, **files: P
 @click.command()
 @click.argument("run_id", metavar="RUN")
 @common.server
+@groups.participant
 @common.output("--output", paths.SUFFIXES, "The file to write; by default JSON is printed.")
-def export(run_id: str, server: str | None, output: Path | None, force: bool) -> None:
+def export(
+    run_id: str, server: str | None, participant_id: str | None, output: Path | None, force: bool
+) -> None:
     """Exports RUN's ranked population and answers.
 
     JSON and xlsx hold both. With NAME.csv, the answers go to NAME-answers.csv. A simulator's
@@ -63,7 +79,7 @@ def export(run_id: str, server: str | None, output: Path | None, force: bool) ->
     """
     overwrite = common.confirm_overwriting(output, force)
     with connect(server) as client:
-        run = client.get_run(run_id)
+        run = groups.run_as(client, run_id, participant_id)
         if output is None:
             click.echo(exporting.as_json(run), nl=False)
         else:

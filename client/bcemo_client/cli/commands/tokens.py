@@ -5,7 +5,7 @@ from typing import cast
 
 import click
 
-from bcemo_client.cli.options import common
+from bcemo_client.cli.options import common, groups
 from bcemo_client.connecting import connect
 from bcemo_client.models.tokens import Role
 from bcemo_client.printing import printable
@@ -22,15 +22,26 @@ def tokens() -> None:
 
 @tokens.command()
 @_run_id
-@click.option("--role", type=click.Choice(["decision-maker", "worker"]), required=True)
+@click.option(
+    "--role", type=click.Choice(["decision-maker", "worker", "invitation"]), required=True
+)
 @click.option("--days", type=_DAYS, help="How long the token works; by default until revoked.")
 @_name
+@groups.participant
 @common.server
-def issue(run_id: str, role: str, days: int | None, name: str, server: str | None) -> None:
+def issue(
+    run_id: str,
+    role: str,
+    days: int | None,
+    name: str,
+    participant_id: str | None,
+    server: str | None,
+) -> None:
     """Prints a token that works on RUN alone. Its holder sets it as BCEMO_TOKEN."""
     lifetime = None if days is None else timedelta(days)
     with connect(server) as client:
-        run = client.get_run(run_id)
+        run = groups.run_as(client, run_id, participant_id)
+        run = groups.one_person(run) if role == "decision-maker" else run
         token = run.create_token(cast(Role, role.replace("-", "_")), lifetime, name)
     click.echo(f"Token {token.id}. It is shown only now.", err=True)
     click.echo(token.secret)
@@ -40,11 +51,13 @@ def issue(run_id: str, role: str, days: int | None, name: str, server: str | Non
 @_run_id
 @click.option("--days", type=_DAYS, help="How long the link works; by default 30 days.")
 @_name
+@groups.participant
 @click.option("--server", metavar="ADDRESS", required=True, help="The server that has the page.")
-def link(run_id: str, days: int | None, name: str, server: str) -> None:
+def link(run_id: str, days: int | None, name: str, participant_id: str | None, server: str) -> None:
     """Prints a link that lets someone else answer RUN's questions in their browser."""
     with connect(server) as client:
-        click.echo(client.get_run(run_id).link(None if days is None else timedelta(days), name))
+        run = groups.one_person(groups.run_as(client, run_id, participant_id))
+        click.echo(run.link(None if days is None else timedelta(days), name))
 
 
 @tokens.command()
@@ -70,7 +83,7 @@ def list_tokens(run_id: str, server: str | None) -> None:
     for token in listed:
         end = f"until {token.expire_time:%Y-%m-%dT%H:%MZ}" if token.expire_time else "no end"
         role = token.role.replace("_", "-")
-        name = printable(" ".join(token.display_name.split()))
+        name = printable(" ".join(f"{token.participant_id} {token.display_name}".split()))
         click.echo(
             "\t".join(filter(None, (token.id, role, "revoked" if token.revoked else end, name)))
         )

@@ -33,7 +33,7 @@ def answer_on_page(
     run: Run, is_private: bool, worker: Worker | None, conclude: Callable[[], None]
 ) -> None:
     """Calls `conclude` when the run finishes, and on a private server again after each change."""
-    opened = _open(run.link())
+    opened = _open(run.group.owner_link() if run.info.is_whole_group else run.link())
     click.echo(_SERVING_NOTICE if is_private else "Waiting for the run to finish.")
     try:
         with closing(run.watch()) as changes:

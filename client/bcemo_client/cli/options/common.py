@@ -16,7 +16,7 @@ from bcemo_formats.requirements import WRITING_WORKBOOKS
 INPUT_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
-def _weights(_context: object, _option: object, value: str | None) -> dict[str, float] | None:
+def read_weights(_context: object, _option: object, value: str | None) -> dict[str, float] | None:
     if value is None:
         return None
     weights = {}
@@ -35,7 +35,7 @@ def _weights(_context: object, _option: object, value: str | None) -> dict[str, 
 simulate = click.option(
     "--simulate",
     metavar="NAME=WEIGHT,...",
-    callback=_weights,
+    callback=read_weights,
     help="Let a simulated decision maker answer. It weighs the objectives scaled to their range.",
 )
 server = click.option(

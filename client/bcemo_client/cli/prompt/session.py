@@ -61,12 +61,16 @@ class Session:
                 else:
                     self._ask_simulation(query, self._weights)
             except StateError:
-                self._console.print("That question has been dealt with elsewhere meanwhile.")
-                self._run.refresh()
+                group = self._run.refresh().group
+                self._console.print(
+                    "The run's owner has just closed it, so that was not recorded."
+                    if group and group.closed
+                    else "That question has been dealt with elsewhere meanwhile."
+                )
 
     def set_limits(self, wanted: Mapping[str, Limit]) -> None:
         """Applies the limits. If no solution meets them, they stay only if the person confirms."""
-        before, is_kept = self._run.info.limits, False
+        before, is_kept = self._run.info.own_limits, False
         try:
             info = self._run.update(limits=wanted)
             # Asked now, since a search under an impossible limit would end without questions.
@@ -165,7 +169,8 @@ class Session:
             case "q" | "quit":
                 raise KeyboardInterrupt
             case _ if limits.is_limit(reply):
-                self.set_limits(limits.with_limit(self._run.info.limits, reply, self._run.info))
+                info = self._run.info
+                self.set_limits(limits.with_limit(info.own_limits, reply, info))
                 report.show_limits(self._run.info, self._console)
             case _:
                 replies.submit_order(query, replies.read_order(reply, len(query.solutions)))

@@ -18,7 +18,8 @@ def finish(run: Run, console: Console, read: Read) -> None:
     """Ends the questions. If evaluations are left to spend, the person says whether to."""
     info, choice = run.info, "s"
     would_search = info.settings.strategy == "surrogate" or info.settings.final_generations
-    if info.external and would_search and not is_spent(info):
+    # A participant has no say over the group's budget.
+    if info.external and would_search and not (is_spent(info) or info.participant):
         budget = info.settings.max_evaluations
         rest = f"up to {budget - info.evaluation_count:,} more" if budget else "more"
         meanings = {

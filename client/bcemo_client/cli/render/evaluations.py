@@ -53,7 +53,8 @@ def ways_on(status: EvaluationStatus, run_arguments: str) -> list[str]:
     }.get(status.activity, [])
     if ways and not status.owned:
         ways = ["The run's owner can see to this."]
-    return ways + [finish] * bool(ways and any(status.best_so_far.values()))
+    may_finish = ways and any(status.best_so_far.values()) and not status.info.participant
+    return ways + [finish] * bool(may_finish)
 
 
 def failure_warning(info: RunInfo) -> str:

@@ -49,6 +49,10 @@ def show_findings(found: Recommendation, info: RunInfo, out: Console) -> None:
         out.print("`bcemo show` lists them, and `bcemo resume --retract` takes one back.")
 
 
+def _whose(info: RunInfo) -> str:
+    return "the group's" if info.is_whole_group else "your"
+
+
 def _chance(chance: float) -> str:
     return "under 1%" if chance < 0.01 else "over 99%" if chance > 0.99 else f"{chance:.0%}"
 
@@ -72,7 +76,7 @@ def ranking_table(lines: Sequence[tuple[str, float | None, float | None]], chanc
 
 def _show_shortlist(found: Recommendation, info: RunInfo, out: Console) -> None:
     solutions = [entry.solution for entry in found.shortlist]
-    out.print(f"\nYour best {len(solutions)}", style="bold")
+    out.print(f"\n{_whose(info).capitalize()} best {len(solutions)}", style="bold")
     out.print(display.options_table(solutions, info, out.width))
     if found.solution.score is not None:
         names = (display.row_name(s) if s.row_number else "" for s in solutions)
@@ -92,4 +96,4 @@ def _show_runners_up(found: Recommendation, info: RunInfo, out: Console) -> None
     if found.chance is not None:
         chances = enumerate([found.chance, *(other.chance or 0 for other in found.runners_up)], 1)
         listed = ", ".join(f"({number}) {_chance(chance)}" for number, chance in chances)
-        out.print(f"Chance of being your favourite of these: {listed}")
+        out.print(f"Chance of being {_whose(info)} favourite of these: {listed}")

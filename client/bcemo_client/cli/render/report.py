@@ -7,7 +7,7 @@ from rich.console import Console, JustifyMethod
 from rich.table import Table
 
 from bcemo_client.blocking import Run
-from bcemo_client.cli.render import display
+from bcemo_client.cli.render import display, groups
 from bcemo_client.cli.render.display import text
 from bcemo_client.cli.render.findings import show_findings, standing
 from bcemo_client.cli.render.search_status import show_status, show_way_on
@@ -41,6 +41,8 @@ def introduce(info: RunInfo, out: Console) -> None:
             out.print(text(f"Left out, each row that {exclusion.reason}: {listed}"))
     if rows := info.skipped_rows:
         out.print(f"Rows left out for a missing value: {_listed(rows, len(rows))}")
+    if info.participant:
+        out.print(text(f"Participant: {info.participant.display_name}"))
     if info.limits:
         show_limits(info, out)
 
@@ -75,16 +77,29 @@ def show_nearest(run: Run, out: Console) -> None:
 
 def show_result(run: Run, resume_command: str, out: Console, in_full: bool = False) -> None:
     """Raises NoSolutionError, after showing the nearest misses, if nothing is feasible."""
+    if run.info.is_whole_group:
+        groups.show_overview(run, out, in_full)
+        if run.info.learning_status == "nothing_learned" and run.info.state != "finished":
+            return  # Whatever came first would be nobody's choice.
+    _show_recommendation(run, resume_command, out, in_full)
+    if run.info.participant:
+        groups.show_group_choice(run, out)
+
+
+def _show_recommendation(run: Run, resume_command: str, out: Console, in_full: bool) -> None:
     try:
         found = run.recommendation()
     except NoSolutionError:
         if run.info.search_status != "proven_impossible":
             show_nearest(run, out)
-            if run.info.variables and run.info.state == "finished":
+            if run.info.variables and run.info.state == "finished" and not run.info.group:
                 show_way_on(run.info, resume_command, out)
         raise
     info, best = run.info, found.solution
     title = "Recommended solution" if info.state == "finished" else "Best solution so far"
+    if info.group:
+        title = "Your own favourite" if info.participant else "The group's choice"
+        title += " so far" * (info.state != "finished")
     if best.row_number:
         title += f": {display.row_name(best)}"
     out.print()
@@ -103,14 +118,14 @@ def show_result(run: Run, resume_command: str, out: Console, in_full: bool = Fal
     if info.wording.learning and info.learning_status != "nothing_learned":
         is_warning = info.learning_status == "inconsistent"
         out.print(standing(found, info), style="bold yellow" * is_warning)
-    if info.state == "finished" and info.wording.questions:
+    if info.state == "finished" and info.wording.questions and not info.is_whole_group:
         out.print(info.wording.questions)
     show_status(info, resume_command, out)
     show_findings(found, info, out)
 
 
 def show_answers(run: Run, out: Console) -> None:
-    for preference in run.preferences():
+    for preference in [] if run.info.is_whole_group else run.preferences():
         origin = f"from run {preference.earlier_run_id}" if preference.earlier_run_id else None
         marks = [origin or "volunteered"] * (not preference.query_id)
         marks += ["retracted"] * preference.retracted

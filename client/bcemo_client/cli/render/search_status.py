@@ -6,8 +6,11 @@ from bcemo_client.models.views import RunInfo
 
 
 def show_status(info: RunInfo, resume_command: str, out: Console) -> None:
-    """Says nothing of a table, all of whose rows are known."""
-    if not info.variables:
+    """Says nothing of a table, all of whose rows are known, nor to a group's participant."""
+    if not info.variables or info.participant:
+        return
+    if info.is_whole_group and info.state == "awaiting_preference":
+        out.print("Search: not finished. It goes on as answers come in.")
         return
     if info.state != "finished":
         out.print(f"Search: not finished. To go on: {resume_command}", soft_wrap=True)

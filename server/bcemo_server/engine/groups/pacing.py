@@ -9,6 +9,7 @@ for the group's own favourite.
 from msgspec.structs import replace
 
 from bcemo_server.engine.people.roster import Roster, Turnout
+from bcemo_server.engine.population import archive
 from bcemo_server.engine.results import rounds
 from bcemo_server.engine.results.learning import stage
 from bcemo_server.engine.settings import Settings
@@ -51,8 +52,9 @@ def spell_due(settings: Settings, progress: Progress, roster: Roster) -> int:
 
 
 def has_options(state: RunState) -> bool:
-    """Whether any solution meets the constraints. Nobody waits for another member's limit."""
-    return bool(replace(state.feasibility, limits=None).met_by(state.population.solutions).any())
+    """Whether there is a trade-off to ask about. Nobody waits for another member's limit."""
+    front = archive.front_of(archive.pool(state), replace(state.feasibility, limits=None))
+    return len(front.distinct()) > 1
 
 
 def may_explore_on(settings: Settings, progress: Progress) -> bool:
