@@ -101,12 +101,12 @@ def knapsack_front(_):
     return -front_of(-np.array(sums))
 
 
-LANDSCAPE = {"variable_count": 10, "random": {"max_orders": [1, 1], "seed": 3}}
+LANDSCAPE = {"variable_count": 10, "random": {"max_orders": [1, 1], "seed": 3, "sigma": 1}}
 
 
 def landscape_front(client):
     everything = (f"{number:010b}" for number in range(2**10))
-    found = client.evaluate_landscape(Landscape.random(10, [1, 1], seed=3), everything)
+    found = client.evaluate_landscape(Landscape.random(10, [1, 1], seed=3, sigma=1), everything)
     return -front_of(-np.transpose(found.values))
 
 
