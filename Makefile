@@ -3,11 +3,13 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed
 STUBS ?= proto
 REFERENCE ?= docs/api.md
+OPENAPI ?= server/bcemo_server/transport/http/openapi.json
 FUZZ_SECONDS ?= 60
 # Stubs work with the protobuf and gRPC that wrote them, and with later ones. So the oldest that the
 # client supports write them, in an environment of their own. Their wheels end at Python 3.12.
 PROTOC := $(BIN)/uv tool run --quiet --python '>=3.11,<3.13' --from grpcio-tools==1.63.0 \
 	python -m grpc_tools.protoc
+DESCRIPTORS := $(BIN)/buf build --exclude-imports --as-file-descriptor-set -o -
 # With a thread for each core in every process, BLAS makes some tests twenty times slower.
 PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
 # The docs' commands and snippets, and the example clients that they describe.
@@ -67,16 +69,16 @@ lint: install client/web/node_modules
 	$(BIN)/lint-imports
 	$(BIN)/uv lock --check
 	fresh=$$(mktemp -d) && trap 'rm -r "$$fresh"' EXIT && \
-		$(MAKE) -s stubs STUBS="$$fresh" REFERENCE="$$fresh/api.md" && \
+		$(MAKE) -s stubs STUBS="$$fresh" REFERENCE="$$fresh/api.md" OPENAPI="$$fresh/json" && \
 		diff -r -x '*.proto' -x '__*' "$$fresh/bcemo/v1" proto/bcemo/v1 && \
-		diff "$$fresh/api.md" docs/api.md
+		diff "$$fresh/api.md" docs/api.md && diff "$$fresh/json" $(OPENAPI)
 
 stubs: install
 	PATH="$(CURDIR)/$(BIN):$$PATH" $(PROTOC) -I proto \
 		--python_out=$(STUBS) --grpc_python_out=$(STUBS) \
 		--mypy_out=quiet:$(STUBS) --mypy_grpc_out=quiet:$(STUBS) proto/bcemo/v1/*.proto
-	$(BIN)/buf build --exclude-imports --as-file-descriptor-set -o - | \
-		$(BIN)/python proto/reference.py >$(REFERENCE)
+	$(DESCRIPTORS) | $(BIN)/python proto/reference.py >$(REFERENCE)
+	$(DESCRIPTORS) | $(BIN)/python proto/openapi.py >$(OPENAPI)
 
 image: install
 	deploy/check-image

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator
 
 from google.protobuf import descriptor_pb2 as pb
 
+from comments import comments_of, files_from_input, short
+
 _SERVICES = (
     "run_service",
     "table_service",
@@ -30,7 +32,6 @@ or empty.
 """
 _CODE_OR_WORD = re.compile(r"`[^`]*`|\b(?P<name>[A-Z]\w+)(?P<field>\.[a-z_]+)?|[*<\[]")
 
-SourcePath = tuple[int, ...]  # Identifies a declaration, as in SourceCodeInfo.Location.path.
 _Field = pb.FieldDescriptorProto
 _File = pb.FileDescriptorProto
 
@@ -40,23 +41,14 @@ class Reference:
         order = [f"bcemo/v1/{name}.proto" for name in (*_SERVICES, *_TYPES)]
         self._files = sorted(files, key=lambda file: order.index(file.name))
         self._services = [service for file in self._files for service in file.service]
-        self._messages: dict[str, pb.DescriptorProto] = {}
-        self._comments: dict[str, str] = {}  # By name, or by "Parent.member".
-        self._anchors: dict[str, str] = {}
-        for file in self._files:
-            self._messages |= {message.name: message for message in file.message_type}
-            comments = {
-                tuple(at.path): at.leading_comments for at in file.source_code_info.location
-            }
-            for name, path in _declarations(file):
-                self._comments[name] = comments.get(path, "")
-                if "." not in name:
-                    self._anchors[name] = name.lower()
+        self._messages = {m.name: m for file in self._files for m in file.message_type}
+        self._comments = comments_of(self._files)
+        self._anchors = {name: name.lower() for name in self._comments if "." not in name}
         methods = [method for service in self._services for method in service.method]
         self._anchors |= {method.name: method.name.lower() for method in methods}
         # A call's request and reply are shown with the call, and have no heading of their own.
         self._call_anchors = {
-            _short(name): method.name.lower()
+            short(name): method.name.lower()
             for method in methods
             for name in (method.input_type, method.output_type)
         }
@@ -103,7 +95,7 @@ class Reference:
             yield _table(("Value", "Meaning"), values)
 
     def _fields(self, title: str, type_name: str) -> str:
-        message, rows = self._messages[_short(type_name)], []
+        message, rows = self._messages[short(type_name)], []
         for field in message.field:
             name = f"`{field.name}`"
             if field.HasField("oneof_index") and not field.proto3_optional:
@@ -119,7 +111,7 @@ class Reference:
         )
 
     def _type(self, field: _Field, message: pb.DescriptorProto) -> str:
-        name = _short(field.type_name)
+        name = short(field.type_name)
         for entry in message.nested_type:
             if entry.name == name and entry.options.map_entry:
                 return "map of {} to {}".format(*(self._type(part, entry) for part in entry.field))
@@ -135,8 +127,7 @@ class Reference:
         return f"[{name}{member}](#{self._anchors[name]})"
 
     def _prose(self, name: str) -> str:
-        paragraphs = (" ".join(text.split()) for text in self._comments[name].split("\n\n"))
-        return _CODE_OR_WORD.sub(self._marked_up, "\n\n".join(paragraphs))
+        return _CODE_OR_WORD.sub(self._marked_up, self._comments[name])
 
     def _marked_up(self, match: re.Match[str]) -> str:
         name, field = match["name"], match["field"] or ""
@@ -150,30 +141,6 @@ class Reference:
         return self._link(name, field)
 
 
-def _declarations(file: _File) -> Iterator[tuple[str, SourcePath]]:
-    for i, message in enumerate(file.message_type):
-        path = _File.MESSAGE_TYPE_FIELD_NUMBER, i
-        yield message.name, path
-        for j, field in enumerate(message.field):
-            yield f"{message.name}.{field.name}", (*path, message.FIELD_FIELD_NUMBER, j)
-        for j, group in enumerate(message.oneof_decl):
-            yield f"{message.name}.{group.name}", (*path, message.ONEOF_DECL_FIELD_NUMBER, j)
-    for i, enum in enumerate(file.enum_type):
-        path = _File.ENUM_TYPE_FIELD_NUMBER, i
-        yield enum.name, path
-        for j, value in enumerate(enum.value):
-            yield f"{enum.name}.{value.name}", (*path, enum.VALUE_FIELD_NUMBER, j)
-    for i, service in enumerate(file.service):
-        path = _File.SERVICE_FIELD_NUMBER, i
-        yield service.name, path
-        for j, method in enumerate(service.method):
-            yield f"{service.name}.{method.name}", (*path, service.METHOD_FIELD_NUMBER, j)
-
-
-def _short(type_name: str) -> str:
-    return type_name.rpartition(".")[2]
-
-
 def _table(header: tuple[str, ...], rows: Iterable[tuple[str, ...]]) -> str:
     def line(cells: Iterable[str]) -> str:
         escaped = (cell.replace("|", "\\|").replace("\n\n", " ") for cell in cells)
@@ -183,6 +150,5 @@ def _table(header: tuple[str, ...], rows: Iterable[tuple[str, ...]]) -> str:
 
 
 if __name__ == "__main__":
-    described = pb.FileDescriptorSet.FromString(sys.stdin.buffer.read())
-    page = "\n\n".join(Reference(described.file).paragraphs())
+    page = "\n\n".join(Reference(files_from_input()).paragraphs())
     sys.stdout.buffer.write(f"{page}\n".encode())

@@ -5,9 +5,11 @@ name. Anything unknown is an error that gives its path, since a misspelt key mus
 """
 
 import base64
+import json
 import math
 import numbers
 import re
+from collections import Counter
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from functools import cache, partial
 from typing import Any, TypeVar
@@ -29,7 +31,7 @@ _ENUM_SYNONYMS = {
 _MOST_KEYS_LISTED = 10  # In an error about a missing value.
 _QUOTED_LENGTH = 60  # How much of a value an error quotes.
 # Protobuf's JSON writes 64-bit integers, NaN and infinities as strings.
-_NUMBER_TEXT = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?|NaN|-?Infinity")
+NUMBER_TEXT = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?|NaN|-?Infinity")
 
 
 def read_document(document: object, message: Target, path: str = "") -> Target:
@@ -41,8 +43,7 @@ def read_document(document: object, message: Target, path: str = "") -> Target:
     given: dict[str, str] = {}  # The key that has set each field or oneof.
     for key, value in document.items():
         if (field := fields.get(key) or fields.get(plain(str(key)))) is None:
-            names = [field.name for field in message.DESCRIPTOR.fields]
-            raise invalid(path, f"unknown key {_described(key)}{hint(str(key), names)}")
+            raise invalid(path, f"unknown key {_described(key)}{_advice(str(key), message)}")
         if value is not None:
             slot = field.containing_oneof.name if field.containing_oneof else field.name
             if slot in given:
@@ -52,6 +53,26 @@ def read_document(document: object, message: Target, path: str = "") -> Target:
             given[slot] = key
             _fill(message, field, value, f"{path}.{field.name}" if path else field.name)
     return message
+
+
+def place_of(key: str, descriptor: Any) -> Any:
+    """The one field of this message that has a field `key`, for a key that is a level too high."""
+    inner = (f for f in descriptor.fields if f.message_type and f.has_presence)
+    parents = [field for field in inner if plain(key) in _fields_by_key(field.message_type)]
+    return parents[0] if len(parents) == 1 else None
+
+
+def parse_json(text: str, **options: Any) -> Any:
+    """Raises ValueError, also for a key that is repeated."""
+    return json.loads(text, object_pairs_hook=_without_repeats, **options)
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    document = dict(pairs)
+    if len(document) < len(pairs):
+        [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
+        raise ValueError(f'the key "{key}" appears twice in one object')
+    return document
 
 
 def in_order(
@@ -107,6 +128,12 @@ def short_name(enum: Any, number: int) -> str:
 def _fields_by_key(descriptor: Any) -> dict[str, Any]:
     """Fields by normalised name, and by their usual spellings to skip the slow `plain`."""
     return {key: f for f in descriptor.fields for key in (plain(f.name), f.name, f.json_name)}
+
+
+def _advice(key: str, message: Message) -> str:
+    if parent := place_of(key, message.DESCRIPTOR):
+        return f'; it belongs inside "{parent.name}"'
+    return hint(key, [field.name for field in message.DESCRIPTOR.fields])
 
 
 def _fill(message: Message, field: Any, value: Any, path: str) -> None:
@@ -175,7 +202,7 @@ def read_number(value: Any, whole: bool, path: str) -> float | int:
     if value is None and not whole:
         return math.nan  # JSON has no NaN, so null marks a missing cell.
     try:
-        if isinstance(value, str) and _NUMBER_TEXT.fullmatch(text := value.strip()):
+        if isinstance(value, str) and NUMBER_TEXT.fullmatch(text := value.strip()):
             value = int(text) if text.lstrip("+-").isdigit() else float(text)
         if isinstance(value, bool) or not isinstance(value, numbers.Real):
             raise invalid(path, f"must be a number such as 1234.5, not {_described(value)}")

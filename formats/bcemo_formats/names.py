@@ -7,6 +7,7 @@ import difflib
 import re
 import unicodedata
 from collections.abc import Iterable
+from itertools import islice
 
 DISPLAY_NAME_LENGTH = 200  # The longest name of a run that a server accepts.
 EXCLUDED_ROWS_LISTED = 20  # For each reason. The others are only counted, to keep a run small.
@@ -14,7 +15,11 @@ REPORT_SHEET = "Report"  # The last sheet of an exported workbook.
 
 _QUOTED_LENGTH = 60  # Longer text is abbreviated in a message.
 _COMPARED_LENGTH = 60  # Bounds the work on a huge name, since difflib takes quadratic time.
-_TYPO_SIMILARITY = 0.6  # The similarity ratio from which a name is suggested; difflib's default.
+# The similarity ratio from which a name is suggested: that of one wrong letter in four. difflib's
+# default of 0.6 takes "choose" for "cos", and "bestId" for "requestId".
+_TYPO_SIMILARITY = 0.75
+_SHORTEST_STEM = 3  # The fewest letters that may stand for a longer name.
+_MOST_LISTED = 40
 
 
 def plain(name: str) -> str:
@@ -43,12 +48,26 @@ def nearest(name: str, known: Iterable[str], similarity: float = _TYPO_SIMILARIT
 
 def suggestion(name: str, known: Iterable[str]) -> str:
     """An ending for an error message that offers the nearest known name; empty if none is near."""
-    match = nearest(name, known)
+    known = list(known)
+    match = nearest(name, known) or _one_akin(name, known)
     return "" if match is None else f"; did you mean {quoted(match)}?"
 
 
 def hint(name: str, known: Iterable[str]) -> str:
-    """The `suggestion` or, if no known name is near, an ending that lists them all."""
+    """The `suggestion` or, if no known name is near, an ending that lists them."""
     distinct = {plain(candidate): candidate for candidate in known}.values()
-    listing = f"; choose from {', '.join(distinct)}" if distinct else ""
-    return suggestion(name, distinct) or listing
+    listed, rest = ", ".join(islice(distinct, _MOST_LISTED)), len(distinct) - _MOST_LISTED
+    listing = f"; choose from {listed}" + f" and {rest:,} more" * (rest > 0)
+    return suggestion(name, distinct) or listing * bool(distinct)
+
+
+def _one_akin(name: str, known: Iterable[str]) -> str | None:
+    """The only known name that begins with `name`, or that has its letters in another order."""
+    typed = plain(name[:_COMPARED_LENGTH])
+    letters = sorted(typed)
+    akin = [
+        candidate
+        for candidate in known
+        if (other := plain(candidate)).startswith(typed) or sorted(other) == letters
+    ]
+    return akin[0] if len(akin) == 1 and len(typed) >= _SHORTEST_STEM else None

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import Enum
 
+from bcemo_formats.names import hint as hint
 from bcemo_formats.names import quoted as quoted
 from bcemo_formats.names import suggestion as suggestion
 

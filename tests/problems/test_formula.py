@@ -77,6 +77,10 @@ def test_definitions_and_objectives_are_usable_in_any_order():
 @pytest.mark.parametrize(
     ("text", "message"),
     [
+        ("choose(1, 2, 3)", "; index a list, as in"),
+        ("argmax([1, 2])", "; the functions are abs, acos"),
+        ("sqr(2)", 'did you mean "sqrt"?'),
+        ("smu([1, 2])", 'did you mean "sum"?'),
         ("1 + thicknes", 'unknown name "thicknes" at column 5; did you mean "thickness"?'),
         ('__import__("os")', 'unknown function "__import__"'),
         ("x.real", 'unexpected character "."'),

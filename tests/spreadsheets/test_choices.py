@@ -56,7 +56,7 @@ def test_filter_keeps_the_rows_that_meet_it(table_of, where, kept):
         ({"where": "depth > 90"}, 'no row meets the filter "depth > 90"'),
         ({"where": "depth"}, "--where takes a column, one of ="),
         ({"where": "depth => 3"}, "--where takes a column, one of ="),
-        ({"where": "deep < 3"}, 'no column "deep" in row 1; did you mean "depth"?'),
+        ({"where": "dept < 3"}, 'no column "dept" in row 1; did you mean "depth"?'),
         ({"where": "mass < 3 km"}, '"3 km" is not a number in g'),
         ({"where": "seller < Kay"}, "words that --grades puts in order"),
         ({"where": "price < 500"}, '"sold" in row 4 is not a number'),

@@ -1,8 +1,6 @@
 """Reads a problem, with its optional name and settings, from TOML, JSON or plain data."""
 
-import json
 import re
-from collections import Counter
 from collections.abc import Callable, Mapping
 from pathlib import PurePath
 from typing import Any
@@ -11,7 +9,7 @@ import tomli  # Unlike the older tomllib, it bounds the work that a small file c
 
 from bcemo.v1 import problem_pb2
 from bcemo.v1.run_service_pb2 import CreateRunRequest
-from bcemo_formats.documents import invalid, key_for, read_document
+from bcemo_formats.documents import invalid, key_for, parse_json, read_document
 from bcemo_formats.errors import InvalidInputError
 from bcemo_formats.names import DISPLAY_NAME_LENGTH, nearest, plain
 from bcemo_formats.pictures.rows import with_pictures
@@ -45,7 +43,7 @@ def parse_problem(name: PurePath, text: str, around: Surroundings) -> CreateRunR
     if not text.strip():
         raise InvalidInputError("the file is empty")
     kind = name.suffix[1:].upper()
-    parse: Callable[[str], Any] = tomli.loads if kind == "TOML" else _parse_json
+    parse: Callable[[str], Any] = tomli.loads if kind == "TOML" else parse_json
     try:
         document = parse(text)
     except (ValueError, RecursionError) as error:
@@ -131,15 +129,3 @@ def _advice(text: str, error: Exception) -> str:
 def _names_a_kind(key: str) -> bool:
     """True for a misspelt kind too, so that the error can suggest the right one."""
     return nearest(key, _KINDS, _KIND_SIMILARITY) is not None
-
-
-def _parse_json(text: str) -> Any:
-    return json.loads(text, object_pairs_hook=_without_repeats)
-
-
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    document = dict(pairs)
-    if len(document) < len(pairs):
-        [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
-        raise ValueError(f'the key "{key}" appears twice in one object')
-    return document

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from bcemo.v1 import problem_pb2
 from bcemo.v1 import table_service_pb2 as pb
 from bcemo_formats.criteria import what_is_better
-from bcemo_server.errors import Code, RefusalError, invalid, over_quota, quoted, suggestion, within
+from bcemo_server.errors import Code, RefusalError, hint, invalid, over_quota, quoted, within
 from bcemo_server.problems.captions import packed, unpacked
 from bcemo_server.problems.live_table.editing import Change, Editor, Row, values_of
 from bcemo_server.problems.live_table.matching import replace_rows
@@ -99,9 +99,7 @@ def _corrected(row: Row, message: pb.RowCorrection, objectives: Sequence[Objecti
     names, values = [objective.name for objective in objectives], list(row.values)
     for name, value in message.objectives.items():
         if name not in names:
-            raise invalid(
-                "objectives", f"there is no objective {quoted(name)}{suggestion(name, names)}"
-            )
+            raise invalid("objectives", f"there is no objective {quoted(name)}{hint(name, names)}")
         place, field = names.index(name), f"objectives[{quoted(name)}]"
         values[place] = None if math.isnan(value) else read_value(field, value, objectives[place])
     caption = replace(

@@ -9,7 +9,7 @@ from bcemo.v1 import problem_pb2 as pb
 from bcemo.v1 import run_pb2
 from bcemo_formats.criteria import grade_key
 from bcemo_server.engine.settings import Limit
-from bcemo_server.errors import invalid, quoted, suggestion
+from bcemo_server.errors import hint, invalid, quoted
 from bcemo_server.problems.schema import Constraint, Objective
 from bcemo_server.service.validation import checks, quotas
 
@@ -40,7 +40,7 @@ def read_limits(message: run_pb2.Limits, objectives: Sequence[Objective]) -> tup
 
     def read(item: run_pb2.Limit) -> Limit:
         if item.objective not in names:
-            advice = suggestion(item.objective, names)
+            advice = hint(item.objective, names)
             raise invalid("objective", f"there is no objective {quoted(item.objective)}{advice}")
         lower, upper = read_bounds(item, sys.float_info.max)
         if lower is None and upper is None:

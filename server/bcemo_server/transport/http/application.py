@@ -1,12 +1,13 @@
-"""Routes an HTTP request to a method or to one of the page's files."""
+"""Routes an HTTP request to a method, to their description or to one of the page's files."""
 
 import asyncio
+from pathlib import Path
 from urllib.parse import quote, unquote, urlsplit
 
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.middleware.cors import CORSMiddleware
 from starlette.middleware.exceptions import ExceptionMiddleware
-from starlette.responses import JSONResponse, RedirectResponse
+from starlette.responses import FileResponse, JSONResponse, RedirectResponse
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -18,6 +19,7 @@ from bcemo_server.transport.http.connect import Method
 from bcemo_server.transport.http.sites import Sites
 from bcemo_server.transport.options import SILENT_SECONDS, Options
 
+_OPENAPI = Path(__file__).with_name("openapi.json")  # `make stubs` writes it.
 # The other connections are left for the page's files, and for telling callers that it is full.
 _FRACTION_FOR_CALLS = 0.9
 # Pictures come as data URLs or, where a run's owner has chosen links, from other sites.
@@ -74,7 +76,7 @@ class Application:
         path, is_post = scope["path"], scope["method"] == "POST"
         if (method := METHODS_BY_PATH.get(path)) is None:
             if not is_post:
-                return self._files
+                return FileResponse(_OPENAPI) if path == "/openapi.json" else self._files
             message = f"there is no method {quoted(path)}{suggestion(path, self._methods)}"
             return _refusal(404, Code.UNIMPLEMENTED, message)
         if method.client_streaming:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bcemo_server.errors import quoted, suggestion
+from bcemo_server.errors import hint, quoted
 from bcemo_server.problems.formula.language import operators
 from bcemo_server.problems.formula.language.builder import Builder
 from bcemo_server.problems.formula.language.operators import COMPARISON, PRECEDENCE
@@ -50,5 +50,5 @@ def _one(tokens: Cursor, source: Source) -> int:
     token = tokens.take()
     if (choice := token.text[1:-1]) not in source.choices:
         complaint = f"{quoted(source.name)} has no choice {quoted(choice)}"
-        raise token.error(complaint, suggestion(choice, source.choices))
+        raise token.error(complaint, hint(choice, source.choices))
     return source.choices[choice]

@@ -9,6 +9,7 @@ from bcemo_server.problems.formula.language import arrays, choices, operators
 from bcemo_server.problems.formula.language.builder import Builder
 from bcemo_server.problems.formula.language.functions import FUNCTIONS, called
 from bcemo_server.problems.formula.language.indexing import Index, indexed
+from bcemo_server.problems.formula.language.lacking import advice_on_function
 from bcemo_server.problems.formula.language.operators import (
     COMPARISON,
     NOT,
@@ -23,14 +24,6 @@ from bcemo_server.problems.formula.operations import CONSTANTS
 
 MAX_DEPTH = 200  # Of nesting, at three calls a level, which stays within Python's recursion limit.
 _TAKING_TUPLES = ("reshape", "transpose")  # Elsewhere (1,5) is more likely a decimal comma.
-# Functions that people try, whose nearest spelling here would mislead.
-_LACKING = {
-    "sumproduct": "; write a @ b",
-    "average": "; use mean",
-    "count": "; write sum(x > 0)",
-    "norm": "; write sqrt(sum(x^2))",
-    **dict.fromkeys(["sort", "sorted", "argsort"], "; a permutation variable can hold an order"),
-}
 
 Result = TypeVar("Result")
 
@@ -115,7 +108,7 @@ class Parser:
     def _call(self, name: Token) -> Term:
         if name.text.lower() not in FUNCTIONS:
             advice = "; use * to multiply, or [ ] to index" if name.text in self._scope else ""
-            advice = advice or _LACKING.get(name.text.lower()) or suggestion(name.text, FUNCTIONS)
+            advice = advice or advice_on_function(name.text)
             raise name.error(f"unknown function {quoted(name.text)}", advice)
         outer, self._function = self._function, name.text.lower()
         arguments, axis = [self._expression(OR)], None
