@@ -34,6 +34,10 @@ class Case(NamedTuple):
         places = (TABLES + SEARCHES).index(self.problem), list(TASTES).index(self.taste)
         return self.seed == FIRST_SEED and NOISES[sum(places) % len(NOISES)] == self.noise
 
+    def answer_counts(self) -> tuple[int, ...]:
+        """Each takes a final search, so only the cases of the curves are measured on the way."""
+        return ANSWER_COUNTS if self.is_for_peers() else ANSWER_COUNTS[-1:]
+
 
 def cases(seeds: Iterable[int]) -> list[Case]:
     groups = list(itertools.product(TABLES + SEARCHES, TASTES, NOISES))

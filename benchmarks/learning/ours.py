@@ -69,11 +69,12 @@ def regrets(learner: str, case: Case, data: Path) -> Iterator[float]:
     trial = Trial(case, data, settings)
     for count in range(1, ANSWER_COUNTS[-1] + 1):
         state = trial.answered()
-        if count in ANSWER_COUNTS:
+        if count in case.answer_counts():
             left = GENERATIONS - state.progress.generation if state.progress.generation else 0
             ending = replace(state, settings=replace(state.settings, final_generations=left))
             yield trial.regret(trial.searched(schedule.stop_asking(ending)))
-        trial.state = trial.searched(state)
+        if count < ANSWER_COUNTS[-1]:
+            trial.state = trial.searched(state)
 
 
 def whole_run(case: Case, data: Path, **changes: object) -> tuple[RunState, float]:

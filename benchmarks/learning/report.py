@@ -83,7 +83,7 @@ class Report:
 
     def _beside_former(self, name: str, cases: Sequence[Case]) -> list[object]:
         ours, former = self._regrets("bayesian", cases), self._regrets("former", cases)
-        means = (f"{x.mean():.2f}" for x in (self._regrets("bayesian", cases, 10), ours, former))
+        means = (f"{x.mean():.2f}" for x in (ours, former))
         return [name, len(cases), *means, _ratio(ours, former)]
 
     def print(self) -> None:
@@ -92,7 +92,7 @@ class Report:
             (self._beside_peers(*group) for group in _groups(self._peer_cases)),
         )
         print_table(
-            ["Group", "Runs", "Bayesian at 10", "Bayesian", CONTENDERS["former"], "Ratio"],
+            ["Group", "Runs", "Bayesian", CONTENDERS["former"], "Ratio"],
             (self._beside_former(*group) for group in _groups(self._cases)),
         )
 

@@ -26,7 +26,8 @@ def add(contender: str, results: Iterable[tuple[Case, Sequence[float]]]) -> None
         if not file.tell():
             writer.writerow([*Case._fields, *ANSWER_COUNTS])
         for case, regrets in results:
-            writer.writerow([*case, *(f"{100 * regret:z.3g}" for regret in regrets)])
+            unmeasured = [""] * (len(ANSWER_COUNTS) - len(regrets))
+            writer.writerow([*case, *unmeasured, *(f"{100 * regret:z.3g}" for regret in regrets)])
 
 
 def read(contender: str) -> dict[Case, dict[int, float]]:
@@ -36,7 +37,9 @@ def read(contender: str) -> dict[Case, dict[int, float]]:
     _, *rows = csv.reader(_path(contender).read_text().splitlines())
     return {
         Case(problem, taste, noise, int(seed)): {
-            count: max(float(text), 0) for count, text in zip(ANSWER_COUNTS, texts, strict=True)
+            count: max(float(text), 0)
+            for count, text in zip(ANSWER_COUNTS, texts, strict=True)
+            if text
         }
         for problem, taste, noise, seed, *texts in rows
     }
