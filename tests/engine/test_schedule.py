@@ -1,12 +1,17 @@
+import numpy as np
 import pytest
 
 from bcemo_server.engine import schedule
 from bcemo_server.engine.people.log import Withdrawal
-from bcemo_server.engine.state import FinishReason
-from bcemo_server.preferences.answers import Skip
+from bcemo_server.engine.population import archive
+from bcemo_server.engine.results import learning
+from bcemo_server.engine.results.standings import Standings
+from bcemo_server.engine.state import FinishReason, LearningStatus
+from bcemo_server.preferences.answers import Best, Skip
 from bcemo_server.preferences.bayesian import BayesianSettings
 from bcemo_server.problems.formula import FormulaSpec
-from bcemo_server.problems.schema import ProblemSchema
+from bcemo_server.problems.schema import Objective, ProblemSchema
+from bcemo_server.problems.table import TableSpec
 from bcemo_server.store.encoding import encode
 from tests.engine.driving import LESS, ROWS, Run, X
 
@@ -69,3 +74,14 @@ def test_transition_leaves_the_state_that_it_was_given_as_it_was():
     before, content = run.state, encode(run.state)
     run.answer().retract(0).finish()
     assert encode(before) == content
+
+
+def test_table_whose_front_is_sampled_settles_on_the_row_that_it_recommends():
+    rows = np.random.default_rng(0).dirichlet(np.ones(4), 12_000)
+    objectives = tuple(Objective(name, False) for name in "abcd")
+    table = TableSpec(objectives, rows, (), np.arange(len(rows)) + 1).build()
+    run = Run(table, max_queries=25, learner=BayesianSettings())
+    while query := run.person.query:
+        run.answer(Best(int((query.solutions.objectives @ [4, 1, 3, 2]).argmin())))
+        assert archive.best_front(run.state).holds(Standings.of(run.state).leader())
+    assert learning.assess(run.state).status is LearningStatus.SETTLED

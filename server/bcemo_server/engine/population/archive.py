@@ -4,17 +4,18 @@ import numpy as np
 from msgspec.structs import replace
 
 from bcemo_server.arrays import Floats, column_bounds
-from bcemo_server.engine.state import RunState
+from bcemo_server.engine.state import RunState, once_per_state
 from bcemo_server.preferences.outliers import ordinary_bounds
 from bcemo_server.search.dominance_resistance import without_dominance_resistant
 from bcemo_server.search.feasibility import Feasibility
-from bcemo_server.search.population import Population, Solutions
+from bcemo_server.search.population import Solutions
 from bcemo_server.search.selection import feasible_front
 
 SIZE = (
     200  # Solutions spread over the front; under limits, as many again over the part within them.
 )
 _LARGEST_FRONT = 3000  # A larger front is sampled, which bounds the time of a query.
+_FAVOURED = 300  # The sample also has this many of the highest valued, and so the recommendation.
 
 
 def updated(state: RunState) -> RunState:
@@ -46,7 +47,7 @@ def best_front(state: RunState) -> Solutions:
     """
     if len(state.archive):
         return front_of(pool(state), state.feasibility)
-    front = _sampled_front(state.population)
+    front = _sampled_front(state)
     # Where nothing is searched for, an extreme solution is a real option that someone may want.
     return _without_dominance_resistant(front) if _is_steered(state) else front
 
@@ -92,13 +93,17 @@ def _is_steered(state: RunState) -> bool:
     return state.settings.searches_on() or state.settings.uses_surrogate
 
 
-def _sampled_front(population: Population) -> Solutions:
+@once_per_state
+def _sampled_front(state: RunState) -> Solutions:
+    population = state.population
     size = min(int(population.fronts.searchsorted(1)), population.feasible_count)
     if size <= _LARGEST_FRONT:
         return population.best_front()
-    sample = np.linspace(0, size - 1, _LARGEST_FRONT, dtype=np.intp)
-    extremes = population.solutions.objectives[:size].argmin(axis=0)
-    return population.solutions.take(np.union1d(extremes, sample))
+    costs = population.solutions.objectives[:size]
+    rows = [np.linspace(0, size - 1, _LARGEST_FRONT, dtype=np.intp), costs.argmin(axis=0)]
+    if not state.group and state.value_model:  # A group's model would value them for each member.
+        rows.append(state.value_model.final_scores(costs).argpartition(-_FAVOURED)[-_FAVOURED:])
+    return population.solutions.take(np.unique(np.concatenate(rows)))
 
 
 def _without_dominance_resistant(front: Solutions) -> Solutions:
