@@ -1,5 +1,7 @@
 """Regret: how much more a solution costs a particle than that particle's favourite on the front."""
 
+import functools
+
 import numpy as np
 
 from bcemo_server.arrays import Indices, Mask, Singles
@@ -12,6 +14,11 @@ _NEAR_FAVOURITES = 150  # That holds this many rows with the lowest regret for a
 _LOWEST_MEAN_REGRETS = 75  # this many with the lowest mean regret,
 _EVENLY_SPACED = 50  # and about this many from all over the front.
 _LEAST_RANGE = 1e-12  # Avoids 0 / 0 for a particle to which all rows cost the same.
+# Choices show the order of solutions, but hardly how far apart they feel. To someone who finds all
+# poor ones about equally useless, a small loss is a larger share of the range. So a regret x is
+# told as (1 + k) x / (1 + k x), with this k. At 0, such people lost three times what they were
+# told. At 1 they lose 1.4 times, and everyone gets one or two more questions.
+_CAUTION = 1.0
 
 
 class RegretTable:
@@ -28,6 +35,13 @@ class RegretTable:
         self.expected_regrets = self.regrets.mean(axis=1)  # (rows,)
         for shared in (self.rows, self.costs, self.regrets):
             shared.flags.writeable = False
+
+    @functools.cached_property
+    def cautious_regrets(self) -> Singles:
+        """(rows, particles): `regrets`, had each taste levelled off among the poor solutions."""
+        shares = np.asarray((1 + _CAUTION) * self.regrets / (1 + _CAUTION * self.regrets))
+        shares.flags.writeable = False
+        return shares
 
 
 def regret_shares(costs: Singles, is_ordinary: Mask) -> Singles:

@@ -62,7 +62,7 @@ class PosteriorValues:
 
     def regrets(self, front: Floats) -> Regrets:
         table = self.regret_table(front)
-        return Regrets(table.rows, table.regrets)
+        return Regrets(table.rows, table.cautious_regrets)
 
     def regret_table(self, front: Floats) -> RegretTable:
         scaled = self.scale.scaled(front)
