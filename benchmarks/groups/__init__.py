@@ -1,0 +1,1 @@
+"""Groups and panels of simulated members, and one panel of real people."""
