@@ -90,6 +90,7 @@ fuzz: install
 
 crash-test: install
 	$(BIN)/python -m benchmarks.crashes
+	$(BIN)/python -m benchmarks.groups.crashes
 
 load-test: install
 	$(BIN)/python -m benchmarks.load

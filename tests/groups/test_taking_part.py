@@ -186,6 +186,13 @@ def test_closing_and_reopening(either_owner):
     assert query.skip() == "p2"
 
 
+@pytest.mark.parametrize("best_so_far", [False, True])
+def test_group_that_has_finished_can_be_closed(owner, best_so_far):
+    run = play(pair(owner, max_queries=1), BOTH)
+    run.finish(best_so_far=best_so_far)
+    assert reason_of(run.participant("left").undo) == "RUN_CLOSED"
+
+
 def test_finishing_ends_only_ones_own_questions_even_before_the_search(owner):
     settings = Settings(seed=1, initial_generations=10, final_generations=5)
     run = owner.create_run(Problem(TRADE_OFF), settings, participants=BOTH)

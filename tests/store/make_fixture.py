@@ -97,11 +97,37 @@ def shared_run(api):
     return run, {"run_id": run.id, "leases": [c.lease_id for c in held], "secrets": secrets}
 
 
+def group_run(api):
+    """Its members have finished, have a query open and a limit, and have not begun."""
+    people = [{"id": "done"}, {"id": "busy", "display_name": "Busy", "weight": 2}, {"id": "absent"}]
+    settings = SETTINGS | {"group_rule": "GROUP_RULE_FAIREST"}
+    run = RawRun(api, TRADE_OFF, settings, participants=people)
+    for name in ("done", "busy", "busy"):
+        query = run.GetQuery(participant_id=name).query
+        answer = {"best_id": query.solutions[0].id}
+        run.SubmitPreference(participant_id=name, query_id=query.id, answer=answer)
+    run.Step(participant_id="done", stop_asking=True)
+    run.UpdateRun(participant_id="busy", limits={"items": [{"objective": "f1", "upper": 9}]})
+    run.GetQuery(participant_id="busy")
+    return {"run_id": run.id, "facts": group_facts(run)}
+
+
+def group_facts(run):
+    def of_member(one):
+        answers = run.ListPreferences(participant_id=one.participant.id).preferences
+        parts = one.participant, one.limits, *(preference.answer for preference in answers)
+        return [one.state, one.missing, *(part.SerializeToString().hex() for part in parts)]
+
+    overview = run.GetGroupOverview()
+    return [overview.run.settings.group_rule, *map(of_member, overview.participants)]
+
+
 def main(name=tables.FORMAT_VERSION, launcher=()):
     with tempfile.TemporaryDirectory() as folder:
         with Server(folder, launcher=launcher, BCEMO_TOKEN=SECRET) as server:
             api = Api(server.address, HEADERS)
             shared, sharing = shared_run(api)
+            sharing["group"] = group_run(api)
             runs = [*half_done_runs(api), *runs_in_other_states(api), shared]
             recorded = {run.id: facts(run) for run in runs} | {"sharing": sharing}
         with closing(sqlite3.connect(server.database)) as connection:

@@ -14,7 +14,7 @@ from bcemo_server.store.backups import copy_rows
 from bcemo_server.store.database import Database, upgrade
 from tests.external import RawRun
 from tests.simulators import values
-from tests.store.make_fixture import FIXTURES, HEADERS, SECRET, facts
+from tests.store.make_fixture import FIXTURES, HEADERS, SECRET, facts, group_facts
 from tests.support import Api, Server
 
 NAMES = sorted({tables.FORMAT_VERSION, *(path.stem for path in FIXTURES.glob("*.json"))})
@@ -61,6 +61,12 @@ def test_old_tokens_and_leases_still_hold(name, database_url, tmp_path):
 def test_old_runs_keep_their_answers_and_can_be_finished(name, database_url, tmp_path):
     with serving(name, database_url, tmp_path) as (server, recorded):
         sharing = recorded.pop("sharing", {})
+        if name >= "0009":  # The first that holds a group.
+            group = RawRun.existing(Api(server.address, HEADERS), sharing["group"]["run_id"])
+            assert group_facts(group) == sharing["group"]["facts"]
+            group.RetractPreference(participant_id="busy", preference_id="p1")
+            assert all(group.GetQuery(participant_id=one).query.id for one in ("busy", "absent"))
+            assert group.Step(stop_asking=True).run.finish_reason
         for run_id, expected in recorded.items():
             run = RawRun.existing(Api(server.address, HEADERS), run_id)
             assert facts(run) == expected

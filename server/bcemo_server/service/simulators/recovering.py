@@ -6,8 +6,8 @@ from bcemo.v1 import run_service_pb2 as pb
 from bcemo_server.engine.generations import outages
 from bcemo_server.engine.state import FinishReason, RunState
 from bcemo_server.errors import Code, RefusalError, invalid
-from bcemo_server.service.external_search import with_results_so_far
 from bcemo_server.service.repository import Repository
+from bcemo_server.service.simulators.external_search import with_results_so_far
 from bcemo_server.service.validation import quotas
 from bcemo_server.store.records import Loaded, RunRecord
 

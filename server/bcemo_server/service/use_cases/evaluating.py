@@ -10,13 +10,12 @@ from bcemo_server.arrays import Floats
 from bcemo_server.engine.state import open_batch
 from bcemo_server.errors import Code, ConflictError, RefusalError, invalid, quoted
 from bcemo_server.problems.problem import Problem
-from bcemo_server.service import surrogate_search
 from bcemo_server.service.calls import Continuation
 from bcemo_server.service.context import Call
 from bcemo_server.service.messages import replies
 from bcemo_server.service.messages.evaluations import read_result
 from bcemo_server.service.repository import Repository
-from bcemo_server.service.simulators import recovering
+from bcemo_server.service.simulators import recovering, surrogate_search
 from bcemo_server.service.simulators.pictures import with_stored_pictures
 from bcemo_server.service.use_cases import searching
 from bcemo_server.service.validation import checks, lease_terms, quotas

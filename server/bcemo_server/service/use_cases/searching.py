@@ -10,12 +10,12 @@ from bcemo_server.engine import schedule
 from bcemo_server.engine.generations.local import LocalSearch
 from bcemo_server.engine.state import RunState, is_pause_due, open_batch
 from bcemo_server.errors import Code, RefusalError
-from bcemo_server.service import surrogate_search
 from bcemo_server.service.calls import Continuation
 from bcemo_server.service.context import Call
-from bcemo_server.service.external_search import ExternalSearch, with_results_so_far
 from bcemo_server.service.messages import replies
 from bcemo_server.service.repository import Repository
+from bcemo_server.service.simulators import surrogate_search
+from bcemo_server.service.simulators.external_search import ExternalSearch, with_results_so_far
 from bcemo_server.service.simulators.pictures import with_pictures
 from bcemo_server.service.validation import checks
 from bcemo_server.service.validation.request_ids import receipt_for
@@ -68,7 +68,7 @@ def step(call: Call, request: pb.StepRequest) -> pb.StepResponse | Continuation:
 
 def _finished_now(runs: Repository, record: RunRecord, state: RunState) -> RunState:
     if state.progress.is_finished:
-        return state
+        return schedule.stop_asking(state)  # A group that has finished may not be closed yet.
     if record.schema.external:
         state = with_results_so_far(runs, record.id, state)
     if not len(state.population):

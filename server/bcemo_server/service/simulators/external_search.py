@@ -11,9 +11,9 @@ from bcemo_server.engine.state import RunState, latest_batch, open_batch
 from bcemo_server.engine.strategies.kinds import strategy_for
 from bcemo_server.problems.criteria import Criteria
 from bcemo_server.search.population import Solutions
-from bcemo_server.service import surrogate_search
 from bcemo_server.service.messages.evaluations import result_values
 from bcemo_server.service.repository import Repository
+from bcemo_server.service.simulators import surrogate_search
 from bcemo_server.store.clock import now
 from bcemo_server.store.records import Result
 
