@@ -69,7 +69,7 @@ def _participants_table(overview: GroupOverview) -> Table:
         "Loses, of 100": [
             Text("" if one.loss is None else f"{100 * one.loss:.0f}") for one in people
         ],
-        "Favourite": [text(_in_brief(one.favourite)) for one in people],
+        "Favourite": [_favourite(one.favourite) for one in people],
         "Cares most about": [text(", ".join(one.leading_objectives)) for one in people],
     }
     columns = {title: cells for title, cells in columns.items() if any(cells)}
@@ -89,9 +89,13 @@ def _name(one: ParticipantOverview) -> Text:
     return Text("\n").join([text(person.display_name), *(Text(note, "dim") for note in notes)])
 
 
-def _in_brief(solution: Solution | None) -> str:
+def _favourite(solution: Solution | None) -> Text:
     if solution is None:
-        return ""
+        return Text()
+    return text(_in_brief(solution) + " (breaks a limit)" * (not solution.feasible))
+
+
+def _in_brief(solution: Solution) -> str:
     if solution.row_number:
         return solution.label or row_name(solution)
     return ", ".join(f"{name} {brief(value)}" for name, value in solution.objectives.items())

@@ -1,1 +1,1 @@
-"""What is told of an external run's evaluations, and done about its failures."""
+"""An external run's search, what is told of its evaluations, and what is done about failures."""
