@@ -10,14 +10,16 @@ from bcemo_server.arrays import Floats, Indices, column_bounds, farthest_first
 from bcemo_server.problems.criteria import Criteria
 from bcemo_server.problems.schema import ProblemSchema
 from bcemo_server.search.population import Estimates, Solutions
+from bcemo_server.surrogates.failures import Classifier, best_classifier
 from bcemo_server.surrogates.fitting import fitted
-from bcemo_server.surrogates.history import History
+from bcemo_server.surrogates.history import Fit, History
 from bcemo_server.surrogates.inputs import Inputs
 from bcemo_server.surrogates.kernel import Basis
 from bcemo_server.surrogates.process import GaussianProcess
 
 FEWEST_RESULTS = 3
 _MOST_MODELLED = 240  # A fit's time grows with the cube of its results.
+_MOST_FAILED = 60  # Of the latest failures, near which the doubt is narrowed.
 _REFIT_GROWTH = 1.1  # The parameters are fitted again once the results have grown by this factor.
 _RANGE_DEVIATIONS = 1.645  # An estimate's range holds the truth nine times in ten.
 # A prediction stays within this many warped ranges of the values that have been measured.
@@ -42,25 +44,24 @@ class Emulator:
         self.inputs, self.criteria, self._focus = inputs, Criteria(schema), focus
         self.is_noisy = np.array([objective.noisy for objective in schema.objectives])
         succeeded, failed = history.succeeded(), history.failed()
+        result_count = int((succeeded | failed).sum())
+        is_due = not history.fits or result_count >= _REFIT_GROWTH * history.fitted_count
         rows = self._relevant(history.designs, np.flatnonzero(succeeded))
-        data = [(rows, column[rows]) for column in history.values.T]
-        if failed.any():
-            rows = self._relevant(history.designs, np.flatnonzero(succeeded | failed))
-            data.append((rows, np.where(failed[rows], -1.0, 1.0)))
-        self.history = history = self._refitted(history, data, int((succeeded | failed).sum()))
-        pending, count = (
-            history.designs[:0] if pending is None else pending,
-            history.values.shape[1],
-        )
-        bases = {
-            id(rows): self.basis(np.concatenate((history.designs[rows], pending)))
-            for rows, _ in (data[0], data[-1])
-        }
-        processes = [
-            GaussianProcess(fit, bases[id(rows)], values)
-            for fit, (rows, values) in zip(history.fits, data, strict=False)
+        if is_due:
+            fits = self._fits(history, rows)
+            history = replace(history, fits=fits, failure_fit=None, fitted_count=result_count)
+        # Failures narrow the doubt too, or it would attract one design after another to them.
+        unmeasured = history.designs[failed][-_MOST_FAILED:]
+        unmeasured = unmeasured if pending is None else np.concatenate((unmeasured, pending))
+        basis = self.basis(np.concatenate((history.designs[rows], unmeasured)))
+        self.processes = [
+            GaussianProcess(fit, basis, values)
+            for fit, values in zip(history.fits, history.values[rows].T, strict=False)
         ]
-        self.processes, self._success = processes[:count], processes[count:]
+        self._classifier = self._classified(history) if failed.any() else None
+        self.history = replace(
+            history, failure_fit=self._classifier.parameters if self._classifier else None
+        )
         self._measured = column_bounds(history.values[succeeded])
 
     def basis(self, designs: Floats) -> Basis:
@@ -72,12 +73,9 @@ class Emulator:
         return means, deviations
 
     def log_success_chances(self, basis: Basis) -> Floats:
-        chances = np.zeros(len(basis))
-        for process in self._success:
-            means, deviations = process.predict(basis)
-            margins = means - process.warp.applied(np.zeros(1))
-            chances += scipy.special.log_ndtr(margins / np.hypot(deviations, process.noise))
-        return chances
+        if self._classifier is None:
+            return np.zeros(len(basis))
+        return self._classifier.log_success_chances(basis)
 
     def raw(self, warped: Floats) -> Floats:
         """For the first outcomes, as many as the last axis of `warped` has."""
@@ -116,23 +114,25 @@ class Emulator:
         raw[:, :count] = raw[:, :count].clip(*ends)
         return raw
 
-    def _refitted(
-        self, history: History, data: list[tuple[Indices, Floats]], result_count: int
-    ) -> History:
-        earlier = history.fits
-        if len(earlier) >= len(data) and result_count < _REFIT_GROWTH * history.fitted_count:
-            return history
-        is_noisy = [*self.is_noisy, *[False] * (history.values.shape[1] - len(self.is_noisy)), True]
-        fits = tuple(
+    def _fits(self, history: History, rows: Indices) -> tuple[Fit, ...]:
+        basis, count = self.basis(history.designs[rows]), len(self.is_noisy)
+        return tuple(
             fitted(
-                self.basis(history.designs[rows]),
+                basis,
                 values,
-                is_noisy[i],
-                earlier[i] if i < len(earlier) else None,
+                i < count and self.is_noisy[i],
+                history.fits[i] if history.fits else None,
             )
-            for i, (rows, values) in enumerate(data)
+            for i, values in enumerate(history.values[rows].T)
         )
-        return replace(history, fits=fits, fitted_count=result_count)
+
+    def _classified(self, history: History) -> Classifier:
+        succeeded = history.succeeded()
+        rows = self._relevant(history.designs, np.flatnonzero(succeeded | history.failed()))
+        basis = self.basis(history.designs[rows])
+        if history.failure_fit is None:
+            return best_classifier(basis, succeeded[rows])
+        return Classifier(history.failure_fit, basis, succeeded[rows])
 
     def _relevant(self, designs: Floats, rows: Indices) -> Indices:
         if len(rows) <= _MOST_MODELLED:

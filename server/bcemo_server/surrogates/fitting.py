@@ -12,7 +12,6 @@ from bcemo_server.surrogates.warps import Warp, plausible_warps
 
 # Normal priors on the logarithmic parameters, each as its mean and standard deviation.
 _LENGTH = 0.0, 1.3  # Of a length over the root of the feature count.
-_SHARED = 0
 _TREND = -1.5, 2.0
 _EXACT_NOISE = -12.0, 3.0  # A little noise absorbs the steps and kinks of an exact simulator.
 _NOISE = -4.0, 2.0
@@ -20,15 +19,11 @@ _PRIOR_REACH = 3  # Standard deviations, beyond which no parameter goes.
 _BEND_PENALTY = 1.5  # The log odds by which a warp must beat the straight one.
 _STEPS = 20  # Of L-BFGS. The next fit goes on from this one.
 _TOLERANCE = 1e-3
+_MOST_JITTER_DECADES = 16
 
 
 def fitted(basis: Basis, values: Floats, is_noisy: bool, earlier: Fit | None) -> Fit:
     means, deviations = _prior(basis, is_noisy)
-    count = basis.columns.shape[1]
-    mixing = np.diag(deviations)
-    mixing[:count, :count] += (math.sqrt(_LENGTH[1] ** 2 + count * _SHARED**2) - _LENGTH[1]) / max(
-        count, 1
-    )
     parameters = earlier.parameters if earlier else means
     warp = _best_warp(parameters, basis, values)
     if not np.ptp(warped := warp.applied(values)):
@@ -36,13 +31,11 @@ def fitted(basis: Basis, values: Floats, is_noisy: bool, earlier: Fit | None) ->
     targets = (warped - warped.mean()) / warped.std()
 
     def loss(scores: Floats) -> tuple[float, Floats]:
-        misfit, slopes = negative_log_likelihood(means + mixing @ scores, basis, targets)
-        return misfit + float(scores @ scores) / 2, mixing @ slopes + scores
+        misfit, slopes = negative_log_likelihood(means + deviations * scores, basis, targets)
+        return misfit + float(scores @ scores) / 2, deviations * slopes + scores
 
     # The last fit may be stuck with what a few results suggested, so the prior's mean competes.
-    start = min(
-        np.linalg.solve(mixing, parameters - means), 0 * means, key=lambda scores: loss(scores)[0]
-    )
+    start = min((parameters - means) / deviations, 0 * means, key=lambda scores: loss(scores)[0])
     found = scipy.optimize.minimize(
         loss,
         start,
@@ -51,7 +44,7 @@ def fitted(basis: Basis, values: Floats, is_noisy: bool, earlier: Fit | None) ->
         bounds=[(-_PRIOR_REACH, _PRIOR_REACH + 1)] * len(means),
         options={"maxfun": _STEPS, "ftol": _TOLERANCE / 10, "gtol": _TOLERANCE},
     )
-    return Fit(means + mixing @ found.x, warp)
+    return Fit(means + deviations * found.x, warp)
 
 
 def negative_log_likelihood(
@@ -81,15 +74,15 @@ def negative_log_likelihood(
     return misfit, np.concatenate(slopes)
 
 
-def cholesky(covariances: Floats, noise: float) -> Floats:
+def cholesky(covariances: Floats, noise: float | Floats) -> Floats:
     """The lower factor with `noise` on the diagonal, or as much more as rounding calls for."""
-    while True:
-        noisy = covariances + noise * np.eye(len(covariances))
-        factor: Floats
+    factor: Floats
+    for decades in range(_MOST_JITTER_DECADES):
+        noisy = covariances + 10**decades * noise * np.eye(len(covariances))
         factor, failed = scipy.linalg.lapack.dpotrf(noisy, lower=True, overwrite_a=True)
         if not failed:
             return factor
-        noise *= 10
+    raise ArithmeticError("the covariances are not finite")
 
 
 def _prior(basis: Basis, is_noisy: bool) -> Floats:

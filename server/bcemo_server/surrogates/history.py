@@ -29,7 +29,8 @@ class History(Struct, frozen=True):
     prospects: Floats  # The runners-up of the latest proposal, from which the next one starts.
     pending: tuple[int, ...] = ()  # The numbers of the candidates without a result.
     excused: tuple[int, ...] = ()  # Rows whose failure was no fault of their design.
-    fits: tuple[Fit, ...] = ()  # For each column of `values`, then for failing if any design has.
+    fits: tuple[Fit, ...] = ()  # For each column of `values`.
+    failure_fit: Floats | None = None  # The classifier's kernel, once a design has failed.
     fitted_count: int = 0  # The results that there were at the latest fit.
 
     @classmethod

@@ -14,8 +14,9 @@ from bcemo_server.surrogates.emulator import Emulator
 # Costs (solutions, objectives) to values (solutions, tastes), higher being better.
 Tastes = Callable[[Floats], Floats]
 
-_CAUTION = 0
-_LEAST_DOUBT = 1e-5  # Of a value's range. Values have single precision, so less is rounding error.
+# The power of the chance of success. A failure also teaches nothing about the objectives.
+_CAUTION = 3
+_LEAST_DOUBT = 1e-6  # Of a value's range. Values have single precision, so less is rounding error.
 _LOWEST_SCORE = -6  # In standard deviations. Below it, improvement is as good as nil,
 _FAINT = 1e-12  # and only this much of a slope is left, to lead towards where there is some.
 
@@ -30,10 +31,8 @@ class Improvement:
         evaluated: Solutions,
         front: Floats,
         feasibility: Feasibility,
-        boldness: float,
     ) -> None:
-        """`boldness` multiplies the doubt about objectives, which makes unknown designs attract."""
-        self._emulator, self._tastes, self._boldness = emulator, tastes, boldness
+        self._emulator, self._tastes = emulator, tastes
         ranges = np.ptp(tastes(front if len(front) > 1 else evaluated.objectives), axis=0)
         self._ranges = np.where(ranges > 0, ranges, 1)
         counted = evaluated.joined(emulator.predicted(emulator.history.pending_designs()))
@@ -47,25 +46,26 @@ class Improvement:
         self._noise = emulator.is_noisy * [one.noise for one in emulator.processes[:count]]
         self._lower, self._upper = self._warped_bounds(feasibility)
 
-    def __call__(self, designs: Floats) -> Floats:
-        """(designs,): logarithms of the expected gain."""
+    def log_gains(self, boldness: float, designs: Floats) -> Floats:
+        """(designs,). `boldness` multiplies the doubt, which makes unknown designs attract."""
         basis, count = self._emulator.basis(designs), len(self._noise)
         means, deviations = self._emulator.predict(basis)
-        margins = np.stack((means - self._lower, self._upper - means)) / deviations
+        daring = max(boldness, 1)
+        margins = np.stack((means - self._lower, self._upper - means)) / (daring * deviations)
         is_bound = np.isfinite([self._lower, self._upper])
         log_chances = scipy.special.log_ndtr(margins.transpose(1, 0, 2)[:, is_bound]).sum(axis=1)
-        log_chances += self._emulator.log_success_chances(basis)
-        gains: Floats = np.log(self._gains(means[:, :count], deviations[:, :count])) + log_chances
+        log_chances += _CAUTION * self._emulator.log_success_chances(basis) / daring**2
+        # One noisy result moves an estimate by only part of its doubt.
+        moves = np.square(deviations[:, :count]) / np.hypot(deviations[:, :count], self._noise)
+        gains: Floats = np.log(self._gains(means[:, :count], boldness * moves)) + log_chances
         return gains
 
-    def _gains(self, means: Floats, deviations: Floats) -> Floats:
-        # One noisy result moves an estimate by only part of its doubt.
-        moves = self._boldness * np.square(deviations) / np.hypot(deviations, self._noise)
+    def _gains(self, means: Floats, moves: Floats) -> Floats:
         raw = self._emulator.raw(means + self._offsets * moves)
         costs = self._emulator.criteria.costs(raw.reshape(-1, raw.shape[2]))
         values = self._values(costs).reshape(*raw.shape[:2], -1)
         doubts = values.std(axis=0) + _LEAST_DOUBT
-        scores = (values.mean(axis=0) - self._best) / doubts - _CAUTION
+        scores = (values.mean(axis=0) - self._best) / doubts
         near = np.maximum(scores, _LOWEST_SCORE)
         gains = near * scipy.special.ndtr(near) + np.exp(-np.square(near) / 2) / math.sqrt(math.tau)
         gains = doubts * np.where(

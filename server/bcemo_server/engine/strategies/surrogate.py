@@ -27,7 +27,9 @@ _LEAST_INITIAL = 6  # but at least this many,
 _INITIAL_PER_VARIABLE = 2  # and no more than this many for each variable.
 # In this last share of the budget the tastes are averaged, since only one design will be taken.
 _CLOSING_SHARE = 0.15
-_BOLDNESS, _CLOSING_BOLDNESS = 1.0, 0.5
+# Factors on the predictions' doubt. With tens of evaluations, a little greed paid in trials.
+_BOLDNESS, _CLOSING_BOLDNESS = 0.7, 0.5
+_BOLDER = 2.5, 10  # Tried in turn once nothing more is expected, in case the models are too sure.
 _FAVOURITES = 20  # The evaluated designs from which the search for the next one starts.
 _LEAST_GAIN = 3e-4  # Of the value's range. A search that expects less has stopped improving.
 
@@ -82,16 +84,20 @@ class Surrogate:
             state.population.solutions,
             front,
             state.feasibility,
-            _CLOSING_BOLDNESS if is_closing else _BOLDNESS,
         )
         favourites = history.forecast.variables
         if len(favourites):
             favourites = favourites[model.plausible_favourites(history.forecast.objectives)]
         seeds = np.concatenate((history.prospects, _favourites(state), favourites))
-        designs, gains = best_designs(worth, self._inputs, seeds, self._barred(history), rng)
+        barred = self._barred(history)
+        for boldness in (_CLOSING_BOLDNESS if is_closing else _BOLDNESS, *_BOLDER):
+            log_gains = functools.partial(worth.log_gains, boldness)
+            designs, gains = best_designs(log_gains, self._inputs, seeds, barred, rng)
+            if not len(gains) or gains[0] > np.log(_LEAST_GAIN * max(boldness, 1)):
+                break
         history = replace(history.with_pending(designs[:1]), prospects=designs[1:])
-        has_stalled = not len(gains) or gains[0] < np.log(_LEAST_GAIN)
-        return replace(state, history=history).with_effort(has_stalled=bool(has_stalled))
+        has_stalled = boldness in _BOLDER
+        return replace(state, history=history).with_effort(has_stalled=has_stalled)
 
     def _barred(self, history: History) -> Floats:
         """A noisy design may be measured again."""
