@@ -12,7 +12,7 @@ from contextlib import closing
 from pathlib import Path
 
 from bcemo_server.store import tables
-from tests.external import SHORT, RawRun, external
+from tests.external import OBJECTIVES, SHORT, RawRun, external
 from tests.simulators import values
 from tests.support import KINDS, TRADE_OFF, Api, Server
 
@@ -61,6 +61,18 @@ def half_done_runs(api):
     run.answer(run.work().query)
     run.report(run.lease(2))
     yield run
+    yield surrogate_run(api)
+
+
+def surrogate_run(api):
+    """With a noisy objective, a failure, and an answer about predicted designs."""
+    problem = external(objectives=[OBJECTIVES[0] | {"noisy": True}, OBJECTIVES[1]])
+    run = RawRun(api, problem, {"seed": 1, "max_evaluations": 16})
+    [failing] = run.lease(1)
+    run.SubmitEvaluations(results=[{"candidate_id": failing.id, "failure": "it broke"}])
+    run.answer(run.work().query)
+    run.GetQuery()
+    return run
 
 
 def runs_in_other_states(api):

@@ -4,6 +4,7 @@ from scipy.optimize import approx_fprime
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import ConstantKernel, Matern
 
+from bcemo_server.surrogates.failures import best_classifier
 from bcemo_server.surrogates.fitting import fitted, negative_log_likelihood
 from bcemo_server.surrogates.history import Fit
 from bcemo_server.surrogates.inputs import Features
@@ -70,3 +71,20 @@ def test_outcome_that_spans_decades_is_predicted_in_every_decade(outcome):
 def test_floor_of_zeros_is_not_taken_for_the_tail_of_a_logarithm():
     values = np.r_[np.cos(np.pi / 2) * np.arange(1, 5), np.linspace(0.1, 3, 20)]
     assert all(warp.width > 0.1 for warp in plausible_warps(values) if warp.centre < 1)
+
+
+def test_sharp_edge_of_failure_is_found_and_a_failed_design_is_given_no_chance():
+    def works(points):
+        return points[:, 0] + 0.5 * points[:, 1] < 0.1
+
+    classifier = best_classifier(basis(SEEN), works(SEEN))
+    chances = np.exp(classifier.log_success_chances(basis(UNSEEN)))
+    assert np.mean((chances > 0.5) == works(UNSEEN)) > 0.9
+    assert np.exp(classifier.log_success_chances(basis(SEEN[~works(SEEN)]))).mean() < 0.05
+
+
+def test_failures_at_random_rule_out_no_region():
+    classifier = best_classifier(basis(UNSEEN), np.random.default_rng(2).random(100) < 0.7)
+    chances = np.exp(classifier.log_success_chances(basis(SEEN)))
+    assert chances.mean() == pytest.approx(0.7, abs=0.08)
+    assert chances.min() > 0.4

@@ -4,6 +4,7 @@ import functools
 from collections.abc import AsyncGenerator, Iterable, Mapping
 from contextlib import suppress
 from datetime import timedelta
+from threading import Event
 from typing import Literal
 
 from bcemo.v1 import run_service_pb2 as pb
@@ -90,9 +91,14 @@ class AsyncRun:
             raise StateError(message, "NOT_EXTERNAL")
         self._handle.worker = worker
 
-    async def work(self, worker: Worker, on_progress: OnProgress | None = None) -> RunInfo:
-        """Evaluates until the run finishes, waiting while its queries are answered elsewhere."""
-        await WorkerLoop(self._handle, worker, until_query=False).work(on_progress)
+    async def work(
+        self, worker: Worker, on_progress: OnProgress | None = None, *, stop: Event | None = None
+    ) -> RunInfo:
+        """Evaluates until the run finishes, waiting while its queries are answered elsewhere.
+
+        Setting `stop`, from any thread, gives back the designs under way and ends the work.
+        """
+        await WorkerLoop(self._handle, worker, until_query=False, stop=stop).work(on_progress)
         return self.info
 
     async def lease(

@@ -7,6 +7,7 @@ from collections.abc import Awaitable, Callable, Iterable
 from concurrent import futures
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor
 from contextlib import suppress
+from threading import Event
 from typing import TypeVar
 
 from bcemo.v1.evaluation_service_pb2 import EvaluationResult
@@ -28,14 +29,19 @@ _RENEWALS_PER_LEASE = 3  # So that one late renewal does not lose the lease.
 
 
 class WorkerLoop:
-    """Works until the run finishes or, with `until_query`, until it needs an answer."""
+    """Works until the run finishes or, with `until_query`, until it needs an answer.
 
-    def __init__(self, handle: Handle, worker: Worker, until_query: bool) -> None:
+    Once `stop` is set, it gives back the designs that are under way and returns.
+    """
+
+    def __init__(
+        self, handle: Handle, worker: Worker, until_query: bool, stop: Event | None = None
+    ) -> None:
         self._handle = handle.of_group()
         # A group's participant can be asked as soon as the initial search is over.
         self._until_training = until_query and bool(handle.participant_id)
         self._worker = worker
-        self._until_query = until_query
+        self._until_query, self._stop = until_query, stop
         self._capacity = worker.concurrency or (evaluations.MOST_AT_ONCE if worker.executor else 1)
         self._jobs: dict[Future[list[Outcome]], list[Candidate]] = {}
         self._renewal_time = 0.0
@@ -45,7 +51,7 @@ class WorkerLoop:
         executor = self._worker.executor or ThreadPoolExecutor(self._capacity)
         has_begun = False  # The first lease also brings the run's state up to date.
         try:
-            while True:
+            while not (self._stop and self._stop.is_set()):
                 if len(self._jobs) < self._capacity and not (has_begun and self._should_stop()):
                     await self._lease_and_start(executor)
                 has_begun = True
@@ -96,7 +102,7 @@ class WorkerLoop:
     async def _lease_and_start(self, executor: Executor) -> None:
         size, seconds = self._worker.batch_size or 1, self._worker.lease_seconds
         count = (self._capacity - len(self._jobs)) * size
-        poll = _SHORT_POLL_SECONDS if self._until_query else _LONG_POLL_SECONDS
+        poll = _SHORT_POLL_SECONDS if self._until_query or self._stop else _LONG_POLL_SECONDS
         is_newly_paused = self._handle.info.paused and not self._was_paused
         wait = 0 if self._jobs or self._should_stop() or is_newly_paused else poll
         leased = await self._despite_outage(

@@ -56,7 +56,7 @@ class Emulator:
         basis = self.basis(np.concatenate((history.designs[rows], unmeasured)))
         self.processes = [
             GaussianProcess(fit, basis, values)
-            for fit, values in zip(history.fits, history.values[rows].T, strict=False)
+            for fit, values in zip(history.fits, history.values[rows].T, strict=True)
         ]
         self._classifier = self._classified(history) if failed.any() else None
         self.history = replace(

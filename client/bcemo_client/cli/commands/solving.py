@@ -2,8 +2,9 @@
 
 import functools
 import shlex
+import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from bcemo_client.cli.commands.web import answer_on_page
 from bcemo_client.cli.options.common import run_arguments
 from bcemo_client.cli.options.groups import People, Tastes, one_person, run_as
 from bcemo_client.cli.prompt import groups
+from bcemo_client.cli.prompt.background import BackgroundWorker
 from bcemo_client.cli.prompt.limits import with_limit
 from bcemo_client.cli.prompt.session import Session
 from bcemo_client.cli.render import evaluations, report, search_status
@@ -163,7 +165,8 @@ class Solver:
                 if run.info.is_whole_group:
                     self._lead(run, invited)
                 elif not self.web:
-                    session.ask_until_finished()
+                    with self._background_worker(run) or nullcontext() as background:
+                        session.ask_until_finished(background)
             except PausedError:
                 ways = evaluations.ways_on(
                     run.evaluation_status(), run_arguments(run.id, self.server)
@@ -199,6 +202,16 @@ class Solver:
                 groups.show_links(run, ids, self.console)
                 return
         groups.show_turns(ids, f"bcemo resume {run_arguments(run.id, self.server)}", self.console)
+
+    def _background_worker(self, run: Run) -> BackgroundWorker | None:
+        """Where no time would be saved there is none, so that a seed repeats a scripted run."""
+        if not self.worker or run.info.settings.strategy != "surrogate":
+            return None
+        is_attended = self.weights is None and sys.stdin.isatty()
+        if not is_attended and (self.worker.concurrency or 1) == 1:
+            return None
+        run.use(None)
+        return BackgroundWorker(self.client.get_run(run.id), self.worker)
 
     def _export_and_show(self, run: Run) -> None:
         for path, overwrite in self.outputs.items():

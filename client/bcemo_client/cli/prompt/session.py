@@ -12,6 +12,7 @@ from rich.progress import BarColumn, Progress, TextColumn
 from bcemo_client.aio.handle import OnProgress
 from bcemo_client.blocking import Run
 from bcemo_client.cli.prompt import limits, replies, simulators, waiting
+from bcemo_client.cli.prompt.background import BackgroundWorker
 from bcemo_client.cli.render import display, evaluations, findings, report
 from bcemo_client.cli.render.solution import solution_view
 from bcemo_client.errors import NoSolutionError, PausedError, StateError
@@ -45,8 +46,8 @@ class Session:
             with suppress(ImportError):
                 importlib.import_module("readline")  # Gives input() its editing keys.
 
-    def ask_until_finished(self) -> None:
-        while query := self._next_query():
+    def ask_until_finished(self, background: BackgroundWorker | None = None) -> None:
+        while query := self._next_query(background):
             info = self._run.info
             most = info.spent_query_count + info.remaining_query_count
             title = f"Question {info.spent_query_count + 1} of at most {most}"
@@ -91,13 +92,15 @@ class Session:
         report.show_nearest(self._run, self._console)
         return self._read("Keep the limit and go on? [y/N]: ").lower() in ("y", "yes")
 
-    def _next_query(self) -> Query | None:
+    def _next_query(self, background: BackgroundWorker | None) -> Query | None:
         if not self._run.info.external:
             with self._progress_bar() as on_progress:
                 return self._run.next_query(on_progress)
         while True:
             try:
                 with waiting.showing_status(self._run, self._console, self._run_arguments):
+                    if background:
+                        background.wait_until_idle(self._run)
                     return self._run.next_query()
             except PausedError:
                 # Piped input holds answers to questions, and a simulation has nobody to ask.
