@@ -9,7 +9,7 @@ from python_calamine import load_workbook
 
 from bcemo_client import Failure, Problem, Settings, Worker, connect
 from tests.cli.commands import bcemo
-from tests.external import SHORT, external, let_pass
+from tests.external import OBJECTIVES, SHORT, external, let_pass
 from tests.page.browser import at_question, panel, press
 from tests.simulators import simulate
 from tests.support import Server
@@ -96,3 +96,15 @@ def test_guest_is_told_of_a_pause_without_commands_or_reasons(visit, tmp_path):
         for hidden in ("/home/ada", "Retry"):
             expect(page.locator("body")).not_to_contain_text(hidden)
         page.close()
+
+
+def test_predicted_and_noisy_figures_are_marked_as_estimates(client, visit):
+    problem = external(objectives=[OBJECTIVES[0] | {"noisy": True}, OBJECTIVES[1]])
+    run = client.create_run(Problem(problem), Settings(seed=1, max_evaluations=24))
+    run.use(Worker(simulate))
+    run.next_query()
+    at_question(page := visit(run.link()), 1)
+    expect(page.locator("main")).to_contain_text("Estimated: not yet evaluated")
+    best = run.finish()
+    expect(page.locator("main")).to_contain_text(best.estimate_note)
+    expect(page.locator("main")).not_to_contain_text("not yet evaluated")

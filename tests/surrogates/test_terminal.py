@@ -20,7 +20,7 @@ def test_hung_program_holds_up_no_question_and_quitting_is_no_failure(client, se
     first_hangs = f"mkdir {tmp_path}/first && sleep 600; {MIRROR}"
     with closing(Terminal(*resuming(run, server, first_hangs))) as terminal:
         terminal.expect("Question 1 of")
-        terminal.expect("estimated")
+        terminal.expect("not yet evaluated")
         # Of the 24 that were left when the question came, a third is spent without its answer.
         next(info for info in run.watch() if info.evaluation_count >= 15)
         terminal.sendline("q")

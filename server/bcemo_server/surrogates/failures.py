@@ -20,12 +20,13 @@ _SHAPES = (0.5, 1.0), (-1.0, -1.5)  # Length and trend variance, of a flat edge 
 _NOISES = -9.0, -4.0, 1.0  # From a sharp edge to failures that strike at random.
 _SWEEPS = 8
 _DAMPING = 0.7  # All the sites are updated at once, which can oscillate without this.
-_LEAST_PRECISION = 1e-9
+_LEAST_PRECISION = _LEAST_DISTANCE = 1e-9
 
 
 class Classifier:
     def __init__(self, parameters: Floats, basis: Basis, succeeded: Mask) -> None:
         self.parameters, self._kernel, self._basis = parameters, Kernel(parameters), basis
+        self._succeeded = succeeded
         covariances, signs = self._kernel.covariances(basis, basis), np.where(succeeded, 1, -1)
         # Each label is stood in for by a normal "site": a measurement of the margin.
         sites, precisions = signs * np.sqrt(covariances.diagonal()), 1 / covariances.diagonal()
@@ -48,7 +49,13 @@ class Classifier:
         covariances = self._kernel.covariances(basis, self._basis)
         explained = np.square(covariances @ self._whitener.T).sum(axis=1)
         variances = (self._kernel.variances(basis) - explained).clip(0) + self._kernel.noise
-        return np.asarray(scipy.special.log_ndtr(covariances @ self._weights / np.sqrt(variances)))
+        log_chances = scipy.special.log_ndtr(covariances @ self._weights / np.sqrt(variances))
+        # Normal sites leave even a design that has failed a chance of a few percent, so a design
+        # loses its chance as it comes much nearer to a failure than to any success.
+        distances = self._kernel.distances(basis, self._basis) + _LEAST_DISTANCE
+        to_failure = distances[:, ~self._succeeded].min(axis=1, initial=np.inf)
+        to_success = distances[:, self._succeeded].min(axis=1, initial=distances.max(initial=1))
+        return np.asarray(log_chances + np.log(np.minimum(2 * to_failure / to_success, 1)))
 
     def _condition(self, covariances: Floats, sites: Floats, precisions: Floats) -> None:
         factor = cholesky(covariances, 1 / precisions)

@@ -74,5 +74,9 @@ class History(Struct, frozen=True):
         has_failed[self._rows(self.pending)] = has_failed[list(self.excused)] = False
         return has_failed
 
+    def failures_in_a_row(self) -> int:
+        """Among the latest designs that have results."""
+        return int(self.failed()[np.flatnonzero(self.succeeded()).max(initial=0) :].sum())
+
     def _rows(self, numbers: Sequence[int]) -> Indices:
         return np.array(numbers, np.intp) + self.known_count

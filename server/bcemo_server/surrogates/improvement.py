@@ -14,7 +14,8 @@ from bcemo_server.surrogates.emulator import Emulator
 # Costs (solutions, objectives) to values (solutions, tastes), higher being better.
 Tastes = Callable[[Floats], Floats]
 
-# The power of the chance of success. A failure also teaches nothing about the objectives.
+# The power of the chance of success, since a failure also teaches nothing about the objectives.
+# It grows with each failure in a row, so that only a broken simulator pauses a run.
 _CAUTION = 3
 _LEAST_DOUBT = 1e-6  # Of a value's range. Values have single precision, so less is rounding error.
 _LOWEST_SCORE = -6  # In standard deviations. Below it, improvement is as good as nil,
@@ -44,6 +45,7 @@ class Improvement:
         # Sigma points: each objective in turn, to either side of its prediction.
         self._offsets = math.sqrt(count) * np.concatenate((np.eye(count), -np.eye(count)))[:, None]
         self._noise = emulator.is_noisy * [one.noise for one in emulator.processes[:count]]
+        self._caution = _CAUTION * (1 + emulator.history.failures_in_a_row())
         self._lower, self._upper = self._warped_bounds(feasibility)
 
     def log_gains(self, boldness: float, designs: Floats) -> Floats:
@@ -54,7 +56,8 @@ class Improvement:
         margins = np.stack((means - self._lower, self._upper - means)) / (daring * deviations)
         is_bound = np.isfinite([self._lower, self._upper])
         log_chances = scipy.special.log_ndtr(margins.transpose(1, 0, 2)[:, is_bound]).sum(axis=1)
-        log_chances += _CAUTION * self._emulator.log_success_chances(basis) / daring**2
+        caution = self._caution / min(daring, _CAUTION)
+        log_chances += caution * self._emulator.log_success_chances(basis)
         # One noisy result moves an estimate by only part of its doubt.
         moves = np.square(deviations[:, :count]) / np.hypot(deviations[:, :count], self._noise)
         gains: Floats = np.log(self._gains(means[:, :count], boldness * moves)) + log_chances
