@@ -1,4 +1,4 @@
-"""Steers 500 simulations on a process pool, for an engineer whose answers are scripted."""
+"""Steers 60 simulations on a process pool, for an engineer whose answers are scripted."""
 
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context

@@ -113,6 +113,6 @@ def test_run_command_drives_a_simulator_and_a_later_run_takes_its_answers(client
 def test_example_finds_a_good_heat_sink_within_its_budget():
     example = ROOT / "examples" / "design_a_heat_sink.py"
     printed = subprocess.run([sys.executable, example], capture_output=True, text=True, check=True)
-    assert printed.stdout.startswith("500 simulations")
+    assert printed.stdout.startswith("60 simulations")
     # The best possible is 573, and the design in production has 693.
     assert int(re.search(r"Penalty (\d+)", printed.stdout)[1]) < 600

@@ -7,7 +7,7 @@ from bcemo_server.engine import budget
 from bcemo_server.engine.generations import batches
 from bcemo_server.engine.settings import Settings
 from bcemo_server.engine.state import FinishReason, open_batch
-from bcemo_server.engine.strategies.kinds import strategy_for
+from bcemo_server.engine.strategies.evolution import Evolution
 from bcemo_server.problems.external import ExternalSpec
 from bcemo_server.problems.schema import ProblemSchema
 from bcemo_server.search.population import Solutions
@@ -41,7 +41,7 @@ def test_run_ends_if_its_whole_first_batch_fails():
 
 def test_strategy_proposes_new_designs_and_the_budget_cuts_the_batch_short():
     state = reported(Run(EXTERNAL, max_evaluations=24).state)
-    designs = strategy_for(EXTERNAL, state.settings).next_designs(state, 7)
+    designs = Evolution(EXTERNAL, state.settings).next_designs(state, 7)
     known = state.population.solutions
     assert len({*designs[:, 0]} - {*known.variables[:, 0]}) == 7
     state = batches.offer(state, designs, known.head(0))

@@ -8,7 +8,7 @@ from bcemo_server.engine.population.steering import scorer
 from bcemo_server.engine.schedule import past_pauses
 from bcemo_server.engine.settings import Settings
 from bcemo_server.engine.state import RunState
-from bcemo_server.engine.strategies.kinds import strategy_for
+from bcemo_server.engine.strategies.evolution import Evolution
 from bcemo_server.engine.strategies.refinement import Refinement
 from bcemo_server.problems.criteria import Criteria
 from bcemo_server.problems.problem import Problem
@@ -44,7 +44,7 @@ class LocalSearch:
 
     def __init__(self, problem: Problem, settings: Settings) -> None:
         self._problem = problem
-        self._strategy = strategy_for(problem, settings)
+        self._strategy = Evolution(problem, settings)
         self._criteria = Criteria(problem.schema)
         self._refinement = Refinement(model) if (model := model_of(problem)) else None
 

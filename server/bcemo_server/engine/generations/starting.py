@@ -11,8 +11,8 @@ from bcemo_server.engine.randomness import for_learning
 from bcemo_server.engine.schedule import finished_as_impossible, past_pauses
 from bcemo_server.engine.settings import Settings
 from bcemo_server.engine.state import Progress, Proposal, RunState
-from bcemo_server.engine.strategies.kinds import strategy_for
-from bcemo_server.engine.strategies.strategy import StartingSolutions
+from bcemo_server.engine.strategies.evolution import Evolution
+from bcemo_server.engine.strategies.starting_solutions import StartingSolutions
 from bcemo_server.engine.strategies.surrogate import Surrogate
 from bcemo_server.identities import DEFAULT_PARTICIPANT_ID
 from bcemo_server.problems.criteria import Criteria
@@ -33,7 +33,7 @@ def start(
     if settings.uses_surrogate:
         designs = starting.designs
     elif designs is None:
-        designs = strategy_for(problem, settings).first_designs(starting)
+        designs = Evolution(problem, settings).first_designs(starting)
     else:
         settings = _without_search(settings, len(designs))
     progress = Progress(pause_generation=settings.initial_generations)

@@ -13,7 +13,7 @@ from bcemo_server.engine import schedule
 from bcemo_server.engine.generations import calibration
 from bcemo_server.engine.results import rounds
 from bcemo_server.engine.state import Proposal, RunState
-from bcemo_server.engine.strategies.strategy import StartingSolutions
+from bcemo_server.engine.strategies.starting_solutions import StartingSolutions
 from bcemo_server.engine.strategies.surrogate import Surrogate
 from bcemo_server.search.selection import crowding, select
 from bcemo_server.surrogates.history import History

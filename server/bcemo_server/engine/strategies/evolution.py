@@ -1,4 +1,4 @@
-"""NSGA-II's sampling and variation, as a `Strategy`."""
+"""The strategy that proposes a generation at a time, by NSGA-II's sampling and variation."""
 
 import numpy as np
 from numpy.random import Generator
@@ -7,7 +7,7 @@ from bcemo_server.arrays import Floats
 from bcemo_server.engine.randomness import Use, generator
 from bcemo_server.engine.settings import Settings
 from bcemo_server.engine.state import RunState
-from bcemo_server.engine.strategies.strategy import StartingSolutions
+from bcemo_server.engine.strategies.starting_solutions import StartingSolutions
 from bcemo_server.problems.problem import Problem
 from bcemo_server.search import permutations
 from bcemo_server.search.duplicates import without_repeats
@@ -18,7 +18,10 @@ from bcemo_server.solvers.repair.need import need_of
 
 
 class Evolution:
-    """The value model acts through the population, which is sorted best first for tournaments."""
+    """The value model acts through the population, which is sorted best first for tournaments.
+
+    It is made anew for each slice of a search, so it keeps only what it can compute again.
+    """
 
     def __init__(self, problem: Problem, settings: Settings) -> None:
         self._problem = problem
@@ -42,6 +45,7 @@ class Evolution:
         return designs[: max(room, len(starting.designs))][: self._settings.max_evaluations]
 
     def next_designs(self, state: RunState, count: int) -> Floats:
+        """Up to `count` distinct designs that the population lacks; there may be none."""
         population, generation = state.population, state.progress.generation + 1
         parents, need = population.solutions.variables, self._need
         if not len(parents):

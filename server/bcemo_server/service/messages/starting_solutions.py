@@ -7,7 +7,7 @@ import numpy as np
 from bcemo.v1 import problem_pb2 as pb
 from bcemo_server.arrays import Floats
 from bcemo_server.engine.settings import Settings
-from bcemo_server.engine.strategies.strategy import StartingSolutions
+from bcemo_server.engine.strategies.starting_solutions import StartingSolutions
 from bcemo_server.errors import RefusalError, invalid, over_quota, quoted
 from bcemo_server.problems import domains
 from bcemo_server.problems.criteria import Criteria

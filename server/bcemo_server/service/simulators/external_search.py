@@ -8,7 +8,7 @@ from bcemo_server.arrays import Floats
 from bcemo_server.engine.generations import batches
 from bcemo_server.engine.settings import Settings
 from bcemo_server.engine.state import RunState, latest_batch, open_batch
-from bcemo_server.engine.strategies.kinds import strategy_for
+from bcemo_server.engine.strategies.evolution import Evolution
 from bcemo_server.problems.criteria import Criteria
 from bcemo_server.search.population import Solutions
 from bcemo_server.service.messages.evaluations import result_values
@@ -32,7 +32,7 @@ class ExternalSearch:
         self._candidates = runs.store.candidates
         self._evaluations = runs.store.evaluations
         self._schema = problem.schema
-        self._strategy = strategy_for(problem, settings)
+        self._strategy = Evolution(problem, settings)
 
     def next_generation(self, state: RunState) -> RunState:
         """The run with a new batch, or past a complete one; `state` itself while workers work."""
