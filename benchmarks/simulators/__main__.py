@@ -19,10 +19,14 @@ from benchmarks.simulators.measures.crossover import print_crossover
 from benchmarks.simulators.measures.report import print_report
 from benchmarks.simulators.simulator import Simulator
 from benchmarks.simulators.solving import record_truth
+from benchmarks.simulators.tastes import TASTES
 
 _names = click.argument("names", nargs=-1)
 _held_out = click.option("--held-out", is_flag=True, help="Include the simulators never tuned on.")
 _seeds = click.option("--seeds", default=1, type=click.IntRange(1), help="Runs for each taste.")
+_tastes = click.option(
+    "--taste", "tastes", type=click.Choice(list(TASTES)), default=list(TASTES), multiple=True
+)
 _strategy = click.option("--strategy", default="surrogate", type=click.Choice(ours.STRATEGIES))
 
 
@@ -47,14 +51,22 @@ def main() -> None:
 @_names
 @_held_out
 @_budgets(*BUDGETS)
+@_tastes
 @_seeds
 @_strategy
 def measure_ours(
-    names: Sequence[str], held_out: bool, budgets: Sequence[int], seeds: int, strategy: str
+    names: Sequence[str],
+    held_out: bool,
+    budgets: Sequence[int],
+    tastes: Sequence[str],
+    seeds: int,
+    strategy: str,
 ) -> None:
     """Runs bcemo with one worker, and replaces those cases in the strategy's file in results/."""
     simulators = _chosen(names, held_out)
-    for case, result in ours.results(simulators, cases(simulators, budgets, seeds), strategy):
+    for case, result in ours.results(
+        simulators, cases(simulators, budgets, tastes, seeds), strategy
+    ):
         results.record(strategy, {case: result})
 
 
@@ -63,15 +75,21 @@ def measure_ours(
 @_names
 @_held_out
 @_budgets(*BUDGETS)
+@_tastes
 @_seeds
 def peer(
-    peer: str, names: Sequence[str], held_out: bool, budgets: Sequence[int], seeds: int
+    peer: str,
+    names: Sequence[str],
+    held_out: bool,
+    budgets: Sequence[int],
+    tastes: Sequence[str],
+    seeds: int,
 ) -> None:
     """Records the cases that are missing from a peer's file in results/."""
     measure = importlib.import_module(f"benchmarks.simulators.peers.{peer}_peer").results
     simulators = _chosen(names, held_out)
     # The largest budget goes first, since one of Optuna's studies also serves the smaller ones.
-    for case in cases(simulators, sorted(budgets, reverse=True), seeds):
+    for case in cases(simulators, sorted(budgets, reverse=True), tastes, seeds):
         if case not in results.read(peer):
             results.record(peer, measured := measure(simulators[case.simulator], case))
             print(*case, f"{measured[case].regret:.2f}%", flush=True)
@@ -89,6 +107,7 @@ def report(held_out: bool, strategy: str) -> None:
 @_names
 @_held_out
 @_budgets(60)
+@_tastes
 @_seeds
 @_strategy
 @click.option(
@@ -102,6 +121,7 @@ def workers(
     names: Sequence[str],
     held_out: bool,
     budgets: Sequence[int],
+    tastes: Sequence[str],
     seeds: int,
     strategy: str,
     seconds: float,
@@ -110,17 +130,13 @@ def workers(
     from benchmarks.simulators.measures.workers import Study
 
     simulators = _chosen(names, held_out)
-    Study(simulators, strategy, seconds).print(cases(simulators, budgets, seeds))
+    Study(simulators, strategy, seconds).print(cases(simulators, budgets, tastes, seeds))
 
 
 @main.command()
-@_names
-@_held_out
-@_budgets(200, 500, 1000, 2000)
-@_seeds
-def crossover(names: Sequence[str], held_out: bool, budgets: Sequence[int], seeds: int) -> None:
-    """Compares the two strategies at larger budgets."""
-    print_crossover(_chosen(names, held_out), budgets, seeds)
+def crossover() -> None:
+    """Compares the two strategies' recorded results, budget by budget."""
+    print_crossover()
 
 
 @main.command()

@@ -27,7 +27,9 @@ class Result(NamedTuple):
     milliseconds: float  # Of CPU time for each design, without the simulator's own.
 
 
-def cases(names: Iterable[str], budgets: Iterable[int], seed_count: int) -> list[Case]:
+def cases(
+    names: Iterable[str], budgets: Iterable[int], tastes: Iterable[str], seed_count: int
+) -> list[Case]:
     """Seed by seed and taste by taste, so that any first part covers the simulators evenly."""
-    grid = itertools.product(range(seed_count), TASTES, budgets, names)
+    grid = itertools.product(range(seed_count), tastes, budgets, names)
     return [Case(name, taste, budget, seed) for seed, taste, budget, name in grid]

@@ -1,29 +1,35 @@
-"""The two strategies side by side, at budgets where evolution may overtake the surrogate."""
+"""The two strategies' recorded results, at budgets up to where evolution may overtake."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 
 from benchmarks.common import print_table
-from benchmarks.simulators.cases import cases
-from benchmarks.simulators.measures import ours
-from benchmarks.simulators.simulator import Simulator
+from benchmarks.simulators import results
+from benchmarks.simulators.measures.ours import STRATEGIES
 
 
-def print_crossover(
-    simulators: Mapping[str, Simulator], budgets: Sequence[int], seed_count: int
-) -> None:
+def print_crossover() -> None:
+    recorded = [results.read(strategy) for strategy in STRATEGIES]
+    budgets = sorted({case.budget for runs in recorded for case in runs})
+    # Large budgets are measured on fewer cases, so every cell keeps to those that all cells have.
+    cases = set.intersection(
+        *(
+            {case._replace(budget=0) for case in runs if case.budget == budget}
+            for runs in recorded
+            for budget in {case.budget for case in runs}
+        )
+    )
+
     def cells(budget: int) -> Iterator[str]:
-        todo = cases(simulators, [budget], seed_count)
-        figures = [
-            np.array([result for _, result in ours.results(simulators, todo, strategy)]).T
-            for strategy in ours.STRATEGIES
-        ]
-        for regrets, milliseconds in figures:
+        for runs in recorded:
+            found = [runs.get(case._replace(budget=budget)) for case in cases]
+            if None in found:
+                yield ""
+                continue
+            regrets, milliseconds = np.transpose(found)
             yield f"{regrets.mean():.2f}%, {np.median(regrets):.2f}%, {milliseconds.mean():.1f} ms"
-        surrogate, evolution = (regrets for regrets, _ in figures)
-        yield f"{(evolution < surrogate).sum()} of {len(todo)}"
 
-    print("Each cell has the mean regret, the median regret, and the CPU time for each design.")
-    headings = ["Evaluations", *map(str.capitalize, ours.STRATEGIES), "Runs that evolution wins"]
+    print(f"Mean regret, median regret and CPU time for each design, over {len(cases)} runs.")
+    headings = ["Evaluations", *map(str.capitalize, STRATEGIES)]
     print_table(headings, ([budget, *cells(budget)] for budget in budgets))
