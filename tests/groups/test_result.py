@@ -10,6 +10,7 @@ from bcemo_client import (
     Limit,
     NoSolutionError,
     Participant,
+    PausedError,
     Problem,
     Settings,
     SvmRank,
@@ -168,6 +169,16 @@ def test_nobody_is_told_that_there_is_nothing_to_ask_before_anything_is_feasible
 
     run.use(Worker(evaluate, batch_size=20))
     assert run.participant("a").next_query().info.generation > 2
+
+
+def test_members_are_asked_in_full_after_an_outage(owner):
+    settings = Settings(seed=1, max_queries=3, max_evaluations=16)
+    run = owner.create_run(Problem(external()), settings, participants=["a"])
+    with pytest.raises(PausedError):
+        run.work(Worker(lambda _: 1 / 0))
+    run.retry_failed()
+    run.use(Worker(simulate))
+    assert play(run, {"a": weighing(-2, 1)}).info.answer_count == 3
 
 
 def test_rules_and_weights(either_owner):

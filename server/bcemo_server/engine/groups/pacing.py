@@ -9,7 +9,7 @@ for the group's own favourite.
 from msgspec.structs import replace
 
 from bcemo_server.engine.people.roster import Roster, Turnout
-from bcemo_server.engine.population import archive
+from bcemo_server.engine.population import archive, predicted
 from bcemo_server.engine.results import rounds
 from bcemo_server.engine.results.learning import stage
 from bcemo_server.engine.settings import Settings
@@ -53,7 +53,10 @@ def spell_due(settings: Settings, progress: Progress, roster: Roster) -> int:
 
 def has_options(state: RunState) -> bool:
     """Whether there is a trade-off to ask about. Nobody waits for another member's limit."""
-    front = archive.front_of(archive.pool(state), replace(state.feasibility, limits=None))
+    if state.history and not len(state.history.forecast):
+        return False  # Members have one round, which the first few results would not fill.
+    known = archive.pool(predicted.with_forecast(state))
+    front = archive.front_of(known, replace(state.feasibility, limits=None))
     return len(front.distinct()) > 1
 
 

@@ -93,8 +93,9 @@ def _costs(choice: pb.GroupChoice, run: run_pb2.Run) -> str:
     name, worst = _inline(choice.worst_off.display_name), points_lost(choice.worst_loss)
     if run.group.answered_count == 1:
         return f"Only {name} has answered, so this is their choice alone."
+    favourites = "their own favourites" + " within the limits" * bool(run.limits.items)
     return (
-        f"Beside their own favourites, the participants lose {points_lost(choice.average_loss)}"
+        f"Beside {favourites}, the participants lose {points_lost(choice.average_loss)}"
         f" of 100 on average. {name} loses the most, {worst}."
     )
 
