@@ -5,6 +5,7 @@ import datetime
 import pandas as pd
 import pytest
 
+from bcemo_formats.spreadsheets.cells.units import are_alike
 from tests.spreadsheets.loading import CASES, numbers, read, refused, values
 
 
@@ -140,3 +141,10 @@ def test_tablets_are_read_whole():
         "Borealis 8": [0.31, 62, 129, 8, 32, 0, 0],
         "Borealis Pro": [0.89, 7, 1299, 13, 1000, 1, 3],
     }
+
+
+def test_spellings_of_one_unit_are_alike_and_other_units_are_not():
+    for one, other in ("days", "DAY"), ("€/month", "EUR/month"), ("USD", "$"), ("kg", "kilos"):
+        assert are_alike(one, other)
+    for one, other in ("kg", "g"), ("$", "EUR"), ("USD", "CAD"), ("mW", "MW"), ("€/h", "EUR"):
+        assert not are_alike(one, other)

@@ -72,6 +72,8 @@ def test_command_scores_and_observes_the_rows_of_another_table(command, sheet, t
     assert "2 was chosen elsewhere" in command("show", run_id).stdout
     other.write_text("defects,days,price (USD)\n1,2,3\n")
     assert "in USD, but the run has it in EUR" in command("score", run_id, other).stderr
+    other.write_text("defects,days,price\n1,2,€3\n", "utf-8")
+    assert "100.0" in command("score", run_id, other).stdout
 
 
 def test_answers_from_before_a_criterion_was_added_are_shown_and_exported(command, sheet, tmp_path):

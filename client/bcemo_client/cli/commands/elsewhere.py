@@ -18,6 +18,7 @@ from bcemo_client.models.views import Solution
 from bcemo_client.printing import printable
 from bcemo_client.problems.tables import load_table
 from bcemo_formats.names import hint, plain
+from bcemo_formats.spreadsheets.cells import units
 
 
 @click.command()
@@ -95,7 +96,7 @@ def _rows(file: Path, run: Run, reading: dict[str, Any]) -> list[Solution]:
         if column.grades and not objective.grades:
             message = f'"{column.name}" has words, but the run has numbers'
             raise click.BadParameter(printable(message), param_hint="FILE")
-        if column.unit and objective.unit and column.unit != objective.unit:
+        if column.unit and objective.unit and not units.are_alike(column.unit, objective.unit):
             message = f'"{column.name}" is in {column.unit}, but the run has it in {objective.unit}'
             raise click.BadParameter(printable(message), param_hint="FILE")
     rows = []

@@ -37,6 +37,7 @@ _CHANGES_THE_AMOUNT = re.compile(
     re.I,
 )
 _ALSO_WORDS = ("in", "m", "k", "b", "bn")  # As in "5 in stock" and "5 m USD".
+_CURRENCY_CODES = {"€": "EUR", "£": "GBP", "$": "USD CAD AUD NZD", "¥": "JPY CNY", "₹": "INR"}
 
 
 class Unit(NamedTuple):
@@ -95,6 +96,16 @@ def sizes(units: Iterable[str]) -> dict[str, Decimal] | None:
         return dict.fromkeys(known, Decimal(1))
     quantity = next((q for q in _UNITS if all(q in found for found in known.values())), None)
     return {unit: found[quantity] for unit, found in known.items()} if quantity else None
+
+
+def are_alike(one: str, other: str) -> bool:
+    """Whether they may be one unit in two spellings, as are days and DAY, or €/h and EUR/h."""
+    for first, second in ((one, other), (other, one)):
+        codes = _CURRENCY_CODES.get(first[:1], "").split()
+        for spelling in (first, *(code + first[1:] for code in codes)):
+            if len(set((sizes([spelling, second]) or {}).values())) == 1:
+                return True
+    return False
 
 
 def converted(value: float, size: Decimal, wanted_size: Decimal) -> float:

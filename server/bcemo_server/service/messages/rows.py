@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from bcemo.v1 import problem_pb2
 from bcemo.v1 import table_service_pb2 as pb
 from bcemo_formats.criteria import what_is_better
+from bcemo_formats.spreadsheets.cells import units
 from bcemo_server.errors import Code, RefusalError, hint, invalid, over_quota, quoted, within
 from bcemo_server.problems.captions import packed, unpacked
 from bcemo_server.problems.live_table.editing import Change, Editor, Row, values_of
@@ -152,7 +153,9 @@ def _columns(given: Sequence[Objective], wanted: Sequence[Objective]) -> list[in
         raise invalid("objectives", f"must be the run's: {listed}; {advice}", "OBJECTIVES_DIFFER")
     for place, objective in zip(columns, wanted, strict=True):
         # A sheet may lose its only mention of a unit along with a row.
-        other = replace(given[place], name=objective.name, unit=given[place].unit or objective.unit)
+        unit = given[place].unit
+        unit = objective.unit if not unit or units.are_alike(unit, objective.unit) else unit
+        other = replace(given[place], name=objective.name, unit=unit)
         if other != objective:
             rule = f"{quoted(objective.name)} is {_described(other)}, but in the run"
             message = f"{rule} {_described(objective)}; {advice}"
