@@ -11,10 +11,12 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from bcemo_server.engine import live_rows, schedule, updates
+from bcemo_server.engine.groups import panel
 from bcemo_server.engine.groups.limits import limits_for
 from bcemo_server.engine.people.participant import Participant
 from bcemo_server.engine.people.roster import Turnout
 from bcemo_server.engine.population import archive, steering
+from bcemo_server.engine.randomness import for_learning
 from bcemo_server.engine.results.queries import next_query
 from bcemo_server.engine.settings import Settings
 from bcemo_server.engine.state import (
@@ -26,7 +28,6 @@ from bcemo_server.engine.state import (
     RunState,
     Summary,
 )
-from bcemo_server.preferences.kinds import StoredLearner
 from bcemo_server.problems.problem import Problem
 from bcemo_server.search.feasibility import Feasibility
 from bcemo_server.search.population import Population, Solutions
@@ -53,11 +54,6 @@ class Offer(Struct, frozen=True):
     front: Solutions | None = None  # If `population` is only a spread of it.
 
 
-def first_learner(run: RunState) -> StoredLearner:
-    """What a member starts from, when their first query is chosen."""
-    return run.settings.learner.start()
-
-
 def new_seat(run: RunState, member_id: str, problem: Problem) -> Seat:
     # A seed of their own gives each member other first queries, and independent particles.
     digest = hashlib.sha256(f"{run.settings.seed} {member_id}".encode()).digest()
@@ -66,7 +62,7 @@ def new_seat(run: RunState, member_id: str, problem: Problem) -> Seat:
         seed=int.from_bytes(digest[:8]),
         limits=limits_for(run.settings, member_id),
     ).without_search()
-    person = Participant(member_id, first_learner(run))
+    person = Participant(member_id, panel.first_learner(run))
     progress = Progress(pause_generation=1)  # It reaches that once the group has solutions to show.
     return Seat(person, settings, progress, settings.max_queries, problem.schema.edition)
 
@@ -99,7 +95,10 @@ def offer(run: RunState, member_id: str) -> Offer:
 
 def own_run(run: RunState, seat: Seat, offered: Offer, problem: Problem) -> RunState:
     """The member's run, brought up to date with the group's limits, budgets and solutions."""
-    person, population = seat.person, _with_favourites(offered, seat.person)
+    person = seat.person
+    if not (seat.progress.is_finished or run.progress.has_stopped_asking):
+        person = panel.under_latest_prior(person, run, for_learning(seat.settings.seed))
+    population = _with_favourites(offered, person)
     is_narrower = limits_for(run.settings, person.id) != run.settings.limits
     state = RunState(
         replace(seat.settings, population_size=max(len(population), 1)),

@@ -1,7 +1,6 @@
 """The posterior as a `Learner`."""
 
 import functools
-import math
 import statistics
 from collections.abc import Sequence
 from typing import ClassVar, Self
@@ -12,15 +11,19 @@ from numpy.random import Generator
 
 from bcemo_server.arrays import Floats, Indices
 from bcemo_server.preferences.answers import Aspiration, Feedback
+from bcemo_server.preferences.bayesian import guessing
 from bcemo_server.preferences.bayesian.choices import is_informative
 from bcemo_server.preferences.bayesian.likelihood import Likelihood
+from bcemo_server.preferences.bayesian.panel.mixture import PanelPrior
 from bcemo_server.preferences.bayesian.posterior import (
     Posterior,
+    Prior,
     posterior_after,
     replayed,
     without_answers,
 )
 from bcemo_server.preferences.bayesian.prior.latents import Graded
+from bcemo_server.preferences.bayesian.prior.tastes import Tastes
 from bcemo_server.preferences.bayesian.queries.choosing import choose_query, excluded_groups
 from bcemo_server.preferences.bayesian.scale import ObjectiveScale
 from bcemo_server.preferences.bayesian.value_model import PosteriorValues
@@ -40,8 +43,7 @@ _MARGIN_DECAY = 0.5  # Each further answer multiplies it by this.
 _GUESSING_LOG_BAYES_FACTOR = 1.5
 _MANY_SLIPS = 0.3
 _FEWEST_INCONSISTENT = 4  # Among fewer answers, a single slip would be that many.
-_LOG_ODDS_OF_A_TASTE = math.log(9)  # Before any answer, one member in ten is taken to guess.
-_MOST_LOG_ODDS_OF_GUESSES = 10  # So that a group in which everyone guesses still has a result.
+_IMAGINED_OTHERS = 128  # Tastes from the prior, which stand for the rest of a member's group.
 _THINNED_PARTICLES = 128  # For a group's result, which averages over its members too.
 
 
@@ -56,6 +58,8 @@ class BayesianSettings(Struct, frozen=True, tag="bayesian"):
 class Bayesian(Struct, frozen=True, tag="bayesian", dict=True):
     settings: BayesianSettings
     posterior: Posterior | None = None
+    is_member: bool = False  # Of a group.
+    panel: PanelPrior | None = None
 
     uses_reference_directions: ClassVar[bool] = True
 
@@ -63,10 +67,20 @@ class Bayesian(Struct, frozen=True, tag="bayesian", dict=True):
     def value_model(self) -> PosteriorValues | None:
         return PosteriorValues(self.posterior) if self.posterior else None
 
+    @property
+    def prior(self) -> Prior:
+        return Prior(self.settings.graded, self.panel)
+
     def report(self) -> None:
         return None
 
     def is_settled(self, front: Floats) -> bool:
+        return self._knows_favourite(front) and not self._needs_checks(front)
+
+    def _needs_checks(self, front: Floats) -> bool:
+        return self.is_member and guessing.is_unproven(self._learned()[0], len(front))
+
+    def _knows_favourite(self, front: Floats) -> bool:
         posterior, model = self._learned()
         margin = _FIRST_MARGIN * _MARGIN_DECAY ** (posterior.answer_count - 1)
         allowed = self.settings.target_loss - margin
@@ -77,15 +91,15 @@ class Bayesian(Struct, frozen=True, tag="bayesian", dict=True):
             return self
         answers = list(filter(is_informative, history))
         rng = randomness(len(answers))
-        posterior = posterior_after(self.posterior, answers, rng, self.settings.graded)
+        posterior = posterior_after(self.posterior, answers, rng, self.prior)
         return replace(self, posterior=posterior)
 
     def rebuilt(self, history: Sequence[Feedback], randomness: Randomness) -> Self:
-        answers, graded = list(filter(is_informative, history)), self.settings.graded
+        answers, prior = list(filter(is_informative, history)), self.prior
         if len(answers) > _MOST_REPLAYED:
-            posterior = posterior_after(None, answers, randomness(len(answers)), graded)
+            posterior = posterior_after(None, answers, randomness(len(answers)), prior)
             return replace(self, posterior=posterior)
-        return replace(self, posterior=replayed(answers, randomness, graded) if answers else None)
+        return replace(self, posterior=replayed(answers, randomness, prior) if answers else None)
 
     def slip_chances(self, history: Sequence[Feedback]) -> dict[int, float]:
         posterior, model = self._learned()
@@ -111,11 +125,7 @@ class Bayesian(Struct, frozen=True, tag="bayesian", dict=True):
         return len(chances) >= _FEWEST_INCONSISTENT and statistics.fmean(chances) >= _MANY_SLIPS
 
     def reliability(self, history: Sequence[Feedback]) -> float:
-        """The posterior chance that the answers follow some taste, and are not guesses."""
-        posterior, _ = self._learned()
-        guesses = Likelihood(history, posterior.scale).log_chance_of_guesses
-        log_odds = posterior.log_evidence - guesses + _LOG_ODDS_OF_A_TASTE
-        return 1 / (1 + math.exp(min(-log_odds, _MOST_LOG_ODDS_OF_GUESSES)))
+        return guessing.reliability(self._learned()[0])
 
     def thinned(self) -> Self:
         if self.posterior is None:
@@ -124,8 +134,8 @@ class Bayesian(Struct, frozen=True, tag="bayesian", dict=True):
         return replace(self, posterior=replace(self.posterior, quantised_latents=few))
 
     def prior_model(self, front: Floats, rng: Generator) -> PosteriorValues:
-        scale = ObjectiveScale.of(ordinary_bounds(front))
-        return PosteriorValues(without_answers(scale, rng, self.settings.graded))
+        """Never a panel's, which would show its taste to a member who has yet to answer."""
+        return _unanswered(Prior(self.settings.graded), front, rng)
 
     def choose_query(
         self,
@@ -135,14 +145,27 @@ class Bayesian(Struct, frozen=True, tag="bayesian", dict=True):
         rng: Generator,
         shortlist_size: int = 1,
     ) -> Indices:
-        model = self.value_model or self.prior_model(front, rng)
+        model = self.value_model or _unanswered(self.prior, front, rng)
         scale, table, slip_chances = model.scale, model.regret_table(front), {}
         if self.posterior:
+            if self._needs_checks(front) and (
+                guessing.is_suspected(self.posterior) or self._knows_favourite(front)
+            ):
+                return guessing.check(table, size, rng)
             slip_chances = Likelihood(history, scale).slip_chances(model.sample)
         excluded = excluded_groups(front[table.rows], scale, history, slip_chances)
-        return choose_query(scale.spread_out(front), table, excluded, size, rng, shortlist_size)
+        others = None
+        if self.is_member:
+            imagined = Tastes(self.prior.latents(scale, rng, _IMAGINED_OTHERS), self.prior.graded)
+            others = table.regrets_of(imagined)
+        points = scale.spread_out(front)
+        return choose_query(points, table, excluded, size, rng, shortlist_size, others)
 
     def _learned(self) -> tuple[Posterior, PosteriorValues]:
         if self.posterior is None or self.value_model is None:
             raise ValueError("no answer has informed this learner yet")
         return self.posterior, self.value_model
+
+
+def _unanswered(prior: Prior, front: Floats, rng: Generator) -> PosteriorValues:
+    return PosteriorValues(without_answers(ObjectiveScale.of(ordinary_bounds(front)), rng, prior))

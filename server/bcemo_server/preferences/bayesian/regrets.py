@@ -30,8 +30,10 @@ class RegretTable:
         if len(scaled_front) > _MOST_ROWS:
             self.rows = _shortlist(sample.costs_in_blocks(scaled_front), is_ordinary)
         self.tastes = tastes
-        self.costs = self.tastes.costs(Features.of(scaled_front[self.rows]))  # (rows, particles)
-        self.regrets = regret_shares(self.costs, is_ordinary[self.rows])  # (rows, particles)
+        self._features = Features.of(scaled_front[self.rows])
+        self._is_ordinary = is_ordinary[self.rows]
+        self.costs = self.tastes.costs(self._features)  # (rows, particles)
+        self.regrets = regret_shares(self.costs, self._is_ordinary)  # (rows, particles)
         self.expected_regrets = self.regrets.mean(axis=1)  # (rows,)
         for shared in (self.rows, self.costs, self.regrets):
             shared.flags.writeable = False
@@ -42,6 +44,10 @@ class RegretTable:
         shares = np.asarray((1 + _CAUTION) * self.regrets / (1 + _CAUTION * self.regrets))
         shares.flags.writeable = False
         return shares
+
+    def regrets_of(self, others: Tastes) -> Singles:
+        """(rows, particles of `others`)"""
+        return regret_shares(others.costs(self._features), self._is_ordinary)
 
 
 def regret_shares(costs: Singles, is_ordinary: Mask) -> Singles:

@@ -3,14 +3,17 @@
 Every use case for one person works on it unchanged.
 """
 
+from contextlib import suppress
+
 from msgspec.structs import replace
 
 from bcemo_server.engine import seats
 from bcemo_server.engine.effort import Effort
+from bcemo_server.engine.groups import panel
 from bcemo_server.engine.groups.limits import limits_for
 from bcemo_server.engine.results.standings import Page
 from bcemo_server.engine.state import FinishReason, Phase, RunState, Summary
-from bcemo_server.errors import Code, RefusalError
+from bcemo_server.errors import Code, ConflictError, RefusalError
 from bcemo_server.problems.table import Table
 from bcemo_server.service.repository import Repository
 from bcemo_server.store.clock import now
@@ -76,6 +79,16 @@ class OwnRuns(Repository):
             raise closed()
         return self._stored(seated, state, self._scoped(receipt))
 
+    def refit_panel(self) -> None:
+        """Fits the panel's prior again if that is due, which it tells without reading anything."""
+        assert self._latest is not None
+        run = self._latest[0].run
+        if _is_fit_due(run) and _is_fit_due(heard := self.group.load(run.record.id)):
+            prior = panel.fitted(heard.state)
+            latest = self.group.load(run.record.id)  # A search may have committed during the fit.
+            with suppress(ConflictError):  # The next answer tries again.
+                self.group.commit(latest, panel.with_prior(latest.state, prior), None)
+
     def first_page(self, run_id: str) -> tuple[RunRecord, Page]:
         return self._leading_page(self.record(run_id))
 
@@ -112,6 +125,11 @@ class OwnRuns(Repository):
 def closed() -> RefusalError:
     message = "the run's owner has closed it, so it takes no more answers or participants"
     return RefusalError(Code.FAILED_PRECONDITION, "RUN_CLOSED", message)
+
+
+def _is_fit_due(run: Loaded) -> bool:
+    assert run.record.roster is not None
+    return panel.is_fit_due(run.state, run.record.roster.turnout)
 
 
 def _has_caught_up(seated: Seated, state: RunState) -> bool:

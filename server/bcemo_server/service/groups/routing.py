@@ -21,6 +21,7 @@ UseCase = Callable[[Call, Any], Message | Continuation]
 # The calls that do something else for a member than for one person alone.
 _FOR_MEMBERS: dict[str, UseCase] = {
     "GetQuery": taking_part.get_query,
+    "SubmitPreference": taking_part.submit_preference,
     "Step": taking_part.step,
     "UpdateRun": taking_part.update_run,
     "ListRuns": taking_part.list_runs,

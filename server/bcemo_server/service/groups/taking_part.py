@@ -13,7 +13,7 @@ from bcemo_server.service.context import Call
 from bcemo_server.service.groups.own_runs import OwnRuns, closed
 from bcemo_server.service.messages import replies
 from bcemo_server.service.messages.schemas import read_limits
-from bcemo_server.service.use_cases import changing, runs, searching
+from bcemo_server.service.use_cases import answering, changing, runs, searching
 from bcemo_server.service.validation import checks
 from bcemo_server.service.validation.request_ids import receipt_for
 from bcemo_server.store.records import RunRecord
@@ -33,6 +33,14 @@ def get_query(call: Call, request: pb.GetQueryRequest) -> pb.GetQueryResponse | 
             return Continuation()
         record, _ = own.records(request.run_id, commits=True)
     return searching.query_response(own, record)
+
+
+def submit_preference(
+    call: Call, request: pb.SubmitPreferenceRequest
+) -> pb.SubmitPreferenceResponse:
+    response = answering.submit_preference(call, request)
+    _own(call).refit_panel()
+    return response
 
 
 def step(call: Call, request: pb.StepRequest) -> pb.StepResponse | Continuation:

@@ -6,8 +6,9 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 from numpy.random import Generator
 
-from bcemo_server.arrays import Floats, Indices, Mask, farthest_first, row_keys
+from bcemo_server.arrays import Floats, Indices, Mask, Singles, farthest_first, row_keys
 from bcemo_server.preferences.answers import Feedback, Skip
+from bcemo_server.preferences.bayesian.queries.compromises import with_compromises
 from bcemo_server.preferences.bayesian.queries.scores import aim_at_favourite
 from bcemo_server.preferences.bayesian.queries.shortlists import (
     aim_at_shortlist,
@@ -38,10 +39,12 @@ def choose_query(
     size: int,
     rng: Generator,
     shortlist_size: int = 1,
+    others: Singles | None = None,
 ) -> Indices:
     """Up to `size` rows of `points`, the scaled front: the best pair, then greedy additions.
 
-    That pair lies in none of the `excluded` groups (groups, rows of the table).
+    That pair lies in none of the `excluded` groups (groups, rows of the table). For a member of
+    a group, `others` (rows of the table, tastes) has the regrets of people who might be in it.
     """
     shuffled = rng.permutation(table.costs.shape[1])  # The table groups its particles by kind.
     aim = (
@@ -49,6 +52,8 @@ def choose_query(
         if shortlist_size == 1
         else aim_at_shortlist(table.costs, shortlist_size)
     )
+    if others is not None:
+        aim = with_compromises(aim, table.regrets, others, rng)
     for extras in _extra_options(points[table.rows], rng):
         options = np.union1d(aim.contenders, extras)
         rows = table.rows[options]
