@@ -33,9 +33,9 @@ def _figures(name: str, ways: Interfaces, scene: Scene) -> list[float | None]:
     times: dict[str, list[float]] = {"grpc": [], "http": [], "python": [], "command": []}
     ways.server_peak()
     for repeat in range(REPEATS):
-        times["grpc"].append(ways.grpc(name, (case := prepare()).fields)[0])
+        times["grpc"].append(ways.grpc(name, (case := prepare()).fields, case.token)[0])
         if not METHODS[name].client_streaming:
-            times["http"].append(ways.http(name, prepare().fields)[0])
+            times["http"].append(ways.http(name, (case := prepare()).fields, case.token)[0])
         if case.python:
             times["python"].append(seconds(prepare().python))
         if case.command and not repeat:

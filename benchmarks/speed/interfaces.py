@@ -36,7 +36,7 @@ class Interfaces:
         self._channel = Api(server.address).channel
         self._connection = HTTPConnection("127.0.0.1", server.http_port)
 
-    def grpc(self, name: str, fields: Json) -> Timed:
+    def grpc(self, name: str, fields: Json, token: str = "") -> Timed:
         method = METHODS[name]
         request_type, reply_type = map(GetMessageClass, (method.input_type, method.output_type))
         request = json_format.ParseDict(fields, request_type())
@@ -49,14 +49,14 @@ class Interfaces:
         )
         sent = iter([request]) if method.client_streaming else request
         started = time.perf_counter()
-        call = send(sent, metadata=[("authorization", f"Bearer {_TOKEN}")])
+        call = send(sent, metadata=[("authorization", f"Bearer {token or _TOKEN}")])
         reply = next(call) if method.server_streaming else call
         elapsed = time.perf_counter() - started
         if method.server_streaming:
             call.cancel()
         return elapsed, json_format.MessageToDict(reply)
 
-    def http(self, name: str, fields: Json) -> Timed:
+    def http(self, name: str, fields: Json, token: str = "") -> Timed:
         """On a connection that stays open, except after a stream."""
         streams, started = METHODS[name].server_streaming, time.perf_counter()
         body = json.dumps(fields).encode()
@@ -65,7 +65,7 @@ class Interfaces:
             "POST",
             path_of(name),
             struct.pack(">BI", 0, len(body)) + body if streams else body,
-            {"Authorization": f"Bearer {_TOKEN}", "Content-Type": kind},
+            {"Authorization": f"Bearer {token or _TOKEN}", "Content-Type": kind},
         )
         response = self._connection.getresponse()
         length = struct.unpack(">BI", response.read(5))[1] if streams else None

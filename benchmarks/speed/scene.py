@@ -24,6 +24,7 @@ class Case(NamedTuple):
     fields: Json
     python: Callable[[], object] | None = None
     command: Sequence[object] = ()
+    token: str = ""  # If it is not the owner's.
 
 
 class Scene:
@@ -271,6 +272,9 @@ class Scene:
 
     def ListRunTokens(self) -> Case:
         return self._of_run(self._run.tokens, "tokens", "list", self._run.id)
+
+    def RedeemTicket(self) -> Case:
+        return Case({}, token=self._searching.create_token("ticket").secret or "")
 
     def RevokeRunToken(self) -> Case:
         run = self._searching

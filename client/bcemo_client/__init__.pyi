@@ -1,6 +1,6 @@
 # The public names. Each is imported when it is first used.
 from . import aio
-from .blocking import Client, Group, Run
+from .blocking import Client, Group, Run, Runs
 from .connecting import connect
 from .errors import (
     AccessError,
@@ -23,6 +23,7 @@ from .models.objectives import Limit, Objective
 from .models.overview import GroupOverview, ParticipantOverview
 from .models.participants import Participant
 from .models.pictures import Picture
+from .models.population import Population
 from .models.query import PreferenceId, Query, Turn
 from .models.recommendation import ExchangeRate, OptionScore, Recommendation, RunnerUp, Shortlisted
 from .models.report import Report
@@ -30,7 +31,7 @@ from .models.rows import Row, RowChange, RowsUpdate
 from .models.settings import Bayesian, Settings, SvmRank
 from .models.tokens import RunToken
 from .models.variables import Array, Definition, Variable
-from .models.views import RunInfo, Solution
+from .models.views import RunInfo, Solution, runs_table
 from .problems.problem import Problem, load_problem
 from .problems.tables import load_table
 from .simulation import SimulatedDecisionMaker, confusion, inattention, linear_taste
@@ -66,6 +67,7 @@ __all__ = [
     "PausedError",
     "Picture",
     "Polynomial",
+    "Population",
     "Preference",
     "PreferenceId",
     "Problem",
@@ -80,6 +82,7 @@ __all__ = [
     "RunInfo",
     "RunToken",
     "RunnerUp",
+    "Runs",
     "Settings",
     "Shortlisted",
     "SimulatedDecisionMaker",
@@ -101,4 +104,5 @@ __all__ = [
     "load_landscape",
     "load_problem",
     "load_table",
+    "runs_table",
 ]

@@ -4,7 +4,9 @@ Over a `BlockingChannel` those coroutines never suspend, so they need no event l
 """
 
 import functools
-from collections.abc import AsyncGenerator, Callable, Coroutine, Generator
+from collections.abc import AsyncGenerator, Callable, Coroutine, Generator, Iterator, Mapping
+from dataclasses import replace
+from itertools import islice
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
 from bcemo_client.aio.client import AsyncClient
@@ -15,7 +17,8 @@ from bcemo_client.connection.channels import BlockingChannel
 from bcemo_client.connection.connection import Connection
 from bcemo_client.connection.destination import Destination
 from bcemo_client.models.query import Opinions, Query, Turn
-from bcemo_client.models.views import RunInfo
+from bcemo_client.models.views import RunInfo, runs_table
+from bcemo_client.notebooks.tables import MOST_ROWS, Table, Tabular
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -89,13 +92,16 @@ class Group:
     owner_link = _blocking(AsyncGroup.owner_link)
 
 
-class Run:
+class Run(Tabular):
     def __init__(self, inner: AsyncRun) -> None:
         self._inner = inner
         self.id = inner.id
 
     def __repr__(self) -> str:
         return repr(self._inner)
+
+    def _table(self, is_shown: bool) -> Table:
+        return self.info._table(is_shown)
 
     @property
     def info(self) -> RunInfo:
@@ -151,11 +157,29 @@ class Run:
     read_table = _blocking(AsyncRun.read_table)
     replace_rows = _blocking(AsyncRun.replace_rows)
     link = _blocking(AsyncRun.link)
+    page = _blocking(AsyncRun.page)
     create_token = _blocking(AsyncRun.create_token)
     tokens = _blocking(AsyncRun.tokens)
     revoke_token = _blocking(AsyncRun.revoke_token)
     refresh = _blocking(AsyncRun.refresh)
     delete = _blocking(AsyncRun.delete)
+
+
+class Runs(Iterator[Run], Tabular):
+    """Runs, fetched as they are needed. As a table they are listed afresh, from the first."""
+
+    def __init__(self, listing: Callable[[], AsyncGenerator[AsyncRun, None]]) -> None:
+        self._listing, self._runs = listing, _iterate(listing())
+
+    def __next__(self) -> Run:
+        return Run(next(self._runs))
+
+    def _table(self, is_shown: bool) -> Table:
+        infos = (run.info for run in _iterate(self._listing()))
+        if not is_shown:
+            return runs_table(infos)
+        table = runs_table(islice(infos, MOST_ROWS))
+        return replace(table, notes=["to_dataframe() has the older ones."] * any(infos))
 
 
 class Client:
@@ -170,11 +194,14 @@ class Client:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def list_runs(self, search: str = "", *, labels: Mapping[str, object] | None = None) -> Runs:
+        return Runs(functools.partial(self._inner.list_runs, search, labels=labels))
+
+    list_runs.__doc__ = AsyncClient.list_runs.__doc__
     close = _blocking(AsyncClient.close)
     create_run = _converted(AsyncClient.create_run, lambda run: Run(_drive(run)))
     get_run = _converted(AsyncClient.get_run, lambda run: Run(_drive(run)))
     join_run = _blocking(AsyncClient.join_run)
-    list_runs = _converted(AsyncClient.list_runs, lambda runs: map(Run, _iterate(runs)))
     link = _blocking(AsyncClient.link)
     evaluate_landscape = _blocking(AsyncClient.evaluate_landscape)
     expand_landscape = _blocking(AsyncClient.expand_landscape)

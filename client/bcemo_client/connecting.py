@@ -3,12 +3,14 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from bcemo_client.arguments import checked
 from bcemo_client.connection.destination import choose_destination
 
 if TYPE_CHECKING:
     from bcemo_client.blocking import Client
 
 
+@checked
 def connect(
     address: str | None = None,
     *,

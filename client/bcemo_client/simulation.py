@@ -7,6 +7,7 @@ import random
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Literal
 
+from bcemo_client.arguments import checked
 from bcemo_client.blocking import Run
 from bcemo_client.errors import InvalidInputError
 from bcemo_client.models.objectives import Objective
@@ -23,6 +24,7 @@ Pairs = list[tuple[int, int]]
 Noise = Callable[[Objectives, Objectives], float]
 
 
+@checked
 def inattention(gamma: float) -> Noise:
     """The BC-EMO paper's first noise model: each pair is misjudged with probability `gamma`."""
     if not 0 <= gamma <= 1:
@@ -58,6 +60,7 @@ class SimulatedDecisionMaker:
     `choose` and `compare` need no run, so that any other method can ask the same person.
     """
 
+    @checked
     def __init__(
         self,
         value: ValueFunction,
@@ -71,12 +74,14 @@ class SimulatedDecisionMaker:
         self._answers = answers
         self._random = random.Random(seed)
 
+    @checked
     def solve(self, run: Run) -> Solution:
         """Answers every query of `run`, and returns its recommendation."""
         for query in run.queries():
             self.answer(query)
         return run.finish()
 
+    @checked
     def answer(self, query: Query[Recorded]) -> Recorded:
         """With the asyncio client, await the result."""
         shown = query.solutions
@@ -139,6 +144,7 @@ def weights_by_objective(weights: Mapping[str, float], run: RunInfo) -> dict[Obj
     return checked
 
 
+@checked
 def linear_taste(weights: Mapping[str, float], run: Run) -> ValueFunction:
     """A weighted sum of the objectives, each scaled to its range on the run's present front.
 

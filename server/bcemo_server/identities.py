@@ -13,6 +13,7 @@ class Role(StrEnum):
     DECISION_MAKER = "decision_maker"
     WORKER = "worker"
     INVITATION = "invitation"
+    TICKET = "ticket"
 
 
 class Grant(NamedTuple):

@@ -11,6 +11,7 @@ from bcemo_client.aio import sharing
 from bcemo_client.aio.handle import Handle, new_request_id
 from bcemo_client.aio.run import AsyncRun
 from bcemo_client.aio.tables import SECONDS_PER_ROW
+from bcemo_client.arguments import checked, checked_methods
 from bcemo_client.connection.channels import AsyncChannel
 from bcemo_client.connection.connection import Connection
 from bcemo_client.connection.destination import choose_destination
@@ -26,6 +27,7 @@ from bcemo_formats.documents import read_document
 _LANDSCAPE_SECONDS = 180
 
 
+@checked_methods
 class AsyncClient:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
@@ -144,6 +146,7 @@ class AsyncClient:
         )
 
 
+@checked
 def connect(
     address: str | None = None,
     *,

@@ -8,8 +8,10 @@ from bcemo_client.aio.handle import Handle
 from bcemo_client.errors import PausedError
 from bcemo_client.models.candidates import Candidate
 from bcemo_client.models.evaluations import Evaluations, EvaluationStatus
+from bcemo_formats.documents import invalid
 
 MOST_AT_ONCE = 20_000  # The most candidates that one call asks to lease.
+_MOST_SECONDS = 10**9  # More than any server allows, and less than a Duration can hold.
 _MOST_SUBMITTED_BYTES = 32_000_000  # Of one call's results; half of what a server takes.
 
 
@@ -19,11 +21,17 @@ async def lease(
     request = pb.LeaseEvaluationsRequest(
         run_id=handle.info.id, max_count=min(count, MOST_AT_ONCE), request_id=request_id
     )
-    request.lease_duration.FromTimedelta(timedelta(seconds=seconds))
-    request.wait.FromTimedelta(timedelta(seconds=wait))
+    request.lease_duration.FromTimedelta(_duration("seconds", seconds))
+    request.wait.FromTimedelta(_duration("wait", wait))
     method = handle.connection.evaluations.LeaseEvaluations
     response = await handle.call(method, request, work_seconds=wait)
     return [Candidate.from_message(message, handle.info) for message in response.candidates]
+
+
+def _duration(name: str, seconds: float) -> timedelta:
+    if not 0 <= seconds <= _MOST_SECONDS:
+        raise invalid(name, f"must be from 0 to {_MOST_SECONDS:,} seconds, not {seconds}")
+    return timedelta(seconds=float(seconds))
 
 
 async def renew(handle: Handle, held: Iterable[Candidate], seconds: float | None) -> set[str]:

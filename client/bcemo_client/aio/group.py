@@ -9,17 +9,20 @@ from bcemo.v1.run_service_pb2 import GetRecommendationRequest
 from bcemo_client.aio import evaluations, lists, searching, sharing, streams
 from bcemo_client.aio.handle import Handle, OnProgress, new_request_id
 from bcemo_client.aio.worker_loop import WorkerLoop
+from bcemo_client.arguments import checked_methods
 from bcemo_client.errors import AccessError, NoSolutionError, NotFoundError
 from bcemo_client.models.overview import GroupOverview
 from bcemo_client.models.participants import Participant, participant_messages
+from bcemo_client.models.population import Population
 from bcemo_client.models.recommendation import Recommendation
 from bcemo_client.models.settings import GroupRule
-from bcemo_client.models.views import RunInfo, Solution
+from bcemo_client.models.views import RunInfo
 from bcemo_formats.documents import read_document
 
 _PAGE_SIZE = 200
 
 
+@checked_methods
 class AsyncGroup:
     def __init__(self, handle: Handle) -> None:
         self._handle = handle.of_group()
@@ -36,7 +39,7 @@ class AsyncGroup:
             raise NoSolutionError(info.obstacle() or "nothing is feasible", "NO_FEASIBLE_SOLUTION")
         return Recommendation.from_message(response.recommendation, info)
 
-    async def population(self, limit: int | None = None) -> list[Solution]:
+    async def population(self, limit: int | None = None) -> Population:
         """The group's ranking. A participant who has not finished gets a StateError."""
         return await lists.population(self._handle, limit)
 
@@ -45,6 +48,7 @@ class AsyncGroup:
 
         It lists only the first `limit` participants. The rest covers everyone in any case.
         """
+        lists.check_limit(limit)
         size = min(limit or _PAGE_SIZE, _PAGE_SIZE)
         request, pages = pb.GetGroupOverviewRequest(run_id=self._run_id, page_size=size), []
         replies = self._handle.connection.pages(self._methods.GetGroupOverview, request)

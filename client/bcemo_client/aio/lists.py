@@ -6,8 +6,9 @@ from typing import TypeVar
 
 from bcemo.v1 import run_service_pb2 as pb
 from bcemo_client.aio.handle import Handle
-from bcemo_client.errors import StateError
+from bcemo_client.errors import InvalidInputError, StateError
 from bcemo_client.models.history import Preference
+from bcemo_client.models.population import Population
 from bcemo_client.models.views import Solution, read_solutions
 
 Result = TypeVar("Result")
@@ -16,8 +17,9 @@ _PAGE_SIZE = 20_000  # Large, so that most runs are read in one call.
 _READ_ATTEMPTS = 5  # A read of the population starts again if the run changes meanwhile.
 
 
-async def population(handle: Handle, limit: int | None) -> list[Solution]:
-    return await _of_one_revision(lambda: _read_population(handle, limit))
+async def population(handle: Handle, limit: int | None) -> Population:
+    check_limit(limit)
+    return Population(await _of_one_revision(lambda: _read_population(handle, limit)), handle.info)
 
 
 async def ranking_csv(handle: Handle) -> bytes:
@@ -31,6 +33,11 @@ async def preferences(handle: Handle) -> list[Preference]:
         async for page in handle.connection.pages(handle.methods.ListPreferences, request)
         for message in page.preferences
     ]
+
+
+def check_limit(limit: int | None) -> None:
+    if limit is not None and limit < 0:
+        raise InvalidInputError(f"limit must be 0 or more, not {limit}", "INVALID_FIELD", "limit")
 
 
 def hidden() -> StateError:

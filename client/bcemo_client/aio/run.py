@@ -12,6 +12,7 @@ from bcemo_client.aio import evaluations, lists, searching, sharing, streams, ta
 from bcemo_client.aio.group import AsyncGroup
 from bcemo_client.aio.handle import Handle, OnProgress, Pending, new_request_id
 from bcemo_client.aio.worker_loop import WorkerLoop
+from bcemo_client.arguments import checked_methods
 from bcemo_client.connection.addressed import for_everyone
 from bcemo_client.errors import NoSolutionError, NotFoundError, StateError
 from bcemo_client.models.candidates import Candidate, Outcome, result_message
@@ -19,19 +20,23 @@ from bcemo_client.models.evaluations import Evaluations, EvaluationStatus
 from bcemo_client.models.history import Preference
 from bcemo_client.models.objectives import Limit, Value
 from bcemo_client.models.pictures import Picture
+from bcemo_client.models.population import Population
 from bcemo_client.models.query import Opinions, Query, Turn, option_messages
 from bcemo_client.models.recommendation import OptionScore, Recommendation
 from bcemo_client.models.report import Report
 from bcemo_client.models.rows import Row, RowsUpdate
 from bcemo_client.models.tokens import Role, RunToken
 from bcemo_client.models.views import RunInfo, Solution
+from bcemo_client.notebooks.page import InlinePage
+from bcemo_client.notebooks.tables import Table, Tabular
 from bcemo_client.problems.problem import Problem
 from bcemo_client.problems.rows import RowData, RowName, replace_request, update_request
 from bcemo_client.workers.worker import Worker
 from bcemo_formats.documents import read_document
 
 
-class AsyncRun:
+@checked_methods
+class AsyncRun(Tabular):
     def __init__(self, handle: Handle) -> None:
         self._handle = handle
         self._methods = handle.methods
@@ -39,6 +44,9 @@ class AsyncRun:
 
     def __repr__(self) -> str:
         return f"<Run {self.id} {self.info.state}, generation {self.info.generation}>"
+
+    def _table(self, is_shown: bool) -> Table:
+        return self.info._table(is_shown)
 
     @property
     def info(self) -> RunInfo:
@@ -180,7 +188,7 @@ class AsyncRun:
         response = await self._handle.connection.call(self._methods.ScoreOptions, request)
         return list(map(OptionScore.from_message, response.scores))
 
-    async def population(self, limit: int | None = None) -> list[Solution]:
+    async def population(self, limit: int | None = None) -> Population:
         """The solutions of one revision, best first."""
         return await lists.population(self._handle, limit)
 
@@ -306,6 +314,17 @@ class AsyncRun:
         return await sharing.link(
             connection, self.id, lifetime, display_name, participant_id=member_id
         )
+
+    async def page(self, height: int = 720) -> InlinePage:
+        """The decision maker's page, for a notebook to show. No token is saved with the notebook.
+
+        The address in the cell's output works once, and only within two minutes.
+        """
+        if self.info.group and not self.info.participant:
+            message = "each participant has a page of their own; use run.participant(id).page()"
+            raise StateError(message, "PARTICIPANT_REQUIRED")
+        handle = self._handle
+        return await sharing.inline_page(handle.connection, self.id, handle.participant_id, height)
 
     async def create_token(
         self, role: Role, lifetime: timedelta | None = None, display_name: str = ""

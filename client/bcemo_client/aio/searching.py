@@ -11,6 +11,7 @@ from bcemo_client.aio import evaluations, streams
 from bcemo_client.aio.handle import Handle, OnProgress, Pending, new_request_id
 from bcemo_client.aio.worker_loop import WorkerLoop
 from bcemo_client.models.query import Query
+from bcemo_formats.documents import read_document
 
 # Each progress report ends a Step, which commits the whole population. The interval between reports
 # therefore grows with the population's size, within these bounds.
@@ -39,11 +40,10 @@ async def step(
     request = pb.StepRequest(
         run_id=handle.info.id,
         request_id=new_request_id(),
-        generations=generations,
         stop_asking=stop_asking,
         stop_searching=stop_searching,
     )
-    await _search(handle, handle.methods.Step, request)
+    await _search(handle, handle.methods.Step, read_document({"generations": generations}, request))
 
 
 async def _await_evaluations(handle: Handle, on_progress: OnProgress | None) -> None:

@@ -8,9 +8,11 @@ from bcemo_client.aio.handle import new_request_id
 from bcemo_client.connection.connection import Connection
 from bcemo_client.errors import StateError
 from bcemo_client.models.tokens import Role, RunToken
+from bcemo_client.notebooks.page import InlinePage
 from bcemo_formats.documents import read_document
 
 _DEFAULT_LINK_LIFETIME = timedelta(days=30)
+_TICKET_LIFETIME = timedelta(minutes=2)  # A browser uses it as soon as the cell has run.
 
 
 async def create_token(
@@ -51,10 +53,7 @@ async def link(
     and passed on. It goes in the URL's fragment, which browsers do not send to servers.
     With no `role`, it is the owner's link to a group's run, for which no token is made.
     """
-    access = await connection.call(connection.access.GetAccess, pb.GetAccessRequest())
-    if not access.http_port:
-        advice = "connect with page=True" if connection.is_private else "it runs with --no-http"
-        raise StateError(f"the server has no page; {advice}", "NO_PAGE")
+    access, page = await _access_and_page(connection)
     # Unless the server is private, a run's link may be shared, so it must open only that run.
     is_for_owner = not (run_id and role)
     is_for_oneself = connection.is_private or (connection.has_local_token and is_for_owner)
@@ -68,5 +67,25 @@ async def link(
     if not token:  # On an open server, nothing else says whose link it is.
         items |= {"participant": participant_id, "join": "1" * (role == "invitation")}
     fragment = urlencode({key: value for key, value in items.items() if value})
-    page = access.public_url or connection.reached.page(access.http_port)
     return f"{page}#{fragment}" if fragment else page
+
+
+async def inline_page(
+    connection: Connection, run_id: str, participant_id: str, height: int
+) -> InlinePage:
+    """A notebook saves the frame's address, so that holds a ticket and never a token."""
+    access, page = await _access_and_page(connection)
+    if access.open:
+        note = "If this is blank, start the server with --allow-origin and this notebook's origin."
+        address = await link(connection, run_id, participant_id=participant_id)
+        return InlinePage(address, height, note)
+    ticket = await create_token(connection, run_id, "ticket", _TICKET_LIFETIME, "Notebook")
+    return InlinePage(f"{page}?frame#{urlencode({'run': run_id, 'ticket': ticket.secret})}", height)
+
+
+async def _access_and_page(connection: Connection) -> tuple[pb.GetAccessResponse, str]:
+    access = await connection.call(connection.access.GetAccess, pb.GetAccessRequest())
+    if not access.http_port:
+        advice = "connect with page=True" if connection.is_private else "it runs with --no-http"
+        raise StateError(f"the server has no page; {advice}", "NO_PAGE")
+    return access, access.public_url or connection.reached.page(access.http_port)

@@ -10,8 +10,10 @@ from bcemo_client.aio.worker_loop import WorkerLoop
 from bcemo_client.connection.channels import Stream
 from bcemo_client.connection.statuses import rejection_error
 from bcemo_client.errors import StateError
+from bcemo_client.models.population import Population
 from bcemo_client.models.query import PreferenceId, Turn
 from bcemo_client.models.views import RunInfo, read_solutions
+from bcemo_formats.documents import read_document
 
 
 async def watch(handle: Handle) -> AsyncGenerator[RunInfo, None]:
@@ -33,7 +35,8 @@ class Conversation:
 
     def __init__(self, handle: Handle, page_size: int) -> None:
         self._handle = handle
-        self._start = pb.StartInteraction(run_id=handle.info.id, page_size=page_size)
+        start = pb.StartInteraction(run_id=handle.info.id)
+        self._start = read_document({"page_size": page_size}, start)
         self._stream: Stream | None = None
         self._is_reading = False
 
@@ -60,7 +63,7 @@ class Conversation:
             elif event.HasField("population"):
                 page = event.population
                 if handle.info.state == "finished":
-                    return Turn(handle.info, read_solutions(page.solutions, handle.info), None)
+                    return Turn(handle.info, self._population(page), None)
                 evaluations.check_not_paused(handle)
                 if handle.worker and handle.info.state == "awaiting_evaluations":
                     # An open stream would queue an unread population for every batch.
@@ -74,7 +77,10 @@ class Conversation:
                     )
                     page = await handle.connection.call(handle.methods.GetPopulation, request)
                 query = handle.query(event.query, self._submit)
-                return Turn(handle.info, read_solutions(page.solutions, handle.info), query)
+                return Turn(handle.info, self._population(page), query)
+
+    def _population(self, page: pb.GetPopulationResponse) -> Population:
+        return Population(read_solutions(page.solutions, self._handle.info), self._handle.info)
 
     async def _submit(self, request: pb.SubmitPreferenceRequest) -> PreferenceId:
         if self._is_reading:  # Another task is reading the stream, and would discard the reply.

@@ -45,6 +45,9 @@ class Address(NamedTuple):
 
 
 def read_address(text: str, ca_file: str | Path | None) -> Address:
+    if text.lower().startswith(("http://", "https://")):
+        advice = "give the host and the gRPC port, as in 127.0.0.1:50051"
+        raise InvalidInputError(f"a server's address does not begin with http; {advice}")
     if not text.startswith(_TLS_SCHEME):
         if ca_file:  # Whoever gave one expects their token to be encrypted.
             raise InvalidInputError(f"a ca_file is for TLS; write {_TLS_SCHEME}{text}")

@@ -9,6 +9,7 @@ from textwrap import shorten
 import msgspec
 
 from bcemo.v1.report_pb2 import Report
+from bcemo_client.arguments import checked
 from bcemo_client.blocking import Run
 from bcemo_client.errors import BcemoError, InvalidInputError
 from bcemo_client.exports.paths import SUFFIXES, endangered_by, remember, written_by
@@ -32,6 +33,7 @@ _LONGEST_CELL = 32_767
 _READ_ATTEMPTS = 3
 
 
+@checked
 def export(run: Run, path: str | PathLike[str], *, overwrite: bool = False) -> list[Path]:
     """Writes NAME.json, NAME.xlsx, or NAME.csv and NAME-answers.csv. Returns what it wrote.
 
@@ -57,6 +59,7 @@ def export(run: Run, path: str | PathLike[str], *, overwrite: bool = False) -> l
         return _remembered([path, *others[: len(sheets)]])
 
 
+@checked
 def export_evaluations(run: Run, path: str | PathLike[str], *, overwrite: bool = False) -> Path:
     """Writes only an external run's evaluations, to NAME.json, NAME.xlsx or NAME.csv."""
     path, evaluations = _checked(path, overwrite), run.evaluations()

@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 
 from bcemo.v1 import landscape_pb2
 from bcemo.v1.landscape_service_pb2 import EvaluateLandscapeRequest
+from bcemo_client.arguments import checked
 from bcemo_client.errors import InvalidInputError
 from bcemo_client.problems.problem import Problem, load_problem
 from bcemo_formats.documents import read_document
@@ -94,6 +95,7 @@ class Landscape:
         return cls(read_document(document, landscape_pb2.Landscape(), "landscape"))
 
 
+@checked
 def load_landscape(path: str | PathLike[str]) -> Landscape:
     """The landscape of a problem file."""
     problem = load_problem(path).request.problem

@@ -1,22 +1,22 @@
 """What an external run's workers have done, and are doing."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from typing import Any, Literal, Self, cast
 
 from bcemo.v1 import evaluation_service_pb2 as pb
 from bcemo_client.models.views import RunInfo
+from bcemo_client.notebooks.tables import MOST_ROWS, Table, Tabular
 from bcemo_formats.documents import short_name
 from bcemo_formats.exports.columns import Column
 from bcemo_formats.exports.evaluations import RunEvaluation as RunEvaluation
 from bcemo_formats.exports.evaluations import attribute_columns, evaluation_columns
-from bcemo_formats.requirements import WRITING_FRAMES
 
 Activity = Literal["working", "slow", "no_worker", "worker_lost", "paused", "not_needed"]
 
 
-class Evaluations(list[RunEvaluation]):
+class Evaluations(list[RunEvaluation], Tabular):
     """The starting solutions that came with a result, and then every candidate as offered."""
 
     def __init__(self, messages: Iterable[pb.Evaluation], run: RunInfo) -> None:
@@ -24,18 +24,22 @@ class Evaluations(list[RunEvaluation]):
         self._run = run
 
     def columns(self) -> list[Column]:
-        attributes = attribute_columns(one.attributes for one in self)
-        return evaluation_columns(self, self._run, self._run.constraints, attributes)
+        return _columns(self, self._run)
 
-    def to_dataframe(self) -> Any:
-        """A pandas DataFrame with the columns of an export, indexed by id."""
-        WRITING_FRAMES.check()
-        import pandas as pd  # type: ignore[import-untyped]
+    def _table(self, is_shown: bool) -> Table:
+        if is_shown:
+            return Table(_columns(self[:MOST_ROWS], self._run), row_count=len(self))
+        times = {
+            "leased": [one.lease_time for one in self],
+            "reported": [one.report_time for one in self],
+        }
+        columns = _columns(self, self._run.without_units())
+        return Table([replace(one, cells=times.get(one.heading, one.cells)) for one in columns])
 
-        frame = pd.DataFrame({column.heading: column.cells for column in self.columns()})
-        for name in ("leased", "reported"):
-            frame[name] = pd.to_datetime(frame[name], utc=True)
-        return frame.set_index("id")
+
+def _columns(rows: Sequence[RunEvaluation], run: RunInfo) -> list[Column]:
+    attributes = attribute_columns(one.attributes for one in rows)
+    return evaluation_columns(rows, run, run.constraints, attributes)
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,9 @@ from bcemo_client.models.objectives import Limit
 from bcemo_client.models.participants import Participant, read_limits
 from bcemo_client.models.settings import GroupRule
 from bcemo_client.models.views import LearningStatus, RunInfo, Solution, read_solutions
+from bcemo_client.notebooks.tables import Table, Tabular, shares
 from bcemo_formats.documents import short_name
+from bcemo_formats.exports.columns import Column
 
 ParticipantState = Literal["not_started", "answering", "finished"]
 
@@ -132,7 +134,7 @@ class StatedLimit:
 
 
 @dataclass(frozen=True)
-class GroupOverview:
+class GroupOverview(Tabular):
     participants: Mapping[str, ParticipantOverview]  # By id, in the order of adding.
     choice: GroupChoice | None  # None while nothing is feasible, or nobody counts.
     other_choice: GroupChoice | None
@@ -158,6 +160,33 @@ class GroupOverview:
             [StatedLimit.from_message(stated, run) for stated in last.limits],
             GroupWording(*_alike(GroupWording, last.wording)),
         )
+
+    def _table(self, is_shown: bool) -> Table:
+        """A row for each participant."""
+        people = self.participants.values()
+        columns: dict[str, list[object]] = {
+            "id": list(self.participants),
+            "name": [one.participant.display_name for one in people],
+            "weight": [one.participant.weight for one in people],
+            "state": [one.state for one in people],
+            "answers": [one.answer_count for one in people],
+            "learning status": [one.learning_status for one in people],
+            "favourite": [_name(one.favourite) for one in people],
+            "loss": shares((one.loss for one in people), is_shown),
+            "reliability": shares((one.reliability for one in people), is_shown),
+        }
+        for name in dict.fromkeys(name for one in people for name in one.importances):
+            importances = (one.importances.get(name) for one in people)
+            columns[f"importance of {name}"] = shares(importances, is_shown)
+        words = self.wording
+        notes = [f"In the lead: {_name(self.choice.solution)}"] if self.choice else []
+        notes += [words.limits, words.choice, words.other_rule]
+        notes += [found.wording for found in self.disagreements] or [words.agreement]
+        return Table([Column(*item) for item in columns.items()], words.turnout, notes)
+
+
+def _name(solution: Solution | None) -> str | None:
+    return None if solution is None else solution.label or solution.id
 
 
 def _optional(message: Any, field: str) -> Any:

@@ -1,14 +1,17 @@
 """The best solution so far, and what the answers say about it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any, Literal, Self, cast
+from dataclasses import dataclass, field, replace
+from typing import Any, ClassVar, Literal, Self, cast
 
 from bcemo.v1 import recommendation_pb2 as pb
 from bcemo.v1 import run_service_pb2
+from bcemo_client.models.population import solutions_table
 from bcemo_client.models.views import RunInfo, Solution, read_solutions
 from bcemo_client.models.wording import RecommendationWording
+from bcemo_client.notebooks.tables import Table, Tabular, shares
 from bcemo_formats.documents import short_name
+from bcemo_formats.exports.columns import Cells
 
 Basis = Literal["balanced", "best_fit", "safest", "preferred", "aspiration"]
 
@@ -51,7 +54,7 @@ class ExchangeRate:
 
 
 @dataclass(frozen=True)
-class Recommendation:
+class Recommendation(Tabular):
     """The fields are those of the message. What a learner cannot say is None or empty."""
 
     solution: Solution
@@ -67,13 +70,14 @@ class Recommendation:
     basis: Basis = "best_fit"  # Why `solution` comes first.
     shortlist: Sequence[Shortlisted] = ()  # With a `shortlist_size` above 1.
     wording: RecommendationWording = field(default_factory=RecommendationWording)
+    _run: ClassVar[RunInfo]  # Set on each, but no field, so that `asdict` stays plain.
 
     @classmethod
     def from_message(cls, message: pb.Recommendation, run: RunInfo) -> Self:
         names = [objective.name for objective in run.objectives]
         others = read_solutions((other.solution for other in message.runners_up), run)
         listed = read_solutions((entry.solution for entry in message.shortlist), run)
-        return cls(
+        found = cls(
             read_solutions([message.solution], run)[0],
             _optional(message, "chance"),
             [
@@ -107,6 +111,27 @@ class Recommendation:
             ],
             RecommendationWording.from_message(message.wording),
         )
+        object.__setattr__(found, "_run", run)
+        return found
+
+    def _table(self, is_shown: bool) -> Table:
+        """The solution, the rest of any shortlist, and the runners-up."""
+        rows = {self.solution.id: (self.solution, "recommended")}
+        for role, entries in (("shortlisted", self.shortlist), ("runner-up", self.runners_up)):
+            for entry in entries:
+                rows.setdefault(entry.solution.id, (entry.solution, role))
+        chances = {self.solution.id: self.chance}
+        chances |= {entry.solution.id: entry.chance for entry in self.runners_up}
+        leading: Cells = {
+            ("", "role"): [role for _, role in rows.values()],
+            ("", "chance"): shares(map(chances.get, rows), is_shown),
+        }
+        if listed := {entry.solution.id: entry.chance for entry in self.shortlist}:
+            leading["", "shortlist chance"] = shares(map(listed.get, rows), is_shown)
+        solutions, words = [solution for solution, _ in rows.values()], self.wording
+        notes = [words.source, words.reason, words.outlook, self._run.wording.search]
+        notes += [words.priorities, *(r.wording for r in self.exchange_rates if r.informative)]
+        return replace(solutions_table(solutions, self._run, leading, is_shown), notes=notes)
 
 
 def _optional(message: Any, field: str) -> float | None:

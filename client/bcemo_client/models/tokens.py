@@ -7,7 +7,7 @@ from typing import Literal, Self, cast
 from bcemo.v1 import access_service_pb2 as pb
 from bcemo_formats.documents import short_name
 
-Role = Literal["decision_maker", "worker", "invitation"]
+Role = Literal["decision_maker", "worker", "invitation", "ticket"]
 
 
 @dataclass(frozen=True)

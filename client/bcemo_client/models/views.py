@@ -1,7 +1,7 @@
 """Runs and solutions as the server reports them, with values keyed by name, not position."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import Any, Literal, Self, cast
 
@@ -14,7 +14,9 @@ from bcemo_client.models.participants import GroupInfo, Participant, read_limits
 from bcemo_client.models.settings import Kernel, Settings
 from bcemo_client.models.variables import Array, Definition, Labelled, Variable, VariableValue
 from bcemo_client.models.wording import RunWording
+from bcemo_client.notebooks.tables import Table, Tabular
 from bcemo_formats.documents import short_name
+from bcemo_formats.exports.columns import Cells, with_headings
 from bcemo_formats.names import plain
 
 State = Literal["ready", "awaiting_preference", "awaiting_evaluations", "finished"]
@@ -64,7 +66,7 @@ class SvmRankModel:
 
 
 @dataclass(frozen=True)
-class RunInfo:
+class RunInfo(Tabular):
     """A run at one revision. The fields are those of the `Run` message."""
 
     id: str
@@ -200,6 +202,16 @@ class RunInfo:
             s: known.number(end) if known else 0 for s, end in ends.items()
         }
 
+    def without_units(self) -> Self:
+        """For headings that are plain names."""
+        named = ("objectives", "variables", "definitions")
+        changes: Any = {n: tuple(replace(one, unit="") for one in getattr(self, n)) for n in named}
+        return replace(self, **changes)
+
+    def _table(self, is_shown: bool) -> Table:
+        notes = self.wording.learning, self.wording.questions, self.wording.search
+        return Table(runs_table([self]).columns, notes=notes, is_one_thing=True)
+
     def labels_text(self) -> str:
         return ", ".join(map("=".join, self.labels.items()))
 
@@ -218,7 +230,7 @@ class RunInfo:
 
 
 @dataclass(frozen=True)
-class Solution:
+class Solution(Tabular):
     """A design or a table's row. A categorical variable has the name of its choice.
 
     In `objectives` a gap is NaN and a grade is its index, so that they can be compared and
@@ -255,6 +267,41 @@ class Solution:
     def of_objectives(cls, objectives: Mapping[str, float]) -> Self:
         """For a point that is no solution of the run, such as an aspiration."""
         return cls("", {}, objectives, {}, True, 0, None, "", {}, None)
+
+    def _table(self, is_shown: bool) -> Table:
+        own = {"id": self.id, "label": self.label, "score": self.score, "feasible": self.feasible}
+        inactive = set(self.inactive)
+        sections: dict[str, Mapping[str, object]] = {
+            "": own | ({"estimated": True} if self.estimated else {}),
+            "objective": {**self.objectives, **self.grades},
+            "definition": self.definitions,
+            "variable": {k: None if k in inactive else v for k, v in self.variables.items()},
+            "constraint": self.constraints,
+            "attribute": self.attributes,
+        }
+        cells: Cells = {(s, k): [v] for s, values in sections.items() for k, v in values.items()}
+        return Table(with_headings(cells), notes=[self.estimate_note], is_one_thing=True)
+
+
+def runs_table(runs: Iterable[RunInfo]) -> Table:
+    """A row for each run, and a column for each key of their labels."""
+    runs = list(runs)
+    columns: dict[str, list[object]] = {
+        "id": [run.id for run in runs],
+        "name": [run.display_name for run in runs],
+        "state": ["paused" if run.paused else run.state for run in runs],
+        "objectives": [", ".join(o.name for o in run.objectives) for run in runs],
+        "answers": [run.answer_count for run in runs],
+        "evaluations": [run.evaluation_count for run in runs],
+        "learning status": [run.learning_status for run in runs],
+        "search status": [run.search_status for run in runs],
+        "created": [run.create_time for run in runs],
+        "updated": [run.update_time for run in runs],
+    }
+    cells: Cells = {("", heading): values for heading, values in columns.items()}
+    for key in sorted({key for run in runs for key in run.labels}):
+        cells["label", key] = [run.labels.get(key) for run in runs]
+    return Table(with_headings(cells))
 
 
 @collector_paused()

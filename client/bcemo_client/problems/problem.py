@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from bcemo.v1.run_service_pb2 import CreateRunRequest
+from bcemo_client.arguments import checked
 from bcemo_client.errors import InvalidInputError
 from bcemo_client.files import files_in
 from bcemo_client.printing import printable
@@ -41,6 +42,7 @@ class Problem:
         return cls({"external": pymoo_problems.document(problem), "display_name": problem.name()})
 
 
+@checked
 def load_problem(path: str | PathLike[str]) -> Problem:
     """Reads a TOML or JSON problem file. The display name defaults to the file's name."""
     path = Path(path)

@@ -5,9 +5,10 @@ import math
 import traceback
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, fields
 from typing import Any
 
+from bcemo_client.arguments import check
 from bcemo_client.errors import InvalidInputError
 from bcemo_client.models.candidates import Design, Failure, Outcome
 from bcemo_client.models.pictures import with_picture_read
@@ -45,6 +46,8 @@ class Worker:
     def __post_init__(self) -> None:
         if not (callable(self.evaluate) or pymoo_problems.is_problem(self.evaluate)):
             raise InvalidInputError("a worker needs a function or a pymoo Problem to evaluate with")
+        for setting in fields(self):
+            check(setting.name, getattr(self, setting.name), setting.type)
         for name in ("batch_size", "concurrency", "lease_seconds"):
             if (value := getattr(self, name)) is not None and not 0 < value < math.inf:
                 raise InvalidInputError(f"a worker's {name} must be above 0, not {value}")

@@ -1,6 +1,7 @@
 """Which columns an exported sheet of solutions has, and their order and headings."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -15,6 +16,9 @@ from bcemo_formats.exports.elements import Columns, Schema
 # empty for our own columns.
 Cells = dict[tuple[str, str], Sequence[object]]
 Ranges = Mapping[str, tuple[float, float]]  # Of a solution's estimated objectives.
+
+# It excludes codes such as 007, or of 16 digits, which would lose digits as numbers.
+_PLAIN_NUMBER = re.compile(r"-?(?=.{1,15}$)(0|[1-9][0-9]*)(\.[0-9]+)?")
 
 
 class NamedSolution(elements.Design, Protocol):
@@ -51,6 +55,13 @@ class Column:
     heading: str
     cells: Sequence[object]
     has_numbers_as_text: bool = False  # A table's attributes are text, even if they were numbers.
+
+    def typed_cells(self) -> Sequence[object]:
+        """A column of nothing but numbers becomes numbers again, so that it sorts and sums."""
+        texts = (str(cell) for cell in self.cells if cell)
+        if self.has_numbers_as_text and all(map(_PLAIN_NUMBER.fullmatch, texts)):
+            return [float(str(cell)) if cell else None for cell in self.cells]
+        return self.cells
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,7 +5,6 @@ With XlsxWriter in place of rustpy-xlsxwriter, a whole export takes almost three
 """
 
 import io
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import zip_longest
 from typing import Any
@@ -18,8 +17,6 @@ from bcemo_formats.exports.report_html import Pictures
 from bcemo_formats.exports.report_sheet import Line, Style, report_lines
 from bcemo_formats.names import REPORT_SHEET
 
-# It excludes codes such as 007, or of 16 digits, which would lose digits as numbers.
-_PLAIN_NUMBER = re.compile(r"-?(?=.{1,15}$)(0|[1-9][0-9]*)(\.[0-9]+)?")
 _NARROWEST, _WIDEST = 10, 40  # Column widths, in characters.
 _PROSE_WIDTH, _REPORT_WIDTH = 70.0, 18.0  # Of its first column, and of the others.
 _PICTURE_HEIGHT = 160.0  # In points: about a third of a printed page.
@@ -91,18 +88,10 @@ def _format(style: Style) -> Format:
 
 def _records(columns: Sequence[Column]) -> Iterator[dict[str, object]]:
     headings = [column.heading for column in columns]
-    for cells in zip(*map(_typed, columns), strict=True):
+    for cells in zip(*map(Column.typed_cells, columns), strict=True):
         yield dict(zip(headings, cells, strict=True))
     if not columns[0].cells:
         yield dict.fromkeys(headings)  # The library takes the headings from the first record.
-
-
-def _typed(column: Column) -> Sequence[object]:
-    """A column of nothing but numbers becomes numbers again, so that it sorts and sums."""
-    texts = (str(cell) for cell in column.cells if cell)
-    if column.has_numbers_as_text and all(map(_PLAIN_NUMBER.fullmatch, texts)):
-        return [float(str(cell)) if cell else None for cell in column.cells]
-    return column.cells
 
 
 def _width(column: Column) -> float:

@@ -55,8 +55,8 @@ def parse_problem(name: PurePath, text: str, around: Surroundings) -> CreateRunR
 
 def read_problem(document: Mapping[str, Any], around: Surroundings) -> CreateRunRequest:
     # The kind may be a top-level key, so that TOML can say [formula] for [problem.formula].
-    if isinstance(document, Mapping) and "problem" not in map(plain, document):
-        kinds = {key: value for key, value in document.items() if _names_a_kind(key)}
+    if isinstance(document, Mapping) and "problem" not in map(plain, map(str, document)):
+        kinds = {key: value for key, value in document.items() if _names_a_kind(str(key))}
         rest = {key: value for key, value in document.items() if key not in kinds}
         document = {"problem": kinds, **rest}
     starts, data, table = None, list[problem_pb2.Data](), None

@@ -38,6 +38,10 @@ class _RoleEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Role.ValueType],
     """GetRun and EvaluationService."""
     ROLE_INVITATION: _Role.ValueType  # 3
     """JoinRun and GetAccess, on a run that is open_to_join. Any number may share it."""
+    ROLE_TICKET: _Role.ValueType  # 4
+    """RedeemTicket, once. It is for an address that will be saved where others may read
+    it, as in a notebook. Give it a short lifetime.
+    """
 
 class Role(_Role, metaclass=_RoleEnumTypeWrapper):
     """What the holder of a run's token may call, on that run only."""
@@ -53,6 +57,10 @@ ROLE_WORKER: Role.ValueType  # 2
 """GetRun and EvaluationService."""
 ROLE_INVITATION: Role.ValueType  # 3
 """JoinRun and GetAccess, on a run that is open_to_join. Any number may share it."""
+ROLE_TICKET: Role.ValueType  # 4
+"""RedeemTicket, once. It is for an address that will be saved where others may read
+it, as in a notebook. Give it a short lifetime.
+"""
 Global___Role: _TypeAlias = Role  # noqa: Y015
 
 @_typing.final
@@ -213,7 +221,7 @@ class CreateRunTokenRequest(_message.Message):
     owner sees it.
     """
     participant_id: _builtins.str
-    """In a group: whose it is. It is required with ROLE_DECISION_MAKER."""
+    """In a group: whose it is. It is required with ROLE_DECISION_MAKER and ROLE_TICKET."""
     @_builtins.property
     def lifetime(self) -> _duration_pb2.Duration:
         """How long the token works, up to 100 years; until it is revoked if unset."""
@@ -364,3 +372,42 @@ class RevokeRunTokenResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___RevokeRunTokenResponse: _TypeAlias = RevokeRunTokenResponse  # noqa: Y015
+
+@_typing.final
+class RedeemTicketRequest(_message.Message):
+    """The input of RedeemTicket."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RedeemTicketRequest: _TypeAlias = RedeemTicketRequest  # noqa: Y015
+
+@_typing.final
+class RedeemTicketResponse(_message.Message):
+    """The output of RedeemTicket."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SECRET_FIELD_NUMBER: _builtins.int
+    secret: _builtins.str
+    """What to send from now on."""
+    def __init__(
+        self,
+        *,
+        secret: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["secret", b"secret"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RedeemTicketResponse: _TypeAlias = RedeemTicketResponse  # noqa: Y015

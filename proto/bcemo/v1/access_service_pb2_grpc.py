@@ -65,6 +65,11 @@ class AccessServiceStub(object):
                 request_serializer=bcemo_dot_v1_dot_access__service__pb2.RevokeRunTokenRequest.SerializeToString,
                 response_deserializer=bcemo_dot_v1_dot_access__service__pb2.RevokeRunTokenResponse.FromString,
                 _registered_method=True)
+        self.RedeemTicket = channel.unary_unary(
+                '/bcemo.v1.AccessService/RedeemTicket',
+                request_serializer=bcemo_dot_v1_dot_access__service__pb2.RedeemTicketRequest.SerializeToString,
+                response_deserializer=bcemo_dot_v1_dot_access__service__pb2.RedeemTicketResponse.FromString,
+                _registered_method=True)
 
 
 class AccessServiceServicer(object):
@@ -107,6 +112,14 @@ class AccessServiceServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def RedeemTicket(self, request, context):
+        """Turns the caller's ticket into a decision maker's token, which has the same id and
+        works for 12 hours. The ticket then stops working, so a repeat gets UNAUTHENTICATED.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_AccessServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -129,6 +142,11 @@ def add_AccessServiceServicer_to_server(servicer, server):
                     servicer.RevokeRunToken,
                     request_deserializer=bcemo_dot_v1_dot_access__service__pb2.RevokeRunTokenRequest.FromString,
                     response_serializer=bcemo_dot_v1_dot_access__service__pb2.RevokeRunTokenResponse.SerializeToString,
+            ),
+            'RedeemTicket': grpc.unary_unary_rpc_method_handler(
+                    servicer.RedeemTicket,
+                    request_deserializer=bcemo_dot_v1_dot_access__service__pb2.RedeemTicketRequest.FromString,
+                    response_serializer=bcemo_dot_v1_dot_access__service__pb2.RedeemTicketResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -244,6 +262,33 @@ class AccessService(object):
             '/bcemo.v1.AccessService/RevokeRunToken',
             bcemo_dot_v1_dot_access__service__pb2.RevokeRunTokenRequest.SerializeToString,
             bcemo_dot_v1_dot_access__service__pb2.RevokeRunTokenResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RedeemTicket(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/bcemo.v1.AccessService/RedeemTicket',
+            bcemo_dot_v1_dot_access__service__pb2.RedeemTicketRequest.SerializeToString,
+            bcemo_dot_v1_dot_access__service__pb2.RedeemTicketResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -52,6 +52,10 @@ class AccessServiceStub:
     """Revokes a token at once, on every replica. A stream that it opened ends instead
     of sending anything new, and its leases are released. A repeat changes nothing.
     """
+    RedeemTicket: _grpc.UnaryUnaryMultiCallable[_access_service_pb2.RedeemTicketRequest, _access_service_pb2.RedeemTicketResponse]
+    """Turns the caller's ticket into a decision maker's token, which has the same id and
+    works for 12 hours. The ticket then stops working, so a repeat gets UNAUTHENTICATED.
+    """
 
 @_typing.type_check_only
 class AccessServiceAsyncStub(AccessServiceStub):
@@ -76,6 +80,10 @@ class AccessServiceAsyncStub(AccessServiceStub):
     RevokeRunToken: _aio.UnaryUnaryMultiCallable[_access_service_pb2.RevokeRunTokenRequest, _access_service_pb2.RevokeRunTokenResponse]  # type: ignore[assignment]
     """Revokes a token at once, on every replica. A stream that it opened ends instead
     of sending anything new, and its leases are released. A repeat changes nothing.
+    """
+    RedeemTicket: _aio.UnaryUnaryMultiCallable[_access_service_pb2.RedeemTicketRequest, _access_service_pb2.RedeemTicketResponse]  # type: ignore[assignment]
+    """Turns the caller's ticket into a decision maker's token, which has the same id and
+    works for 12 hours. The ticket then stops working, so a repeat gets UNAUTHENTICATED.
     """
 
 class AccessServiceServicer(metaclass=_abc_1.ABCMeta):
@@ -122,6 +130,16 @@ class AccessServiceServicer(metaclass=_abc_1.ABCMeta):
     ) -> _typing.Union[_access_service_pb2.RevokeRunTokenResponse, _abc.Awaitable[_access_service_pb2.RevokeRunTokenResponse]]:
         """Revokes a token at once, on every replica. A stream that it opened ends instead
         of sending anything new, and its leases are released. A repeat changes nothing.
+        """
+
+    @_abc_1.abstractmethod
+    def RedeemTicket(
+        self,
+        request: _access_service_pb2.RedeemTicketRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_access_service_pb2.RedeemTicketResponse, _abc.Awaitable[_access_service_pb2.RedeemTicketResponse]]:
+        """Turns the caller's ticket into a decision maker's token, which has the same id and
+        works for 12 hours. The ticket then stops working, so a repeat gets UNAUTHENTICATED.
         """
 
 def add_AccessServiceServicer_to_server(servicer: AccessServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -129,5 +129,6 @@ TRAITS = {
     "GetAccess": Traits("sharing:get_access", _PERSON + _INVITED, subject=Subject.NOBODY),
     "CreateRunToken": Traits("sharing:create_run_token", subject=Subject.NOBODY),
     "ListRunTokens": Traits("sharing:list_run_tokens"),
+    "RedeemTicket": Traits("sharing:redeem_ticket", (Role.TICKET,), subject=Subject.NOBODY),
     "RevokeRunToken": Traits("sharing:revoke_run_token"),
 }

@@ -76,6 +76,15 @@ class TokenStore:
             connection.execute(tokens.insert(), row)
         return Token(grant._replace(token_id=token_id), now, expiry, False, display_name), secret
 
+    def redeem(self, ticket_id: str, expire_time: int) -> str | None:
+        """Makes the ticket a decision maker's token with a new secret, unless it is one already."""
+        secret = _secret(b"", secrets.token_bytes(32))
+        change = tokens.update().where(tokens.c.id == ticket_id, tokens.c.role == Role.TICKET.value)
+        role = Role.DECISION_MAKER.value
+        change = change.values(digest=digest(secret), role=role, expire_time=expire_time)
+        with self._database.writing() as connection:
+            return secret if connection.execute(change).rowcount else None
+
     def find(self, secret_digest: bytes) -> Token | None:
         with self._database.reading() as connection:
             row = connection.execute(_BY_DIGEST, {"digest": secret_digest}).first()

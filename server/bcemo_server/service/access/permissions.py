@@ -14,6 +14,7 @@ _TOKEN_NAMES = {
     Role.DECISION_MAKER: "a decision maker's token",
     Role.WORKER: "a worker's token",
     Role.INVITATION: "an invitation",
+    Role.TICKET: "a ticket",
 }
 _LIMIT_FIELDS = {"run_id", "request_id", "limits", "participant_id"}
 

@@ -18,8 +18,11 @@ _ROLES = {
     pb.ROLE_DECISION_MAKER: Role.DECISION_MAKER,
     pb.ROLE_WORKER: Role.WORKER,
     pb.ROLE_INVITATION: Role.INVITATION,
+    pb.ROLE_TICKET: Role.TICKET,
 }
 _ROLE_NUMBERS = {role: number for number, role in _ROLES.items()}
+_PERSONAL = pb.ROLE_DECISION_MAKER, pb.ROLE_TICKET  # In a group, such a token is one participant's.
+_REDEEMED_MICROSECONDS = 12 * 3600 * 10**6  # A working day, with room to spare.
 
 
 def get_access(call: Call, _: pb.GetAccessRequest) -> pb.GetAccessResponse:
@@ -79,15 +82,25 @@ def revoke_run_token(call: Call, request: pb.RevokeRunTokenRequest) -> pb.Revoke
     return pb.RevokeRunTokenResponse()
 
 
+def redeem_ticket(call: Call, _: pb.RedeemTicketRequest) -> pb.RedeemTicketResponse:
+    if call.grant.role is not Role.TICKET:
+        message = "this call is made with a ticket as the token"
+        raise RefusalError(Code.FAILED_PRECONDITION, "NOT_A_TICKET", message)
+    secret = call.runs.store.tokens.redeem(call.grant.token_id, now() + _REDEEMED_MICROSECONDS)
+    if secret is None:
+        raise RefusalError(Code.UNAUTHENTICATED, "BAD_TOKEN", "the ticket has just been used")
+    return pb.RedeemTicketResponse(secret=secret)
+
+
 def _holder(call: Call, record: RunRecord, request: pb.CreateRunTokenRequest) -> str:
     """The participant whom the token is for. Only a decision maker's is for any."""
     member_id, terms = request.participant_id, record.summary.settings.group
     if request.role == pb.ROLE_INVITATION and not (terms and terms.is_open_to_join):
         message = "an invitation needs a run that is open_to_join"
         raise RefusalError(Code.FAILED_PRECONDITION, "NOT_OPEN_TO_JOIN", message)
-    if member_id and request.role != pb.ROLE_DECISION_MAKER:
-        raise invalid("participant_id", "belongs only with ROLE_DECISION_MAKER")
-    if terms is None or request.role != pb.ROLE_DECISION_MAKER:
+    if member_id and request.role not in _PERSONAL:
+        raise invalid("participant_id", "belongs only with ROLE_DECISION_MAKER or ROLE_TICKET")
+    if terms is None or request.role not in _PERSONAL:
         if member_id not in ("", DEFAULT_PARTICIPANT_ID):
             raise no_member(member_id)
         return DEFAULT_PARTICIPANT_ID
@@ -98,7 +111,8 @@ def _holder(call: Call, record: RunRecord, request: pb.CreateRunTokenRequest) ->
 
 
 def _participant_id(grant: Grant, record: RunRecord) -> str:
-    return grant.participant_id if record.roster and grant.role is Role.DECISION_MAKER else ""
+    is_personal = _ROLE_NUMBERS.get(grant.role) in _PERSONAL
+    return grant.participant_id if record.roster and is_personal else ""
 
 
 def _message(token: Token, record: RunRecord) -> pb.RunToken:

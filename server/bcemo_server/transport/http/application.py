@@ -23,10 +23,10 @@ _OPENAPI = Path(__file__).with_name("openapi.json")  # `make stubs` writes it.
 # The other connections are left for the page's files, and for telling callers that it is full.
 _FRACTION_FOR_CALLS = 0.9
 # Pictures come as data URLs or, where a run's owner has chosen links, from other sites.
-_POLICY = (
-    "default-src 'self'; img-src 'self' data: https:; base-uri 'none'; form-action 'none';"
-    " frame-ancestors 'self'"
-)
+_POLICY = "default-src 'self'; img-src 'self' data: https:; base-uri 'none'; form-action 'none'"
+# With this query the page uses no token but a ticket in its address (see its frame.js). A site
+# that frames it can therefore make it do nothing that the site could not do by itself.
+_FOR_ANY_FRAME = b"frame"
 
 
 class Application:
@@ -45,18 +45,24 @@ class Application:
         self._routed = CORSMiddleware(
             self._route, sites.origins, ["GET", "POST"], ["*"], allow_private_network=True
         )
+        ancestors = " ".join(["frame-ancestors 'self'", *sites.origins])
         self._headers = {
-            "content-security-policy": " ".join([_POLICY, *sites.origins]),
+            "content-security-policy": f"{_POLICY}; {ancestors}",
             "x-content-type-options": "nosniff",
             "referrer-policy": "same-origin",
             "cache-control": "no-cache",  # So an upgrade never mixes old files with new.
             "x-accel-buffering": "no",  # Or nginx would hold a stream's messages back.
         }
+        # With --no-auth the page needs no token, and would act as the operator in any frame.
+        relaxed = {} if options.no_auth else {"content-security-policy": _POLICY}
+        self._frame_headers = self._headers | relaxed
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        guards = self._frame_headers if scope["query_string"] == _FOR_ANY_FRAME else self._headers
+
         async def send_guarded(message: Message) -> None:
             if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).update(self._headers)
+                MutableHeaders(scope=message).update(guards)
             await send(message)
 
         headers = Headers(scope=scope)

@@ -1,5 +1,7 @@
 // The URL's fragment holds the run's id and the token, since browsers never send it to a server.
 
+import { frameToken, isFramed, setFrameToken } from "./frame.js";
+
 // A tab keeps two tokens, so that opening a link does not sign its owner out.
 const STORAGE_KEYS = { own: "bcemo-token", link: "bcemo-link-token" };
 
@@ -29,10 +31,14 @@ export function addressOf(runId, secret) {
 export const token = () => storedToken("link") || storedToken("own");
 
 /** @param {TokenKind} kind */
-export const storedToken = (kind) => sessionStorage.getItem(STORAGE_KEYS[kind]) ?? "";
+export function storedToken(kind) {
+  if (isFramed) return kind === "link" ? frameToken() : "";
+  return sessionStorage.getItem(STORAGE_KEYS[kind]) ?? "";
+}
 
 /** Drops characters that would make `fetch` throw in a header. The server then refuses the token.
  * @param {TokenKind} kind @param {string} secret */
 export function setToken(kind, secret) {
-  sessionStorage.setItem(STORAGE_KEYS[kind], secret.replace(/[^ -~]/g, "").trim());
+  if (!isFramed) sessionStorage.setItem(STORAGE_KEYS[kind], secret.replace(/[^ -~]/g, "").trim());
+  else if (kind === "link" && !secret) setFrameToken(""); // A frame can only sign out.
 }

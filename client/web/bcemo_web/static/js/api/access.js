@@ -1,6 +1,7 @@
 // Who the person is: an owner of runs, or the guest of one.
 
 import { setToken, storedToken, token } from "../address.js";
+import { isFramed, setFrameToken, ticket } from "../frame.js";
 import { call, Refusal, sleep } from "./calls.js";
 
 const ANSWER_MS = 1000; // How long other tabs get to answer. One in the background can be slow.
@@ -25,6 +26,9 @@ export function answerOtherTabs(onSignOut) {
 /** Settles which of the tab's tokens to use. `isOwnLink` says that a guest's link was not needed.
  * @param {string} runId @param {AbortSignal} signal */
 export async function enter(runId, signal) {
+  if (isFramed && token() === ticket) {
+    setFrameToken((await call("RedeemTicket", {}, signal)).secret ?? "");
+  }
   let access = await accessOrRefusal(signal);
   if (access instanceof Refusal && !token() && mayBorrow) {
     await borrowToken();

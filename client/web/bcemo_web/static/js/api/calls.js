@@ -3,7 +3,7 @@
 import { token } from "../address.js";
 import { connection } from "./connection.js";
 
-const ACCESS_METHODS = ["GetAccess", "CreateRunToken", "ListRunTokens", "RevokeRunToken"];
+const ACCESS_METHODS = /Access|Token|Ticket/;
 const TABLE_METHODS = ["ListRows", "UpdateRows"];
 const TRANSIENT_CODES = ["unavailable", "resource_exhausted", "deadline_exceeded", "canceled"];
 const CALL_TIMEOUT_MS = 60_000;
@@ -158,7 +158,7 @@ async function post(method, body, encoding, signal) {
 
 /** @param {Api.Method} method */
 function serviceOf(method) {
-  if (ACCESS_METHODS.includes(method)) return "AccessService";
+  if (ACCESS_METHODS.test(method)) return "AccessService";
   if (TABLE_METHODS.includes(method)) return "TableService";
   return method.includes("Evaluation") ? "EvaluationService" : "RunService";
 }

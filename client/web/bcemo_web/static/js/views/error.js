@@ -2,12 +2,14 @@
 
 import { setToken, storedToken, token } from "../address.js";
 import { Refusal } from "../api/calls.js";
+import { isFramed } from "../frame.js";
 import { button, h } from "../ui/dom.js";
 import { sentence } from "../ui/format.js";
 
 /** @param {unknown} error @param {() => void} retry */
 export function errorView(error, retry) {
   const code = error instanceof Refusal ? error.code : "";
+  if (isFramed && ["unauthenticated", "permission_denied"].includes(code)) return frameEndedView();
   if (code === "unauthenticated" || code === "permission_denied") return signIn(retry);
   const isGone = code === "not_found";
   return h(
@@ -23,6 +25,7 @@ export function errorView(error, retry) {
 
 /** For a server that has ended with its command. @param {string} runId @param {() => void} retry */
 export function endedView(runId, retry) {
+  if (isFramed) return frameEndedView();
   const command = /^\w+$/.test(runId) ? `bcemo resume ${runId} --web` : "bcemo web";
   return h(
     "section",
@@ -68,5 +71,14 @@ function signIn(retry) {
       h("button", { class: "primary" }, "Sign in"),
       hasBoth && h("a", { class: "button", href: "#" }, "Go to your runs"),
     ),
+  );
+}
+
+function frameEndedView() {
+  return h(
+    "section",
+    { class: "card alone" },
+    h("h1", {}, "This view has ended"),
+    h("p", {}, "Your answers are saved. Run the notebook's cell again to go on."),
   );
 }

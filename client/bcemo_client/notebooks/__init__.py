@@ -1,0 +1,1 @@
+"""Showing things in a notebook. It needs no package of Jupyter's."""
