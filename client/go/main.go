@@ -19,19 +19,30 @@ import (
 	pb "bcemo/gen/bcemo/v1"
 )
 
+const usage = "usage: go run . --server [grpcs://]HOST:PORT [--participant ID] " +
+	"[--report FILE.html|.xlsx] (FILE [SHEET...] | --resume RUN)"
+
+var reportFormats = map[string]pb.ReportFormat{
+	".html": pb.ReportFormat_REPORT_FORMAT_HTML,
+	".xlsx": pb.ReportFormat_REPORT_FORMAT_XLSX,
+}
+
 func main() {
 	address := flag.String("server", "", "the server's HOST:PORT, or grpcs://HOST:PORT for TLS")
 	runID := flag.String("resume", "", "the id of a run to go on with, in place of a problem file")
+	participantID := flag.String("participant", "", "in a group, who answers, unless the token says")
+	report := flag.String("report", "", "a new .html or .xlsx file to write the report to")
 	flag.Parse()
-	if err := solve(*address, *runID, flag.Args()); err != nil {
+	if err := solve(*address, *runID, *participantID, *report, flag.Args()); err != nil {
 		fmt.Fprintln(os.Stderr, "Error:", plain(explain(err)))
 		os.Exit(1)
 	}
 }
 
-func solve(address, runID string, files []string) error {
-	if address == "" || (runID == "") == (len(files) == 0) {
-		return errors.New("usage: go run . --server [grpcs://]HOST:PORT (FILE [SHEET...] | --resume RUN)")
+func solve(address, runID, participantID, report string, files []string) error {
+	_, isReport := reportFormats[filepath.Ext(report)]
+	if address == "" || (runID == "") == (len(files) == 0) || (report != "" && !isReport) {
+		return errors.New(usage)
 	}
 	conn, err := dial(address, os.Getenv("BCEMO_CA_FILE"))
 	if err != nil {
@@ -48,10 +59,13 @@ func solve(address, runID string, files []string) error {
 		}
 	}
 	say("Run %s", runID)
-	if err := finish(ctx, runs, runID); err != nil {
+	if err := finish(ctx, runs, runID, participantID); err != nil {
 		return err
 	}
-	return report(ctx, runs, runID)
+	if err := showResult(ctx, runs, runID); err != nil || report == "" {
+		return err
+	}
+	return writeReport(ctx, runs, runID, report)
 }
 
 func createRun(ctx context.Context, runs pb.RunServiceClient, path string, sheets []string) (string, error) {
@@ -78,15 +92,16 @@ func createRun(ctx context.Context, runs pb.RunServiceClient, path string, sheet
 	return created.GetRun().GetId(), err
 }
 
-// finish opens one stream after another, until the run has finished.
-func finish(ctx context.Context, runs pb.RunServiceClient, runID string) error {
+// finish opens one stream after another, until the run has finished or, in a group, the part of
+// one participant has. A participant's own token needs no participantID.
+func finish(ctx context.Context, runs pb.RunServiceClient, runID, participantID string) error {
 	for {
 		// This call also waits for a server that is unreachable.
-		got, err := runs.GetRun(ctx, &pb.GetRunRequest{RunId: runID})
+		got, err := runs.GetRun(ctx, &pb.GetRunRequest{RunId: runID, ParticipantId: participantID})
 		if err != nil || got.Run.State == pb.RunState_RUN_STATE_FINISHED {
 			return err
 		}
-		unacknowledged, err := interact(ctx, runs, runID)
+		unacknowledged, err := interact(ctx, runs, runID, participantID)
 		if isTransient(err) {
 			say("Reconnecting.")
 			time.Sleep(pause)
@@ -106,7 +121,7 @@ func finish(ctx context.Context, runs pb.RunServiceClient, runID string) error {
 }
 
 // interact asks until the stream ends or breaks, and returns any answer that was not acknowledged.
-func interact(ctx context.Context, runs pb.RunServiceClient, runID string) (
+func interact(ctx context.Context, runs pb.RunServiceClient, runID, participantID string) (
 	unacknowledged *pb.SubmitPreferenceRequest, err error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -115,7 +130,7 @@ func interact(ctx context.Context, runs pb.RunServiceClient, runID string) (
 		return nil, err
 	}
 	// When Send fails, it is the next Recv that says why.
-	start := &pb.StartInteraction{RunId: runID, PageSize: 1}
+	start := &pb.StartInteraction{RunId: runID, ParticipantId: participantID, PageSize: 1}
 	_ = stream.Send(&pb.InteractRequest{Kind: &pb.InteractRequest_Start{Start: start}})
 	for {
 		event, err := stream.Recv()
@@ -137,32 +152,47 @@ func interact(ctx context.Context, runs pb.RunServiceClient, runID string) (
 				return nil, err
 			}
 			unacknowledged = &pb.SubmitPreferenceRequest{
-				RunId: runID, QueryId: query.Id, RequestId: newRequestID(), Answer: answer,
+				RunId: runID, ParticipantId: participantID,
+				QueryId: query.Id, RequestId: newRequestID(), Answer: answer,
 			}
 			submit := &pb.InteractRequest_Submit{Submit: unacknowledged}
 			_ = stream.Send(&pb.InteractRequest{Kind: submit})
+		case event.Run.Paused:
+			say("Paused until the owner retries or resumes. The latest failure: %s", event.Run.LatestFailure)
 		case event.Run.State == pb.RunState_RUN_STATE_AWAITING_EVALUATIONS:
 			say("Waiting for workers, after %d evaluations.", event.Run.EvaluationCount)
 		}
 	}
 }
 
-func report(ctx context.Context, runs pb.RunServiceClient, runID string) error {
+// showResult names no participant, so in a group it gives the result of the whole group.
+func showResult(ctx context.Context, runs pb.RunServiceClient, runID string) error {
 	got, err := runs.GetRecommendation(ctx, &pb.GetRecommendationRequest{RunId: runID})
 	if err != nil {
 		return err
 	}
-	if got.Recommendation != nil {
-		recommend(got.Run, got.Recommendation.Solution)
-		return nil
+	if got.Recommendation == nil {
+		return fmt.Errorf("nothing to recommend: %s", got.Run.Wording.GetObstacle())
 	}
-	why := append([]string{got.Run.FinishReason.String()}, got.Run.UnmetConstraints...)
-	if got.Run.SearchStatus == pb.SearchStatus_SEARCH_STATUS_PROVEN_IMPOSSIBLE {
-		why[0] = got.Run.SearchStatus.String()
+	recommend(got.Run, got.Recommendation)
+	return nil
+}
+
+// writeReport never replaces a file.
+func writeReport(ctx context.Context, runs pb.RunServiceClient, runID, path string) error {
+	request := &pb.GetReportRequest{RunId: runID, Format: reportFormats[filepath.Ext(path)]}
+	got, err := runs.GetReport(ctx, request)
+	if err != nil {
+		return err
 	}
-	why = append(why, got.Run.UnmetLimits...)
-	if got.Run.LatestFailure != "" {
-		why = append(why, got.Run.LatestFailure)
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return err
 	}
-	return fmt.Errorf("nothing to recommend: %s", strings.Join(why, ", "))
+	defer file.Close()
+	if _, err := file.Write(got.File); err != nil {
+		return err
+	}
+	say("Wrote %s", path)
+	return nil
 }

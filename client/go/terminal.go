@@ -30,7 +30,11 @@ func say(format string, values ...any) {
 
 // ask shows a query and returns the person's answer. The server validates it.
 func ask(run *pb.Run, query *pb.Query) (*pb.Answer, error) {
-	say("Question %d of at most %d:", run.SpentQueryCount+1, run.Settings.GetMaxQueries())
+	spent, left, whom := run.SpentQueryCount, run.RemainingQueryCount, ""
+	if run.Participant != nil {
+		whom = " for " + run.Participant.DisplayName
+	}
+	say("Question %d of at most %d%s: %s", spent+1, spent+left, whom, run.Wording.GetLearning())
 	for i, solution := range query.Solutions {
 		say("  %d) %s", i+1, describe(run, solution))
 	}
@@ -68,8 +72,15 @@ func parse(line string, solutions []*pb.Solution) *pb.Answer {
 	return &pb.Answer{Kind: &pb.Answer_Ranking{Ranking: &pb.Ranking{Tiers: tiers}}}
 }
 
-func recommend(run *pb.Run, solution *pb.Solution) {
-	say("Recommended: %s", describe(run, solution))
+func recommend(run *pb.Run, found *pb.Recommendation) {
+	title, solution := "Recommended", found.Solution
+	if run.Group != nil && run.Participant == nil {
+		title += " to the group"
+	}
+	if run.State != pb.RunState_RUN_STATE_FINISHED {
+		title += " so far"
+	}
+	say("%s: %s", title, describe(run, solution))
 	for i, definition := range run.Definitions {
 		say("  %s", amount(definition.Name, solution.Definitions[i], definition.Unit))
 	}
@@ -87,9 +98,26 @@ func recommend(run *pb.Run, solution *pb.Solution) {
 			say("  %s", amount(variable.Name, solution.Variables[i], variable.Unit))
 		}
 	}
-	if len(run.Variables) > 0 {
-		say("Search: %s", run.SearchStatus)
+	for _, sentence := range findings(run.Wording, found) {
+		if sentence != "" {
+			say("%s", sentence)
+		}
 	}
+}
+
+// findings are worded by the server, so that every client says the same.
+func findings(run *pb.RunWording, found *pb.Recommendation) []string {
+	own := found.Wording
+	sentences := []string{
+		own.GetSource(), own.GetReason(), run.GetLearning(), own.GetOutlook(),
+		run.GetQuestions(), run.GetSearch(), own.GetPriorities(),
+	}
+	for _, rate := range found.ExchangeRates {
+		if rate.Informative {
+			sentences = append(sentences, strings.Join(rate.Wording, ""))
+		}
+	}
+	return sentences
 }
 
 func describe(run *pb.Run, solution *pb.Solution) string {
@@ -104,10 +132,25 @@ func describe(run *pb.Run, solution *pb.Solution) string {
 		case len(objective.Grades) > 0:
 			parts = append(parts, objective.Name+" = "+objective.Grades[int(value)])
 		default:
-			parts = append(parts, amount(objective.Name, value, objective.Unit))
+			parts = append(parts, amount(objective.Name, value, objective.Unit)+likely(solution, i))
 		}
 	}
+	if solution.EstimateNote != "" {
+		return fmt.Sprintf("%s [%s]", strings.Join(parts, ", "), solution.EstimateNote)
+	}
 	return strings.Join(parts, ", ")
+}
+
+// likely is empty unless that objective of the solution is an estimate.
+func likely(solution *pb.Solution, objective int) string {
+	if objective >= len(solution.Ranges) {
+		return ""
+	}
+	ends := solution.Ranges[objective]
+	if ends.Low == ends.High {
+		return ""
+	}
+	return fmt.Sprintf(" (likely %.6g to %.6g)", ends.Low, ends.High)
 }
 
 func amount(name string, value float64, unit string) string {

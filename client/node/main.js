@@ -1,12 +1,15 @@
 // Finishes a bcemo run over the Interact stream, asking the person at the terminal.
 import { randomUUID } from "node:crypto";
-import { readFile } from "node:fs/promises";
-import { basename } from "node:path";
+import { readFile, writeFile } from "node:fs/promises";
+import { basename, extname } from "node:path";
 import { parseArgs } from "node:util";
 import { Connection, explain, isRejection, pauseOrThrow } from "./connection.js";
 import { ask, recommend, say } from "./terminal.js";
 
-const USAGE = "usage: node main.js --server [grpcs://]HOST:PORT (FILE [SHEET...] | --resume RUN)";
+const USAGE =
+  "usage: node main.js --server [grpcs://]HOST:PORT [--participant ID] " +
+  "[--report FILE.html|.xlsx] (FILE [SHEET...] | --resume RUN)";
+const REPORT_FORMATS = { ".html": "REPORT_FORMAT_HTML", ".xlsx": "REPORT_FORMAT_XLSX" };
 
 async function createRun(server, [path, ...sheets]) {
   const file = { name: basename(path), content: await readFile(path), files: {} };
@@ -17,12 +20,15 @@ async function createRun(server, [path, ...sheets]) {
   return run.id;
 }
 
-/** Opens one stream after another, until the run has finished. */
-async function finish(server, runId) {
+/**
+ * Opens one stream after another, until the run has finished. In a group, `whose` also has a
+ * participantId, unless the token is a participant's own, and it is their part that finishes.
+ */
+async function finish(server, whose) {
   while (true) {
-    const { run } = await server.call("GetRun", { runId }); // Waits for an unreachable server.
+    const { run } = await server.call("GetRun", whose); // Waits for an unreachable server.
     if (run.state === "RUN_STATE_FINISHED") return;
-    const unacknowledged = await interact(server, runId);
+    const unacknowledged = await interact(server, whose);
     if (!unacknowledged) continue;
     // It may or may not have arrived; its request id makes it count once.
     await server.call("SubmitPreference", unacknowledged).catch((error) => {
@@ -33,10 +39,10 @@ async function finish(server, runId) {
 }
 
 /** Asks until the stream ends or breaks. Returns any answer that was not acknowledged. */
-async function interact(server, runId) {
+async function interact(server, whose) {
   const stream = server.interact();
   let unacknowledged = null;
-  stream.write({ start: { runId, pageSize: 1 } });
+  stream.write({ start: { ...whose, pageSize: 1 } });
   try {
     for await (const { run, query, acknowledged, rejected } of stream) {
       if (rejected) {
@@ -47,8 +53,10 @@ async function interact(server, runId) {
       } else if (query && !unacknowledged) {
         // Any change to the run sends the query again, so ignore it while an answer is in flight.
         const answer = await ask(run, query);
-        unacknowledged = { runId, queryId: query.id, requestId: randomUUID(), answer };
+        unacknowledged = { ...whose, queryId: query.id, requestId: randomUUID(), answer };
         stream.write({ submit: unacknowledged });
+      } else if (run.paused) {
+        say(`Paused until the owner retries or resumes. The latest failure: ${run.latestFailure}`);
       } else if (run.state === "RUN_STATE_AWAITING_EVALUATIONS") {
         say(`Waiting for workers, after ${run.evaluationCount} evaluations.`);
       }
@@ -64,10 +72,17 @@ async function interact(server, runId) {
 
 async function main() {
   const { values, positionals } = parseArgs({
-    options: { server: { type: "string" }, resume: { type: "string" } },
+    options: {
+      server: { type: "string" },
+      resume: { type: "string" },
+      participant: { type: "string" },
+      report: { type: "string" },
+    },
     allowPositionals: true,
   });
   if (!values.server || Boolean(values.resume) === positionals.length > 0) throw new Error(USAGE);
+  const format = REPORT_FORMATS[extname(values.report ?? "")];
+  if (values.report && !format) throw new Error(USAGE);
   const server = new Connection(values.server, {
     token: process.env.BCEMO_TOKEN?.trim(),
     caFile: process.env.BCEMO_CA_FILE,
@@ -75,17 +90,16 @@ async function main() {
   try {
     const runId = values.resume || (await createRun(server, positionals));
     say(`Run ${runId}`);
-    await finish(server, runId);
+    await finish(server, { runId, participantId: values.participant });
+    // Without a participantId, a group's calls give the result of the whole group.
     const { run, recommendation } = await server.call("GetRecommendation", { runId });
-    if (!recommendation) {
-      const causes = [...run.unmetConstraints, ...run.unmetLimits, run.latestFailure];
-      const isImpossible = run.searchStatus === "SEARCH_STATUS_PROVEN_IMPOSSIBLE";
-      const why = [isImpossible ? run.searchStatus : run.finishReason, ...causes]
-        .filter(Boolean)
-        .join(", ");
-      throw new Error(`nothing to recommend: ${why}`);
+    if (!recommendation) throw new Error(`nothing to recommend: ${run.wording.obstacle}`);
+    recommend(run, recommendation);
+    if (values.report) {
+      const { file } = await server.call("GetReport", { runId, format });
+      await writeFile(values.report, file, { flag: "wx" }); // It never replaces a file.
+      say(`Wrote ${values.report}`);
     }
-    recommend(run, recommendation.solution);
   } finally {
     server.close();
   }

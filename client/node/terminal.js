@@ -10,7 +10,9 @@ export function say(line, stream = process.stdout) {
 
 /** Shows a query, and returns the person's Answer. The server validates it. */
 export async function ask(run, { solutions }) {
-  say(`Question ${run.spentQueryCount + 1} of at most ${run.settings.maxQueries}:`);
+  const { spentQueryCount: spent, remainingQueryCount: left } = run;
+  const whom = run.participant ? ` for ${run.participant.displayName}` : "";
+  say(`Question ${spent + 1} of at most ${spent + left}${whom}: ${run.wording.learning}`);
   for (const [i, solution] of solutions.entries()) say(`  ${i + 1}) ${describe(run, solution)}`);
   while (true) {
     process.stdout.write("The best (2), an order (2 1 3), or s to skip: ");
@@ -25,8 +27,10 @@ export async function ask(run, { solutions }) {
   }
 }
 
-export function recommend(run, solution) {
-  say(`Recommended: ${describe(run, solution)}`);
+export function recommend(run, { solution, wording, exchangeRates }) {
+  const whose = run.group && !run.participant ? " to the group" : "";
+  const soFar = run.state === "RUN_STATE_FINISHED" ? "" : " so far";
+  say(`Recommended${whose}${soFar}: ${describe(run, solution)}`);
   for (const [i, { name, unit }] of run.definitions.entries()) {
     say(`  ${amount(name, solution.definitions[i], unit)}`);
   }
@@ -35,18 +39,30 @@ export function recommend(run, solution) {
     const value = solution.variables[i];
     say(`  ${categorical ? `${name} = ${categorical.choices[value]}` : amount(name, value, unit)}`);
   }
-  if (run.variables.length) say(`Search: ${run.searchStatus}`);
+  // The server words all of this, so that every client says the same.
+  const { learning, questions, search } = run.wording;
+  const rates = exchangeRates.filter((rate) => rate.informative);
+  const findings = [wording.priorities, ...rates.map((rate) => rate.wording.join(""))];
+  const standing = [wording.source, wording.reason, learning, wording.outlook, questions, search];
+  for (const sentence of [...standing, ...findings]) if (sentence) say(sentence);
 }
 
-function describe(run, { label, objectives }) {
+function describe(run, { label, objectives, ranges, estimateNote }) {
   const amounts = run.objectives.map(({ name, unit, grades }, i) => {
     const word = Number.isNaN(objectives[i]) ? "unknown" : grades[objectives[i]];
-    return word ? `${name} = ${word}` : amount(name, objectives[i], unit);
+    if (word) return `${name} = ${word}`;
+    const { low, high } = ranges[i] ?? {}; // Only an estimated solution has them.
+    const likely = low < high ? ` (likely ${figure(low)} to ${figure(high)})` : "";
+    return amount(name, objectives[i], unit) + likely;
   });
-  return [label, ...amounts].filter(Boolean).join(", ");
+  const note = estimateNote && ` [${estimateNote}]`;
+  return [label, ...amounts].filter(Boolean).join(", ") + note;
 }
 
 function amount(name, value, unit) {
-  const rounded = Number.isInteger(value) ? value : Number(value.toPrecision(6));
-  return `${name} = ${rounded} ${unit}`.trimEnd();
+  return `${name} = ${figure(value)} ${unit}`.trimEnd();
+}
+
+function figure(value) {
+  return Number.isInteger(value) ? value : Number(value.toPrecision(6));
 }

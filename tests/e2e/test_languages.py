@@ -2,6 +2,7 @@
 
 import json
 import os
+import random
 import re
 import shutil
 import subprocess
@@ -10,6 +11,7 @@ from pathlib import Path
 import pexpect
 import pytest
 
+from bcemo_client import Problem, Settings, Worker
 from tests.cli.commands import Terminal
 from tests.criteria.diamonds import NAN, diamonds
 from tests.manual import blocks, run_shell, shell_script
@@ -177,7 +179,7 @@ def test_client_waits_for_workers_and_says_why_nothing_came_of_it(program, serve
     leased = api.LeaseEvaluations(run_id=run_id, max_count=1000).candidates
     results = [{"candidate_id": c.id, "failure": "no\x1b[2Jlicence"} for c in leased]
     api.SubmitEvaluations(run_id=run_id, results=results)
-    terminal.expect(r"FINISH_REASON_ALL_EVALUATIONS_FAILED, no \[2Jlicence")
+    terminal.expect(r"nothing to recommend: .*failed.*no \[2Jlicence")
     assert terminal.wait() == 1
 
 
@@ -195,7 +197,7 @@ def test_client_names_choices_and_keeps_every_digit_of_an_integer(program, serve
     count = {"name": "count", "unit": "bolts", "integer": {"lower": 2**53, "upper": 2**53}}
     path = problem_file(tmp_path, formula([metal, count], ['metal == "tin"']))
     _, output, _ = outcome(program, server.address, path)
-    assert f"f1 = 0\n  metal = zinc\n  count = {2**53} bolts\nSearch: SEARCH_STATUS_" in output
+    assert f"f1 = 0\n  metal = zinc\n  count = {2**53} bolts\n" in output
 
 
 def test_client_shows_grades_and_gaps(program, server, api):
@@ -225,7 +227,60 @@ def test_client_explains_failures(program, guarded, tmp_path):
     assert "go on with --resume " in error(problem_file(tmp_path))
     big = {"name": "big", "formula": "x", "lower": 2}
     impossible = formula([real("x")], ["x"], constraints=[big])
-    assert "PROVEN_IMPOSSIBLE, big" in error(problem_file(tmp_path, impossible))
+    assert re.search("nothing to recommend: .*big", error(problem_file(tmp_path, impossible)))
+    assert "usage: " in error("--report", "report.pdf", problem_file(tmp_path))
+
+
+def test_client_says_what_the_server_words_and_writes_its_report(program, server, api, tmp_path):
+    run_id, report = api.create(**SHORT), tmp_path / "report.html"
+    arguments = "--report", report, "--resume", run_id
+    status, output, _ = outcome(program, server.address, *arguments, typed="1\n" * 3)
+    found = api.GetRecommendation(run_id=run_id)
+    sentences = found.recommendation.wording.source, found.run.wording.search
+    assert (status, all(sentences)) == (0, True)
+    assert {*sentences, found.run.wording.learning} <= set(output.splitlines())
+    assert report.read_text().startswith("<!doctype html>")
+    report.write_text("mine")
+    assert (outcome(program, server.address, *arguments)[0], report.read_text()) == (1, "mine")
+
+
+def test_client_answers_for_one_participant_and_gives_the_groups_choice(program, guarded):
+    api = Api(guarded.address, [("authorization", f"Bearer {TOKEN}")])
+    people = [{"id": "finance", "display_name": "Finance"}, {"id": "design"}]
+    run = {"run_id": api.CreateRun(problem=TRADE_OFF, settings=SHORT, participants=people).run.id}
+    secret = api.CreateRunToken(**run, role="ROLE_DECISION_MAKER", participant_id="finance").secret
+
+    def session(token, *arguments):
+        arguments = *arguments, "--resume", run["run_id"]
+        return outcome(program, guarded.address, *arguments, typed="1\n" * 3, BCEMO_TOKEN=token)
+
+    assert "(PARTICIPANT_REQUIRED)" in session(TOKEN)[2]
+    output = session(secret)[1]
+    assert "Question 1 of at most 3 for Finance: " in output
+    assert "Recommended to the group so far: " in output
+    output = session(TOKEN, "--participant", "design")[1]
+    best = api.GetRecommendation(**run).recommendation.solution
+    shown = recommended(output.replace("Recommended to the group: ", "Recommended: "))
+    assert shown == pytest.approx([*best.objectives, *best.variables], rel=1e-5)
+    assert api.GetRun(**run).run.group.finished_count == 2
+
+
+def test_client_marks_estimates_and_tells_of_a_pause(program, server, client):
+    objectives = [{"name": name, "direction": "minimize", "noisy": True} for name in "ab"]
+    problem = Problem({"external": {"variables": [real("x")], "objectives": objectives}})
+    run = client.create_run(problem, Settings(seed=1, max_evaluations=30))
+    noise = random.Random(0)
+    run.use(Worker(lambda d: [d["x"] + noise.gauss(0, 0.1), 1 - d["x"] + noise.gauss(0, 0.1)]))
+    first = run.next_query().solutions[0]
+    output = outcome(program, server.address, "--resume", run.id)[1]
+    low, high = re.search(r"1\) a = \S+ \(likely (\S+) to (\S+)\)", output).groups()
+    assert (float(low), float(high)) == pytest.approx(first.ranges["a"], rel=1e-5)
+    assert f" [{first.estimate_note}]\n" in output
+
+    run = client.create_run(problem, Settings(population_size=20, pause_after_failures=2))
+    run.report({candidate.id: {"failure": "no licence"} for candidate in run.lease(2)})
+    with at_terminal(program, server.address, "--resume", run.id) as terminal:
+        terminal.expect("Paused until .* no licence")
 
 
 @pytest.fixture(scope="module")
