@@ -18,6 +18,7 @@ from tests.support import CRASHWORTHINESS, KINDS, Api, RefusedError, Server, tab
 EXAMPLES = int(os.environ.get("REQUEST_EXAMPLES", 25))
 SPARE_EXAMPLES = 500  # Tried only until enough mutants have been served.
 UNARY = [name for name, method in METHODS.items() if not method.server_streaming]
+UNARY.remove("RedeemTicket")  # Its request has no field, and an owner cannot make it.
 TEXTS = ["", " ", "\0", "x", "f1", "1/x", "zdt1", "p1", "c1", "é" * 300, "0110", "\U0001f600"]
 TEXTS += [paging.token((2**62, "\0")), paging.token((0, "a")), "%", "'"]
 REALS = [0.0, -0.0, 1.0, -1.0, 0.5, 5e-324, 1e-9, 1e100, -1e308, 1e308, float("inf"), float("nan")]
