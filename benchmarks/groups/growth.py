@@ -57,6 +57,13 @@ def turns(run: Run, number: int) -> tuple[list[float], float]:
     return [seconds(turn) for _ in range(_TURNS)], cpu_seconds() - before
 
 
+def first_answer(panel: Run, number: int) -> float:
+    """Its seconds. It gives the member a learner, which is most of what is stored for them."""
+    query = (member := panel.participant(str(number))).next_query()
+    assert query is not None
+    return seconds(lambda: person(number, member).answer(query))
+
+
 def stored_bytes(database: Path) -> int:
     with closing(sqlite3.connect(database)) as file:
         pragmas = (
@@ -72,9 +79,7 @@ def measured(client: Client, database: Path, kind: str, sizes: list[int]) -> Ite
     for size in sizes:
         before, added = stored_bytes(database), range(count, size)
         panel.group.add(map(str, added))
-        for number in added:  # One answer gives each a learner, which is most of what is stored.
-            if query := (member := panel.participant(str(number))).next_query():
-                person(number, member).answer(query)
+        slowest = max(first_answer(panel, number) for number in added)
         each, count = (stored_bytes(database) - before) / len(added), size
         timed = []
         for number in range(_PEOPLE):
@@ -94,7 +99,7 @@ def measured(client: Client, database: Path, kind: str, sizes: list[int]) -> Ite
             f"{size:,}",
             *(f"{1000 * own:.0f} / {1000 * alone:.0f}" for own, alone in (medians, cpu)),
             f"{each / 1000:.0f}",
-            *(f"{1000 * read:,.0f}" for read in reads),
+            *(f"{1000 * time:,.0f}" for time in (slowest, *reads)),
         ]
 
 
@@ -103,7 +108,7 @@ def measured(client: Client, database: Path, kind: str, sizes: list[int]) -> Ite
 @click.argument("sizes", type=click.IntRange(1, 4900), nargs=-1)
 def main(kind: str, sizes: tuple[int, ...]) -> None:
     headings = ["Members", "Median ms, member / lone", "CPU ms, member / lone", "kB for each"]
-    headings += ["Group's ranking after a change, ms", "Overview, ms"]
+    headings += ["Slowest answer, ms", "Group's ranking after a change, ms", "Overview, ms"]
     with scratch_folder() as folder, connect(database=f"sqlite:///{folder}/runs.db") as client:
         rows = measured(client, folder / "runs.db", kind, sorted(set(sizes or (10, 100, 1000))))
         print_table(headings, rows)
