@@ -2,6 +2,7 @@
 
 import base64
 import io
+from datetime import date
 
 import numpy as np
 import pandas as pd
@@ -75,6 +76,29 @@ def test_filter_keeps_the_rows_that_meet_it(table_of, where, kept):
 def test_unclear_choice_is_refused_with_its_cause(table_of, options, cause):
     with refused(cause):
         table_of(STONES, **{"grades": CUTS} | options)
+
+
+@pytest.mark.parametrize(
+    "form", ["%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y 9:30", "%Y/%m/%d", "%d %b %Y", "%B %d, %Y"]
+)
+def test_dates_are_filtered_in_the_form_that_the_column_has(table_of, form):
+    days = [date(2026, 1, 3), date(2026, 3, 1), date(2026, 2, 14), date(2025, 12, 5)]
+    text = "price;listed\n" + "".join(f"{i * i};{day:{form}}\n" for i, day in enumerate(days))
+    assert numbers(table_of(text + "7;\n", minimize="price", where="listed > 2026-02-01")) == [3, 4]
+
+
+def test_dates_whose_day_and_month_could_swap_are_not_guessed(table_of):
+    with refused('"01/03/2026" could be 2026-03-01 or 2026-01-03'):
+        table_of(
+            "price,on\n1,01/03/2026\n2,02/02/2026\n", minimize="price", where="on > 2026-02-01"
+        )
+
+
+def test_rule_of_a_markdown_table_is_neither_a_unit_nor_a_number(table_of):
+    text = "| van | price | km |\n|---|---:|:-:|\n| a | 1 | 5 |\n| b | 2 | 3 |\n"
+    table = table_of(text, minimize=["price", "km"], label="van")
+    assert [objective.unit for objective in table.objectives] == ["", ""]
+    assert values(table)[-2:] == [1, 2]
 
 
 def test_filtered_row_needs_neither_a_number_nor_a_grade(table_of):

@@ -8,8 +8,9 @@ from typing import NamedTuple
 from bcemo_formats.spreadsheets.cells.units import meanings, split_words
 from bcemo_formats.spreadsheets.contract import DecimalMark
 
+# The colons are those of the line below a Markdown table's header.
 _MISSING = re.compile(
-    r"|[-\u2013\u2014?.]+|#?n[./]?a\.?|nan|null|none|missing|unknown|tbd|#[\w/]+[!?]", re.I
+    r"|:?[-\u2013\u2014?.]+:?|#?n[./]?a\.?|nan|null|none|missing|unknown|tbd|#[\w/]+[!?]", re.I
 )
 # Digits and marks, with no currency or unit.
 BARE_NUMBER = re.compile(r"[-+]?[.,]?\d[\d.,]*(?:[eE][-+]?\d+)?")

@@ -3,13 +3,14 @@
 from collections.abc import Collection, Iterator, Sequence
 from functools import cache, cached_property
 
+from bcemo_formats.spreadsheets.cells import dates
 from bcemo_formats.spreadsheets.cells.amounts import Numbers, holds_numbers
 from bcemo_formats.spreadsheets.cells.decimal_marks import MarkHints
 from bcemo_formats.spreadsheets.cells.numeric_columns import NumericColumn
 from bcemo_formats.spreadsheets.contract import DecimalMark, FileOptions, TableError
 from bcemo_formats.spreadsheets.layout.body import Body
 from bcemo_formats.spreadsheets.layout.headers import Header
-from bcemo_formats.spreadsheets.sheets import Cells, cell_texts
+from bcemo_formats.spreadsheets.sheets import Cells, cell_text, cell_texts
 
 
 class Columns:
@@ -27,7 +28,11 @@ class Columns:
     @cached_property
     def numeric(self) -> list[int]:
         """The indices of the columns that mostly hold numbers."""
-        return [i for i, cells in enumerate(self.body.columns) if holds_numbers(cells)]
+        found = (i for i, cells in enumerate(self.body.columns) if holds_numbers(cells))
+        return [i for i in found if not self.holds_dates(i)]  # Such as 14.03.2026.
+
+    def holds_dates(self, index: int) -> bool:
+        return dates.holds_dates(map(cell_text, self.body.columns[index]))
 
     def numbers(self, index: int, name: str, needed: Sequence[int] | None = None) -> Numbers:
         """If some cell is unclear, only those at the indices `needed` are read."""

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from bcemo_formats.names import nearest, quoted
-from bcemo_formats.spreadsheets.cells import words
+from bcemo_formats.spreadsheets.cells import dates, words
 from bcemo_formats.spreadsheets.cells.number_formats import is_missing
 from bcemo_formats.spreadsheets.choosing.columns import Columns
 from bcemo_formats.spreadsheets.choosing.conditions import alternatives, described
@@ -81,10 +81,15 @@ class Filter:
             return {text for text in left if words.folded(given[0]) in words.folded(text)}
         if sign in _ORDERINGS:
             bound = self._place(given[0])
+            as_dates = {} if self._grades else self._as_dates(every)
             known = (
                 text for text in left if words.folded(text) in self._grades or not is_missing(text)
             )
-            return {text for text in known if _ORDERINGS[sign](self._place(text), bound)}
+            return {
+                text
+                for text in known
+                if _ORDERINGS[sign](self._place(as_dates.get(text, text)), bound)
+            }
         truths = words.truths(every) or {}
         keys: dict[str, object] = {text: truths.get(text, words.folded(text)) for text in every}
         present, wanted = set(keys.values()), set[object]()
@@ -95,6 +100,17 @@ class Filter:
                 self._doubt_word(word, every, on_remark)
             wanted.add(key)
         return {text for text in left if (keys[text] in wanted) == (sign == "=")}
+
+    def _as_dates(self, texts: set[str]) -> dict[str, str]:
+        reading, *others = dates.readings(texts)
+        for other in others:
+            text = min(reading.items() - other.items())[0]
+            if text in other:
+                raise self._error(
+                    f"{quoted(text)} could be {reading[text]} or {other[text]}; "
+                    "write the column's dates in that form"
+                )
+        return reading
 
     def _place(self, text: str) -> int | str:
         if self._grades:

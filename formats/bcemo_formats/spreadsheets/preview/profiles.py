@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from itertools import accumulate, filterfalse, islice, pairwise
 
 from bcemo.v1 import table_file_pb2 as pb
-from bcemo_formats.spreadsheets.cells import words
+from bcemo_formats.spreadsheets.cells import dates, words
 from bcemo_formats.spreadsheets.cells.amounts import Numbers
 from bcemo_formats.spreadsheets.cells.number_formats import is_missing
 from bcemo_formats.spreadsheets.choosing.columns import Columns
@@ -18,7 +18,6 @@ _MOST_WORDS, _LONGEST_WORD = 100, 80  # More than this is free text, and cannot 
 _LISTED_CHARACTERS = 50  # Of the words in a description.
 _BINS = 20
 _SAMPLED_TEXTS = 50
-_DATE = re.compile(r"\d{4}-\d\d-\d\d.*")
 _PICTURE = re.compile(
     r"data:image/.*|.*\.(?:png|jpe?g|gif|webp|avif|bmp|svg)(?:\?.*)?", re.I | re.S
 )
@@ -33,7 +32,8 @@ def profile(columns: Columns, index: int, rows: Sequence[int]) -> pb.ColumnPrevi
     else:
         _describe_words(column, Counter(map(columns.texts(index).__getitem__, rows)))
     if column.missing_count and column.type != pb.COLUMN_TYPE_EMPTY:
-        column.description += f"; {column.missing_count:,} without a value"
+        lacking = "number" if index in columns.numeric else "value"  # A cell may say "POA".
+        column.description += f"; {column.missing_count:,} without a {lacking}"
     return column
 
 
@@ -91,9 +91,10 @@ def _describe_words(column: pb.ColumnPreview, counts: Counter[str]) -> None:
         column.words.add(text="yes", count=yes)
     elif 2 * len(list(filter(_PICTURE.fullmatch, sample))) > len(sample):
         column.type, column.description = pb.COLUMN_TYPE_PICTURE, "Pictures"
-    elif all(map(_DATE.fullmatch, sample)):
-        column.type = pb.COLUMN_TYPE_DATE
-        column.description = f"Dates, {min(counts)[:10]} to {max(counts)[:10]}"
+    elif dates.holds_dates(sample):
+        reading, *others = dates.readings(counts)
+        extent = f", {min(reading.values())} to {max(reading.values())}"
+        column.type, column.description = pb.COLUMN_TYPE_DATE, "Dates" + extent * (not others)
     else:
         _list_words(column, counts)
 
