@@ -102,7 +102,7 @@ def test_doubts_must_be_answered_and_an_answer_can_be_changed(home, client):
     page = home()
     text = (CASES / "weights-above.csv").read_text() + "Marsh,,2,5\n"
     page.evaluate(_DROP, ["sites.csv", text])
-    mark(page, Site="Label", Access="Higher is better", Size="Higher is better")
+    mark(page, Access="Higher is better", Size="Higher is better")
     press(page, "Start comparing")
     expect(page.get_by_label("No, the options are in rows 5-8")).to_be_focused()
     assert not violations(page)
@@ -112,6 +112,7 @@ def test_doubts_must_be_answered_and_an_answer_can_be_changed(home, client):
     expect(page.locator(".launch")).to_contain_text("3 options, of 7 rows")
     page.get_by_label("Yes: show the gap").check()
     expect(page.locator(".launch")).to_contain_text("4 options, of 7 rows")
+    expect(page.locator(".launch")).to_contain_text("Judged by 2 criteria, and named by Site.")
     labels = {row.label for row in started(page, client).population()}
     assert labels == {"Quarry", "Airfield", "Docks", "Marsh"}
 

@@ -190,21 +190,23 @@ def test_pictures_are_inside_the_file_and_a_link_is_not_loaded(client):
 
 
 @pytest.mark.parametrize(
-    ("kind", "held", "other", "words"),
+    ("kind", "other", "words"),
     [
-        ("PNG", "PNG", {"link": "https://a.example/b"}, "Picture at https://a.example/b"),
-        ("WEBP", "JPEG", '<svg viewBox="0 0 4 3"/>', "A workbook cannot show this picture."),
+        ("PNG", {"link": "https://a.example/b"}, "Picture at https://a.example/b"),
+        ("WEBP", '<svg viewBox="0 0 4 3"/>', "This picture cannot be shown here."),
     ],
 )
-def test_workbook_has_the_pictures_that_it_can_hold(client, tmp_path, kind, held, other, words):
-    run = client.create_run(Problem(pictured(image_file("blue", kind=kind), other)))
+def test_workbook_has_the_pictures_that_it_can_hold(client, tmp_path, kind, other, words):
+    run = client.create_run(Problem(pictured(image_file("blue", (800, 600), kind), other)))
     for file in (*export(run, tmp_path / "all.xlsx"), io.BytesIO(run.report_file("xlsx"))):
         assert any(
             str(line[0]).startswith(words) for line in openpyxl.load_workbook(file)["Report"].values
         )
         with zipfile.ZipFile(file) as parts:
             [image] = (opened(parts.read(n)) for n in parts.namelist() if "/media/" in n)
-        assert (image.format, image.size) == (held, (40, 30))
+        assert (image.format, image.size) == ("JPEG", (800, 600))
+        [shown] = openpyxl.load_workbook(file)["Report"]._images
+        assert shown.anchor.pic.spPr.xfrm.ext.height == 210 * 9525  # 9525 units make a pixel.
         assert image.getpixel((9, 9)) == pytest.approx((0, 0, 255), abs=5)
 
 

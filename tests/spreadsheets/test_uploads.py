@@ -89,6 +89,12 @@ def test_each_answer_settles_its_doubt(api, preview, text, choices, id, assumed,
     assert found == counts
 
 
+def test_decimal_mark_is_asked_about_without_using_one(preview):
+    [question] = preview("van;price\na;18.500\nb;2\n").questions
+    sizes = [answer.text.partition(":")[0] for answer in question.answers]
+    assert sizes == ["Between 18 and 19", "18500"]
+
+
 def test_sheet_and_encoding_are_asked_about(preview):
     made = book()
     made.create_sheet("Notes", 0)["A1"] = "Read me"

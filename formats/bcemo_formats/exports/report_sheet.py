@@ -1,5 +1,6 @@
 """A report as the lines of one sheet, to be read from top to bottom."""
 
+import io
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -11,14 +12,14 @@ from bcemo_formats.exports.report_html import Picture, Pictures
 
 Style = Literal["title", "heading", "strong", "plain"]
 
-_HELD_BY_WORKBOOKS = "image/png", "image/jpeg", "image/gif"
 _NUMBER = re.compile(r"[-+]?[0-9,]+(\.[0-9]+)?(e[-+][0-9]+)?")
 
 
 class Line(NamedTuple):
     cells: Sequence[str | float]
     style: Style = "plain"
-    image: bytes = b""  # An image file, which fills the line.
+    image: bytes = b""  # A JPEG file, which fills the line.
+    image_size: tuple[int, int] = 0, 0  # In pixels.
 
 
 def report_lines(report: Report, pictures: Pictures) -> Iterator[Line]:
@@ -51,15 +52,20 @@ def _block_lines(block: ReportBlock, pictures: Pictures) -> Iterator[Line]:
 def _picture_line(picture: Picture) -> Line:
     if picture.link:
         return Line([f"Picture at {picture.link}"])
-    if picture.media_type in _HELD_BY_WORKBOOKS:
-        return Line([], image=picture.content)
-    if picture.media_type == "image/webp":
+    if picture.media_type != "image/svg+xml":
         # The light client has no Pillow, and a stored image is not known to decode to its end.
         with suppress(ImportError, InvalidInputError):
-            from bcemo_formats.pictures.preparing import prepare
+            return _image_line(picture.content)
+    return Line(["This picture cannot be shown here. The HTML report has it."])
 
-            return Line([], image=prepare(picture.content, as_jpeg=True).content)
-    return Line(["A workbook cannot show this picture. The HTML report has it."])
+
+def _image_line(content: bytes) -> Line:
+    from PIL import Image
+
+    from bcemo_formats.pictures.preparing import prepare
+
+    jpeg = prepare(content, as_jpeg=True).content
+    return Line([], image=jpeg, image_size=Image.open(io.BytesIO(jpeg)).size)
 
 
 def _value(cell: ReportCell) -> str | float:

@@ -7,6 +7,7 @@ With XlsxWriter in place of rustpy-xlsxwriter, a whole export takes almost three
 import io
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import zip_longest
+from operator import truediv
 from typing import Any
 
 from rustpy_xlsxwriter import Format, write_worksheets
@@ -19,7 +20,8 @@ from bcemo_formats.names import REPORT_SHEET
 
 _NARROWEST, _WIDEST = 10, 40  # Column widths, in characters.
 _PROSE_WIDTH, _REPORT_WIDTH = 70.0, 18.0  # Of its first column, and of the others.
-_PICTURE_HEIGHT = 160.0  # In points: about a third of a printed page.
+_PICTURE_BOX, _PICTURE_MARGIN = (480, 210), 8  # In pixels. It fits the report's first column.
+_POINTS_PER_PIXEL = 0.75
 _FILTER_BUTTON_WIDTH = 3
 _ROWS_MEASURED = 200  # A column is as wide as the longest text among this many rows.
 
@@ -54,14 +56,16 @@ def workbook(
 
 
 def _report_looks(lines: Sequence[Line]) -> dict[str, Any]:
-    images = [
-        {"row": row, "data": line.image, "fit_to_cell": True, "keep_aspect_ratio": True}
-        for row, line in enumerate(lines, 1)
-        if line.image
-    ]
+    images, heights = [], {}
+    for row, line in enumerate(lines, 1):
+        if line.image:
+            # The library's own fitting goes by the default size of a cell.
+            scale = min(1, *map(truediv, _PICTURE_BOX, line.image_size))
+            images.append({"row": row, "data": line.image, "scale": scale})
+            heights[row] = _POINTS_PER_PIXEL * (scale * line.image_size[1] + _PICTURE_MARGIN)
     return {
         "images": {REPORT_SHEET: images},
-        "row_heights": {REPORT_SHEET: {image["row"]: _PICTURE_HEIGHT for image in images}},
+        "row_heights": {REPORT_SHEET: heights},
         "header_format": {REPORT_SHEET: _format("title")},
         "row_formats": {
             REPORT_SHEET: {row: _format(line.style) for row, line in enumerate(lines, 1)}

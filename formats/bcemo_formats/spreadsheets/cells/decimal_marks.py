@@ -1,5 +1,6 @@
 """Works out whether a column's 1,234 is about one, or about a thousand."""
 
+import math
 import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
@@ -72,8 +73,8 @@ class Digits:
         point, comma = (as_plain(self._texts[index], mark) for mark in NUMBER)
         cell = self._cite(index)
         replies = [
-            Reply(f"{point}: the decimal mark is a point", {"decimal": "."}),
-            Reply(f"{comma}: the decimal mark is a comma", {"decimal": ","}),
+            Reply(f"{_size(point)}: the decimal mark is a point", {"decimal": "."}),
+            Reply(f"{_size(comma)}: the decimal mark is a comma", {"decimal": ","}),
         ]
         return TableError(
             lambda name: (
@@ -88,3 +89,9 @@ class Digits:
 def as_plain(digits: str, mark: DecimalMark) -> str:
     """As `float` reads it."""
     return digits.replace(THOUSANDS[mark], "").replace(mark, ".")
+
+
+def _size(plain: str) -> str:
+    """With no mark, since a person who writes 1.234 for 1234 would take those two for the same."""
+    whole = math.floor(value := float(plain))
+    return str(whole) if whole == value else f"Between {whole} and {whole + 1}"

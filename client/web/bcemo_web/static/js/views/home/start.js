@@ -31,6 +31,7 @@ export function startView(signal) {
     step.abort();
     step = new AbortController();
     const life = AbortSignal.any([signal, step.signal]);
+    if (history.state?.start === "sheet" && !draft) history.replaceState(null, ""); // A reload.
     const { start, from } = history.state ?? {};
     /** @type {HTMLElement} */
     let shown = start === "typing" ? typingView(typedCells, (file) => open([file])) : card;

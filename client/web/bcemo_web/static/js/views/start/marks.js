@@ -51,6 +51,16 @@ export function wordsOf({ words = [], ordered }, { order }) {
   return [...new Set([...arranged, ...(ordered ? texts.reverse() : texts)])];
 }
 
+/** Without one, options would go by their row numbers, so a suggested one stands in.
+ * @param {[Api.Column, Mark][]} marked */
+export function labelsOf(marked) {
+  const chosen = marked.filter(([, { role }]) => role === "label");
+  const suggested = marked.filter(
+    ([column, { role }]) => !role && suggestedRole(column) === "label",
+  );
+  return (chosen.length ? chosen : suggested).map(([{ name = "" }]) => name);
+}
+
 /** @param {[Api.Column, Mark][]} marked @returns {Api.Choices} */
 export function choicesOf(marked) {
   const having = (/** @type {Role} */ role) => marked.filter(([, mark]) => mark.role === role);
@@ -66,7 +76,7 @@ export function choicesOf(marked) {
       .filter(([, { target }]) => target.trim())
       .map(([{ name }, { target }]) => ({ column: name, value: target })),
     where: marked.flatMap(([column, { filter }]) => (filter ? conditions(column, filter) : [])),
-    label: names("label"),
+    label: labelsOf(marked),
     hide: names("hide"),
     picture: names("picture")[0],
   };

@@ -2,10 +2,10 @@
 
 import { addressOf } from "../../address.js";
 import { button, h, redraw } from "../../ui/dom.js";
-import { counted } from "../../ui/format.js";
+import { counted, listed } from "../../ui/format.js";
 import { columnsCard } from "./columns.js";
 import { explained } from "./draft.js";
-import { isCriterion } from "./marks.js";
+import { isCriterion, labelsOf } from "./marks.js";
 import { questionCards } from "./questions.js";
 import { rowsCard } from "./rows.js";
 
@@ -60,7 +60,9 @@ export function sheetView(draft, backLabel, signal) {
     for (const part of [rows, questions, columns]) part.draw();
     const count = draft.marked.filter(([, mark]) => isCriterion(mark)).length;
     const trouble = fault() || refusal;
-    const ready = `Judged by ${count === 1 ? "1 criterion" : `${count} criteria`}.`;
+    const labels = labelsOf(draft.marked);
+    const named = labels.length ? `, and named by ${listed(labels)}` : "";
+    const ready = `Judged by ${count === 1 ? "1 criterion" : `${count} criteria`}${named}.`;
     redraw(
       status,
       h("strong", { class: draft.isStale && "stale" }, draft.preview.summary ?? ""),
