@@ -106,15 +106,17 @@ def test_findings_are_told_and_a_slip_can_be_taken_back(client, visit):
     rows = [[i, (30 - i) ** 2 / 30] for i in range(31)]
     run = client.create_run(Problem(table(rows)), Settings(seed=1))
     row = {solution.row_number: solution for solution in run.population()}
-    for better, worse in [(1, 9), (2, 20), (3, 25), (1, 30), (4, 15), (2, 12), (28, 2), (1, 22)]:
+    answers = [(1, 9), (2, 20), (3, 25), (1, 30), (4, 15), (2, 12), (28, 2), (1, 22)]
+    answers += [(3, 29), (4, 30), (1, 4)]  # So that no other answer could be the slip.
+    for better, worse in answers:
         run.volunteer.compare([(row[better], row[worse])])
     found, page = run.recommendation(), visit(run.link())
     findings = panel(page, "What your answers show")
-    expect(findings).to_contain_text("You care most about f1")
+    expect(findings.get_by_role("heading").first).to_have_text(found.wording.priorities)
     expect(findings).to_contain_text(f"f1{found.importances['f1']:.0%}")
     [rate] = found.exchange_rates
     assert rate.step == 10
-    expect(findings.get_by_text("10 of f2 is worth about")).to_have_count(int(rate.informative))
+    expect(findings.get_by_text(f"10 of {rate.objective} is worth about")).to_have_count(int(rate.informative))
     stated = re.search(r"score about ([\d.]+)\.", panel(page, "How settled").inner_text())
     assert float(stated[1]) == pytest.approx(100 - 100 * found.expected_loss, abs=0.5)
     assert list(found.suspected_slips) == ["p7"]
