@@ -37,16 +37,30 @@ _LEADERS, _OTHERS, _RANDOM_PAIRS = 12, 20, 500
 
 def conversation(case: Case, data: Path, directed: bool = False) -> Iterator[tuple[float, float]]:
     """After each answer: the regret, and the seconds that the refit and the choice took."""
+    person = Person(case, data)
+    front, scaled = options(case.problem, data, case.number())
+    for _, means, seconds in fits(front, scaled, person, case.number(), directed):
+        yield person.regret(front[means.argmax()]), seconds
+
+
+def options(problem: str, data: Path, seed: int) -> tuple[Floats, Floats]:
+    """The front that it chooses from, as it is and scaled."""
+    if problem not in TABLES:
+        front = _searched(problem, data, seed % _SEARCHES_OF_A_PROBLEM)
+        return front, unit_scaled(front)
+    # On a table it is given the person's own scale, so that extreme rows do not handicap it.
+    known = subject(problem, data)
+    return known.front, known.scaled(known.front)
+
+
+def fits(
+    front: Floats, scaled: Floats, person: Person, seed: int, directed: bool
+) -> Iterator[tuple[PairwiseGP, Floats, float]]:
+    """After each answer: the model, its mean for each row's value, and the seconds taken."""
     warnings.simplefilter("ignore")
     torch.set_num_threads(1)
-    torch.manual_seed(case.number())
-    rng, person = np.random.default_rng(case.number() + 1), Person(case, data)
-    known = subject(case.problem, data)
-    # On a table it is given the person's own scale, so that extreme rows do not handicap it.
-    front, scaled = known.front, known.scaled(known.front)
-    if case.problem not in TABLES:
-        front = _searched(case.problem, data, case.number() % _SEARCHES_OF_A_PROBLEM)
-        scaled = unit_scaled(front)
+    torch.manual_seed(seed)
+    rng = np.random.default_rng(seed + 1)
     made_up, chains = directions_as_answers(front.shape[1])
     points, all_points = torch.from_numpy(scaled), torch.from_numpy(np.r_[scaled, made_up])
     pair = rng.choice(len(front), 2, replace=False)
@@ -66,7 +80,7 @@ def conversation(case: Case, data: Path, directed: bool = False) -> Iterator[tup
             )
             pairs = candidate_pairs(means, spreads, rng)
             pair = pairs[AnalyticExpectedUtilityOfBestOption(model)(points[pairs]).argmax()]
-        yield person.regret(front[means.argmax()]), time.perf_counter() - started
+        yield model, means, time.perf_counter() - started
 
 
 def directions_as_answers(count: int) -> tuple[Floats, np.ndarray]:

@@ -10,7 +10,7 @@ import numpy as np
 
 from bcemo_server.arrays import Floats
 from benchmarks.learning.problems import SEARCHES, TABLES, subject
-from benchmarks.learning.tastes import TASTES
+from benchmarks.learning.tastes import TASTES, Cost
 
 NOISES = ("exact", "flipped", "logistic")
 FLIPPED_SHARE, LOGISTIC_SCALE = 0.15, 0.04
@@ -47,11 +47,12 @@ def cases(seeds: Iterable[int]) -> list[Case]:
 class Person:
     """The same case gives the same taste, and slips at the same answers, whoever asks."""
 
-    def __init__(self, case: Case, data: Path) -> None:
+    def __init__(self, case: Case, data: Path, cost: Cost | None = None) -> None:
+        """A `cost` takes the place of the case's taste."""
         self._noise = case.noise
         self._rng = rng = np.random.default_rng(case.number())
         self._subject = known = subject(case.problem, data)
-        self._cost = cost = TASTES[case.taste](known.front.shape[1], rng)
+        self._cost = cost = cost or TASTES[case.taste](known.front.shape[1], rng)
         self._least = known.least(cost, rng)
         self._range = known.most(cost, rng) - self._least
 
@@ -62,7 +63,11 @@ class Person:
 
     def _shortfalls(self, objectives: Floats) -> Floats:
         """As shares of the taste's range over the true front."""
-        return (self._cost(self._subject.scaled(objectives)) - self._least) / self._range
+        return self.losses(self._subject.scaled(objectives))
+
+    def losses(self, scaled: Floats) -> Floats:
+        """The same, of objectives that span [0, 1] on the true front."""
+        return (self._cost(scaled) - self._least) / self._range
 
     def choose(self, shown: Floats) -> int:
         regrets = self._shortfalls(shown)

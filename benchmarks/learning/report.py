@@ -35,7 +35,7 @@ def _groups(cases: Sequence[Case]) -> Iterator[tuple[str, list[Case]]]:
     yield from ((f"Taste: {taste}", _where(cases, tastes=[taste])) for taste in TASTES)
 
 
-def _ratio(numerators: Floats, denominators: Floats) -> str:
+def ratio(numerators: Floats, denominators: Floats) -> str:
     """Of their means, with a 90% interval from a paired bootstrap."""
     drawn = np.random.default_rng(0).integers(len(numerators), size=(2000, len(numerators)))
     ratios = numerators[drawn].mean(axis=1) / denominators[drawn].mean(axis=1).clip(1e-9)
@@ -48,7 +48,7 @@ def print_stopping(endings: Mapping[Case, Ending]) -> None:
         counts, settled, regrets, claims = np.array([endings[case] for case in cases]).T
         cells = [name, len(cases), f"{np.median(counts):.0f}", f"{settled.mean():.0%}"]
         for runs in (settled > 0, slice(None)):
-            cells += [f"{regrets[runs].mean():.2%}", _ratio(regrets[runs], claims[runs])]
+            cells += [f"{regrets[runs].mean():.2%}", ratio(regrets[runs], claims[runs])]
         return cells
 
     headings = ["Regret if settled", "Over the claim", "Regret of all", "Over the claim"]
@@ -78,13 +78,13 @@ class Report:
 
     def _beside_peers(self, name: str, cases: Sequence[Case]) -> list[object]:
         means = (f"{self._regrets(contender, cases).mean():.2f}" for contender in CONTENDERS)
-        ratio = _ratio(self._regrets("bayesian", cases), self._fair_regrets(cases))
-        return [name, len(cases), *means, ratio]
+        over_peer = ratio(self._regrets("bayesian", cases), self._fair_regrets(cases))
+        return [name, len(cases), *means, over_peer]
 
     def _beside_former(self, name: str, cases: Sequence[Case]) -> list[object]:
         ours, former = self._regrets("bayesian", cases), self._regrets("former", cases)
         means = (f"{x.mean():.2f}" for x in (ours, former))
-        return [name, len(cases), *means, _ratio(ours, former)]
+        return [name, len(cases), *means, ratio(ours, former)]
 
     def print(self) -> None:
         print_table(

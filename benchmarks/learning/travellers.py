@@ -15,8 +15,8 @@ from bcemo_server.preferences.bayesian import BayesianSettings
 from bcemo_server.preferences.bayesian.likelihood import Likelihood
 from benchmarks.common import print_table
 
-_OBJECTIVES = ("price", "time", "change", "comfort")
-_PREDICTED, _FEWEST_KNOWN = 3, 6  # Of each person's choices.
+OBJECTIVES = ("price", "time", "change", "comfort")
+PREDICTED, FEWEST_KNOWN = 3, 6  # Of each person's choices.
 _CONFIDENCE_EDGES = (0.5, 0.6, 0.7, 0.8, 0.9, 1.0)
 
 
@@ -26,7 +26,7 @@ def histories(path: Path) -> Iterator[tuple[int, list[Feedback]]]:
     for person, group in itertools.groupby(rows, lambda row: int(row["person"])):
         choices = list(group)
         shown = np.array(
-            [[[row[f"{name}_{side}"] for name in _OBJECTIVES] for side in "AB"] for row in choices],
+            [[[row[f"{name}_{side}"] for name in OBJECTIVES] for side in "AB"] for row in choices],
             float,
         )
         bounds, answers = (
@@ -41,8 +41,8 @@ def histories(path: Path) -> Iterator[tuple[int, list[Feedback]]]:
 
 def predictions(person: int, history: Sequence[Feedback]) -> Floats:
     """The chance that the learner gave to each of the last choices."""
-    learner = BayesianSettings().start().rebuilt(history[:-_PREDICTED], for_learning(person))
-    likelihood = Likelihood(history[-_PREDICTED:], learner.posterior.scale)
+    learner = BayesianSettings().start().rebuilt(history[:-PREDICTED], for_learning(person))
+    likelihood = Likelihood(history[-PREDICTED:], learner.posterior.scale)
     return np.exp(likelihood.log_likelihoods(learner.value_model.particles)).mean(axis=1)
 
 
@@ -56,15 +56,15 @@ def pooled_predictions(people: Sequence[Sequence[Feedback]]) -> Floats:
             [f.objectives[f.answer.place] - f.objectives[1 - f.answer.place] for f in choices]
         )
 
-    known, predicted = gaps(slice(-_PREDICTED)), gaps(slice(-_PREDICTED, None))
+    known, predicted = gaps(slice(-PREDICTED)), gaps(slice(-PREDICTED, None))
     spreads, model = known.std(axis=0), LogisticRegression(fit_intercept=False)
     model.fit(np.r_[-known, known] / spreads, np.repeat([0, 1], len(known)))
-    return model.predict_proba(predicted / spreads)[:, 1].reshape(-1, _PREDICTED)
+    return model.predict_proba(predicted / spreads)[:, 1].reshape(-1, PREDICTED)
 
 
 def report(path: Path) -> None:
     """For the people with odd numbers, since the prior was fitted to the others."""
-    people = {n: h for n, h in histories(path) if n % 2 and len(h) >= _FEWEST_KNOWN + _PREDICTED}
+    people = {n: h for n, h in histories(path) if n % 2 and len(h) >= FEWEST_KNOWN + PREDICTED}
     rng = np.random.default_rng(0)
     shuffled = {n: [h[i] for i in rng.permutation(len(h))] for n, h in people.items()}
     for title, ordered in {"The last three": people, "Three at random": shuffled}.items():
