@@ -3,8 +3,9 @@ import pytest
 from pymoo.problems import get_problem
 
 from bcemo_server.errors import RefusalError
-from bcemo_server.problems import benchmark, dtlz
+from bcemo_server.problems import benchmark
 from bcemo_server.problems.benchmark import BenchmarkSpec
+from bcemo_server.problems.suites import dtlz, wfg, zdt
 
 
 def random_designs(problem, count=20):
@@ -14,13 +15,31 @@ def random_designs(problem, count=20):
     return designs
 
 
+def assert_agrees(problem, peer):
+    assert [v.lower for v in problem.schema.variables] == peer.xl.tolist()
+    assert [v.upper for v in problem.schema.variables] == peer.xu.tolist()
+    designs = np.vstack((random_designs(problem), peer.xl, peer.xu))
+    expected = peer.evaluate(designs)
+    np.testing.assert_allclose(problem.evaluate(designs)[0], expected, rtol=1e-10, atol=1e-10)
+
+
 @pytest.mark.parametrize("name", dtlz.FUNCTIONS)
-@pytest.mark.parametrize(("variable_count", "objective_count"), [(2, 2), (12, 3), (25, 10)])
-def test_dtlz_agrees_with_pymoo(name, variable_count, objective_count):
-    problem = BenchmarkSpec(name, variable_count, objective_count).build()
-    designs = random_designs(problem)
-    expected = get_problem(name, n_var=variable_count, n_obj=objective_count).evaluate(designs)
-    np.testing.assert_allclose(problem.evaluate(designs)[0], expected, rtol=1e-10, atol=1e-12)
+@pytest.mark.parametrize("sizes", [(2, 2), (12, 3), (25, 10)])
+def test_dtlz_agrees_with_pymoo(name, sizes):
+    assert_agrees(BenchmarkSpec(name, *sizes).build(), get_problem(name, *sizes))
+
+
+@pytest.mark.parametrize("name", wfg.FUNCTIONS)
+@pytest.mark.parametrize("sizes", [(6, 2), (24, 3), (25, 10)])
+def test_wfg_agrees_with_pymoo(name, sizes):
+    sizes = (sizes[0] + sizes[0] % 2 * (name in ("wfg2", "wfg3")), sizes[1])
+    assert_agrees(BenchmarkSpec(name, *sizes).build(), get_problem(name, *sizes))
+
+
+@pytest.mark.parametrize("name", zdt.FUNCTIONS)
+@pytest.mark.parametrize("sizes", [{}, {"n_var": 2}, {"n_var": 41}])
+def test_zdt_agrees_with_pymoo(name, sizes):
+    assert_agrees(BenchmarkSpec(name, *sizes.values()).build(), get_problem(name, **sizes))
 
 
 @pytest.mark.parametrize("name", benchmark.NAMES)

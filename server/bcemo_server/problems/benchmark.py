@@ -6,8 +6,7 @@ import numpy as np
 from msgspec import Struct
 
 from bcemo_server.arrays import Floats
-from bcemo_server.errors import invalid, over_quota, quoted, suggestion
-from bcemo_server.problems import dtlz
+from bcemo_server.errors import invalid, quoted, suggestion
 from bcemo_server.problems.problem import Problem
 from bcemo_server.problems.schema import (
     Constraint,
@@ -16,6 +15,7 @@ from bcemo_server.problems.schema import (
     Variable,
     VariableKind,
 )
+from bcemo_server.problems.suites import dtlz, wfg, zdt
 
 # For problems with any number of objectives: their suite's usual number of distance variables.
 _DISTANCE_VARIABLES = {
@@ -34,8 +34,6 @@ _FIXED_SIZE = (
     *("zdt5", "bnh", "carside", "kursawe", "osy", "srn", "tnk", "truss2d", "welded_beam"),
     *(f"ctp{i}" for i in range(1, 9)),
 )
-_MOST_WFG_VARIABLES = 200  # Some WFG problems take time that is quadratic in the variables.
-_FEWEST_WFG_POSITION_VARIABLES = 4  # As in pymoo; otherwise there are 2 * (objectives - 1).
 _DEFAULT_OBJECTIVE_COUNT = 3
 NAMES = (*_DISTANCE_VARIABLES, *_ANY_VARIABLE_COUNT, *_FIXED_SIZE)
 
@@ -47,9 +45,15 @@ class BenchmarkSpec(Struct, frozen=True, tag="benchmark"):
 
     def build(self) -> Problem:
         arguments = _size_arguments(self)
+        problem: Problem
         if self.name in dtlz.FUNCTIONS:
-            return Dtlz(self.name, arguments["n_var"], arguments["n_obj"])
-        problem = PymooProblem(self.name, arguments)
+            problem = Dtlz(self.name, arguments["n_var"], arguments["n_obj"])
+        elif self.name in wfg.FUNCTIONS:
+            problem = Wfg(self.name, arguments["n_var"], arguments["n_obj"])
+        elif self.name in zdt.FUNCTIONS:
+            problem = Zdt(self.name, self.variable_count)
+        else:
+            problem = PymooProblem(self.name, arguments)
         for field, asked, actual in (
             ("variable_count", self.variable_count, len(problem.schema.variables)),
             ("objective_count", self.objective_count, len(problem.schema.objectives)),
@@ -68,6 +72,27 @@ class Dtlz(Problem):
     def evaluate(self, designs: Floats) -> tuple[Floats, Floats]:
         columns, split = designs.T.copy(), self._position_count
         return self._function(columns[:split], columns[split:]).T, designs[:, :0]
+
+
+class Wfg(Problem):
+    def __init__(self, name: str, variable_count: int, objective_count: int) -> None:
+        self._function = wfg.FUNCTIONS[name]
+        self._sizes = wfg.position_count(objective_count), objective_count
+        self._uppers = 2.0 * np.arange(1, variable_count + 1)
+        self.schema = _schema("real", ((0.0, x) for x in self._uppers.tolist()), objective_count, 0)
+
+    def evaluate(self, designs: Floats) -> tuple[Floats, Floats]:
+        scaled = np.divide(designs.T, self._uppers[:, None], order="C")
+        return self._function(scaled, *self._sizes).T, designs[:, :0]
+
+
+class Zdt(Problem):
+    def __init__(self, name: str, variable_count: int | None) -> None:
+        self._function = zdt.FUNCTIONS[name]
+        self.schema = _schema("real", zdt.bounds(name, variable_count), 2, 0)
+
+    def evaluate(self, designs: Floats) -> tuple[Floats, Floats]:
+        return self._function(designs[:, 0], designs.T[1:]).T, designs[:, :0]
 
 
 class PymooProblem(Problem):
@@ -107,16 +132,12 @@ def _size_arguments(spec: BenchmarkSpec) -> dict[str, int]:
         is_scalable = spec.name in _ANY_VARIABLE_COUNT
         return {"n_var": spec.variable_count} if is_scalable and spec.variable_count else {}
     objective_count = spec.objective_count or _DEFAULT_OBJECTIVE_COUNT
-    is_wfg = spec.name.startswith("wfg")
-    position_count = objective_count - 1
-    if is_wfg:
-        position_count = max(_FEWEST_WFG_POSITION_VARIABLES, 2 * position_count)
+    is_wfg = spec.name in wfg.FUNCTIONS
+    position_count = wfg.position_count(objective_count) if is_wfg else objective_count - 1
     variable_count = spec.variable_count or position_count + _DISTANCE_VARIABLES[spec.name]
     needs = f"{spec.name} with {objective_count} objectives needs"
     if variable_count <= position_count:
         raise invalid("variable_count", f"{needs} at least {position_count + 1} variables")
-    if is_wfg and variable_count > _MOST_WFG_VARIABLES:
-        raise over_quota("variable_count", "variables for WFG", variable_count, _MOST_WFG_VARIABLES)
     if spec.name in ("wfg2", "wfg3") and variable_count % 2:
         raise invalid("variable_count", f"{needs} an even number of variables")
     return {"n_var": variable_count, "n_obj": objective_count}

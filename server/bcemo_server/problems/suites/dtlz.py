@@ -1,9 +1,8 @@
 """The DTLZ functions of Deb, Thiele, Laumanns and Zitzler, numbered as they are today.
 
-pymoo's versions loop over the objectives, and take over a quarter of a generation's time. These
-give the same values. Each maps position variables (objectives - 1, count) and distance variables
-(all the others, count) to objectives (objectives, count). The numbers are those of the definitions,
-in which g, a function of the distance variables, is lowest on the Pareto front.
+Each maps position variables (objectives - 1, count) and distance variables (all the others, count)
+to objectives (objectives, count). The numbers are those of the definitions, in which g, a function
+of the distance variables, is lowest on the Pareto front.
 """
 
 from collections.abc import Callable
@@ -13,7 +12,7 @@ import numpy as np
 from bcemo_server.arrays import Floats
 
 
-def _nested_products(scale: Floats, factors: Floats, last_factors: Floats) -> Floats:
+def nested_products(scale: Floats, factors: Floats, last_factors: Floats) -> Floats:
     """Objective i from the end is scale * prod(factors[:i]) * last_factors[i], if there is one."""
     objectives = np.concatenate((scale[None], factors))
     np.multiply.accumulate(objectives, out=objectives)
@@ -23,7 +22,7 @@ def _nested_products(scale: Floats, factors: Floats, last_factors: Floats) -> Fl
 
 def _spherical(position: Floats, g: Floats) -> Floats:
     angles = position * (np.pi / 2)
-    return _nested_products(1 + g, np.cos(angles), np.sin(angles))
+    return nested_products(1 + g, np.cos(angles), np.sin(angles))
 
 
 def _degenerate(position: Floats, g: Floats) -> Floats:
@@ -50,7 +49,7 @@ def _dtlz7(position: Floats, distance: Floats) -> Floats:
 
 
 FUNCTIONS: dict[str, Callable[[Floats, Floats], Floats]] = {
-    "dtlz1": lambda position, distance: _nested_products(
+    "dtlz1": lambda position, distance: nested_products(
         (1 + _g_rastrigin(distance)) / 2, position, 1 - position
     ),
     "dtlz2": lambda position, distance: _spherical(position, _g_sphere(distance)),
