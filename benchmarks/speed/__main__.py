@@ -11,6 +11,7 @@ SECTIONS = (
     "start_up",
     "runs",
     "calls",
+    "features",
     "files",
     "reports",
     "page",
@@ -25,7 +26,7 @@ SECTIONS = (
 @click.argument("sections", metavar="[SECTION]...", type=click.Choice(SECTIONS), nargs=-1)
 def main(sections: tuple[str, ...]) -> None:
     for name in sections or SECTIONS:
-        section = importlib.import_module(f"benchmarks.speed.{name}")
+        section = importlib.import_module(f"benchmarks.speed.sections.{name}")
         click.echo(f"\n## {name}\n\n{(section.__doc__ or '').strip()}")
         section.report()
 

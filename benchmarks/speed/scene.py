@@ -95,15 +95,19 @@ class Scene:
         return self._of_run(self._run.population, "export", self._run.id, page_size=1000)
 
     def ExportRanking(self) -> Case:
-        """Only the page calls it: the Python client writes the file itself."""
-        return Case({"run_id": self._run.id})
+        command = "export", self._run.id, "--output", self._folder / "ranking.csv"
+        return self._of_run(self._run.ranking_csv, *command)
 
     def GetRecommendation(self) -> Case:
         return self._of_run(self._run.recommendation)
 
     def ScoreOptions(self) -> Case:
-        options = [{"objectives": list(s.objectives.values())} for s in self._run.population(10)]
-        return Case({"run_id": self._run.id, "options": options})
+        rng = random.Random(7)
+        options = [{f"f{i}": rng.uniform(0, 4) for i in range(3)} for _ in range(100 * self._scale)]
+        path = sized.csv_file(self._folder / "options.csv", options)
+        fields = [{"objectives": list(option.values())} for option in options]
+        score = partial(self._run.score_options, options)
+        return self._of_run(score, "score", self._run.id, path, options=fields)
 
     def GetReport(self) -> Case:
         command = "show", self._run.id, "--report", self._folder / "report.html"
@@ -148,22 +152,26 @@ class Scene:
     def AddParticipants(self) -> Case:
         run, name = self._group_run, f"m{next(self._bounds)}"
         fields = {"run_id": run.id, "participants": [{"id": name}]}
-        return Case(fields, partial(run.group.add, [name]))
+        return Case(fields, partial(run.group.add, [name]), ["group", "add", run.id, name])
 
     def UpdateParticipant(self) -> Case:
         run, weight = self._group_run, next(self._bounds)
         fields = {"run_id": run.id, "participant_id": "m0", "weight": weight}
-        return Case(fields, partial(run.group.change, "m0", weight=weight))
+        command = ["group", "change", run.id, "m0", "--weight", weight]
+        return Case(fields, partial(run.group.change, "m0", weight=weight), command)
 
     def RemoveParticipant(self) -> Case:
         run, name = self._group_run, f"m{next(self._bounds)}"
         run.group.add([name])
-        return Case({"run_id": run.id, "participant_id": name}, partial(run.group.remove, name))
+        fields = {"run_id": run.id, "participant_id": name}
+        command = ["group", "remove", run.id, name, "--yes"]
+        return Case(fields, partial(run.group.remove, name), command)
 
     def UpdateGroup(self) -> Case:
         run, most = self._group_run, 1000 + next(self._bounds) % 4000
         fields = {"run_id": run.id, "max_participants": most}
-        return Case(fields, partial(run.group.update, max_participants=most))
+        command = ["group", "set", run.id, "--max-participants", most]
+        return Case(fields, partial(run.group.update, max_participants=most), command)
 
     def JoinRun(self) -> Case:
         run_id = self._group_run.id

@@ -7,29 +7,43 @@ time includes starting Python and the other calls that it makes.
 """
 
 import statistics
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import TypeVar
 
 from bcemo_server.service.methods import METHODS
 from benchmarks.common import print_table, seconds, side_by_side
 from benchmarks.speed.interfaces import Interfaces, interfaces
-from benchmarks.speed.scene import Scene
+from benchmarks.speed.scene import Case, Scene
 
 REPEATS = 5
+AnyScene = TypeVar("AnyScene")
 
 
 def report() -> None:
+    # So a new RPC fails the benchmark until it has a case.
+    print_calls("RPC", Scene, {name: (name, getattr(Scene, name)) for name in METHODS})
+
+
+def print_calls(
+    heading: str,
+    make_scene: Callable[[Interfaces, int], AnyScene],
+    cases: Mapping[str, tuple[str, Callable[[AnyScene], Case]]],
+) -> None:
+    """`cases` has each row's RPC, and what prepares a call of it."""
     with interfaces() as usual, interfaces() as large:
-        scenes = [(usual, Scene(usual, 1)), (large, Scene(large, 10))]
-        rows = (_row(name, scenes) for name in METHODS)
-        print_table(["RPC", "gRPC", "HTTP", "Python", "Command", "Server peak (MB)"], rows)
+        scenes = [(usual, make_scene(usual, 1)), (large, make_scene(large, 10))]
+
+        def row(title: str) -> list[str]:
+            name, prepare = cases[title]
+            columns = [_figures(name, ways, partial(prepare, scene)) for ways, scene in scenes]
+            return [title, *map(side_by_side, zip(*columns, strict=True))]
+
+        headings = [heading, "gRPC", "HTTP", "Python", "Command", "Server peak (MB)"]
+        print_table(headings, map(row, cases))
 
 
-def _row(name: str, scenes: list[tuple[Interfaces, Scene]]) -> list[str]:
-    columns = [_figures(name, ways, scene) for ways, scene in scenes]
-    return [name, *map(side_by_side, zip(*columns, strict=True))]
-
-
-def _figures(name: str, ways: Interfaces, scene: Scene) -> list[float | None]:
-    prepare = getattr(scene, name)  # So a new RPC fails the benchmark until it has a case.
+def _figures(name: str, ways: Interfaces, prepare: Callable[[], Case]) -> list[float | None]:
     times: dict[str, list[float]] = {"grpc": [], "http": [], "python": [], "command": []}
     ways.server_peak()
     for repeat in range(REPEATS):

@@ -18,7 +18,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.common import print_table, scratch_folder
-from benchmarks.speed.start_up import ROUNDS, until
+from benchmarks.speed.sections.start_up import ROUNDS, until
 from tests.page.browser import DESKTOP, chromium, program
 from tests.support import BIN, Server
 

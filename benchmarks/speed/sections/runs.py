@@ -1,8 +1,9 @@
 """A whole run in milliseconds, at the usual size / at ten times that, on a running server.
 
 Each is created, searches for the default generations, takes three answers and gives its
-recommendation, which must be the same through every interface. The command's time includes
-starting Python and, for an external problem, a program for each of 100 evaluations.
+recommendation, which must be the same through every interface unless a surrogate proposes the
+designs. An external problem has 100 evaluations, or 20 with a surrogate, and an ordering 20,000.
+The command's time includes starting Python, and a program for each external evaluation.
 """
 
 import inspect
@@ -12,7 +13,6 @@ import shlex
 import sys
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from functools import partial
 
 import click
@@ -50,10 +50,24 @@ def _cases() -> Iterator[tuple[str, Maker, int, str, str]]:
     )
     yield "Knapsack", sized.knapsack, 40, "items", "Bayesian"
     yield "Landscape", sized.landscape, 24, "variables", "Bayesian"
-    yield "External", sized.external, 6, "variables", "Bayesian"
+    yield "External", _cheap, 6, "variables", "Bayesian"
+    yield "External, surrogate", _costly, 3, "variables", "Bayesian"
+    yield "Linear model", sized.diet, 15, "variables", "Bayesian"
+    yield "Nonlinear model", sized.pumps, 10, "variables", "Bayesian"
+    yield "Ordering", sized.jobs, 12, "jobs", "Bayesian"
+    yield "Table of grades and targets", sized.graded_table, 2000, "rows", "Bayesian"
+    yield "Table of pictures", sized.pictured_table, 10, "rows", "Bayesian"
     yield "Table", sized.table, 2000, "rows", "Bayesian"
     yield "Table, SVM", sized.table, 2000, "rows", "SVM"
     yield "Formula, real, SVM", partial(sized.formula, "real"), 12, "variables", "SVM"
+
+
+def _cheap(variable_count: int) -> Problem:
+    return _with(sized.external(variable_count), Settings(max_evaluations=100, strategy="evolution"))
+
+
+def _costly(variable_count: int) -> Problem:
+    return _with(sized.external(variable_count), Settings(max_evaluations=20, strategy="surrogate"))
 
 
 def _row(ways: Interfaces, name: str, make: Maker, size: int, unit: str, learner: str) -> list[str]:
@@ -70,17 +84,19 @@ def _row(ways: Interfaces, name: str, make: Maker, size: int, unit: str, learner
     for problem in (usual, large):
         played = [play(problem) for play in players]
         best = [ways.client.get_run(run_id).best() for _, run_id in played]
-        if any(solution != best[0] for solution in best):
+        # The surrogate strategy's designs depend on when workers ask. NaN equals itself only as text.
+        if make is not _costly and len(set(map(repr, best))) > 1:
             raise click.ClickException(f"{name}: the interfaces recommend different solutions")
         columns.append([*(1000 * elapsed for elapsed, _ in played), ways.server_peak()])
     return [name, f"{size:,} {unit}", *map(side_by_side, zip(*columns, strict=True))]
 
 
 def _settled(problem: Problem, learner: str) -> Problem:
+    return _with(problem, Settings(seed=7, max_queries=ANSWERS, **sized.LEARNERS[learner]))
+
+
+def _with(problem: Problem, settings: Settings) -> Problem:
     """The problem with its settings inside, so that every interface gets the same."""
-    settings = Settings(seed=7, max_queries=ANSWERS, **sized.LEARNERS[learner])
-    if problem.request.problem.HasField("external"):
-        settings = replace(settings, max_evaluations=100)
     problem.request.settings.CopyFrom(settings.over(problem.request.settings))
     return problem
 

@@ -1,0 +1,1 @@
+"""Each has a `report`, which prints its table below its docstring."""
