@@ -115,7 +115,7 @@ class FeatureScene:
             member = run.participant(name)
             for _ in range(3):  # Each cares for one objective, so that they disagree.
                 query = member.next_query()
-                query.choose(min(query.solutions, key=lambda s: s.objectives[f"f{place % 4}"]))  # noqa: B023
+                query.choose(min(query.solutions, key=lambda s: s.objectives[f"f{place % 4}"]))
         return run
 
     def _member(self) -> Run:
@@ -131,7 +131,9 @@ class FeatureScene:
 
     def _simulator(self) -> Run:
         designs = np.random.default_rng(7).random((30 * self._scale, 6)).tolist()
-        known = [{"variables": x, "objectives": sized.simulate(dict(enumerate(x)))} for x in designs]
+        known = [
+            {"variables": x, "objectives": sized.simulate(dict(enumerate(x)))} for x in designs
+        ]
         # With so much known, the first query waits for no evaluation.
         settings = Settings(seed=7, max_evaluations=len(known), strategy="surrogate")
         run = self._client.create_run(sized.external(6), settings, starting_solutions=known)

@@ -32,7 +32,9 @@ LAPTOP_CHOICES = {
     "keep_gaps": True,
 }
 _PERSON = SimulatedDecisionMaker(
-    lambda objectives: -np.nansum([(2 + i) * abs(z) ** 1.5 for i, z in enumerate(objectives.values())])
+    lambda objectives: (
+        -np.nansum([(2 + i) * abs(z) ** 1.5 for i, z in enumerate(objectives.values())])
+    )
 )
 
 

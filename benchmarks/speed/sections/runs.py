@@ -63,7 +63,9 @@ def _cases() -> Iterator[tuple[str, Maker, int, str, str]]:
 
 
 def _cheap(variable_count: int) -> Problem:
-    return _with(sized.external(variable_count), Settings(max_evaluations=100, strategy="evolution"))
+    return _with(
+        sized.external(variable_count), Settings(max_evaluations=100, strategy="evolution")
+    )
 
 
 def _costly(variable_count: int) -> Problem:

@@ -5,6 +5,8 @@ tiny gain on another. One can stretch an objective's range a hundredfold, and so
 differences once objectives are scaled.
 """
 
+import math
+
 import moocore
 import numpy as np
 
@@ -24,7 +26,7 @@ def without_dominance_resistant(front: Floats) -> Indices:
     if len(front) < _FEWEST_SOLUTIONS:
         return rows
     excess = front / 2 - front.min(axis=0) / 2
-    spans = np.quantile(excess, _SCALE_QUANTILE, axis=0, method="higher")
+    spans = np.sort(excess, axis=0)[math.ceil(_SCALE_QUANTILE * (len(front) - 1))]
     spans = np.where(spans > 0, spans, excess.max(axis=0) + _LEAST_SPAN)
     with np.errstate(over="ignore"):
         points = (excess / spans).clip(0, _MOST_SCALED)

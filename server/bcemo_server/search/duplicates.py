@@ -17,10 +17,11 @@ def novel_rows(candidates: Floats, known: Floats) -> Indices | None:
     hashes = _hashes(np.concatenate((known, candidates)))
     ascending = hashes.copy()
     ascending.sort()
-    if not np.count_nonzero(ascending[1:] == ascending[:-1]):
+    if not np.count_nonzero(repeats := ascending[1:] == ascending[:-1]):
         return None
-    firsts = np.unique(hashes, return_index=True)[1] - len(known)
-    return np.sort(firsts[firsts >= 0])
+    is_new = np.ones(len(hashes), np.bool_)
+    is_new[hashes.argsort(kind="stable")[1:][repeats]] = False
+    return is_new[len(known) :].nonzero()[0]
 
 
 def without_repeats(candidates: Floats, known: Floats) -> Floats:

@@ -3,9 +3,9 @@
 import functools
 import pkgutil
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import Any, cast
 
 from google.protobuf.message import Message
 
@@ -23,11 +23,8 @@ from bcemo_server.store.clock import now
 from bcemo_server.store.database import Database
 from bcemo_server.store.runs.run_store import RunStore
 
-_USE_CASES: dict[str, routing.UseCase] = {
-    method: pkgutil.resolve_name(f"{__package__}.{'use_cases.' * ('.' not in name)}{name}")
-    for method, traits in TRAITS.items()
-    if (name := traits.use_case)
-}
+UseCase = Callable[[Call, Any], Message | Continuation]
+
 _LEAST_CLAIM_MICROSECONDS = 200_000
 
 
@@ -72,7 +69,7 @@ class Service:
         call, started = Call(self._runs, grant, credential.minting_key, resumed), now()
         call, use_case = self._routed(call, method, request)
         try:
-            return redacted(grant, use_case(call, request))
+            return redacted(grant, _use_case(use_case)(call, request))
         except ConflictError:
             # Of a member's changes, only limits can lose to a search.
             meets_searches = call.runs is self._runs or method == "UpdateRun"
@@ -82,8 +79,11 @@ class Service:
                 self._runs.store.claim(request.run_id, until)
             raise
 
-    def _routed(self, call: Call, method: str, request: Any) -> tuple[Call, routing.UseCase]:
-        run_id, use_case = getattr(request, "run_id", call.grant.run_id), _USE_CASES[method]
+    def _routed(self, call: Call, method: str, request: Any) -> tuple[Call, str]:
+        run_id, use_case = (
+            getattr(request, "run_id", call.grant.run_id),
+            cast(str, TRAITS[method].use_case),
+        )
         try:
             is_group = bool(run_id) and self._is_group(run_id)
         except RefusalError as refusal:  # A token outlives its run, and then lists none.
@@ -94,3 +94,11 @@ class Service:
             return routing.routed(call, method, request, use_case, run_id)
         routing.check_alone(method, request)
         return call, use_case
+
+
+@functools.cache
+def _use_case(name: str) -> UseCase:
+    """Imported on first use, so that a first question waits for no report or spreadsheet code."""
+    folder = "" if "." in name else "use_cases."
+    use_case: UseCase = pkgutil.resolve_name(f"{__package__}.{folder}{name}")
+    return use_case

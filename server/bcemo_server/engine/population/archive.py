@@ -40,6 +40,7 @@ def remembering(state: RunState, solutions: Solutions) -> RunState:
     return updated(replace(state, archive=state.archive.union(solutions)))
 
 
+@once_per_state
 def best_front(state: RunState) -> Solutions:
     """The feasible, non-dominated solutions of the population and the archive together.
 

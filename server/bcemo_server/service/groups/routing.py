@@ -1,6 +1,5 @@
 """Whom a call on a group's run is about. A participant's privacy is decided here, and only here."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -8,32 +7,26 @@ from google.protobuf.message import Message
 
 from bcemo_server.errors import Code, RefusalError, invalid
 from bcemo_server.identities import DEFAULT_PARTICIPANT_ID, Role
-from bcemo_server.service.calls import Continuation
 from bcemo_server.service.context import Call
-from bcemo_server.service.groups import reporting, taking_part
 from bcemo_server.service.groups.own_runs import OwnRuns
 from bcemo_server.service.methods import TRAITS, Subject
 from bcemo_server.service.validation import checks
 from bcemo_server.store.groups import no_member
 
-UseCase = Callable[[Call, Any], Message | Continuation]
-
-# The calls that do something else for a member than for one person alone.
-_FOR_MEMBERS: dict[str, UseCase] = {
-    "GetQuery": taking_part.get_query,
-    "SubmitPreference": taking_part.submit_preference,
-    "Step": taking_part.step,
-    "UpdateRun": taking_part.update_run,
-    "ListRuns": taking_part.list_runs,
-    "GetReport": reporting.get_members_report,
+# The calls that do something else for a member than for one person alone, named as in `TRAITS`.
+_FOR_MEMBERS = {
+    "GetQuery": "groups.taking_part:get_query",
+    "SubmitPreference": "groups.taking_part:submit_preference",
+    "Step": "groups.taking_part:step",
+    "UpdateRun": "groups.taking_part:update_run",
+    "ListRuns": "groups.taking_part:list_runs",
+    "GetReport": "groups.reporting:get_members_report",
 }
-_FOR_GROUPS: dict[str, UseCase] = {"GetReport": reporting.get_report}  # Likewise for the group.
+_FOR_GROUPS = {"GetReport": "groups.reporting:get_report"}  # Likewise for the group.
 
 
-def routed(
-    call: Call, method: str, request: Any, use_case: UseCase, run_id: str
-) -> tuple[Call, UseCase]:
-    """The call on a member's own run or on the group's, and the use case for that."""
+def routed(call: Call, method: str, request: Any, use_case: str, run_id: str) -> tuple[Call, str]:
+    """The call on a member's own run or on the group's, and the name of the use case for that."""
     subject = TRAITS[method].subject
     if subject is Subject.NOBODY:
         return call, use_case

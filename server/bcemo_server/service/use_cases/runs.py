@@ -17,7 +17,6 @@ from bcemo_server.service.messages.settings import read_settings
 from bcemo_server.service.messages.starting_solutions import read_starting_solutions
 from bcemo_server.service.repository import checked_run_id
 from bcemo_server.service.use_cases.inheriting import inherited_log
-from bcemo_server.service.use_cases.uploads import read_table_file
 from bcemo_server.service.validation import checks, quotas
 from bcemo_server.service.validation.labels import read_labels
 from bcemo_server.service.validation.request_ids import receipt_for
@@ -31,7 +30,11 @@ def create_run(call: Call, request: pb.CreateRunRequest) -> pb.CreateRunResponse
     receipt = receipt_for(request.request_id, request)
     if receipt and (earlier := call.runs.store.created_by(call.grant.principal, receipt)):
         return pb.CreateRunResponse(run=replies.run_message(earlier))
-    source = read_table_file(request) if request.HasField("table_file") else request
+    source = request
+    if request.HasField("table_file"):  # The reader's import would slow every other first question.
+        from bcemo_server.service.use_cases.uploads import read_table_file
+
+        source = read_table_file(request)
     name = checks.text("display_name", request.display_name) or source.display_name
     labels = read_labels(request.labels)
     spec, problem = read_problem(source.problem)
