@@ -2,6 +2,7 @@
 import type { MessageJsonType } from "@bufbuild/protobuf";
 import type { AccessService } from "./generated/bcemo/v1/access_service_pb.js";
 import type { EvaluationService } from "./generated/bcemo/v1/evaluation_service_pb.js";
+import type { GroupService } from "./generated/bcemo/v1/group_service_pb.js";
 import type * as preference from "./generated/bcemo/v1/preference_pb.js";
 import type * as problem from "./generated/bcemo/v1/problem_pb.js";
 import type * as recommendation from "./generated/bcemo/v1/recommendation_pb.js";
@@ -13,6 +14,7 @@ import type { TableService } from "./generated/bcemo/v1/table_service_pb.js";
 type Methods = (typeof RunService)["method"] &
   (typeof AccessService)["method"] &
   (typeof EvaluationService)["method"] &
+  (typeof GroupService)["method"] &
   (typeof TableService)["method"];
 
 declare global {
@@ -24,6 +26,8 @@ declare global {
     type ArrayLayout = run.ArrayJson;
     type Choices = tableFile.TableChoicesJson;
     type Column = tableFile.ColumnPreviewJson;
+    type Limit = NonNullable<NonNullable<run.RunJson["limits"]>["items"]>[number];
+    type Participant = run.ParticipantJson;
     type Preview = tableFile.TablePreviewJson;
     type Question = tableFile.TableQuestionJson;
     type Preference = run.PreferenceJson;

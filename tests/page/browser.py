@@ -3,6 +3,7 @@
 import shutil
 from contextlib import contextmanager
 
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
 PHONE = {"viewport": {"width": 375, "height": 740}, "has_touch": True, "is_mobile": True}
@@ -39,6 +40,11 @@ def at_question(page, number):
     """Waits until that question can be answered."""
     expect(panel(page, "Now")).to_contain_text(f"Question {number} of")
     expect(page.locator("[aria-busy=true]")).to_have_count(0)
+
+
+def violations(page, within="html"):
+    found = Axe().run(page, within).response["violations"]
+    return {rule["id"]: [node["html"] for node in rule["nodes"]] for rule in found}
 
 
 def cut(page, method):

@@ -9,13 +9,13 @@ from tests.support import lacking
 # Not for the session: while Playwright runs, no other test could start an event loop.
 @pytest.fixture(scope="module")
 def contexts():
-    """Shared, since they are slow to start. The page keeps nothing outside its tab."""
+    """Shared, since they are slow to start. Outside its tab, the page keeps only seats."""
     if browsers.program() is None:
         lacking("Chromium")
     with browsers.chromium() as browser:
 
         @functools.cache
-        def context(is_phone, locale, _has_own_clock):
+        def context(is_phone, locale, _has_own_clock, _person):
             device = browsers.PHONE if is_phone else browsers.DESKTOP
             return browser.new_context(locale=locale, reduced_motion="reduce", **device)
 
@@ -24,11 +24,14 @@ def contexts():
 
 @pytest.fixture
 def visit(contexts):
-    """Opens a link. The page must raise nothing, and break no content security policy."""
+    """Opens a link. The page must raise nothing, and break no content security policy.
+
+    Each `person` has a browser profile of their own.
+    """
     pages, faults = [], []
 
-    def open_page(link, phone=False, locale="en-GB", clock=False):
-        pages.append(page := contexts(phone, locale, clock).new_page())
+    def open_page(link, phone=False, locale="en-GB", clock=False, person=""):
+        pages.append(page := contexts(phone, locale, clock, person).new_page())
         if clock:  # It runs as usual, but the test can move it on.
             page.clock.install()
         page.on("pageerror", faults.append)

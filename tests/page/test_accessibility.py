@@ -1,11 +1,10 @@
 """Every screen and dialog, by the rules of axe-core."""
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from bcemo_client import Limit, Settings, load_problem
-from tests.page.browser import at_question, panel, press
+from tests.page.browser import at_question, panel, press, violations
 from tests.support import ROOT
 
 OFFICES = load_problem(ROOT / "examples" / "offices.toml")
@@ -19,11 +18,6 @@ OPENERS = (
     "Chose",
     "Finish",
 )
-
-
-def violations(page, within="html"):
-    found = Axe().run(page, within).response["violations"]
-    return {rule["id"]: [node["html"] for node in rule["nodes"]] for rule in found}
 
 
 @pytest.mark.parametrize("is_phone", [False, True], ids=["light desktop", "dark phone"])

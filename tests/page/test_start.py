@@ -7,8 +7,7 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from tests.page.browser import at_question, centre, panel, press, swipe
-from tests.page.test_accessibility import violations
+from tests.page.browser import at_question, centre, panel, press, swipe, violations
 from tests.results.images import image_file
 from tests.spreadsheets.loading import CASES
 

@@ -7,24 +7,23 @@ const STORAGE_KEYS = { own: "bcemo-token", link: "bcemo-link-token" };
 
 /** @typedef {keyof typeof STORAGE_KEYS} TokenKind */
 
-/** Gives the run's id. The token moves to this tab's storage, so a copied address holds none. */
+/** The token moves to this tab's storage, so a copied address holds none. Where no token says who
+ * the person is in a group, the address names the participant, or says that they are to join. */
 export function readAddress() {
   const parameters = new URLSearchParams(location.hash.slice(1));
   const runId = parameters.get("run") ?? "";
+  const participantId = parameters.get("participant") ?? "";
   if (parameters.has("token")) {
     setToken("link", parameters.get("token") ?? "");
-    history.replaceState(null, "", addressOf(runId));
+    history.replaceState(null, "", addressOf(runId, { participant: participantId }));
   } else if (!runId && storedToken("own")) setToken("link", "");
-  return runId;
+  return { runId, participantId, isJoining: parameters.has("join") };
 }
 
-/** @param {string} runId @param {string} [secret] */
-export function addressOf(runId, secret) {
-  const parameters = new URLSearchParams({
-    ...(runId && { run: runId }),
-    ...(secret && { token: secret }),
-  });
-  return `#${parameters}`;
+/** @param {string} runId @param {{token?: string, participant?: string, join?: string}} [more] */
+export function addressOf(runId, more = {}) {
+  const given = Object.entries({ run: runId, ...more }).filter(([, value]) => value);
+  return `#${new URLSearchParams(given)}`;
 }
 
 /** The token that calls are made with. */

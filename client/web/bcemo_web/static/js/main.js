@@ -3,10 +3,12 @@
 import { addressOf, readAddress, token } from "./address.js";
 import { answerOtherTabs, enter, signOut } from "./api/access.js";
 import { connection } from "./api/connection.js";
+import { forgetSeat } from "./api/seats.js";
 import { button, h, redraw } from "./ui/dom.js";
 import { closeDialogs, toast } from "./ui/overlays.js";
 import { ignoreRepeats } from "./ui/repeats.js";
 import { endedView, errorView } from "./views/error.js";
+import { isSeated, joinView, leaveSeatDialog, seatButton } from "./views/group/joining.js";
 import { homeView } from "./views/home/home.js";
 import { showConnection } from "./views/offline.js";
 import { runView } from "./views/run/run.js";
@@ -29,7 +31,7 @@ function leave() {
 
 async function navigate() {
   const signal = leave();
-  const runId = readAddress();
+  const { runId, participantId, isJoining } = readAddress();
   document.title = "bcemo";
   redraw(account);
   view.replaceChildren(h("p", { class: "loading" }, "Loading…"));
@@ -37,7 +39,9 @@ async function navigate() {
   const fail = (/** @type {unknown} */ error) => {
     if (signal.aborted) return;
     leave();
-    view.replaceChildren(errorView(error, navigate));
+    const isGone = ["unauthenticated", "not_found"].includes(Object(error).code);
+    if (isGone && isSeated(runId, participantId)) forgetSeat(runId);
+    view.replaceChildren(errorView(error, navigate, seatButton(runId, navigate)));
   };
   const onConnection = () => {
     if (!isTemporary || !connection.isUnreachable) return;
@@ -48,24 +52,33 @@ async function navigate() {
   try {
     const { access, isOwnLink } = await enter(runId, signal);
     isTemporary = access.temporary ?? false;
-    redraw(account, accountControls(access));
+    redraw(account, accountControls(access, runId));
     if (isOwnLink) toast("This run is your own, so you stay signed in as its owner.");
     if (!runId && access.runId) location.replace(addressOf(access.runId));
-    else view.replaceChildren(runId ? runView(runId, access, signal, fail) : homeView(signal));
+    else if (!runId) view.replaceChildren(homeView(signal));
+    else if (isJoining || access.role === "ROLE_INVITATION") {
+      view.replaceChildren(joinView(runId, access, signal, navigate));
+    } else {
+      const whose = { runId, participantId: access.participantId || participantId || undefined };
+      view.replaceChildren(runView(whose, access, signal, fail));
+    }
   } catch (error) {
     fail(error);
   }
 }
 
-/** @param {Api.Reply<"GetAccess">} access */
-function accountControls({ role, temporary }) {
+/** @param {Api.Reply<"GetAccess">} access @param {string} runId */
+function accountControls({ role, temporary }, runId) {
+  if (role === "ROLE_INVITATION") return [];
   const leaveAccount = () => {
     signOut();
     navigate();
   };
+  const onPress = () =>
+    isSeated(runId, "") ? leaveSeatDialog(runId, leaveAccount) : leaveAccount();
   return [
     role && h("span", { class: "tag" }, "Guest"),
-    token() !== "" && !temporary && button("Sign out", leaveAccount, { class: "quiet" }),
+    token() !== "" && !temporary && button("Sign out", onPress, { class: "quiet" }),
   ];
 }
 

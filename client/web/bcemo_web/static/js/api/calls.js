@@ -5,6 +5,7 @@ import { connection } from "./connection.js";
 
 const ACCESS_METHODS = /Access|Token|Ticket/;
 const TABLE_METHODS = ["ListRows", "UpdateRows"];
+const GROUP_METHODS = /Group|Participant|^JoinRun/;
 const TRANSIENT_CODES = ["unavailable", "resource_exhausted", "deadline_exceeded", "canceled"];
 const CALL_TIMEOUT_MS = 60_000;
 // Retries use exponential backoff with jitter, between these two pauses.
@@ -12,16 +13,22 @@ const FIRST_PAUSE_MS = 100;
 const LONGEST_PAUSE_MS = 2000;
 const OFFLINE_PAUSE_MS = 400; // Once the pause exceeds this, the page says that it is offline.
 const SILENCE_MS = 4000; // As it does when a call that should be quick has had no reply this long.
-const QUICK_METHODS = /^(GetAccess|GetRun$|List|Delete|Revoke|Submit|Retract|UpdateRun)/;
+const QUICK_METHODS = /^(GetAccess|GetRun$|List|Delete|Revoke|Submit|Retract|UpdateRun|JoinRun)/;
 const READS = /^(Get|List|Export|Read|Score|Preview)/;
 const ENVELOPE_BYTES = 5; // Before each message of a stream: a byte of flags, and a 32-bit length.
 
 /** An error from the server, with its Connect code. */
 export class Refusal extends Error {
-  /** @param {{code: string, message?: string}} error */
-  constructor({ code, message }) {
+  /** @param {{code: string, message?: string, details?: {value: string}[]}} error */
+  constructor({ code, message, details = [] }) {
     super(message ?? code);
     this.code = code;
+    this.details = details;
+  }
+
+  /** Details are protobuf in base64, where text stands as it is. @param {string} reason */
+  hasReason(reason) {
+    return this.details.some(({ value }) => atob(value).includes(reason));
   }
 }
 
@@ -60,7 +67,9 @@ export async function call(method, request, signal) {
   const silence = setTimeout(onSilence, SILENCE_MS);
   try {
     const reply = retrying(signal, attempt);
-    const isRead = READS.test(method) || Object(request).validateOnly;
+    const { validateOnly, stopAsking, stopSearching } = Object(request);
+    const onlySearches = method === "Step" && !stopAsking && !stopSearching;
+    const isRead = READS.test(method) || validateOnly || onlySearches;
     return await (isRead ? reply : connection.follow(method, signal, reply));
   } finally {
     clearTimeout(silence);
@@ -70,7 +79,7 @@ export async function call(method, request, signal) {
 
 /**
  * Every page of a list.
- * @template {"ExportEvaluations" | "ExportRanking" | "ListPreferences" | "ListRunTokens"} M
+ * @template {"ExportEvaluations" | "ExportRanking" | "GetGroupOverview" | "ListPreferences" | "ListRunTokens"} M
  * @param {M} method
  * @param {Api.Request<M>} request
  * @param {AbortSignal} signal
@@ -85,12 +94,12 @@ export async function allPages(method, request, signal) {
 
 /**
  * Reports each newer state of a run, across restarts of the server, until it is aborted or refused.
- * @param {string} runId
+ * @param {Api.Request<"GetRun">} whose
  * @param {(run: Api.Run) => void} onRun
  * @param {AbortSignal} signal
  */
-export function watch(runId, onRun, signal) {
-  const request = new TextEncoder().encode(JSON.stringify({ runId }));
+export function watch(whose, onRun, signal) {
+  const request = new TextEncoder().encode(JSON.stringify(whose));
   const head = new DataView(new ArrayBuffer(ENVELOPE_BYTES));
   head.setUint32(1, request.length);
   return retrying(signal, async (onReply) => {
@@ -160,6 +169,7 @@ async function post(method, body, encoding, signal) {
 function serviceOf(method) {
   if (ACCESS_METHODS.test(method)) return "AccessService";
   if (TABLE_METHODS.includes(method)) return "TableService";
+  if (GROUP_METHODS.test(method)) return "GroupService";
   return method.includes("Evaluation") ? "EvaluationService" : "RunService";
 }
 

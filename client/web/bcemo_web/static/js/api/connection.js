@@ -8,6 +8,9 @@ const CHANGE_NAMES = {
   RetractPreference: "taking the answer back",
   Step: "finishing",
   UpdateRows: "the change to the rows",
+  JoinRun: "your joining",
+  AddParticipants: "adding the people",
+  RemoveParticipant: "removing the participant",
   CreateRunToken: "creating the link",
   RevokeRunToken: "withdrawing the link",
 };

@@ -2,6 +2,7 @@
 
 /** @typedef {ReturnType<typeof readRun>} Run */
 /** @typedef {Run["objectives"][number]} Objective */
+/** @typedef {ReturnType<typeof readGroup>} Group */
 /** @typedef {ReturnType<typeof readVariable>} Variable */
 /** @typedef {ReturnType<typeof readArray>} ArrayLayout */
 /** @typedef {{lower?: number, upper?: number}} Limit */
@@ -52,6 +53,11 @@ export function readRun(run = {}) {
     spentQueryCount: run.spentQueryCount ?? 0,
     remainingQueryCount: run.remainingQueryCount ?? 0,
     nothingToAsk: run.nothingToAsk ?? false,
+    maxQueries: settings.maxQueries,
+    group: run.group && readGroup(run.group, settings),
+    isWholeGroup: Boolean(run.group && !run.participant),
+    memberName: readNamed(run.participant).name, // In a participant's own view of a group.
+    takesAnswers: !run.group || Boolean(run.participant && !run.group.closed),
     isTable: !run.variables,
     variables: (run.variables ?? []).map(readVariable),
     variableArrays: (run.variableArrays ?? []).map(readArray),
@@ -63,11 +69,16 @@ export function readRun(run = {}) {
     definitionArrays: (run.definitionArrays ?? []).map(readArray),
     objectives: (run.objectives ?? []).map((objective, index) => {
       const { name = "", unit = "", direction, target, grades = [] } = objective;
-      const item = run.limits?.items?.find((limit) => limit.objective === name);
-      /** @type {Limit} */
-      const limit = { lower: optional(item?.lower), upper: optional(item?.upper) };
+      // In a group, `limit` is the one that the viewer can change, and others have `imposed` theirs.
+      const [binding, limit] = [run.limits, run.group ? run.group.ownLimits : run.limits].map(
+        (limits) => readLimit(limits?.items?.find((item) => item.objective === name)),
+      );
+      const imposed = readLimit({
+        lower: binding.lower === limit.lower ? undefined : binding.lower,
+        upper: binding.upper === limit.upper ? undefined : binding.upper,
+      });
       const maximize = direction === "DIRECTION_MAXIMIZE";
-      return { index, name, unit, maximize, target: optional(target), grades, limit };
+      return { index, name, unit, maximize, target: optional(target), grades, limit, imposed };
     }),
     unmetConstraints: run.unmetConstraints ?? [],
     unmetLimits: run.unmetLimits ?? [],
@@ -76,6 +87,31 @@ export function readRun(run = {}) {
     createTime: new Date(run.createTime ?? 0),
   };
 }
+
+/** @param {NonNullable<Api.Run["group"]>} group @param {NonNullable<Api.Run["settings"]>} settings */
+function readGroup(group, settings) {
+  return {
+    size: group.participantCount ?? 0,
+    answered: group.answeredCount ?? 0,
+    finished: group.finishedCount ?? 0,
+    isClosed: group.closed ?? false,
+    isResultVisible: group.resultVisible ?? false,
+    isFairest: settings.groupRule === "GROUP_RULE_FAIREST",
+    isOpenToJoin: settings.openToJoin ?? false,
+    showsResult: settings.showGroupResult ?? false,
+    maxParticipants: settings.maxParticipants,
+  };
+}
+
+/** Without the characters that would turn the text after the name from right to left.
+ * @param {Api.Participant} [participant] */
+export const readNamed = ({ id = "", displayName = "" } = {}) => ({
+  id,
+  name: displayName.replace(/[\u202a-\u202e\u2066-\u2069]/g, " "),
+});
+
+/** @param {Api.Limit} [item] @returns {Limit} */
+export const readLimit = (item) => ({ lower: optional(item?.lower), upper: optional(item?.upper) });
 
 /** @param {Api.Variable} variable @param {number} index */
 function readVariable({ name = "", unit = "", real, binary, categorical }, index) {
@@ -169,5 +205,5 @@ export function attributeNames(solutions) {
   return [...new Set(solutions.flatMap((solution) => [...solution.attributes.keys()]))].sort();
 }
 
-/** @param {{limit: Limit}} objective */
+/** @param {{limit: Api.Limit}} objective */
 export const hasLimit = ({ limit }) => limit.lower !== undefined || limit.upper !== undefined;

@@ -1,8 +1,10 @@
 // One open run: it follows the server, drives the search, and sends what the person does.
 
 import { allPages, call, Refusal, requestId, sleep, watch } from "./calls.js";
+import { followGroupResult, PEOPLE_PER_PAGE, readOverview } from "./groups.js";
 import { hasLimit, readPreference, readRecommendation, readRun, readSolution } from "./messages.js";
 
+/** @import { GroupResult, Listing, Overview } from "./groups.js" */
 /** @import { Limit, Objective, Preference, Query, Recommendation, Run, Solution } from "./messages.js" */
 
 /**
@@ -15,6 +17,8 @@ import { hasLimit, readPreference, readRecommendation, readRun, readSolution } f
  * @property {Recommendation | null} recommendation
  * @property {number[][]} ranges The best and the worst of each objective, if any is feasible.
  * @property {Preference[]} preferences
+ * @property {(Overview & {pageToken: string}) | null} overview For a group's owner.
+ * @property {GroupResult | null} groupResult For a participant who may see it.
  * @property {boolean} isPausedByLimits The page has stopped the search, because the person's limits
  *   leave nothing to compare.
  */
@@ -36,16 +40,23 @@ export class Session {
   #isActing = false;
   #searchesAnyway = false;
   #answersMayHaveChanged = true;
+  /** @type {Listing} */
+  #listing = { search: "", missingOnly: false, pageToken: "" };
+  #hurry = new AbortController(); // Aborting it ends the wait between two reads of a group.
+  #readGroupResult;
 
   /**
-   * @param {string} runId
+   * @param {{runId: string, participantId?: string}} whose
    * @param {AbortSignal} signal
    * @param {{onState(state: State): void, onBusy(is: boolean): void, onEnd(error: unknown): void}} listener
    */
-  constructor(runId, signal, listener) {
-    this.runId = runId;
+  constructor(whose, signal, listener) {
+    this.whose = whose;
+    this.runId = whose.runId;
     this.signal = signal;
     this.listener = listener;
+    const onDue = () => this.#requestRefresh();
+    this.#readGroupResult = followGroupResult(whose, signal, onDue, this.#endUnlessAborted(signal));
     this.#watchWhileVisible();
     this.#refresh();
   }
@@ -115,6 +126,18 @@ export class Session {
     return this.change("UpdateRun", { requestId: requestId(), ...changes }, signal);
   }
 
+  /** @param {Api.Request<"UpdateGroup">} changes @param {AbortSignal} [signal] */
+  updateGroup(changes, signal) {
+    return this.change("UpdateGroup", { requestId: requestId(), ...changes }, signal);
+  }
+
+  /** Chooses the participants that the overview lists. @param {Listing} listing */
+  list(listing) {
+    this.#listing = listing;
+    this.#hurry.abort();
+    this.#requestRefresh();
+  }
+
   /** Sends one change of this run at a time, and resolves once its result is shown.
    * @template {Api.Method} M @param {M} method @param {Api.Request<M>} request */
   async change(method, request, signal = this.signal) {
@@ -123,22 +146,22 @@ export class Session {
     this.listener.onBusy(true);
     const life = AbortSignal.any([this.signal, signal]);
     try {
-      const reply = await call(
-        method,
-        { runId: this.runId, .../** @type {any} */ (request) },
-        life,
-      );
+      const reply = await call(method, { ...this.whose, .../** @type {any} */ (request) }, life);
       this.#keepIfNewer(/** @type {{run?: Api.Run}} */ (reply).run);
       this.#driveSearch();
       await Promise.race([this.#search?.done, sleep(BRIEF_SEARCH_MS)]);
       return reply;
     } catch (error) {
-      const isOutdated = error instanceof Refusal && error.code === "failed_precondition";
+      const isOutdated =
+        error instanceof Refusal &&
+        error.code === "failed_precondition" &&
+        !(this.#run.isWholeGroup || error.hasReason("RUN_CLOSED"));
       throw isOutdated && this.#run.state !== "evaluating" && !("retryFailed" in request)
         ? new Error("the run has moved on meanwhile, so that was not recorded")
         : error;
     } finally {
       this.#answersMayHaveChanged = true;
+      this.#hurry.abort();
       const shown = this.#refresh();
       if (!life.aborted) await shown;
       this.#isActing = false;
@@ -155,7 +178,7 @@ export class Session {
       stop.abort();
       stop = new AbortController();
       const signal = AbortSignal.any([this.signal, stop.signal]);
-      if (!document.hidden) watch(this.runId, onRun, signal).catch(this.#endUnlessAborted(signal));
+      if (!document.hidden) watch(this.whose, onRun, signal).catch(this.#endUnlessAborted(signal));
     };
     document.addEventListener("visibilitychange", follow, { signal: this.signal });
     follow();
@@ -189,7 +212,8 @@ export class Session {
     if (this.#isPausedByLimits || this.#search || this.#run.state !== "searching") return;
     const stop = new AbortController();
     const signal = AbortSignal.any([this.signal, stop.signal]);
-    const done = call("GetQuery", { runId: this.runId }, signal)
+    // Nobody asks a whole group, so Step searches for it.
+    const done = call(this.#run.isWholeGroup ? "Step" : "GetQuery", this.whose, signal)
       .then((reply) => this.#keepIfNewer(reply.run), this.#endUnlessAborted(signal))
       .finally(() => {
         this.#search = null;
@@ -209,42 +233,53 @@ export class Session {
     while (this.#reading) await this.#reading;
     if (!this.#isStale || this.signal.aborted) return;
     this.#isStale = false;
+    this.#hurry = new AbortController();
+    const started = performance.now();
     const shown = this.#read().catch(this.#endUnlessAborted(this.signal));
     this.#reading = shown
-      .then(() => this.#throttle())
+      .then(() => this.#throttle(performance.now() - started))
       .finally(() => {
         this.#reading = null;
       });
     await shown;
   }
 
-  /** Waits between redraws while the run advances by itself, so that they can be followed. */
-  async #throttle() {
-    if (this.#search) await Promise.race([this.#search.done, sleep(REFRESH_MS)]);
+  /** Waits between redraws while the run advances by itself, so that they can be followed.
+   * @param {number} readMs A busy group's page rests longer than it reads, to leave the server to them. */
+  async #throttle(readMs) {
+    if (this.#run.isWholeGroup) await sleep(Math.max(REFRESH_MS, 2 * readMs), this.#hurry.signal);
+    else if (this.#search) await Promise.race([this.#search.done, sleep(REFRESH_MS)]);
     else if (this.#run.state === "evaluating") await sleep(REFRESH_MS);
   }
 
   /** @returns {Promise<void>} */
   async #read() {
-    const { runId, signal } = this;
-    const [found, page, asked] = await Promise.all([
-      call("GetRecommendation", { runId }, signal),
-      call("GetPopulation", { runId, pageSize: MOST_SHOWN, withoutTwins: true }, signal),
-      this.#run.state === "asking" ? call("GetQuery", { runId }, signal) : null,
-      this.#readPreferences(),
+    const { whose, signal } = this;
+    const recommending = call("GetRecommendation", whose, signal);
+    const known = this.#run.id
+      ? Promise.resolve(this.#run)
+      : recommending.then((r) => readRun(r.run));
+    const [found, page, asked, overview] = await Promise.all([
+      recommending,
+      call("GetPopulation", { ...whose, pageSize: MOST_SHOWN, withoutTwins: true }, signal),
+      isAsking(this.#run) ? call("GetQuery", whose, signal) : null,
+      known.then(async (run) =>
+        run.isWholeGroup ? this.#readOverview() : this.#readPreferences().then(() => null),
+      ),
     ]);
     const run = readRun(found.run);
     const isNewer = this.#keepIfNewer(found.run);
     if (asked) this.#keepIfNewer(asked.run);
     this.#driveSearch();
-    const query = run.state === "asking" ? asked?.query : null;
+    const query = isAsking(run) ? asked?.query : null;
     // A query is shown only with a ranking and a recommendation of the same revision.
     const revisionsDiffer = [page.revision, asked?.run?.revision].some(
       (r) => Number(r) !== run.revision,
     );
-    if (run.state === "asking" && revisionsDiffer) return this.#read();
+    if (isAsking(run) && revisionsDiffer) return this.#read();
     if (isNewer) this.#requestRefresh(); // The other replies may be older.
     const recommendation = found.recommendation ? readRecommendation(found.recommendation) : null;
+    const groupResult = await this.#readGroupResult(run);
     this.listener.onState({
       run,
       query: query
@@ -256,6 +291,8 @@ export class Session {
       recommendation,
       ranges: recommendation?.ranges ?? [],
       preferences: this.#preferences,
+      overview,
+      groupResult,
       isPausedByLimits: this.#isPausedByLimits,
     });
   }
@@ -263,8 +300,17 @@ export class Session {
   async #readPreferences() {
     if (!this.#answersMayHaveChanged) return;
     this.#answersMayHaveChanged = false;
-    const request = { runId: this.runId, pageSize: 1000 };
+    const request = { ...this.whose, pageSize: 1000 };
     const pages = await allPages("ListPreferences", request, this.signal);
     this.#preferences = pages.flatMap((page) => page.preferences ?? []).map(readPreference);
   }
+
+  async #readOverview() {
+    const request = { runId: this.runId, pageSize: PEOPLE_PER_PAGE, ...this.#listing };
+    const reply = await call("GetGroupOverview", request, this.signal);
+    return { ...readOverview(reply), pageToken: request.pageToken };
+  }
 }
+
+/** Whether a question is open to the viewer. @param {Run} run */
+const isAsking = ({ state, isWholeGroup }) => state === "asking" && !isWholeGroup;

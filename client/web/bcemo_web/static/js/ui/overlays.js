@@ -20,6 +20,7 @@ export function toast(message) {
 
 /** For what must not be missed: it stays until the person dismisses it. @param {string} message */
 export function lastingToast(message) {
+  if ([...toasts.children].some((shown) => shown.firstChild?.textContent === message)) return;
   const dismiss = button("OK", () => shown.remove());
   const shown = raised(h("p", { class: "toast lasting" }, message, dismiss));
 }

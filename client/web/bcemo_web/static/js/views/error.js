@@ -6,12 +6,21 @@ import { isFramed } from "../frame.js";
 import { button, h } from "../ui/dom.js";
 import { sentence } from "../ui/format.js";
 
-/** @param {unknown} error @param {() => void} retry */
-export function errorView(error, retry) {
+/** @param {unknown} error @param {() => void} retry @param {Node | null} wayIn One that needs no token. */
+export function errorView(error, retry, wayIn) {
   const code = error instanceof Refusal ? error.code : "";
   if (isFramed && ["unauthenticated", "permission_denied"].includes(code)) return frameEndedView();
-  if (code === "unauthenticated" || code === "permission_denied") return signIn(retry);
+  if (code === "unauthenticated" || code === "permission_denied") return signIn(retry, wayIn);
   const isGone = code === "not_found";
+  if (error instanceof Refusal && error.hasReason("PARTICIPANT_NOT_FOUND")) {
+    const text = "The run's owner has removed this participant, with their answers.";
+    return h(
+      "section",
+      { class: "card alone" },
+      h("h1", {}, "This link no longer works"),
+      h("p", {}, text),
+    );
+  }
   return h(
     "section",
     { class: "card alone" },
@@ -43,8 +52,8 @@ export function endedView(runId, retry) {
   );
 }
 
-/** @param {() => void} retry */
-function signIn(retry) {
+/** @param {() => void} retry @param {Node | null} wayIn */
+function signIn(retry, wayIn) {
   const input = h("input", { type: "password", required: true, autocomplete: "off" });
   const hasBoth = storedToken("link") !== "" && storedToken("own") !== "";
   const onsubmit = (/** @type {Event} */ event) => {
@@ -64,11 +73,12 @@ function signIn(retry) {
         ? "It may have expired or been withdrawn. Ask whoever sent it for a new one. If you started the server yourself, open the link that it printed last."
         : "Open the whole link that you were sent, or that the bcemo command printed. Or enter your token.",
     ),
+    wayIn,
     h("label", { class: "field" }, "Token", input),
     h(
       "div",
       { class: "actions" },
-      h("button", { class: "primary" }, "Sign in"),
+      h("button", { class: !wayIn && "primary" }, "Sign in"),
       hasBoth && h("a", { class: "button", href: "#" }, "Go to your runs"),
     ),
   );

@@ -24,7 +24,8 @@ export function compareDialog(picked, { run, population, ranges }, session) {
         const prefer = say([[solution], [pair[1 - i]]]);
         const loosen = () =>
           session.setLimits((o) => loosened(o, solution), signal).then(prefer, toastError);
-        const mayLoosen = brokenLimits(solution, run).length > 0;
+        const mayLoosen =
+          broken(solution, run, "limit").length > 0 && !broken(solution, run, "imposed").length;
         const label = mayLoosen ? "Loosen the limits, and prefer" : "I prefer";
         return {
           solution,
@@ -50,19 +51,22 @@ export function compareDialog(picked, { run, population, ranges }, session) {
   );
 }
 
-/** A gap, which is NaN, meets no limit. @param {Solution} solution @param {Run} run */
-function brokenLimits({ objectives: values }, run) {
-  return run.objectives.filter((objective) => {
-    const { lower = -Infinity, upper = Infinity } = objective.limit;
-    const value = values[objective.index];
-    return hasLimit(objective) && !(lower <= value && value <= upper);
+/** Those limits in words. A gap, which is NaN, meets none.
+ * @param {Solution} solution @param {Run} run @param {"limit" | "imposed"} kind */
+function broken({ objectives: values }, run, kind) {
+  return run.objectives.flatMap((objective) => {
+    const [limit, value] = [objective[kind], values[objective.index]];
+    const { lower = -Infinity, upper = Infinity } = limit;
+    const isMet = !hasLimit({ limit }) || (lower <= value && value <= upper);
+    return isMet ? [] : [`${objective.name} ${limitText(limit, objective)}`];
   });
 }
 
 /** @param {Solution} solution @param {Run} run */
 function whyOut(solution, run) {
-  const wanted = brokenLimits(solution, run).map((o) => `${o.name} ${limitText(o.limit, o)}`);
-  return wanted.length ? `you asked for ${listed(wanted)}` : "it breaks a constraint";
+  const [own, imposed] = [broken(solution, run, "limit"), broken(solution, run, "imposed")];
+  if (imposed.length) return `the run's owner asked for ${listed(imposed)}`;
+  return own.length ? `you asked for ${listed(own)}` : "it breaks a constraint";
 }
 
 /** The objective's limit, just wide enough for the solution.

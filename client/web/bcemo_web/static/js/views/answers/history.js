@@ -112,6 +112,7 @@ export function answerDialog(preference, { run, ranges }, session) {
           ranges,
         ),
       !preference.retracted &&
+        run.takesAnswers &&
         h(
           "div",
           { class: "actions end" },

@@ -1,6 +1,7 @@
 // "Finish now" on an external run, whose final search would spend the rest of its budget.
 
 import { h } from "../../ui/dom.js";
+import { alternative } from "../../ui/fields.js";
 import { counted } from "../../ui/format.js";
 import { formDialog } from "../../ui/overlays.js";
 
@@ -19,12 +20,12 @@ export function finishDialog({ maxEvaluations, evaluationCount, phase }, session
     left === undefined ? "more evaluations" : `up to ${counted(left, "more evaluation")}`;
   const spend = h("input", { type: "radio", name: "ending" });
   const choices = [
-    choice(
+    alternative(
       h("input", { type: "radio", name: "ending", checked: true }),
       "Take the best so far",
       best,
     ),
-    choice(
+    alternative(
       spend,
       "Spend the rest",
       `No more questions are asked, and ${amount} follow your answers.`,
@@ -34,13 +35,3 @@ export function finishDialog({ maxEvaluations, evaluationCount, phase }, session
     spend.checked ? session.stopAsking(signal) : stop(signal),
   );
 }
-
-/** @param {HTMLInputElement} input @param {string} name @param {string} meaning */
-const choice = (input, name, meaning) =>
-  h(
-    "label",
-    { class: "ending" },
-    input,
-    h("strong", {}, name),
-    h("span", { class: "soft" }, meaning),
-  );

@@ -9,7 +9,7 @@ import { progressPlots } from "./plot.js";
 /** @import { Status } from "../../api/evaluations.js" */
 /** @import { Run } from "../../api/messages.js" */
 /** @import { Session } from "../../api/session.js" */
-/** @typedef {{session: Session, access: Api.Reply<"GetAccess">}} Viewer */
+/** @typedef {{session: Session, access: Api.Reply<"GetAccess">, isOwner: boolean}} Viewer */
 
 /** For the main panel, while the run waits for workers. @param {Run} run @param {Status} status @param {Viewer} viewer */
 export function waitingStatus(run, status, viewer) {
@@ -25,7 +25,7 @@ export function waitingStatus(run, status, viewer) {
 /** For a side panel, while the main one has a question or the result. @param {Run} run @param {Status} status @param {Viewer} viewer */
 export function evaluationsPanel(run, status, viewer) {
   const isTroubled = troubleOf(status) !== "";
-  const mayRetry = !viewer.access.role && status.failed > 0 && !run.isPaused;
+  const mayRetry = viewer.isOwner && status.failed > 0 && !run.isPaused;
   return [
     h("p", { class: "eyebrow" }, "Evaluations"),
     isTroubled && h("h2", { class: troubleOf(status) }, status.headline),

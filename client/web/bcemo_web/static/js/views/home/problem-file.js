@@ -1,7 +1,8 @@
 // A new run from a problem file.
 
-import { call, requestId } from "../../api/calls.js";
+import { call } from "../../api/calls.js";
 import { toast } from "../../ui/overlays.js";
+import { createRun } from "../group/starting.js";
 import { base64, isProblem } from "../start/files.js";
 
 const MOST_BYTES = 3_000_000; // In base64, this nearly fills the 4 MiB that a request may have.
@@ -22,7 +23,7 @@ export async function runFromProblem(files, signal) {
     files: Object.fromEntries(await Promise.all(beside)),
   };
   const read = await call("ReadProblemFile", request, signal);
-  const { run } = await call("CreateRun", { requestId: requestId(), ...read.request }, signal);
+  const runId = await createRun(read.request ?? {}, signal);
   if (read.warning) toast(`${problem.name}: ${read.warning}.`);
-  return run?.id ?? "";
+  return runId;
 }

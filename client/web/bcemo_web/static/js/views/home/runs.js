@@ -4,7 +4,7 @@ import { addressOf } from "../../address.js";
 import { call } from "../../api/calls.js";
 import { readRun } from "../../api/messages.js";
 import { button, h, redraw } from "../../ui/dom.js";
-import { counted, DATE_AND_TIME, sentence } from "../../ui/format.js";
+import { count, counted, DATE_AND_TIME, sentence } from "../../ui/format.js";
 import { deleteDialog, renameDialog } from "../run/managing.js";
 
 /** @import { Run } from "../../api/messages.js" */
@@ -104,6 +104,10 @@ export function runList(signal) {
   );
 }
 
+/** No question waits for a group's owner. @param {Run} run */
+const stateLabel = ({ group, state }) =>
+  group && state === "asking" ? "Open" : STATE_LABELS[state];
+
 /** @param {Run} run @param {() => void} reload */
 function entry(run, reload) {
   const started = DATE_AND_TIME.format(run.createTime);
@@ -122,9 +126,11 @@ function entry(run, reload) {
       { href: addressOf(run.id) },
       h("strong", {}, run.name),
       h("span", { class: "soft" }, `Started ${started} · ${counted(run.answerCount, "answer")}`),
+      run.group && h("span", { class: "soft" }, run.wording.questions ?? ""),
       run.labels.length > 0 && h("span", { class: "soft" }, run.labels.join(" · ")),
     ),
-    h("span", { class: `tag ${run.state}` }, STATE_LABELS[run.state]),
+    run.group && h("span", { class: "tag group" }, `Group of ${count(run.group.size)}`),
+    h("span", { class: `tag ${run.state}` }, stateLabel(run)),
     action("Rename", renameDialog),
     action("Delete", deleteDialog),
   );

@@ -2,6 +2,9 @@
 
 import { addressOf } from "../../address.js";
 import { button, h } from "../../ui/dom.js";
+import { sentence } from "../../ui/format.js";
+import { NamesError } from "../group/fields.js";
+import { decidersFields } from "../group/starting.js";
 import { base64, isImage, isProblem, isSheet, takeDropsAndPastes } from "../start/files.js";
 import { typingView } from "../start/typing.js";
 import { exampleButtons } from "./examples.js";
@@ -42,6 +45,7 @@ export function startView(signal) {
     if (life.aborted) return;
     errorText.textContent = "";
     (shown === card ? dropZone : shown.firstElementChild)?.after(errorText);
+    if (shown === card) dropZone.before(decidersFields);
     view.replaceChildren(shown);
     if (shown !== card) scrollTo(0, 0);
     shown.querySelector("h1")?.focus({ preventScroll: true });
@@ -109,7 +113,8 @@ export function startView(signal) {
       const name =
         (files.find(isProblem) ?? files.find(isSheet) ?? files[0])?.name ?? "The example";
       errorText.textContent = `${name}: ${message.replace(/^(name|content|files): /, "")}`;
-      if (files.some(isProblem)) [waiting, wanted] = [files, message];
+      if (error instanceof NamesError) errorText.textContent = sentence(error);
+      else if (files.some(isProblem)) [waiting, wanted] = [files, message];
     }
     view.ariaBusy = "false";
   }

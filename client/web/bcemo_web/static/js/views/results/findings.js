@@ -16,7 +16,11 @@ export function findingsPanel(state, session) {
   const suspects = preferences.filter(({ id }) => slips.has(id));
   if (ranked.length < 2 && !suspects.length) return null;
   return [
-    h("p", { class: "eyebrow" }, "What your answers show"),
+    h(
+      "p",
+      { class: "eyebrow" },
+      run.isWholeGroup ? "What the answers show" : "What your answers show",
+    ),
     ranked.length > 1 && [
       h("h2", {}, wording.priorities),
       h(

@@ -1,8 +1,17 @@
 // The chart, and what can be done from it.
 
+import { hasLimit } from "../../api/messages.js";
 import { chart } from "../../chart/chart.js";
 import { button, h, redraw } from "../../ui/dom.js";
-import { count, formatWithin, limitText, points, solutionText, titleOf } from "../../ui/format.js";
+import {
+  count,
+  formatWithin,
+  limitText,
+  listed,
+  points,
+  solutionText,
+  titleOf,
+} from "../../ui/format.js";
 import { toastError } from "../../ui/overlays.js";
 import { compareDialog } from "../answers/comparing.js";
 import { aspirationDialog, limitDialog, setLimit } from "../answers/steering.js";
@@ -60,12 +69,16 @@ export function populationPanel(panel, session) {
         h("strong", {}, title.filter(Boolean).join(" · ")),
         h("span", { class: "soft" }, solutionText(picked, run, ranges)),
       ),
-      place > 0 && button("Compare with No. 1", () => compareDialog(picked, state, session)),
+      place > 0 &&
+        run.takesAnswers &&
+        button("Compare with No. 1", () => compareDialog(picked, state, session)),
     );
   }
 
   function limitButtons() {
-    const chips = state.run.objectives.map((objective) => {
+    const { run } = state;
+    if (run.memberName && !run.takesAnswers) return null;
+    const chips = run.objectives.map((objective) => {
       const text = limitText(objective.limit, objective);
       return button(
         `${objective.name}: ${text || "any"}`,
@@ -79,10 +92,11 @@ export function populationPanel(panel, session) {
     return h(
       "div",
       { class: "actions" },
-      h("span", { class: "soft" }, "Limits"),
+      h("span", { class: "soft" }, run.group ? "Your limits" : "Limits"),
       chips,
       h("span", { class: "spacer" }),
-      button("Say what would be good", () => aspirationDialog(state, session), { class: "chip" }),
+      run.takesAnswers &&
+        button("Say what would be good", () => aspirationDialog(state, session), { class: "chip" }),
     );
   }
 
@@ -115,6 +129,7 @@ export function populationPanel(panel, session) {
       legend(state),
       inspector(place),
       limitButtons(),
+      run.memberName !== "" && limitsNote(run),
       run.isTable && ranking(state, pick),
     );
   }
@@ -125,16 +140,32 @@ export function populationPanel(panel, session) {
   };
 }
 
+/** For a participant, who sees the owner's limits but nobody else's. @param {State["run"]} run */
+function limitsNote({ objectives }) {
+  const imposed = objectives.filter((objective) => hasLimit({ limit: objective.imposed }));
+  const texts = imposed.map(
+    (objective) => `${objective.name} ${limitText(objective.imposed, objective)}`,
+  );
+  return h(
+    "p",
+    { class: "soft" },
+    "A limit of yours binds the whole group, and the run's owner sees that it is yours.",
+    texts.length > 0 && ` The owner asks for ${listed(texts)}.`,
+  );
+}
+
 /** @param {State} state */
-function legend({ population, query, recommendation }) {
+function legend({ run, population, query, recommendation }) {
   const key = (/** @type {string} */ kind, mark = "") =>
     h("span", { class: `key ${kind}`, "aria-hidden": true }, mark);
+  const starred = run.memberName ? "Your favourite" : "Recommended";
   return h(
     "ul",
     { class: "legend" },
-    recommendation && h("li", {}, key("star", "★"), "Recommended"),
+    recommendation && h("li", {}, key("star", "★"), starred),
     query && h("li", {}, key("badge", "1"), "In the question"),
-    population[0].value !== undefined && h("li", {}, "Suits you less", key("ramp"), "more"),
+    population[0].value !== undefined &&
+      h("li", {}, `Suits ${run.isWholeGroup ? "the group" : "you"} less`, key("ramp"), "more"),
     population.some(({ feasible }) => !feasible) && h("li", {}, key("out"), "Ruled out"),
   );
 }

@@ -1,6 +1,6 @@
 // The recommendation beside its runners-up.
 
-import { button, h, redraw } from "../../ui/dom.js";
+import { button, h } from "../../ui/dom.js";
 import { counted, localised, percent, points, solutionText } from "../../ui/format.js";
 import { latestAnswer, takeBack } from "../answers/history.js";
 import { volunteer } from "../answers/steering.js";
@@ -9,58 +9,75 @@ import { picture } from "./pictures.js";
 import { searchStatus } from "./search-status.js";
 
 /** @import { Recommendation, Run } from "../../api/messages.js" */
+/** @import { Viewer } from "../evaluations/status.js" */
 /** @import { Session, State } from "../../api/session.js" */
 
-/** @param {HTMLElement} panel @param {Session} session @param {boolean} isOwner */
-export function recommendationPanel(panel, session, isOwner) {
-  return (/** @type {State} */ state) => {
-    const { run, recommendation, ranges } = state;
-    if (!recommendation) return redraw(panel);
-    const { solutions, chances } = recommendation;
-    const isFinal = run.state === "finished";
-    const options = solutions.map((solution, i) => {
-      const share = chances[i];
-      const role = i
-        ? "Runner-up"
-        : h("span", { class: "recommended" }, "★ ", h("span", {}, "Recommended"));
-      return {
-        solution,
-        isMarked: i === 0,
-        heading: [
-          solution.name !== "" && h("span", { class: "role" }, role),
-          caption(solution, role),
-          share !== undefined &&
-            solutions.length > 1 &&
-            h("span", { class: "soft" }, `${percent(share)} likely`),
-        ],
-        action:
-          i > 0 &&
-          button("I prefer this", () => volunteer([[solution], [solutions[0]]], session), {
-            "aria-label": `I prefer ${solution.name || `runner-up ${i}`}`,
-            "data-key": `prefer ${solution.id}`,
-          }),
-      };
-    });
-    const { source = "", reason } = recommendation.wording;
-    const hasChances = solutions.length > 1 && chances[0] !== undefined;
-    redraw(
-      panel,
-      isFinal && h("p", { class: "eyebrow" }, "Finished"),
-      h("h2", {}, isFinal ? "Your recommendation" : "Best so far"),
-      h(
-        "p",
-        { class: "soft" },
-        localised(source),
-        hasChances && " Each shows how likely it is to be your favourite of these.",
-        run.failureCount > 0 && ` ${counted(run.failureCount, "evaluation")} failed.`,
-      ),
-      reason !== undefined && h("p", {}, reason),
-      searchStatus(run, session, isOwner),
-      comparison(options, run, ranges),
-      recommendation.shortlist.length > 0 && shortlist(recommendation, run),
-      isFinal && undoLast(state, session),
-    );
-  };
+/** @param {State} state @param {Viewer} viewer
+ * @param {string} remark It follows the reason. @param {import("../../ui/dom.js").Leaf} [note] */
+export function recommendationPanel(state, { session, isOwner }, remark, note) {
+  const { run, recommendation, ranges } = state;
+  if (!recommendation) return null;
+  const { solutions, chances } = recommendation;
+  const isFinal = run.state === "finished";
+  const options = solutions.map((solution, i) => {
+    const share = chances[i];
+    const role = i
+      ? "Runner-up"
+      : h(
+          "span",
+          { class: "recommended" },
+          "★ ",
+          h("span", {}, run.memberName ? "Your favourite" : "Recommended"),
+        );
+    return {
+      solution,
+      isMarked: i === 0,
+      heading: [
+        solution.name !== "" && h("span", { class: "role" }, role),
+        caption(solution, role),
+        share !== undefined &&
+          solutions.length > 1 &&
+          h("span", { class: "soft" }, `${percent(share)} likely`),
+      ],
+      action:
+        i > 0 &&
+        run.takesAnswers &&
+        button("I prefer this", () => volunteer([[solution], [solutions[0]]], session), {
+          "aria-label": `I prefer ${solution.name || `runner-up ${i}`}`,
+          "data-key": `prefer ${solution.id}`,
+        }),
+    };
+  });
+  const { source = "", reason } = recommendation.wording;
+  const why = [reason, remark].filter(Boolean).join(" ");
+  const hasChances = solutions.length > 1 && chances[0] !== undefined;
+  const likelyTo = run.isWholeGroup ? "suit the group best" : "be your favourite";
+  return [
+    isFinal && h("p", { class: "eyebrow" }, "Finished"),
+    h("h2", {}, title(run, solutions[0].value !== undefined)),
+    h(
+      "p",
+      { class: "soft" },
+      localised(source),
+      hasChances && ` Each shows how likely it is to ${likelyTo} of these.`,
+      run.failureCount > 0 && ` ${counted(run.failureCount, "evaluation")} failed.`,
+    ),
+    why !== "" && h("p", {}, why),
+    note,
+    searchStatus(run, session, isOwner),
+    comparison(options, run, ranges),
+    recommendation.shortlist.length > 0 && shortlist(recommendation, run),
+    isFinal && run.takesAnswers && undoLast(state, session),
+  ];
+}
+
+/** @param {Run} run @param {boolean} hasLearned */
+function title({ state, isWholeGroup, memberName }, hasLearned) {
+  if ((isWholeGroup || memberName) && !hasLearned) return "The most balanced";
+  if (isWholeGroup)
+    return state === "finished" ? "The group's choice" : "The group's choice so far";
+  if (memberName) return state === "finished" ? "Your own favourite" : "Your favourite so far";
+  return state === "finished" ? "Your recommendation" : "Best so far";
 }
 
 /** For the answer that ended the questions. @param {State} state @param {Session} session */
@@ -90,5 +107,8 @@ function shortlist({ shortlist: entries, ranges }, run) {
       picture(solution, run, solution.name || "this solution"),
     );
   });
-  return [h("h3", {}, `Your best ${entries.length}`), h("ol", { class: "shortlist" }, items)];
+  return [
+    h("h3", {}, `${run.isWholeGroup ? "The" : "Your"} best ${entries.length}`),
+    h("ol", { class: "shortlist" }, items),
+  ];
 }

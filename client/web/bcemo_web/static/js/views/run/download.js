@@ -7,9 +7,10 @@ import { h } from "../../ui/dom.js";
 
 const KEEP_FILE_MS = 60_000; // No event says when the browser has finished saving it.
 
-/** @param {Run} run @param {AbortSignal} signal */
-export async function downloadRanking(run, signal) {
-  const pages = await allPages("ExportRanking", { runId: run.id }, signal).catch((error) => {
+/** @param {Run} run @param {string | undefined} participantId Whose, in a group. @param {AbortSignal} signal */
+export async function downloadRanking(run, participantId, signal) {
+  const request = { runId: run.id, participantId };
+  const pages = await allPages("ExportRanking", request, signal).catch((error) => {
     if (!(error instanceof Refusal && error.code === "aborted")) throw error;
     throw new Error("the ranking changed meanwhile; download it when the search pauses");
   });

@@ -7,7 +7,7 @@ import { finishDialog } from "../evaluations/finishing.js";
 
 /** @import { Session, State } from "../../api/session.js" */
 
-const MORE_QUESTIONS = 3;
+export const MORE_QUESTIONS = 3;
 
 /** @param {State} state @param {Session} session @param {boolean} isOwner */
 export function progressPanel(state, session, isOwner) {
@@ -33,8 +33,11 @@ const outlook = ({ recommendation }) => localised(recommendation?.wording.outloo
 
 /** @param {State} state @param {Session} session */
 export function confirmFinish(state, session) {
-  if (state.run.isExternal) return finishDialog(state.run, session);
-  const text = [h("p", {}, "No more questions will be asked."), h("p", {}, outlook(state))];
+  if (state.run.isExternal && !state.run.group) return finishDialog(state.run, session);
+  const ending = state.run.group
+    ? "You will be asked no more questions. The others go on."
+    : "No more questions will be asked.";
+  const text = [h("p", {}, ending), h("p", {}, outlook(state))];
   formDialog("Finish now?", state.run.answerCount ? text : text[0], "Finish", (signal) =>
     session.stopAsking(signal),
   );

@@ -9,21 +9,28 @@ import { saveBase64 } from "./download.js";
 
 const FORMATS = /** @type {const} */ ({ html: "REPORT_FORMAT_HTML", xlsx: "REPORT_FORMAT_XLSX" });
 
-/** @param {Run} run */
-export function reportDialog(run) {
+/** @param {Run} run @param {string} [participantId] Whose, in a group. */
+export function reportDialog(run, participantId) {
+  const isOwners = run.isWholeGroup && !participantId;
   dialog("Report", (close, signal) => {
     /** @param {keyof typeof FORMATS} kind */
     const download = (kind) =>
-      call("GetReport", { runId: run.id, format: FORMATS[kind] }, signal).then(({ file = "" }) => {
-        saveBase64(file, `${run.name} report.${kind}`);
-        close();
-      }, toastError);
+      call("GetReport", { runId: run.id, participantId, format: FORMATS[kind] }, signal).then(
+        ({ file = "" }) => {
+          saveBase64(file, `${run.name} report.${kind}`);
+          close();
+        },
+        toastError,
+      );
     return [
       h(
         "p",
         {},
         "It explains the result to someone who was not there: the choice, why it beat the others, ",
-        "what would change it, what was ruled out, and the answers given. ",
+        "what would change it, what was ruled out, and ",
+        isOwners
+          ? "by name, what it costs each participant and what matters to them. "
+          : "the answers given. ",
         "It is one file, which opens in any browser and prints well.",
       ),
       run.state !== "finished" &&

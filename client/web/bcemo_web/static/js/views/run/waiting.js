@@ -26,7 +26,7 @@ export const awaitsWorkers = ({ run, query }) => run.state === "evaluating" && !
 
 /** @param {State} state @param {Status | null} status An external run's. @param {Viewer} viewer */
 export function waitingPanel(state, status, viewer) {
-  const [{ run }, { session }, isOwner] = [state, viewer, !viewer.access.role];
+  const [{ run }, { session, isOwner }] = [state, viewer];
   if (run.searchStatus === "SEARCH_STATUS_PROVEN_IMPOSSIBLE") return impossible(run);
   if (state.isPausedByLimits || (run.state === "finished" && run.unmetLimits.length)) {
     return tightLimits(state, session);
@@ -43,12 +43,16 @@ export function waitingPanel(state, status, viewer) {
   const hasResult = Boolean(status && status.done + status.starting);
   const mayFinish = run.isExternal ? hasResult : run.phase !== "RUN_PHASE_FINAL_SEARCH";
   const actions = [
-    awaitsWorkers(state) && listButton(run),
+    awaitsWorkers(state) && !run.memberName && listButton(run),
     latest && button("Undo", () => takeBack(latest, session)),
-    mayFinish && button("Finish now", () => confirmFinish(state, session)),
+    mayFinish && run.takesAnswers && button("Finish now", () => confirmFinish(state, session)),
   ];
   const loading = [h("p", { class: "loading" }, "Loading…")];
-  const evaluating = status ? waitingStatus(run, status, viewer) : loading;
+  const early = [
+    h("h2", {}, "Waiting for the first results"),
+    h("p", {}, "Your questions start once there are designs to compare. You can come back later."),
+  ];
+  const evaluating = status ? waitingStatus(run, status, viewer) : run.memberName ? early : loading;
   return [
     ...(awaitsWorkers(state) ? evaluating : searching(run)),
     h("div", { class: "actions" }, actions),
@@ -87,8 +91,9 @@ function tightLimits({ run, population, isPausedByLimits }, session) {
       .setLimits(({ name, limit }) => (tight.some((o) => o.name === name) ? {} : limit))
       .catch(toastError);
   const [first] = population;
+  const whose = tight.some(hasLimit) ? "Your" : "The owner's";
   return [
-    h("h2", {}, isMet ? "Your limits leave nothing to compare" : "Your limits are too tight"),
+    h("h2", {}, `${whose} limits ${isMet ? "leave nothing to compare" : "are too tight"}`),
     h("p", {}, isMet ? `You asked for ${listed(wanted)}.` : sentence(unmet.join(""))),
     first &&
       h(
@@ -99,10 +104,12 @@ function tightLimits({ run, population, isPausedByLimits }, session) {
     h(
       "div",
       { class: "actions" },
-      button(tight.length > 1 ? "Lift these limits" : "Lift this limit", lift, {
-        class: "primary",
-      }),
+      tight.some(hasLimit) &&
+        button(tight.length > 1 ? "Lift these limits" : "Lift this limit", lift, {
+          class: "primary",
+        }),
       isPausedByLimits &&
+        tight.some(hasLimit) &&
         button(run.isTable ? "Keep and finish" : "Search anyway", () => session.searchAnyway()),
     ),
   ];

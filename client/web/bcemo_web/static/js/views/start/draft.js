@@ -1,7 +1,8 @@
 // A table on its way to becoming a run. It keeps the server's preview in step with the choices.
 
-import { call, requestId } from "../../api/calls.js";
+import { call } from "../../api/calls.js";
 import { sentence } from "../../ui/format.js";
+import { createRun } from "../group/starting.js";
 import { base64, imageAt, shrunk } from "./files.js";
 import { blankMark, choicesOf, isCriterion, merged } from "./marks.js";
 
@@ -129,8 +130,7 @@ export class Draft extends EventTarget {
       if (image) pictures[path] = await base64(await shrunk(image));
     }
     const tableFile = { ...this.#file({ sheet, header }), pictures };
-    const { run } = await call("CreateRun", { requestId: requestId(), tableFile }, signal);
-    return run?.id ?? "";
+    return createRun({ tableFile }, signal);
   }
 
   /** @param {Api.Choices} [found] */

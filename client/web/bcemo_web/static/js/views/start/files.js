@@ -60,8 +60,10 @@ export function takeDropsAndPastes(view, open, signal) {
   /** @param {ClipboardEvent} event */
   function onPaste(event) {
     const table = pastedTable(event);
-    const isInField = event.target instanceof HTMLInputElement && event.target.type !== "file";
-    if (!table || (isInField && !event.target.closest(".typed"))) return;
+    const field =
+      event.target instanceof Element &&
+      event.target.closest("textarea, input:not([type=file], [type=radio])");
+    if (!table || (field && !field.closest(".typed"))) return;
     event.preventDefault();
     open([table]);
   }

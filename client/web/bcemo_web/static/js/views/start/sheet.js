@@ -3,6 +3,7 @@
 import { addressOf } from "../../address.js";
 import { button, h, redraw } from "../../ui/dom.js";
 import { counted, listed } from "../../ui/format.js";
+import { decidersFields } from "../group/starting.js";
 import { columnsCard } from "./columns.js";
 import { explained } from "./draft.js";
 import { isCriterion, labelsOf } from "./marks.js";
@@ -16,7 +17,8 @@ export { Draft } from "./draft.js";
 /** @param {Draft} draft It has a preview. @param {string} backLabel @param {AbortSignal} signal */
 export function sheetView(draft, backLabel, signal) {
   const [rows, questions, columns] = [rowsCard(draft), questionCards(draft), columnsCard(draft)];
-  const cards = [rows.element, questions.above, columns.element, questions.below];
+  const deciders = h("section", { class: "card", "aria-label": "Who decides" }, decidersFields);
+  const cards = [rows.element, questions.above, columns.element, questions.below, deciders];
   const status = h("div", { role: "status" });
   const startButton = button("Start comparing", start, { class: "primary" });
   let [isStarting, refusal] = [false, ""];
