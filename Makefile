@@ -20,8 +20,10 @@ DEPLOYMENT := tests/deployment
 PAGE := tests/page
 # The light client, installed afresh from the package index.
 LIGHT := tests/test_light_client.py
+# Where Wine keeps Windows' Python, which runs tests/windows.
+WINE_FOLDER ?= .venv/wine
 
-.PHONY: install demo test test-page test-manual test-deployment test-light lint stubs image fuzz crash-test load-test fairness peers speed benchmarks models simulators noise-study landscape-study
+.PHONY: install demo test test-page test-manual test-deployment test-light test-windows lint stubs image fuzz crash-test load-test fairness peers speed benchmarks models simulators noise-study landscape-study
 
 # uv compiles only the libraries. Where Python may not cache bytecode, each start would compile ours.
 install: $(INSTALLED)
@@ -55,6 +57,9 @@ test-deployment: install
 test-light: install
 	$(PYTEST) $(LIGHT)
 
+test-windows: install
+	tests/windows/run $(WINE_FOLDER)
+
 client/web/node_modules: client/web/package-lock.json
 	cd client/web && npm ci --silent && touch node_modules
 
@@ -64,6 +69,7 @@ lint: install client/web/node_modules
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32
 	$(BIN)/buf lint
 	$(BIN)/buf format --diff --exit-code
 	$(BIN)/lint-imports

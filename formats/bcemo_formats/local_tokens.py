@@ -4,15 +4,16 @@ Only the server's OS user can read it. Each start generates a new token, so a fi
 left behind grants no access.
 """
 
-import os
+import secrets
 import socket
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from urllib.parse import quote
 
 import platformdirs
+
+from bcemo_formats.system.files import create_private
 
 
 def read_token(address: str) -> str:
@@ -27,21 +28,21 @@ def published(address: str, token: str) -> Iterator[None]:
     """Keeps the token in its file for the duration of the block."""
     path = _path(address)
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    descriptor, draft = tempfile.mkstemp(dir=path.parent)  # Created with mode 0600.
+    create_private(draft := path.with_name(secrets.token_hex()))
     try:
-        with os.fdopen(descriptor, "w") as file:
-            file.write(token)
-        Path(draft).replace(path)
+        draft.write_text(token)
+        draft.replace(path)
     finally:
-        Path(draft).unlink(missing_ok=True)
+        draft.unlink(missing_ok=True)
     try:
         yield
     finally:
         if read_token(address) == token:  # A newer server on this port may have replaced it.
-            path.unlink(missing_ok=True)
+            with suppress(OSError):  # Windows refuses while a client is reading it.
+                path.unlink()
 
 
 def _path(address: str) -> Path:
     # The host name is included, since machines that share a home folder all have a 127.0.0.1.
     name = quote(f"{socket.gethostname()}-{address}", safe="")
-    return platformdirs.user_state_path("bcemo") / "tokens" / name
+    return platformdirs.user_state_path("bcemo", appauthor=False) / "tokens" / name

@@ -1,9 +1,9 @@
 """How a client starts its private server, as quickly as can be."""
 
-from bcemo_server.transport.processes.forkserver import fork_server
+from bcemo_server.transport.processes.starting import starter
 
 if __name__ == "__main__":
-    fork_server.start()  # It has the most to import, so it starts before anything else.
+    starter.prepare()  # Job processes have the most to import, so they start before anything else.
     from bcemo_server.commands.main import main
 
     main()

@@ -23,7 +23,8 @@ Reply = TypeVar("Reply")
 _log = logging.getLogger("bcemo_client")
 
 _LONG_POLL_SECONDS = 20  # How long an idle worker's lease request waits for candidates.
-# The wait while the loop must also notice a new query, or a candidate whose lease has expired.
+# The wait while the loop must also notice a new query, a candidate whose lease has expired or,
+# on Windows, Ctrl-C.
 _SHORT_POLL_SECONDS = 0.5
 _RENEWALS_PER_LEASE = 3  # So that one late renewal does not lose the lease.
 
@@ -119,9 +120,7 @@ class WorkerLoop:
 
     async def _await_jobs(self) -> None:
         """Waits until a job ends or a renewal is due, and then reports and renews."""
-        seconds = max(self._renewal_time - time.monotonic(), 0)
-        if len(self._jobs) < self._capacity:
-            seconds = min(seconds, _SHORT_POLL_SECONDS)
+        seconds = min(max(self._renewal_time - time.monotonic(), 0), _SHORT_POLL_SECONDS)
         first_to_end = functools.partial(futures.wait, list(self._jobs), seconds, FIRST_COMPLETED)
         await self._handle.connection.wait_for(first_to_end)
         await self._report([job for job in self._jobs if job.done()])

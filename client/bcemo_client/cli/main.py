@@ -9,6 +9,7 @@ def main() -> None:
     try:
         with interrupt_deferred():
             from bcemo_client.cli.commands.group import bcemo
-        bcemo()
+        # Or click would put file names for a * and variables for a $ or %, even in quotes.
+        bcemo(windows_expand_args=False)
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)

@@ -30,14 +30,13 @@ from bcemo.v1.table_service_pb2_grpc import TableServiceStub
 from bcemo_client.connection.addresses import Address, read_address
 from bcemo_client.connection.channels import Channel, Metadata, Stream
 from bcemo_client.connection.destination import Destination
-from bcemo_client.connection.private_server import PrivateServer
+from bcemo_client.connection.private_server import LEAST_START_SECONDS, PrivateServer
 from bcemo_client.connection.statuses import call_error
 from bcemo_client.errors import AccessError, BcemoError, UnavailableError
 
 _log = logging.getLogger("bcemo_client")
 
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.05, 1.0  # The range of the exponential backoff, in seconds.
-_LEAST_START_SECONDS = 5  # A private server gets this long to start, however short the timeout.
 _OPTIONS = (
     # By default gRPC waits ever longer to reconnect, which would outlast a server's restart.
     ("grpc.initial_reconnect_backoff_ms", 100),
@@ -171,7 +170,7 @@ class Connection:
     async def _await_private_server(self) -> None:
         if self._address is None and isinstance(self._server, PrivateServer):
             with self._translating_errors():
-                timeout = max(self._timeout, _LEAST_START_SECONDS)
+                timeout = max(self._timeout, LEAST_START_SECONDS)
                 self._name = await self.wait_for(functools.partial(self._server.address, timeout))
             self._address = Address(self._name, None)
 

@@ -41,7 +41,7 @@ def _record_of(path: Path) -> Path:
     import platformdirs  # Here, so that `--help` does not load it.
 
     name = hashlib.sha256(bytes(path.resolve())).hexdigest()
-    return platformdirs.user_state_path("bcemo") / "exports" / name
+    return platformdirs.user_state_path("bcemo", appauthor=False) / "exports" / name
 
 
 def _digest(path: Path) -> str:

@@ -3,21 +3,19 @@
 import json
 import os
 import re
-import shlex
-import shutil
-import signal
-import subprocess
 import tempfile
 import threading
-from contextlib import suppress
 from typing import IO, Any
 
 from bcemo_client.errors import InvalidInputError
 from bcemo_client.models.candidates import Design, Failure, Outcome
+from bcemo_formats.system.processes import ProcessTree, describe_exit
+from bcemo_formats.system.terminals import decode_output, read_command
 
 _OUTPUT_BYTES = 1 << 20  # Only this much of the end of a program's output is read.
 _QUOTED_CHARACTERS = 300  # How much of the output's end a failure quotes.
 _OBJECT_START = re.compile(r"^[ \t]*(?=\{)", re.MULTILINE)
+_ACTIVE_IN_BATCH_FILES = re.compile(r"[&|<>^%!()]")
 
 
 class Program:
@@ -25,14 +23,13 @@ class Program:
 
     def __init__(self, command: str, timeout: float | None = None) -> None:
         try:
-            self._words = shlex.split(command)
+            self._name, found = read_command(command)
         except ValueError as error:
             raise InvalidInputError(f"cannot read the command: {error}") from None
-        if not self._words or not shutil.which(self._words[0]):
-            name = self._words[0] if self._words else ""
-            raise InvalidInputError(f'"{name}" is not a program that can be run from here')
-        self._timeout = timeout
-        self._running: set[subprocess.Popen[bytes]] = set()
+        if found is None:
+            raise InvalidInputError(f'"{self._name}" is not a program that can be run from here')
+        self._command, self._timeout = found, timeout
+        self._running: set[ProcessTree] = set()
         self._is_closed = False
         self._lock = threading.Lock()
 
@@ -44,8 +41,7 @@ class Program:
         if status is None:
             return Failure(f"the program took more than {self._timeout:g} s")
         if status:
-            ending = f"exited with status {status}" if status > 0 else f"died of signal {-status}"
-            return _failure(f"the program {ending}", error_text or printed)
+            return _failure(f"the program {describe_exit(status)}", error_text or printed)
         found = _last_object(printed)
         return (
             _failure("the program printed no valid JSON object", printed)
@@ -57,58 +53,48 @@ class Program:
         """Kills whatever is still running."""
         with self._lock:
             self._is_closed = True
-            for process in self._running:
-                _kill(process)
+            for processes in self._running:
+                processes.kill()
 
     def _run(self, design: Design, output: IO[bytes], errors: IO[bytes]) -> int | None:
         """The program's exit status, or None if it timed out."""
-        with self._start(_environment(design), output, errors) as process:
+        # On Windows, no timeout would end the writing to a pipe that the program does not read.
+        with tempfile.TemporaryFile() as given:
+            given.write(json.dumps(design).encode() + b"\n")
+            given.seek(0)
+            environment = _environment(design)
+            processes = self._start(stdin=given, stdout=output, stderr=errors, env=environment)
             try:
-                process.communicate(json.dumps(design).encode() + b"\n", self._timeout)
-            except subprocess.TimeoutExpired:
-                _kill(process)
-                return None
+                return processes.wait(self._timeout)
             finally:
                 with self._lock:
-                    self._running.remove(process)
-        return process.returncode
+                    self._running.remove(processes)
 
-    def _start(
-        self, environment: dict[str, str], output: IO[bytes], errors: IO[bytes]
-    ) -> "subprocess.Popen[bytes]":
+    def _start(self, **options: Any) -> ProcessTree:
         with self._lock:
             if self._is_closed:
                 raise InvalidInputError("the program has been closed")
             try:
-                # A new session keeps Ctrl-C from killing it, which would count as a failed design.
-                process = subprocess.Popen(
-                    self._words,
-                    stdin=subprocess.PIPE,
-                    stdout=output,
-                    stderr=errors,
-                    env=environment,
-                    start_new_session=True,
-                )
+                # Ctrl-C does not reach it, or its death would count as a failed design.
+                processes = ProcessTree(self._command, **options)
             except OSError as error:
-                raise InvalidInputError(f"cannot run {self._words[0]}: {error.strerror}") from None
-            self._running.add(process)
-        return process
+                raise InvalidInputError(f"cannot run {self._name}: {error.strerror}") from None
+            self._running.add(processes)
+        return processes
 
 
 def _environment(design: Design) -> dict[str, str]:
     """The inactive variables go here, since one more key in the design could break a program."""
     inherited = {name: value for name, value in os.environ.items() if name != "BCEMO_TOKEN"}
-    return inherited | {"BCEMO_INACTIVE": json.dumps(getattr(design, "inactive", ()))}
-
-
-def _kill(process: "subprocess.Popen[bytes]") -> None:
-    with suppress(ProcessLookupError):
-        os.killpg(process.pid, signal.SIGKILL)
+    inactive = json.dumps(getattr(design, "inactive", ()))
+    # A .bat file reads a variable's value as code. JSON's escapes keep a name as text there.
+    escaped = _ACTIVE_IN_BATCH_FILES.sub(lambda sign: f"\\u{ord(sign[0]):04x}", inactive)
+    return inherited | {"BCEMO_INACTIVE": escaped}
 
 
 def _tail(file: IO[bytes]) -> str:
     file.seek(max(file.seek(0, os.SEEK_END) - _OUTPUT_BYTES, 0))
-    return file.read().decode("utf-8-sig", errors="replace").strip()
+    return decode_output(file.read()).strip()
 
 
 def _failure(what: str, output: str) -> Failure:

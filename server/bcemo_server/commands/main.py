@@ -9,26 +9,35 @@ from typing import Any
 import click
 import platformdirs
 
+from bcemo_formats.system.terminals import set_up_streams
 from bcemo_server.commands.backups import backup, restore
 from bcemo_server.commands.tokens import tokens
 from bcemo_server.errors import RefusalError
 from bcemo_server.transport.exposure import secured, web_address, web_origin
 from bcemo_server.transport.options import USUAL_HTTP_PORT, Options
-from bcemo_server.transport.processes.forkserver import fork_server
+from bcemo_server.transport.processes.starting import starter
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+_MOST_USUAL_WINDOWS_WORKERS = 64  # More would leave the page few of the event loop's sockets.
 
 
 def _core_count() -> int:
     """Those that this process may use, which in a container can be fewer than the machine has."""
+    if sys.platform == "win32":
+        return min(os.cpu_count() or 1, _MOST_USUAL_WINDOWS_WORKERS)
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _default_database() -> str:
-    return f"sqlite:///{platformdirs.user_data_path('bcemo') / 'runs.db'}"
+    return f"sqlite:///{platformdirs.user_data_path('bcemo', appauthor=False) / 'runs.db'}"
 
 
 class _Commands(click.Group):
+    def main(self, *arguments: Any, **options: Any) -> Any:
+        set_up_streams()
+        # Or on Windows, click would take a $ or % in a database's password for a variable.
+        return super().main(*arguments, windows_expand_args=False, **options)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
@@ -140,15 +149,17 @@ def main(host: str, **flags: Any) -> None:
     if bool(options.tls_certificate) != bool(options.tls_key):
         raise click.ClickException("--tls-certificate and --tls-key must be given together")
     options = secured(options)
-    fork_server.start()
+    starter.prepare()
     gc.disable()  # Imports make little garbage, so collecting meanwhile would only slow start-up.
     # structlog imports rich if it can, which is slow, for tracebacks that these logs do not use.
     sys.modules["rich"] = None  # type: ignore[assignment]
-    # Imported only now, while the fork server does its own imports on another core.
+    # Imported only now, while the job processes' imports are done on another core.
     import asyncio
 
+    from bcemo_server.transport.event_loop import new_loop
     from bcemo_server.transport.lifecycle import serve
 
     gc.freeze()
     gc.enable()
-    asyncio.run(serve(options))
+    with asyncio.Runner(loop_factory=new_loop) as runner:
+        runner.run(serve(options))

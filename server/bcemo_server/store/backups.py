@@ -1,6 +1,5 @@
 """A backup is one whole SQLite file, whichever kind of database it was taken from."""
 
-import fcntl
 import os
 import shutil
 import sqlite3
@@ -12,6 +11,13 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
+from bcemo_formats.system.files import (
+    create_private,
+    hand_over,
+    lock_exclusive,
+    prepare_journals,
+    put_in_place,
+)
 from bcemo_server.errors import RefusalError, invalid
 from bcemo_server.store import tables
 from bcemo_server.store.backends.sqlite.files import Files
@@ -44,7 +50,7 @@ def back_up(source: Database, path: Path) -> int:
                     copy_rows(connection, target)
         with Database(draft) as copy:
             run_count = _run_count(copy)
-        _put_in_place(draft, path)
+        put_in_place(draft, path)
     return run_count
 
 
@@ -56,11 +62,9 @@ def restore(path: Path, url: str) -> tuple[int, Path | None]:
     with _draft(file.parent if file else None) as draft:
         run_count = _unpack(path, draft)
         if file:
-            owner = (file if file.exists() else file.parent).stat()
-            if os.geteuid() == 0:  # The server's own user must be able to open it.
-                os.chown(draft, owner.st_uid, owner.st_gid)
+            hand_over(draft, file)  # The server's own user must be able to open it.
             former = _set_aside(Files(file))
-            _put_in_place(draft, file)
+            put_in_place(draft, file)
             return run_count, former
         with Database(draft) as source, Database(url) as target:
             _fill(target, source)
@@ -119,7 +123,7 @@ def _check_unused(files: Files, may_open: bool) -> None:
     in_use = invalid("database", f"{files.main} is in use; stop its servers first")
     try:
         with os.fdopen(files.open("users")) as users:
-            fcntl.flock(users, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            lock_exclusive(users.fileno())
         if may_open:
             with closing(files.connect()) as connection:
                 connection.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT")
@@ -147,19 +151,6 @@ def _run_count(database: Database) -> int:
 def _draft(folder: Path | None) -> Iterator[Path]:
     """An empty private file in a folder of its own, which goes with all that SQLite puts there."""
     with tempfile.TemporaryDirectory(prefix=".bcemo-", dir=folder) as own_folder:
-        (draft := Path(own_folder, "draft.db").resolve()).touch(mode=0o600)
+        create_private(draft := Path(own_folder, "draft.db").resolve())
+        prepare_journals(draft)
         yield draft
-
-
-def _put_in_place(draft: Path, path: Path) -> None:
-    _sync(draft)
-    draft.replace(path)
-    _sync(path.parent)
-
-
-def _sync(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)

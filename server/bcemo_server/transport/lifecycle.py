@@ -1,18 +1,15 @@
 """Starts the server's parts, waits for a reason to stop, and stops them in order."""
 
 import asyncio
-import os
-import signal
-import sys
-import threading
 from contextlib import AsyncExitStack, aclosing, suppress
 from dataclasses import replace
 
 import structlog
 
 from bcemo.v1.access_service_pb2 import GetAccessResponse
+from bcemo_formats.system.processes import when_stdin_ends
 from bcemo_server.errors import RefusalError
-from bcemo_server.transport import grpc_server, open_files
+from bcemo_server.transport import event_loop, grpc_server, open_files
 from bcemo_server.transport.calls.caller import Caller
 from bcemo_server.transport.calls.gate import Gate
 from bcemo_server.transport.http.listener import Listener, listen
@@ -86,7 +83,9 @@ async def serve(options: Options) -> None:
 def _http_listener(options: Options, most_connections: int) -> Listener:
     # Many programs want the usual port, and gRPC must not fail for that.
     ports = [USUAL_HTTP_PORT, 0] if options.http_port is None else [options.http_port]
-    return listen(options, "--http-port", ports, most_connections)
+    return listen(
+        options, "--http-port", ports, open_files.http_connections(options, most_connections)
+    )
 
 
 async def _serve_http(
@@ -152,15 +151,12 @@ async def _leave_database_whole(pool: Pool, database_url: str) -> None:
 
 def _stop_request(exit_with_stdin: bool) -> asyncio.Event:
     stop, loop = asyncio.Event(), asyncio.get_running_loop()
-    for number in (signal.SIGTERM, signal.SIGINT):
-        loop.add_signal_handler(number, stop.set)
+
+    def stop_from_thread() -> None:
+        with suppress(RuntimeError):  # The loop has ended already.
+            loop.call_soon_threadsafe(stop.set)
+
+    event_loop.on_stop_signal(stop.set)
     if exit_with_stdin:
-        threading.Thread(target=_await_end_of_stdin, args=(loop, stop), daemon=True).start()
+        when_stdin_ends(stop_from_thread)
     return stop
-
-
-def _await_end_of_stdin(loop: asyncio.AbstractEventLoop, stop: asyncio.Event) -> None:
-    while os.read(sys.stdin.fileno(), 4096):
-        pass
-    with suppress(RuntimeError):  # The loop has ended already.
-        loop.call_soon_threadsafe(stop.set)

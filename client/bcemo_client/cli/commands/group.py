@@ -1,8 +1,6 @@
 """The subcommands. Each is imported only when it is called, so that --help needs none."""
 
-import io
 import pkgutil
-import sys
 from typing import Any
 
 import click
@@ -10,6 +8,7 @@ import click
 from bcemo_client.cli.interrupts import INTERRUPTED, interrupt_deferred
 from bcemo_client.errors import BcemoError
 from bcemo_client.printing import printable
+from bcemo_formats.system.terminals import set_up_streams
 
 # For each subcommand, its module and function, and its summary for --help.
 _COMMANDS = {
@@ -64,5 +63,4 @@ class _Commands(click.Group):
 @click.version_option(package_name="bcemo")
 def bcemo() -> None:
     """Finds the solution that you like best among conflicting objectives."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")  # A terminal that lacks a letter shows "?".
+    set_up_streams()

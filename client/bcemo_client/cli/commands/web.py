@@ -1,6 +1,6 @@
 """`bcemo web`, and a run whose questions are answered on the page."""
 
-import signal
+import math
 from collections.abc import Callable
 from contextlib import closing, suppress
 from threading import Event
@@ -12,6 +12,7 @@ from bcemo_client.cli.options import common
 from bcemo_client.connecting import connect
 from bcemo_client.errors import NoSolutionError, NotFoundError
 from bcemo_client.workers.worker import Worker
+from bcemo_formats.system.signals import wait_for
 
 _BROWSER_SECONDS = 30  # How long the command stays alive for a browser to fetch the link.
 _SERVING_NOTICE = "The page works until you press Ctrl-C."
@@ -26,7 +27,7 @@ def web(server: str | None) -> None:
         if server is None:
             _serve_until_interrupted()
         else:
-            opened.wait(_BROWSER_SECONDS)
+            wait_for(opened, _BROWSER_SECONDS)
 
 
 def answer_on_page(
@@ -40,7 +41,7 @@ def answer_on_page(
             for info in changes:
                 if info.state == "finished" and not is_private:
                     conclude()
-                    opened.wait(_BROWSER_SECONDS)
+                    wait_for(opened, _BROWSER_SECONDS)
                     return
                 if info.state == "finished":
                     with suppress(NoSolutionError):  # The person may yet lift a limit.
@@ -60,7 +61,7 @@ def answer_on_page(
 def _serve_until_interrupted() -> None:
     with suppress(KeyboardInterrupt):
         click.echo(_SERVING_NOTICE)
-        signal.pause()
+        wait_for(Event(), math.inf)
 
 
 def _open(link: str) -> Event:

@@ -1,6 +1,5 @@
 """Options that several commands share."""
 
-import shlex
 import sys
 from collections.abc import Callable, Sequence
 from functools import reduce
@@ -12,6 +11,7 @@ import click
 from bcemo_client.exports.paths import endangered_by
 from bcemo_client.printing import printable
 from bcemo_formats.requirements import WRITING_WORKBOOKS
+from bcemo_formats.system.terminals import write_command
 
 INPUT_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
@@ -50,7 +50,7 @@ server = click.option(
 
 def run_arguments(run_id: str, server: str | None) -> str:
     """How to name a run in a command that is suggested to the user."""
-    return shlex.join([run_id, *(["--server", server] if server else [])])
+    return write_command([run_id, *(["--server", server] if server else [])])
 
 
 def together(*options: Callable[[Any], Any]) -> Callable[[Any], Any]:

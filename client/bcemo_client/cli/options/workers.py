@@ -9,6 +9,7 @@ import click
 
 from bcemo_client.cli.options.common import together
 from bcemo_client.errors import InvalidInputError
+from bcemo_formats.system.signals import HANG_UP, STOP
 
 if TYPE_CHECKING:
     from bcemo_client.workers.worker import Worker
@@ -62,7 +63,7 @@ def worker_from(given: dict[str, Any]) -> Iterator["Worker | None"]:
     except InvalidInputError as error:
         raise click.BadParameter(str(error), param_hint="--command") from None
     # These signals act like Ctrl-C, so that programs are killed and leases are released.
-    for number in (signal.SIGTERM, signal.SIGHUP):
+    for number in (STOP, HANG_UP):
         if signal.getsignal(number) is not signal.SIG_IGN:  # nohup ignores SIGHUP on purpose.
             signal.signal(number, signal.default_int_handler)
     seconds = settings["lease"] or Worker.lease_seconds

@@ -22,6 +22,7 @@ from python_calamine import (
 from bcemo_formats.spreadsheets.contract import Bounds, TableError
 from bcemo_formats.spreadsheets.files import far_cells, merges
 from bcemo_formats.spreadsheets.sheets import Sheet
+from bcemo_formats.system.processes import limit_this_process
 
 # zipfile raises RuntimeError for a password, and NotImplementedError, a kind of it, for a method.
 _DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, ParseError, RuntimeError, EOFError)
@@ -93,23 +94,10 @@ def _unreadable_row(source: CalamineSheet) -> int:
     return number
 
 
-def _limit_this_process(bounds: Bounds) -> None:
-    if sys.platform != "win32":
-        import resource
-
-        for kind, most in (
-            (resource.RLIMIT_CORE, 0),
-            (resource.RLIMIT_CPU, bounds.seconds),
-            (resource.RLIMIT_AS, bounds.memory_bytes),
-        ):
-            with suppress(ValueError, OSError):  # It is lower already, or the system lacks it.
-                resource.setrlimit(kind, (most, most))
-
-
 def _main() -> None:
     gc.disable()  # Cells hold no cycles, and the process is short.
     bounds = Bounds(*map(int, sys.argv[1:]))
-    _limit_this_process(bounds)
+    limit_this_process(bounds.memory_bytes, bounds.seconds)
     outcome: list[Sheet] | str
     try:
         outcome = _sheets(sys.stdin.buffer.read(), bounds)

@@ -13,23 +13,24 @@ from bcemo_formats.names import quoted
 from bcemo_formats.requirements import READING_WORKBOOKS
 from bcemo_formats.spreadsheets.contract import Bounds, OnRemark, Remark, RemarkKind, TableError
 from bcemo_formats.spreadsheets.sheets import Sheet
+from bcemo_formats.system.processes import output_within
 
 
 def read_workbook(content: bytes, bounds: Bounds, on_remark: OnRemark) -> list[Sheet]:
     READING_WORKBOOKS.check()
-    result = subprocess.run(
+    output = output_within(
+        bounds.memory_bytes,
         [sys.executable, "-P", "-m", f"{__package__}.workbook_process", *map(str, bounds)],
-        input=content,
-        stdout=subprocess.PIPE,
+        content,
         stderr=subprocess.DEVNULL,
         env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path), "RUST_BACKTRACE": "0"},
     )
-    if result.returncode or not result.stdout:
+    if not output:
         raise TableError(
             "the workbook is damaged or too large to open, perhaps for a cell far from the rest; "
             "save the sheet that is needed as .csv"
         )
-    sheets: list[Sheet] | str = pickle.loads(result.stdout)  # From our own child.
+    sheets: list[Sheet] | str = pickle.loads(output)  # From our own child.
     if isinstance(sheets, str):
         raise TableError(sheets)
     for sheet in sheets:

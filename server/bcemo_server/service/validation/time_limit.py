@@ -1,9 +1,9 @@
 """Stops the reading of an upload that takes too long. It works only on a process's main thread."""
 
-import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from bcemo_formats.system.signals import alarm
 from bcemo_server.errors import invalid
 
 
@@ -16,14 +16,10 @@ def time_limit(field: str, seconds: float) -> Iterator[None]:
     def stop(*_: object) -> None:
         raise _OutOfTime
 
-    earlier = signal.signal(signal.SIGALRM, stop)
-    signal.setitimer(signal.ITIMER_REAL, seconds)
     try:
-        yield
+        with alarm(seconds, stop):
+            yield
     except _OutOfTime:
         advice = "save only the rows and columns that are needed, as .csv"
         message = f"took over {seconds:g} seconds to read; {advice}"
         raise invalid(field, message, "LIMIT_EXCEEDED") from None
-    finally:
-        signal.setitimer(signal.ITIMER_REAL, 0)
-        signal.signal(signal.SIGALRM, earlier)

@@ -8,7 +8,6 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.middleware.cors import CORSMiddleware
 from starlette.middleware.exceptions import ExceptionMiddleware
 from starlette.responses import FileResponse, JSONResponse, RedirectResponse
-from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from bcemo_server.errors import Code, quoted, suggestion
@@ -16,6 +15,7 @@ from bcemo_server.service.methods import METHODS_BY_PATH
 from bcemo_server.transport.calls.capacity import Allowance
 from bcemo_server.transport.calls.gate import Gate
 from bcemo_server.transport.http.connect import Method
+from bcemo_server.transport.http.page_files import PageFiles
 from bcemo_server.transport.http.sites import Sites
 from bcemo_server.transport.options import SILENT_SECONDS, Options
 
@@ -39,9 +39,7 @@ class Application:
             for path, method in METHODS_BY_PATH.items()
             if not method.client_streaming
         }
-        # In a checkout, the example problems are symbolic links.
-        files = StaticFiles(packages=[("bcemo_web", "static")], html=True, follow_symlink=True)
-        self._files = ExceptionMiddleware(files)
+        self._files = ExceptionMiddleware(PageFiles())
         self._routed = CORSMiddleware(
             self._route, sites.origins, ["GET", "POST"], ["*"], allow_private_network=True
         )

@@ -14,6 +14,7 @@ from typing import Any
 import structlog
 
 from bcemo_server.errors import invalid
+from bcemo_server.transport import event_loop
 from bcemo_server.transport.options import SILENT_SECONDS, Options
 
 _UNSENT_BYTES = 32 * 1024
@@ -40,8 +41,7 @@ class Connection(socket.socket):
     def end(self) -> None:
         """Its transport then meets the end of the stream, and closes it."""
         self.on_close()
-        with suppress(OSError):
-            self.shutdown(socket.SHUT_RDWR)
+        event_loop.shut(self)
 
     def close(self) -> None:
         self.on_close()

@@ -1,7 +1,6 @@
 """The server's log: its format, and a limit on entries that repeat."""
 
 import logging
-import os
 import sys
 import time
 from contextlib import suppress
@@ -75,8 +74,12 @@ class _LibraryFaults(logging.Handler):
 
 
 class _StandardError:
+    def __init__(self) -> None:
+        # Unbuffered, so that a line is one write. Unlike `os.write`, it suits Windows' console.
+        self._file = open(sys.stderr.fileno(), "wb", buffering=0, closefd=False)  # noqa: SIM115
+
     def info(self, line: str) -> None:
         with suppress(OSError):  # A log on a full disk must not fail a call that has succeeded.
-            os.write(sys.stderr.fileno(), f"{line}\n".encode())
+            self._file.write(f"{line}\n".encode())
 
     warning = error = exception = info

@@ -4,27 +4,26 @@ For each it is sent one end of a socket pair, over its standard input. multiproc
 server needs a socket file in TMPDIR, whose path may be too long or be cleaned away.
 """
 
-import gc
-import importlib
 import os
 import signal
 import socket
 import subprocess
 import sys
 import traceback
+from collections.abc import Callable
 from contextlib import suppress
 
-# Job processes already fill the cores, and a sum split over threads could round differently.
-_ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-# By default glibc hands freed arrays straight back to the system, and faults them in again.
-_MALLOC = {"MALLOC_MMAP_THRESHOLD_": str(16 << 20), "MALLOC_TRIM_THRESHOLD_": str(32 << 20)}
+from bcemo_server.transport.processes.loading import load_jobs
+
+assert sys.platform != "win32"  # So that type checkers skip the rest there.
 
 
 class ForkServer:
-    def __init__(self) -> None:
+    def __init__(self, environment: Callable[[], dict[str, str]]) -> None:
+        self._environment = environment
         self._running: tuple[subprocess.Popen[bytes], socket.socket] | None = None
 
-    def start(self) -> socket.socket:
+    def prepare(self) -> socket.socket:
         """Returns at once, while the process does its imports. One that has died is replaced."""
         if self._running and self._running[0].poll() is not None:
             self._running[1].close()
@@ -36,21 +35,18 @@ class ForkServer:
                     [sys.executable, "-P", "-m", __name__],
                     stdin=theirs.fileno(),
                     stdout=subprocess.DEVNULL,
-                    env={**_MALLOC, **os.environ, **_ONE_THREAD},
+                    env=self._environment(),
                     process_group=0,  # Ctrl-C is for the server, which then stops the rest.
                 )
             self._running = process, ours
         return self._running[1]
 
-    def fork(self) -> socket.socket:
+    def start_one(self) -> socket.socket:
         """The channel to a new job process, which closes if that cannot be started."""
         ours, theirs = socket.socketpair()
         with theirs:
-            socket.send_fds(self.start(), [b"+"], [theirs.fileno()])
+            socket.send_fds(self.prepare(), [b"+"], [theirs.fileno()])
         return ours
-
-
-fork_server = ForkServer()
 
 
 def _serve() -> None:
@@ -58,13 +54,7 @@ def _serve() -> None:
     # SIGCHLD is ignored so that the kernel reaps those that exit.
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGCHLD):
         signal.signal(number, signal.SIG_IGN)
-    # Imports make little garbage, and a collector that never visits them copies no shared page.
-    gc.disable()
-    importlib.import_module("bcemo_server.service.dispatch")
-    from bcemo_server.transport.processes.jobs import work
-
-    gc.freeze()
-    gc.enable()
+    work = load_jobs()
     requests = socket.socket(fileno=sys.stdin.fileno())
     while descriptors := socket.recv_fds(requests, 1, 1)[1]:
         with socket.socket(fileno=descriptors[0]) as channel, suppress(OSError):

@@ -5,20 +5,18 @@ way of every call, lose all its processes when one dies, and leave them running 
 """
 
 import asyncio
-import os
 import pickle
-import signal
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
 
+from bcemo_formats.system.processes import kill, lower_priority
 from bcemo_server.transport.monitoring import metrics
-from bcemo_server.transport.processes.forkserver import fork_server
 from bcemo_server.transport.processes.jobs import FRAME_HEADER
+from bcemo_server.transport.processes.starting import starter
 
 _EXIT_SECONDS = 2
-_LOW_PRIORITY_NICENESS = 15  # About a thirtieth of a core that a normal process wants too.
 _CHUNK_BYTES = 1 << 18
 
 
@@ -50,15 +48,13 @@ class JobProcess:
         """This is permanent: only a privileged user could raise it again."""
         if not self.has_low_priority:
             self.has_low_priority = True
-            with suppress(OSError):
-                niceness = os.getpriority(os.PRIO_PROCESS, 0) + _LOW_PRIORITY_NICENESS
-                os.setpriority(os.PRIO_PROCESS, self.pid, niceness)
+            lower_priority(self.pid)
 
     async def stop(self, at_once: bool) -> None:
         """Waits until it has exited, and so holds no lock on the database."""
         with suppress(OSError):  # A timeout too.
             if at_once and self.is_usable():  # Otherwise its number may be another's by now.
-                os.kill(self.pid, signal.SIGKILL)
+                kill(self.pid)
             self.writer.write_eof()
             async with asyncio.timeout(_EXIT_SECONDS):
                 await self.reader.read()
@@ -112,7 +108,7 @@ class Processes:
         if self._idle and len(self._idle) + self._busy_count > self._most:
             self._idle.pop(0).writer.close()
         try:
-            reader, writer = await asyncio.open_connection(sock=fork_server.fork(), limit=1 << 22)
+            reader, writer = await asyncio.open_connection(sock=starter.start_one(), limit=1 << 22)
             process = JobProcess(reader, writer, await _receive(reader))
         except (OSError, EOFError):
             self.has_failed_to_start = True

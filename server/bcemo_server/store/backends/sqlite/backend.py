@@ -1,6 +1,5 @@
 """Transactions on a SQLite file that several processes share."""
 
-import fcntl
 import os
 import sqlite3
 import time
@@ -12,6 +11,7 @@ from typing import cast
 import sqlalchemy as sa
 from sqlalchemy.pool import ConnectionPoolEntry
 
+from bcemo_formats.system.files import create_private, lock_shared, prepare_journals
 from bcemo_server.errors import database_unavailable, invalid
 from bcemo_server.store.backends.protocol import LOCK_WAIT_SECONDS, Transaction
 from bcemo_server.store.backends.sqlite.files import Files
@@ -64,6 +64,7 @@ class Sqlite:
     def writing(self, byte_count: int = 0) -> Iterator[sa.Connection]:
         # Taking SQLite's own lock at once makes writers queue, where upgrading to it could fail.
         with self._write_lock.held(byte_count), self._transaction("BEGIN IMMEDIATE") as connection:
+            prepare_journals(self._files.main)  # SQLite may have removed and remade one.
             driver = _driver(connection)
             # What is deleted is overwritten, unless there is no room to log that.
             overwriting = "FAST" if self._is_short_of_room else "ON"
@@ -79,7 +80,8 @@ class Sqlite:
         try:
             files.main.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             if not files.main.exists():
-                files.main.touch(mode=0o600)  # SQLite gives its side files the same mode.
+                with suppress(FileExistsError):  # Another server is starting too.
+                    create_private(files.main)
         except OSError as error:
             raise invalid("database", f"cannot create {files.main}: {error.strerror}") from None
         with self._write_lock.held():
@@ -163,7 +165,7 @@ class Sqlite:
         if self._users is None:
             with suppress(OSError):  # A folder that is read-only can still be backed up.
                 self._users = self._files.open("users")
-                fcntl.flock(self._users, fcntl.LOCK_SH)
+                lock_shared(self._users)
         for pragma in _PRAGMAS:
             connection.execute(f"PRAGMA {pragma}")
         return connection

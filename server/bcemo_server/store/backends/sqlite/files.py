@@ -10,6 +10,9 @@ import sqlite3
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import quote
+
+from bcemo_formats.system.files import create_like, prepare_journals
 
 # Twice the size at which SQLite checkpoints its write-ahead log and starts to reuse it.
 _RESERVE_BYTES = 8 << 20
@@ -30,8 +33,10 @@ class Files:
 
     def connect(self, timeout: float = 0) -> sqlite3.Connection:
         """A lost file is not replaced by an empty one."""
+        prepare_journals(self.main)
         return sqlite3.connect(
-            f"{self.main.as_uri()}?mode=rw",
+            # Not `as_uri`, which gives a Windows network folder a host, and SQLite refuses that.
+            f"file:{quote(bytes(self.main), safe='')}?mode=rw",
             uri=True,
             timeout=timeout,
             isolation_level=None,  # The driver's own transactions leave out reads and DDL.
@@ -60,12 +65,8 @@ class Files:
         """A side file's descriptor. A new one is for the same users as the main file."""
         with suppress(FileNotFoundError):
             return os.open(self.beside(suffix), flags)
-        main = self.main.stat()  # So a misspelt URL leaves no side file behind.
-        descriptor = os.open(self.beside(suffix), flags | os.O_CREAT, 0o600)
-        with suppress(PermissionError):  # Only root can give a file away, and only root must.
-            os.fchmod(descriptor, main.st_mode & 0o666)
-            os.fchown(descriptor, main.st_uid, main.st_gid)
-        return descriptor
+        # This fails without a main file, so a misspelt URL leaves no side file behind.
+        return create_like(self.beside(suffix), self.main, flags)
 
     def read(self, suffix: str) -> str:
         """A small side file's text, which is empty if there is none."""

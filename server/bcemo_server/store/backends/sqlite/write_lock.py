@@ -1,12 +1,12 @@
 """Lets one process write at a time, and keeps large writes from crowding out people's answers."""
 
-import fcntl
 import os
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
+from bcemo_formats.system.files import lock_exclusive
 from bcemo_server.errors import database_unavailable
 from bcemo_server.store.backends.protocol import LOCK_WAIT_SECONDS
 from bcemo_server.store.backends.sqlite.files import Files
@@ -63,7 +63,7 @@ class WriteLock:
                 on_failure.callback(os.close, descriptor)
                 while time.monotonic() < deadline:
                     with suppress(BlockingIOError):
-                        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                        lock_exclusive(descriptor)
                         on_failure.pop_all()
                         return descriptor
                     time.sleep(_POLL_SECONDS)
