@@ -116,7 +116,8 @@ def test_findings_are_told_and_a_slip_can_be_taken_back(client, visit):
     expect(findings).to_contain_text(f"f1{found.importances['f1']:.0%}")
     [rate] = found.exchange_rates
     assert rate.step == 10
-    expect(findings.get_by_text(f"10 of {rate.objective} is worth about")).to_have_count(int(rate.informative))
+    shown = findings.get_by_text(f"10 of {rate.objective} is worth about")
+    expect(shown).to_have_count(int(rate.informative))
     stated = re.search(r"score about ([\d.]+)\.", panel(page, "How settled").inner_text())
     assert float(stated[1]) == pytest.approx(100 - 100 * found.expected_loss, abs=0.5)
     assert list(found.suspected_slips) == ["p7"]

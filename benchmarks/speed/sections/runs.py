@@ -86,7 +86,7 @@ def _row(ways: Interfaces, name: str, make: Maker, size: int, unit: str, learner
     for problem in (usual, large):
         played = [play(problem) for play in players]
         best = [ways.client.get_run(run_id).best() for _, run_id in played]
-        # The surrogate strategy's designs depend on when workers ask. NaN equals itself only as text.
+        # A surrogate's designs depend on when workers ask. NaN equals itself only as text.
         if make is not _costly and len(set(map(repr, best))) > 1:
             raise click.ClickException(f"{name}: the interfaces recommend different solutions")
         columns.append([*(1000 * elapsed for elapsed, _ in played), ways.server_peak()])
