@@ -13,7 +13,7 @@ from scipy.special import expit
 
 from bcemo_client import Problem
 from bcemo_server.arrays import Floats
-from bcemo_server.problems import dtlz
+from bcemo_server.problems.suites import dtlz
 from benchmarks import published
 from benchmarks.common import benchmark
 from benchmarks.learning.tastes import Cost
