@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 STUBS ?= proto
-REFERENCE ?= docs/api.md
+REFERENCE ?= docs/interfaces/api.md
 OPENAPI ?= server/bcemo_server/transport/http/openapi.json
 FUZZ_SECONDS ?= 60
 # Stubs work with the protobuf and gRPC that wrote them, and with later ones. So the oldest that the
@@ -77,7 +77,7 @@ lint: install client/web/node_modules
 	fresh=$$(mktemp -d) && trap 'rm -r "$$fresh"' EXIT && \
 		$(MAKE) -s stubs STUBS="$$fresh" REFERENCE="$$fresh/api.md" OPENAPI="$$fresh/json" && \
 		diff -r -x '*.proto' -x '__*' "$$fresh/bcemo/v1" proto/bcemo/v1 && \
-		diff "$$fresh/api.md" docs/api.md && diff "$$fresh/json" $(OPENAPI)
+		diff "$$fresh/api.md" docs/interfaces/api.md && diff "$$fresh/json" $(OPENAPI)
 
 stubs: install
 	PATH="$(CURDIR)/$(BIN):$$PATH" $(PROTOC) -I proto \

@@ -1,1 +1,1 @@
-"""Measurements through the public API. docs/benchmarks.md has the commands and results."""
+"""Measurements through the public API. docs/benchmarks has the commands and results."""

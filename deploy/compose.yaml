@@ -1,4 +1,4 @@
-# Two replicas on one PostgreSQL. docs/deploying.md says how to start and reach them.
+# Two replicas on one PostgreSQL. docs/server/deploying.md says how to start and reach them.
 name: bcemo
 
 x-replica: &replica

@@ -1,4 +1,4 @@
-"""Prints docs/api.md, given the .proto files' descriptors with their comments on standard input."""
+"""Prints the API page, given the .proto files' descriptors with their comments on stdin."""
 
 import re
 import sys
@@ -25,7 +25,8 @@ _INTRODUCTION = """\
 
 # The API
 
-Package `bcemo.v1`, defined in [proto/bcemo/v1](../proto/bcemo/v1). [The service](service.md) lists
+Package `bcemo.v1`, defined in [proto/bcemo/v1](../../proto/bcemo/v1).
+[The service](../server/service.md) lists
 the errors' reasons and the largest inputs, and [Other languages](languages.md) has example
 clients. An `optional` field's absence differs from zero; any other field that is left out is zero
 or empty.

@@ -11,7 +11,7 @@ from markdown_it import MarkdownIt
 
 from tests.support import BIN, ROOT
 
-PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/**/*.md"))]
 USUAL_ADDRESS = re.compile(r"(?:localhost|127\.0\.0\.1):(50051|8080)\b")
 _OUT_OF_BOUNDS = re.compile(
     r"\b(?:docker|pip|npm|git|sudo) |--host\b|\b(?:https?|grpcs|postgresql)://\S+"

@@ -41,12 +41,18 @@ _COMMAND = re.compile(
     r"""(?= |$)((?:"[^"]*"|'[^']*'|[^|;&)<>#\n])*)""",
     re.M,
 )
-every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+
+
+def title(page):
+    return page.relative_to(ROOT).as_posix().removeprefix("docs/")
+
+
+every_page = pytest.mark.parametrize("page", PAGES, ids=title)
 
 
 def snippets(language):
     return [
-        pytest.param(block.code, id=f"{page.name}:{block.line}")
+        pytest.param(block.code, id=f"{title(page)}:{block.line}")
         for page in PAGES
         for block in blocks(page)
         if block.language == language and not block.mark
@@ -122,7 +128,7 @@ def test_program_prints_a_result(code):
 @pytest.mark.parametrize(
     "page",
     [page for page in PAGES if shell_script(page) and page.name not in _OWN_TESTS],
-    ids=lambda page: page.name,
+    ids=title,
 )
 def test_commands_succeed(page, tmp_path):
     script = shell_script(page)

@@ -1,4 +1,4 @@
-"""Groups and panels, through a real server. docs/benchmarks.md explains DATA and CHOICES."""
+"""Groups and panels, through a real server. docs/benchmarks explains DATA and CHOICES."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""The learners beside BoTorch, with simulated decision makers. docs/benchmarks.md explains DATA.
+"""The learners beside BoTorch, with simulated decision makers. docs/benchmarks explains DATA.
 
 BoTorch is not installed with the project: `pip install botorch` where a command needs it.
 """

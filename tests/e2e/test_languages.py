@@ -1,4 +1,4 @@
-"""The Node and Go clients, and every command of docs/languages.md, against real servers."""
+"""The Node and Go clients, and every command of their page in docs, against real servers."""
 
 import json
 import os
@@ -17,7 +17,7 @@ from tests.criteria.diamonds import NAN, diamonds
 from tests.manual import blocks, run_shell, shell_script
 from tests.support import QUICK, ROOT, TRADE_OFF, Api, Server, formula, lacking, real, table
 
-PAGE = ROOT / "docs" / "languages.md"
+PAGE = ROOT / "docs" / "interfaces" / "languages.md"
 DEBIAN_GOPATH = Path("/usr/share/gocode")
 PROMPT = "or s to skip: "
 TOKEN = "the-operators-token"

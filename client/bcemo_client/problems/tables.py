@@ -60,7 +60,7 @@ def load_table(
     words from worst to best, and those in `target`, each with its ideal value. Only rows that meet
     every filter in `where`, such as "cut != Fair", are options. `keep_gaps` keeps those that lack
     some values. Rows are numbered as a spreadsheet program shows them, and a DataFrame's from 1.
-    Each keyword is also an option of `bcemo run`, and docs/spreadsheets.md describes them all.
+    Each keyword is also an option of `bcemo run`, described in docs/problems/spreadsheets.md.
     """
     given = dict(locals())
     del given["source"]

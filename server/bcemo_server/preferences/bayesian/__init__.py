@@ -4,7 +4,7 @@ A taste is a value function, held here as a cost, so lower is better. The poster
 equally weighted particles. Each is a vector of latent numbers that `prior` maps to a taste, a noise
 scale and a lapse rate.
 
-The constants that shape learning were tuned on simulated people (see docs/benchmarks.md). Where no
+The constants that shape learning were tuned on simulated people (see docs/benchmarks). Where no
 comment says how one was chosen, nothing more is recorded.
 """
 

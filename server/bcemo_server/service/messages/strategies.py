@@ -13,7 +13,7 @@ STRATEGIES: dict[StrategyName, pb.Strategy.ValueType] = {
     StrategyName.EVOLUTION: pb.STRATEGY_EVOLUTION,
     StrategyName.SURROGATE: pb.STRATEGY_SURROGATE,
 }
-_LARGEST_SMALL_BUDGET = 500  # docs/benchmarks.md compares the strategies on either side of it.
+_LARGEST_SMALL_BUDGET = 500  # docs/benchmarks/simulators.md compares the two sides of it.
 
 
 def with_strategy(settings: Settings, message: pb.Settings, schema: ProblemSchema) -> Settings:

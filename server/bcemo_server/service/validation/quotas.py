@@ -1,4 +1,4 @@
-"""Quotas: the largest inputs accepted. Each is far above real use; docs/service.md lists them."""
+"""Quotas: the largest inputs accepted, far above real use. docs/server/service.md lists them."""
 
 REQUEST_BYTES = 64 * 1024 * 1024
 PLAIN_REQUEST_BYTES = 4 * 1024 * 1024  # Of those that carry no problem, landscape or results.
