@@ -45,6 +45,17 @@ def test_preview_describes_each_column_and_only_suggests(preview):
     assert (sum(shown.columns[8].histogram), shown.summary) == (4, "4 options, of 5 rows")
 
 
+def test_heading_whose_word_misleads_gets_no_suggestion(preview):
+    shown = preview(b"Return,Return rate,Run time,Max weight,Weight\n1,1,1,1,1\n2,2,2,2,2\n")
+    assert [c.name for c in shown.columns if c.suggested_role] == ["Return", "Weight"]
+
+
+def test_footnotes_are_no_options_but_a_row_without_figures_is_one(preview):
+    shown = preview(b"van,price\na,1\nb,3\nNew model,\n\n* Without tax\nSource: the dealers\n")
+    assert [row.row_number for row in shown.rows] == [2, 3, 4]
+    assert shown.notes == ["Rows 6-7 are notes below the table, and so left out."]
+
+
 PRICE = {"minimize": ["price"]}
 DOUBTS = {
     "header": ("Vans,,\n\nvan,price,range\na,1,2\nb,3,5\n", {}, "header", True, [2, 2, 1, 3]),

@@ -131,3 +131,4 @@ def test_child_that_takes_too_much_memory_is_killed():
 def test_suggested_command_suits_both_shells():
     words = ["0a1b", "--server", "[::1]:50051", 'x" & %PATH% $(calc)']
     assert terminals.write_command(words) == '0a1b --server "[::1]:50051" "x? & ?PATH? ?(calc)"'
+    assert terminals.write_command(["Zoë", "R&D Łódź", "“"]) == 'Zoë "R&D Łódź" "?"'

@@ -10,8 +10,9 @@ import sys
 from pathlib import Path
 
 _WINDOWS_PROGRAM = re.compile(r'\s*(?:"([^"]*)"|([^\s"]*))(\s.*|)', re.DOTALL)
-_PLAIN_ON_WINDOWS = re.compile(r"[\w.:/-]+", re.ASCII)
-_ACTIVE_IN_QUOTES = re.compile(r'[^ -~]|["%!$`\\]')  # To the Command Prompt or to PowerShell.
+_PLAIN_ON_WINDOWS = re.compile(r"[\w.:/-]+")
+# To the Command Prompt or to PowerShell, which takes curly quotes for quotes. Letters are safe.
+_ACTIVE_IN_QUOTES = re.compile(r'[^ -~\w]|["%!$`\\]')
 
 
 def read_command(typed: str) -> tuple[str, str | list[str] | None]:

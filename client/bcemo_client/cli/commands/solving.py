@@ -1,7 +1,6 @@
 """Drives a new or a stored run to its end, with answers from the terminal or from the page."""
 
 import functools
-import shlex
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext, suppress
@@ -36,6 +35,7 @@ from bcemo_client.printing import printable
 from bcemo_client.problems.problem import Problem
 from bcemo_client.simulation import weights_by_objective
 from bcemo_client.workers.worker import Worker
+from bcemo_formats.system.terminals import write_command
 
 
 @dataclass(frozen=True)
@@ -224,7 +224,7 @@ class Solver:
     def _resume_command(self, run: Run) -> str:
         options = " --web" * self.web + " --command COMMAND" * bool(self.worker)
         if person := run.info.participant:
-            options = f" --as {printable(shlex.quote(person.id))}{options}"
+            options = f" --as {printable(write_command([person.id]))}{options}"
         return f"bcemo resume {run_arguments(run.id, self.server)}{options}"
 
 

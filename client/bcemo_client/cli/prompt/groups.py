@@ -1,6 +1,5 @@
 """The owner's side of a group in the terminal: inviting, simulating and watching."""
 
-import shlex
 import time
 from collections.abc import Iterable, Mapping
 from datetime import timedelta
@@ -13,6 +12,7 @@ from bcemo_client.cli.render import groups
 from bcemo_client.cli.render.display import text
 from bcemo_client.models.views import RunInfo
 from bcemo_client.simulation import SimulatedDecisionMaker, linear_taste
+from bcemo_formats.system.terminals import write_command
 
 _REFRESH_SECONDS = 1  # A panel changes far more often than anyone can read.
 
@@ -37,7 +37,7 @@ def show_turns(ids: Iterable[str], resume_command: str, out: Console) -> None:
     if listed := list(ids)[: groups.MOST_LISTED]:
         out.print("\nTo answer here", style="bold")
     for name in listed:
-        out.print(text(f"  {resume_command} --as {shlex.quote(name)}"), soft_wrap=True)
+        out.print(text(f"  {resume_command} --as {write_command([name])}"), soft_wrap=True)
 
 
 def simulate(run: Run, tastes: Mapping[str, Mapping[str, float]], out: Console) -> None:

@@ -60,6 +60,7 @@ def read_body(
     if not rows:
         raise TableError("there are no rows below the header")
     outside, skipped = _take_unchosen(rows, options)
+    _take_notes(rows, header, options, on_remark)
     for number in [number for number, cells in rows.items() if cells == header.cells]:
         message = f"row {number} repeats the header; the rows below it are read too"
         on_remark(Remark(RemarkKind.REPEATED_HEADER, message, number))
@@ -103,6 +104,28 @@ def _take_unchosen(rows: dict[int, Cells], options: FileOptions) -> tuple[list[i
             option,
         )
     return outside, skipped
+
+
+def _take_notes(
+    rows: dict[int, Cells], header: Header, options: FileOptions, on_remark: OnRemark
+) -> None:
+    """Removes the footnotes: the last rows, below an empty one, with a few words in one cell."""
+    notes = list(itertools.takewhile(lambda number: _is_phrase(rows[number]), reversed(rows)))
+    if len(notes) == len(rows) or len(header.cells) < 2 or not header.sheet.first_number:
+        return
+    sheet, include = header.sheet, RowRanges(options.include, Option.INCLUDE)
+    while notes and any(map(cell_text, sheet.rows[notes[-1] - 1 - sheet.first_number])):
+        notes.pop()
+    if notes := [number for number in reversed(notes) if number not in include]:
+        which = f"rows {span(notes)} are notes" if notes[1:] else f"row {notes[0]} is a note"
+        on_remark(Remark(RemarkKind.UNREAD, f"{which} below the table, and so left out", notes[0]))
+        for number in notes:
+            del rows[number]
+
+
+def _is_phrase(cells: Cells) -> bool:
+    texts = list(filter(None, map(cell_text, cells)))
+    return len(texts) == 1 and " " in texts[0] and not holds_numbers(texts)
 
 
 def _check_lengths(

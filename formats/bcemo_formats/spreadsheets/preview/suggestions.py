@@ -15,6 +15,11 @@ _HIGHER = """rating score quality star review accuracy precision recall f1 perfo
     throughput efficiency mpg range capacity storage memory ram battery life warranty payload area
     space profit return revenue yield salary income saving benefit reliability uptime safety
     service comfort satisfaction resolution"""
+# In these, a word of the lists above means something else, or has no better end.
+_UNCLEAR = re.compile(
+    r"\b(returns? rate|returns|service charge|(weight|time) limit|max(imum)? (weight|distance)"
+    r"|(up|run|talk|standby|flight) time|area code|(risk|loss) free)\b"
+)
 _NAMING = "name label title model make brand product item option supplier vendor company candidate"
 # Each scale runs from least to most. The words of a column must all be on one.
 _OF_MERIT = (
@@ -67,6 +72,8 @@ def _leaning(column: pb.ColumnPreview) -> tuple[bool, str] | None:
     """Whether more is better, and the word of the heading that says so."""
     lower, higher = _found(column, _LOWER), _found(column, _HIGHER)
     is_ratio = "per" in _terms(column) or "/" in column.name
+    if _UNCLEAR.search(" ".join(_terms(column))):
+        return None
     if bool(lower) == bool(higher) or (is_ratio and _terms(column)[0] not in lower + higher):
         return None
     return bool(higher), (lower or higher)[-1]
