@@ -132,7 +132,7 @@ simulators: install
 	$(BIN)/python -m benchmarks.simulators workers --held-out
 
 noise-study: install
-	$(BIN)/python -m benchmarks.noise_study
+	$(BIN)/python -m benchmarks.papers.noise_study
 
 landscape-study: install
-	$(BIN)/python -m benchmarks.landscape_study
+	$(BIN)/python -m benchmarks.papers.landscape_study

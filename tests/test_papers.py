@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from benchmarks import landscape_study, noise_study
-from benchmarks.noise_study import Condition
+from benchmarks.papers import landscape_study, noise_study
+from benchmarks.papers.noise_study import Condition
 
 
 def median_error(client, condition, runs):

@@ -27,7 +27,7 @@ from pymoo.util.ref_dirs import get_reference_directions
 
 from bcemo_server.arrays import Floats, unit_scaled
 from bcemo_server.problems.criteria import Criteria
-from bcemo_server.service.messages.problems import read_problem
+from bcemo_server.service.messages.problems.specs import read_problem
 from benchmarks.learning.cases import GENERATIONS, POPULATION, Case, Person
 from benchmarks.learning.problems import TABLES, subject
 

@@ -18,7 +18,7 @@ from bcemo_server.preferences.answers import Best
 from bcemo_server.preferences.bayesian import BayesianSettings
 from bcemo_server.preferences.svm_rank import SvmRankSettings
 from bcemo_server.problems.problem import Problem
-from bcemo_server.service.messages.problems import read_problem
+from bcemo_server.service.messages.problems.specs import read_problem
 from benchmarks.learning.cases import ANSWER_COUNTS, GENERATIONS, POPULATION, Case, Person
 from benchmarks.learning.problems import subject
 

@@ -17,7 +17,7 @@ from bcemo_client.connection.channels import BlockingChannel
 from bcemo_client.connection.connection import Connection
 from bcemo_client.connection.destination import Destination
 from bcemo_client.models.query import Opinions, Query, Turn
-from bcemo_client.models.views import RunInfo, runs_table
+from bcemo_client.models.run_info import RunInfo, runs_table
 from bcemo_client.notebooks.tables import MOST_ROWS, Table, Tabular
 
 Arguments = ParamSpec("Arguments")

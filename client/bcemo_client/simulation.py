@@ -12,7 +12,8 @@ from bcemo_client.blocking import Run
 from bcemo_client.errors import InvalidInputError
 from bcemo_client.models.objectives import Objective
 from bcemo_client.models.query import Query, Recorded
-from bcemo_client.models.views import RunInfo, Solution
+from bcemo_client.models.run_info import RunInfo
+from bcemo_client.models.solution import Solution
 from bcemo_formats.names import hint
 
 # A solution's objectives: by name in a run, and otherwise any vector, such as a row of an array.

@@ -13,7 +13,7 @@ from bcemo_server.preferences.answers import Best
 from bcemo_server.preferences.bayesian import BayesianSettings
 from bcemo_server.problems.formula import FormulaSpec
 from bcemo_server.problems.schema import Objective, ProblemSchema, Variable
-from bcemo_server.problems.table import TableSpec
+from bcemo_server.problems.tables.table import TableSpec
 
 X = Variable("x", "real", 0, 1)
 LESS, MORE = Objective("less", False, formula="x"), Objective("more", True, formula="x")

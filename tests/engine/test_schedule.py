@@ -11,7 +11,7 @@ from bcemo_server.preferences.answers import Best, Skip
 from bcemo_server.preferences.bayesian import BayesianSettings
 from bcemo_server.problems.formula import FormulaSpec
 from bcemo_server.problems.schema import Objective, ProblemSchema
-from bcemo_server.problems.table import TableSpec
+from bcemo_server.problems.tables.table import TableSpec
 from bcemo_server.store.encoding import encode
 from tests.engine.driving import LESS, ROWS, Run, X
 

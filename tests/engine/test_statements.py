@@ -11,7 +11,7 @@ from bcemo_server.engine.state import FinishReason, LearningStatus
 from bcemo_server.preferences.answers import Aspiration, Best, Ranking
 from bcemo_server.preferences.bayesian import BayesianSettings
 from bcemo_server.problems.schema import Objective
-from bcemo_server.problems.table import TableSpec
+from bcemo_server.problems.tables.table import TableSpec
 from tests.engine.driving import Run
 
 

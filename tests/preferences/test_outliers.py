@@ -10,7 +10,7 @@ from bcemo_server.preferences.answers import Best
 from bcemo_server.preferences.bayesian import BayesianSettings
 from bcemo_server.preferences.outliers import ordinary_bounds
 from bcemo_server.problems.schema import Objective
-from bcemo_server.problems.table import TableSpec
+from bcemo_server.problems.tables.table import TableSpec
 from tests.engine.driving import Run
 
 OBJECTIVES = Objective("price", False), Objective("faults", False), Objective("wait", False)

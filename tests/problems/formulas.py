@@ -5,7 +5,7 @@ from google.protobuf.json_format import ParseDict
 
 from bcemo.v1 import problem_pb2
 from bcemo_server.problems.captions import captions
-from bcemo_server.service.messages.problems import read_problem
+from bcemo_server.service.messages.problems.specs import read_problem
 
 
 def real(name, lower=-9, upper=9, **more):

@@ -3,9 +3,8 @@ import pytest
 from pymoo.problems import get_problem
 
 from bcemo_server.errors import RefusalError
-from bcemo_server.problems import benchmark
-from bcemo_server.problems.benchmark import BenchmarkSpec
-from bcemo_server.problems.suites import dtlz, wfg, zdt
+from bcemo_server.problems.suites import benchmark, dtlz, wfg, zdt
+from bcemo_server.problems.suites.benchmark import BenchmarkSpec
 
 
 def random_designs(problem, count=20):

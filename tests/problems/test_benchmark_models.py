@@ -5,7 +5,7 @@ import pytest
 from pymoo.problems import get_problem
 
 from bcemo_client import Problem
-from bcemo_server.service.messages.problems import read_problem
+from bcemo_server.service.messages.problems.specs import read_problem
 from benchmarks.models import cec
 from benchmarks.models.catalogue import MODELS, TOURS
 

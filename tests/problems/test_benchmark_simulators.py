@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from bcemo_client import Problem
-from bcemo_server.service.messages.problems import read_problem
+from bcemo_server.service.messages.problems.specs import read_problem
 from benchmarks.simulators.catalogue import SIMULATORS
 from benchmarks.simulators.held_out import HELD_OUT
 from benchmarks.simulators.measures.report import Figures, ratio

@@ -7,8 +7,8 @@ from bcemo.v1.problem_pb2 import StartingSolution
 from bcemo.v1.settings_pb2 import Settings
 from bcemo_server.errors import RefusalError
 from bcemo_server.problems.formula.evaluation import Program
+from bcemo_server.service.messages.problems.starting_solutions import read_starting_solutions
 from bcemo_server.service.messages.settings import read_settings
-from bcemo_server.service.messages.starting_solutions import read_starting_solutions
 from tests.problems.formulas import built, categorical, formula, integer, real
 
 

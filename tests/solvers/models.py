@@ -3,7 +3,7 @@
 import numpy as np
 
 from bcemo_client import Problem
-from bcemo_server.service.messages.problems import read_problem
+from bcemo_server.service.messages.problems.specs import read_problem
 
 
 def reals(name, count=None, lower=0, upper=1, **more):

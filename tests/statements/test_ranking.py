@@ -3,7 +3,7 @@ import pytest
 
 from bcemo_server.engine.results.standings import Standings
 from bcemo_server.problems.schema import Objective
-from bcemo_server.problems.table import TableSpec
+from bcemo_server.problems.tables.table import TableSpec
 from tests.engine import driving
 from tests.statements.people import OFFICES, THRIFTY, Run, linear
 from tests.support import QUICK, TRADE_OFF, dominates, refusal_of, table

@@ -11,7 +11,7 @@ from bcemo_server.engine.settings import Settings
 from bcemo_server.errors import Code, ConflictError, RefusalError
 from bcemo_server.identities import Grant, Role
 from bcemo_server.preferences.answers import Best
-from bcemo_server.problems.benchmark import BenchmarkSpec
+from bcemo_server.problems.suites.benchmark import BenchmarkSpec
 from bcemo_server.store import tables
 from bcemo_server.store.encoding import decode, encode
 from bcemo_server.store.records import Receipt, RunRecord

@@ -6,8 +6,8 @@ from datetime import timedelta
 from bcemo.v1 import evaluation_service_pb2 as pb
 from bcemo_client.aio.handle import Handle
 from bcemo_client.errors import PausedError
-from bcemo_client.models.candidates import Candidate
-from bcemo_client.models.evaluations import Evaluations, EvaluationStatus
+from bcemo_client.models.simulators.candidates import Candidate
+from bcemo_client.models.simulators.evaluations import Evaluations, EvaluationStatus
 from bcemo_formats.documents import invalid
 
 MOST_AT_ONCE = 20_000  # The most candidates that one call asks to lease.

@@ -11,12 +11,12 @@ from bcemo_client.aio.handle import Handle, OnProgress, new_request_id
 from bcemo_client.aio.worker_loop import WorkerLoop
 from bcemo_client.arguments import checked_methods
 from bcemo_client.errors import AccessError, NoSolutionError, NotFoundError
-from bcemo_client.models.overview import GroupOverview
 from bcemo_client.models.participants import Participant, participant_messages
-from bcemo_client.models.population import Population
-from bcemo_client.models.recommendation import Recommendation
+from bcemo_client.models.results.overview import GroupOverview
+from bcemo_client.models.results.population import Population
+from bcemo_client.models.results.recommendation import Recommendation
+from bcemo_client.models.run_info import RunInfo
 from bcemo_client.models.settings import GroupRule
-from bcemo_client.models.views import RunInfo
 from bcemo_formats.documents import read_document
 
 _PAGE_SIZE = 200

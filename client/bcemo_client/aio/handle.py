@@ -14,7 +14,8 @@ from bcemo.v1 import run_service_pb2 as pb
 from bcemo_client.connection.addressed import Addressed, for_everyone
 from bcemo_client.connection.connection import Connection
 from bcemo_client.models.query import PreferenceId, Query
-from bcemo_client.models.views import RunInfo, read_solutions
+from bcemo_client.models.run_info import RunInfo
+from bcemo_client.models.solution import read_solutions
 from bcemo_client.workers.worker import Worker
 
 OnProgress = Callable[[RunInfo], None]

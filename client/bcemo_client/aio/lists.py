@@ -8,8 +8,8 @@ from bcemo.v1 import run_service_pb2 as pb
 from bcemo_client.aio.handle import Handle
 from bcemo_client.errors import InvalidInputError, StateError
 from bcemo_client.models.history import Preference
-from bcemo_client.models.population import Population
-from bcemo_client.models.views import Solution, read_solutions
+from bcemo_client.models.results.population import Population
+from bcemo_client.models.solution import Solution, read_solutions
 
 Result = TypeVar("Result")
 

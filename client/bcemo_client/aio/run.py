@@ -15,18 +15,19 @@ from bcemo_client.aio.worker_loop import WorkerLoop
 from bcemo_client.arguments import checked_methods
 from bcemo_client.connection.addressed import for_everyone
 from bcemo_client.errors import NoSolutionError, NotFoundError, StateError
-from bcemo_client.models.candidates import Candidate, Outcome, result_message
-from bcemo_client.models.evaluations import Evaluations, EvaluationStatus
 from bcemo_client.models.history import Preference
 from bcemo_client.models.objectives import Limit, Value
 from bcemo_client.models.pictures import Picture
-from bcemo_client.models.population import Population
 from bcemo_client.models.query import Opinions, Query, Turn, option_messages
-from bcemo_client.models.recommendation import OptionScore, Recommendation
-from bcemo_client.models.report import Report
-from bcemo_client.models.rows import Row, RowsUpdate
+from bcemo_client.models.results.population import Population
+from bcemo_client.models.results.recommendation import OptionScore, Recommendation
+from bcemo_client.models.results.report import Report
+from bcemo_client.models.results.rows import Row, RowsUpdate
+from bcemo_client.models.run_info import RunInfo
+from bcemo_client.models.simulators.candidates import Candidate, Outcome, result_message
+from bcemo_client.models.simulators.evaluations import Evaluations, EvaluationStatus
+from bcemo_client.models.solution import Solution
 from bcemo_client.models.tokens import Role, RunToken
-from bcemo_client.models.views import RunInfo, Solution
 from bcemo_client.notebooks.page import InlinePage
 from bcemo_client.notebooks.tables import Table, Tabular
 from bcemo_client.problems.problem import Problem

@@ -10,9 +10,10 @@ from bcemo_client.aio.worker_loop import WorkerLoop
 from bcemo_client.connection.channels import Stream
 from bcemo_client.connection.statuses import rejection_error
 from bcemo_client.errors import StateError
-from bcemo_client.models.population import Population
 from bcemo_client.models.query import PreferenceId, Turn
-from bcemo_client.models.views import RunInfo, read_solutions
+from bcemo_client.models.results.population import Population
+from bcemo_client.models.run_info import RunInfo
+from bcemo_client.models.solution import read_solutions
 from bcemo_formats.documents import read_document
 
 

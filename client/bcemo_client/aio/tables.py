@@ -5,7 +5,7 @@ from typing import Any
 
 from bcemo.v1 import table_service_pb2 as pb
 from bcemo_client.aio.handle import Handle, new_request_id
-from bcemo_client.models.rows import Row, RowsUpdate
+from bcemo_client.models.results.rows import Row, RowsUpdate
 from bcemo_client.problems.problem import Problem
 from bcemo_client.problems.rows import reread
 

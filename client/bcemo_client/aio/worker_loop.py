@@ -14,7 +14,7 @@ from bcemo.v1.evaluation_service_pb2 import EvaluationResult
 from bcemo_client.aio import evaluations
 from bcemo_client.aio.handle import Handle, OnProgress, new_request_id
 from bcemo_client.errors import BcemoError, UnavailableError
-from bcemo_client.models.candidates import Candidate, Outcome, result_message
+from bcemo_client.models.simulators.candidates import Candidate, Outcome, result_message
 from bcemo_client.printing import printable
 from bcemo_client.workers.worker import Worker
 

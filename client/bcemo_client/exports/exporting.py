@@ -15,7 +15,8 @@ from bcemo_client.errors import BcemoError, InvalidInputError
 from bcemo_client.exports.paths import SUFFIXES, endangered_by, remember, written_by
 from bcemo_client.models.history import Preference
 from bcemo_client.models.pictures import Picture
-from bcemo_client.models.views import RunInfo, Solution
+from bcemo_client.models.run_info import RunInfo
+from bcemo_client.models.solution import Solution
 from bcemo_client.printing import printable_json
 from bcemo_formats.exports.columns import (
     Cells,

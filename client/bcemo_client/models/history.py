@@ -8,7 +8,8 @@ from typing import Literal, Self
 
 from bcemo.v1 import run_pb2
 from bcemo_client.models.objectives import grade_words
-from bcemo_client.models.views import RunInfo, Solution, read_solutions
+from bcemo_client.models.run_info import RunInfo
+from bcemo_client.models.solution import Solution, read_solutions
 
 
 @dataclass(frozen=True)

@@ -15,8 +15,9 @@ from bcemo.v1.run_service_pb2 import Acknowledgement, SubmitPreferenceResponse
 from bcemo_client.arguments import checked_methods, described
 from bcemo_client.errors import InvalidInputError
 from bcemo_client.models.objectives import Value
-from bcemo_client.models.population import Population, solutions_table
-from bcemo_client.models.views import RunInfo, Solution
+from bcemo_client.models.results.population import Population, solutions_table
+from bcemo_client.models.run_info import RunInfo
+from bcemo_client.models.solution import Solution
 from bcemo_client.notebooks.tables import Table, Tabular
 from bcemo_formats.documents import short_name
 from bcemo_formats.exports.columns import Cells

@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from bcemo_client.errors import InvalidInputError
-from bcemo_client.models.candidates import Design, Outcome
+from bcemo_client.models.simulators.candidates import Design, Outcome
 
 _EQUALITY_TOLERANCE = 1e-4  # As in pymoo.
 

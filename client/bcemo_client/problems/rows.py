@@ -9,8 +9,9 @@ from bcemo.v1 import table_service_pb2 as pb
 from bcemo.v1.table_file_pb2 import TableChoices
 from bcemo_client.errors import InvalidInputError
 from bcemo_client.files import files_in
-from bcemo_client.models.rows import Row
-from bcemo_client.models.views import RunInfo, Solution
+from bcemo_client.models.results.rows import Row
+from bcemo_client.models.run_info import RunInfo
+from bcemo_client.models.solution import Solution
 from bcemo_client.problems.problem import Problem, load_problem, warn
 from bcemo_formats.criteria import read_value
 from bcemo_formats.documents import invalid, read_document

@@ -8,7 +8,7 @@ import threading
 from typing import IO, Any
 
 from bcemo_client.errors import InvalidInputError
-from bcemo_client.models.candidates import Design, Failure, Outcome
+from bcemo_client.models.simulators.candidates import Design, Failure, Outcome
 from bcemo_formats.system.processes import ProcessTree, describe_exit
 from bcemo_formats.system.terminals import decode_output, read_command
 

@@ -10,8 +10,8 @@ from typing import Any
 
 from bcemo_client.arguments import check
 from bcemo_client.errors import InvalidInputError
-from bcemo_client.models.candidates import Design, Failure, Outcome
 from bcemo_client.models.pictures import with_picture_read
+from bcemo_client.models.simulators.candidates import Design, Failure, Outcome
 from bcemo_client.problems import pymoo_problems
 
 Job = Callable[[Sequence[Design]], list[Outcome]]

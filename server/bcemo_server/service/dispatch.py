@@ -99,6 +99,6 @@ class Service:
 @functools.cache
 def _use_case(name: str) -> UseCase:
     """Imported on first use, so that a first question waits for no report or spreadsheet code."""
-    folder = "" if "." in name else "use_cases."
+    folder = "" if name.startswith("groups.") else "use_cases."
     use_case: UseCase = pkgutil.resolve_name(f"{__package__}.{folder}{name}")
     return use_case

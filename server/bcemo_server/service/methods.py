@@ -46,9 +46,8 @@ class Subject(Enum):
 
 @dataclass(frozen=True)
 class Traits:
-    # "module:function" in `use_cases` or, with a dot, in this package. It is
-    # text so that only job processes import it. None for a
-    # stream, which `transport/calls/streams.py` builds from unary calls.
+    # "module:function" in `use_cases`, or "groups.module:function". It is text so that only job
+    # processes import it. None for a stream, which `transport/calls/streams.py` builds from others.
     use_case: str | None
     guests: tuple[Role, ...] = ()  # Who may call it, beside the run's owner.
     changes_run: bool = False  # It queues with the run's other changes, and wakes its streams.
@@ -62,8 +61,8 @@ _PERSON, _WORKER, _INVITED = (Role.DECISION_MAKER,), (Role.WORKER,), (Role.INVIT
 
 TRAITS = {
     "CreateRun": Traits("runs:create_run", bulky=True, sheddable=True),
-    "ReadProblemFile": Traits("uploads:read_problem_file", sheddable=True),
-    "PreviewTable": Traits("uploads:preview_table", bulky=True, sheddable=True),
+    "ReadProblemFile": Traits("tables.uploads:read_problem_file", sheddable=True),
+    "PreviewTable": Traits("tables.uploads:preview_table", bulky=True, sheddable=True),
     "GetRun": Traits("runs:get_run", _PERSON + _WORKER, subject=Subject.EITHER),
     "ListRuns": Traits("runs:list_runs", _PERSON, subject=Subject.EITHER),
     "DeleteRun": Traits("runs:delete_run", changes_run=True),
@@ -99,8 +98,8 @@ TRAITS = {
     "GetPicture": Traits("population:get_picture", _PERSON, subject=Subject.NOBODY),
     "Interact": Traits(None, _PERSON, subject=Subject.PERSON),
     "WatchRun": Traits(None, _PERSON, subject=Subject.EITHER),
-    "ListRows": Traits("tables:list_rows"),
-    "UpdateRows": Traits("tables:update_rows", changes_run=True, bulky=True),
+    "ListRows": Traits("tables.rows:list_rows"),
+    "UpdateRows": Traits("tables.rows:update_rows", changes_run=True, bulky=True),
     "GetGroupOverview": Traits("groups.overview:get_group_overview"),
     "AddParticipants": Traits("groups.managing:add_participants", changes_run=True),
     "UpdateParticipant": Traits(
@@ -114,15 +113,17 @@ TRAITS = {
     ),
     "UpdateGroup": Traits("groups.managing:update_group", changes_run=True, precedes_searches=True),
     "JoinRun": Traits("groups.managing:join_run", _INVITED, subject=Subject.NOBODY),
-    "LeaseEvaluations": Traits("evaluating:lease_evaluations", _WORKER, changes_run=True),
-    "RenewLeases": Traits("evaluating:renew_leases", _WORKER),
-    "SubmitEvaluations": Traits(
-        "evaluating:submit_evaluations", _WORKER, changes_run=True, bulky=True
+    "LeaseEvaluations": Traits(
+        "evaluations.evaluating:lease_evaluations", _WORKER, changes_run=True
     ),
-    "ListEvaluations": Traits("reviewing:list_evaluations", _PERSON),
-    "ExportEvaluations": Traits("reviewing:export_evaluations", _PERSON),
+    "RenewLeases": Traits("evaluations.evaluating:renew_leases", _WORKER),
+    "SubmitEvaluations": Traits(
+        "evaluations.evaluating:submit_evaluations", _WORKER, changes_run=True, bulky=True
+    ),
+    "ListEvaluations": Traits("evaluations.reviewing:list_evaluations", _PERSON),
+    "ExportEvaluations": Traits("evaluations.reviewing:export_evaluations", _PERSON),
     "GetEvaluationStatus": Traits(
-        "reviewing:get_evaluation_status", _PERSON, subject=Subject.EITHER
+        "evaluations.reviewing:get_evaluation_status", _PERSON, subject=Subject.EITHER
     ),
     "EvaluateLandscape": Traits("landscapes:evaluate_landscape", bulky=True, sheddable=True),
     "AnalyzeLandscape": Traits("landscapes:analyze_landscape", bulky=True, sheddable=True),

@@ -11,7 +11,7 @@ from bcemo_server.errors import ConflictError
 from bcemo_server.identities import DEFAULT_PARTICIPANT_ID
 from bcemo_server.problems.kinds import ProblemSpec
 from bcemo_server.problems.problem import Problem
-from bcemo_server.problems.table import Table
+from bcemo_server.problems.tables.table import Table
 from bcemo_server.service.validation import checks
 from bcemo_server.store.clock import now
 from bcemo_server.store.groups import GroupStore

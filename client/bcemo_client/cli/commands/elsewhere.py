@@ -14,7 +14,7 @@ from bcemo_client.cli.render import report
 from bcemo_client.cli.render.display import row_name, text
 from bcemo_client.cli.render.findings import ranking_table
 from bcemo_client.connecting import connect
-from bcemo_client.models.views import Solution
+from bcemo_client.models.solution import Solution
 from bcemo_client.printing import printable
 from bcemo_client.problems.tables import load_table
 from bcemo_formats.names import hint, plain

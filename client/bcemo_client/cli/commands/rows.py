@@ -13,7 +13,7 @@ from bcemo_client.cli.prompt.limits import typed_value
 from bcemo_client.cli.render import report
 from bcemo_client.cli.render.rows import rows_table, show_changes
 from bcemo_client.connecting import connect
-from bcemo_client.models.rows import Row, RowsUpdate
+from bcemo_client.models.results.rows import Row, RowsUpdate
 from bcemo_client.printing import printable
 from bcemo_formats.criteria import GAP
 from bcemo_formats.names import hint, plain

@@ -29,8 +29,8 @@ from bcemo_client.errors import (
 )
 from bcemo_client.models.objectives import Limit
 from bcemo_client.models.participants import Participant
+from bcemo_client.models.run_info import RunInfo
 from bcemo_client.models.settings import Settings
-from bcemo_client.models.views import RunInfo
 from bcemo_client.printing import printable
 from bcemo_client.problems.problem import Problem
 from bcemo_client.simulation import weights_by_objective

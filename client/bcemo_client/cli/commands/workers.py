@@ -9,7 +9,7 @@ from bcemo_client.cli.options import common
 from bcemo_client.cli.options.workers import worker_from, worker_options
 from bcemo_client.cli.render.report import status
 from bcemo_client.connecting import connect
-from bcemo_client.models.candidates import Failure
+from bcemo_client.models.simulators.candidates import Failure
 from bcemo_client.printing import printable
 
 _SECONDS_IN_A_DAY = 24 * 3600

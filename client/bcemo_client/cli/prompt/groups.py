@@ -10,7 +10,7 @@ from rich.live import Live
 from bcemo_client.blocking import Run
 from bcemo_client.cli.render import groups
 from bcemo_client.cli.render.display import text
-from bcemo_client.models.views import RunInfo
+from bcemo_client.models.run_info import RunInfo
 from bcemo_client.simulation import SimulatedDecisionMaker, linear_taste
 from bcemo_formats.system.terminals import write_command
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from bcemo_client.errors import InvalidInputError
 from bcemo_client.models.objectives import Limit, Objective
-from bcemo_client.models.views import RunInfo
+from bcemo_client.models.run_info import RunInfo
 from bcemo_formats.criteria import grade_index
 from bcemo_formats.names import hint
 

@@ -4,7 +4,7 @@ import itertools
 import re
 
 from bcemo_client.models.query import Query
-from bcemo_client.models.views import RunInfo
+from bcemo_client.models.run_info import RunInfo
 
 
 def help_lines(run: RunInfo) -> list[str]:

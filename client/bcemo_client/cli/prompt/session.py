@@ -18,7 +18,7 @@ from bcemo_client.cli.render.solution import solution_view
 from bcemo_client.errors import NoSolutionError, PausedError, StateError
 from bcemo_client.models.objectives import Limit
 from bcemo_client.models.query import Query
-from bcemo_client.models.views import RunInfo
+from bcemo_client.models.run_info import RunInfo
 from bcemo_client.simulation import ValueFunction, linear_taste
 
 # The progress bar's caption for each phase of a run.

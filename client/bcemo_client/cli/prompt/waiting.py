@@ -11,7 +11,7 @@ from bcemo_client.blocking import Run
 from bcemo_client.cli.render import evaluations
 from bcemo_client.cli.render.display import text
 from bcemo_client.errors import BcemoError
-from bcemo_client.models.evaluations import EvaluationStatus
+from bcemo_client.models.simulators.evaluations import EvaluationStatus
 
 _REFRESH_SECONDS = 1
 _WORTH_LOGGING = "no_worker", "worker_lost", "slow"

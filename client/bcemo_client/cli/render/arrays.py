@@ -5,8 +5,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from bcemo_client.models.run_info import RunInfo
+from bcemo_client.models.solution import Solution
 from bcemo_client.models.variables import Array, Definition, Variable, VariableValue
-from bcemo_client.models.views import RunInfo, Solution
 from bcemo_formats.numbers import brief, single
 
 

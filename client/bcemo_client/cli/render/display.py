@@ -12,8 +12,9 @@ from rich.text import Text
 
 from bcemo_client.cli.render import arrays
 from bcemo_client.models.objectives import Objective
+from bcemo_client.models.run_info import RunInfo
+from bcemo_client.models.solution import Solution
 from bcemo_client.models.variables import Definition, as_declared
-from bcemo_client.models.views import RunInfo, Solution
 from bcemo_client.printing import printable
 from bcemo_formats.criteria import what_is_better
 from bcemo_formats.numbers import brief, comparable, distinguishable

@@ -8,8 +8,8 @@ from rich.table import Table
 from rich.text import Text
 
 from bcemo_client.cli.render.display import text
-from bcemo_client.models.evaluations import EvaluationStatus, RunEvaluation
-from bcemo_client.models.views import RunInfo
+from bcemo_client.models.run_info import RunInfo
+from bcemo_client.models.simulators.evaluations import EvaluationStatus, RunEvaluation
 from bcemo_formats.numbers import brief
 from bcemo_formats.simulators.durations import rough_duration
 

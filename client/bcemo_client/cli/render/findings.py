@@ -8,8 +8,8 @@ from rich.table import Table
 
 from bcemo_client.cli.render import display
 from bcemo_client.cli.render.display import text
-from bcemo_client.models.recommendation import Recommendation
-from bcemo_client.models.views import RunInfo
+from bcemo_client.models.results.recommendation import Recommendation
+from bcemo_client.models.run_info import RunInfo
 from bcemo_formats.numbers import points
 
 _BAR_WIDTH = 24  # Characters, for an importance of 100%.

@@ -9,8 +9,9 @@ from bcemo_client.blocking import Run
 from bcemo_client.cli.render.display import row_name, text
 from bcemo_client.cli.render.solution import solution_view
 from bcemo_client.errors import NoSolutionError, StateError
-from bcemo_client.models.overview import GroupOverview, ParticipantOverview
-from bcemo_client.models.views import RunInfo, Solution
+from bcemo_client.models.results.overview import GroupOverview, ParticipantOverview
+from bcemo_client.models.run_info import RunInfo
+from bcemo_client.models.solution import Solution
 from bcemo_client.printing import printable
 from bcemo_formats.numbers import brief
 

@@ -13,7 +13,8 @@ from bcemo_client.cli.render.findings import show_findings, standing
 from bcemo_client.cli.render.search_status import show_status, show_way_on
 from bcemo_client.cli.render.solution import is_cut_short, solution_view
 from bcemo_client.errors import NoSolutionError
-from bcemo_client.models.views import RunInfo, Solution
+from bcemo_client.models.run_info import RunInfo
+from bcemo_client.models.solution import Solution
 
 _MOST_ROWS_LISTED = 20  # How many skipped rows are named.
 _NEAREST = 3  # How many infeasible solutions are shown when none is feasible.

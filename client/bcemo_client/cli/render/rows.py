@@ -8,8 +8,8 @@ from rich.console import Console
 
 from bcemo_client.cli.render.arrays import title
 from bcemo_client.cli.render.display import text
-from bcemo_client.models.rows import Row, RowsUpdate
-from bcemo_client.models.views import RunInfo
+from bcemo_client.models.results.rows import Row, RowsUpdate
+from bcemo_client.models.run_info import RunInfo
 from bcemo_client.printing import printable
 from bcemo_formats.criteria import GAP
 from bcemo_formats.names import shortened

@@ -2,7 +2,7 @@
 
 from rich.console import Console
 
-from bcemo_client.models.views import RunInfo
+from bcemo_client.models.run_info import RunInfo
 
 
 def show_status(info: RunInfo, resume_command: str, out: Console) -> None:

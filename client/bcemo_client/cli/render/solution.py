@@ -13,8 +13,9 @@ from rich.text import Text
 from bcemo_client.cli.render import arrays
 from bcemo_client.cli.render.display import likely_range, text
 from bcemo_client.models.objectives import Objective
+from bcemo_client.models.run_info import RunInfo
+from bcemo_client.models.solution import Solution
 from bcemo_client.models.variables import Definition, Variable, as_declared
-from bcemo_client.models.views import RunInfo, Solution
 from bcemo_formats.numbers import single
 
 _MOST_VARIABLES_LISTED = 30  # With more binary variables, only those set to 1 are named.

@@ -26,7 +26,7 @@ def _shifted(y: Floats) -> Floats:
 
 def _deceptive(y: Floats) -> Floats:
     corners = [0, _OPTIMUM - 0.001, _OPTIMUM, _OPTIMUM + 0.001, 1]
-    return np.interp(y, corners, [0.05, 1, 0, 1, 0.05])
+    return np.asarray(np.interp(y, corners, [0.05, 1, 0, 1, 0.05]))
 
 
 def _multimodal(y: Floats, hill_size: float) -> Floats:

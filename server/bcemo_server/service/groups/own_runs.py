@@ -14,7 +14,7 @@ from bcemo_server.engine.groups.limits import limits_for
 from bcemo_server.engine.results.standings import Page
 from bcemo_server.engine.state import FinishReason, Phase, RunState, Summary
 from bcemo_server.errors import Code, ConflictError, RefusalError
-from bcemo_server.problems.table import Table
+from bcemo_server.problems.tables.table import Table
 from bcemo_server.service.repository import Repository
 from bcemo_server.store.clock import now
 from bcemo_server.store.groups import Seated, receipt_scope

@@ -12,7 +12,7 @@ from bcemo_server.service.calls import Continuation
 from bcemo_server.service.context import Call
 from bcemo_server.service.groups.own_runs import OwnRuns, closed
 from bcemo_server.service.messages import replies
-from bcemo_server.service.messages.schemas import read_limits
+from bcemo_server.service.messages.problems.schemas import read_limits
 from bcemo_server.service.use_cases import answering, changing, runs, searching
 from bcemo_server.service.validation import checks
 from bcemo_server.service.validation.request_ids import receipt_for

@@ -18,7 +18,7 @@ from bcemo_server.preferences.answers import (
     Skip,
 )
 from bcemo_server.problems.criteria import Criteria
-from bcemo_server.service.messages.schemas import read_value
+from bcemo_server.service.messages.problems.schemas import read_value
 from bcemo_server.service.validation import checks, quotas
 
 Places = Mapping[str, int]

@@ -19,8 +19,8 @@ from bcemo_server.problems.schema import Array, Objective, ProblemSchema, Variab
 from bcemo_server.search.population import Solutions
 from bcemo_server.service.messages import groups
 from bcemo_server.service.messages.answers import answer_message
-from bcemo_server.service.messages.exclusions import exclusion_message
 from bcemo_server.service.messages.settings import KERNELS, settings_message
+from bcemo_server.service.messages.tables.exclusions import exclusion_message
 from bcemo_server.service.wording.answers import preference_wording
 from bcemo_server.service.wording.estimates import estimate_note
 from bcemo_server.service.wording.runs import run_wording

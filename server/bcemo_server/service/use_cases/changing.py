@@ -11,7 +11,7 @@ from bcemo_server.engine.state import RunState
 from bcemo_server.errors import Code, RefusalError, quoted
 from bcemo_server.service.context import Call
 from bcemo_server.service.messages import replies
-from bcemo_server.service.messages.schemas import read_limits
+from bcemo_server.service.messages.problems.schemas import read_limits
 from bcemo_server.service.messages.settings import read_budgets
 from bcemo_server.service.simulators import recovering
 from bcemo_server.service.use_cases.inheriting import is_visible

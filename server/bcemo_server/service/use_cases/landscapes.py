@@ -15,7 +15,7 @@ from bcemo_server.landscapes.enumeration import bits
 from bcemo_server.landscapes.evaluation import Evaluator
 from bcemo_server.landscapes.terms import Landscape
 from bcemo_server.service.context import Call
-from bcemo_server.service.messages.landscapes import (
+from bcemo_server.service.messages.problems.landscapes import (
     explicit_message,
     read_landscape,
     read_solutions,

@@ -12,9 +12,9 @@ from bcemo_server.errors import over_quota
 from bcemo_server.service.context import Call
 from bcemo_server.service.messages import groups, paging, replies
 from bcemo_server.service.messages.pictures import read_row_pictures
-from bcemo_server.service.messages.problems import read_problem
+from bcemo_server.service.messages.problems.specs import read_problem
+from bcemo_server.service.messages.problems.starting_solutions import read_starting_solutions
 from bcemo_server.service.messages.settings import read_settings
-from bcemo_server.service.messages.starting_solutions import read_starting_solutions
 from bcemo_server.service.repository import checked_run_id
 from bcemo_server.service.use_cases.inheriting import inherited_log
 from bcemo_server.service.validation import checks, quotas
@@ -32,7 +32,7 @@ def create_run(call: Call, request: pb.CreateRunRequest) -> pb.CreateRunResponse
         return pb.CreateRunResponse(run=replies.run_message(earlier))
     source = request
     if request.HasField("table_file"):  # The reader's import would slow every other first question.
-        from bcemo_server.service.use_cases.uploads import read_table_file
+        from bcemo_server.service.use_cases.tables.uploads import read_table_file
 
         source = read_table_file(request)
     name = checks.text("display_name", request.display_name) or source.display_name

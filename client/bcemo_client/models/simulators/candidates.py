@@ -7,8 +7,8 @@ from typing import Any, Self
 from bcemo.v1 import evaluation_service_pb2 as pb
 from bcemo_client.errors import InvalidInputError
 from bcemo_client.models.pictures import PICTURE, attach_picture
+from bcemo_client.models.run_info import RunInfo
 from bcemo_client.models.variables import Array, as_declared
-from bcemo_client.models.views import RunInfo
 from bcemo_formats.documents import in_order, read_number
 from bcemo_formats.names import plain
 from bcemo_formats.simulators.attributes import TEXT_LENGTH, as_attributes

@@ -10,7 +10,6 @@ import numpy as np
 from bcemo.v1 import problem_pb2 as pb
 from bcemo_server.arrays import Floats, Indices, Mask
 from bcemo_server.errors import invalid, over_quota, within
-from bcemo_server.problems.benchmark import BenchmarkSpec
 from bcemo_server.problems.captions import Caption, packed
 from bcemo_server.problems.external import ExternalSpec
 from bcemo_server.problems.formula import Data, Definition, FormulaProblem, FormulaSpec
@@ -20,19 +19,20 @@ from bcemo_server.problems.knapsack import KnapsackSpec
 from bcemo_server.problems.landscape import LandscapeSpec
 from bcemo_server.problems.problem import Problem
 from bcemo_server.problems.schema import Objective, ProblemSchema
-from bcemo_server.problems.table import TableSpec, row_id
-from bcemo_server.service.messages.exclusions import read_exclusions
-from bcemo_server.service.messages.landscapes import read_landscape
+from bcemo_server.problems.suites.benchmark import BenchmarkSpec
+from bcemo_server.problems.tables.table import TableSpec, row_id
 from bcemo_server.service.messages.pictures import picture_id
-from bcemo_server.service.messages.schemas import (
+from bcemo_server.service.messages.problems.landscapes import read_landscape
+from bcemo_server.service.messages.problems.schemas import (
     grade_rule,
     read_constraints,
     read_formula,
     read_labels,
     read_objectives,
 )
-from bcemo_server.service.messages.table_choices import checked_choices
-from bcemo_server.service.messages.variables import Variables, read_variables
+from bcemo_server.service.messages.problems.variables import Variables, read_variables
+from bcemo_server.service.messages.tables.choices import checked_choices
+from bcemo_server.service.messages.tables.exclusions import read_exclusions
 from bcemo_server.service.validation import checks, quotas
 
 LAST_ROW_NUMBER = 2**31 - 1  # Replies hold it as an int32.

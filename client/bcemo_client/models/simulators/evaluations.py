@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 from typing import Any, Literal, Self, cast
 
 from bcemo.v1 import evaluation_service_pb2 as pb
-from bcemo_client.models.views import RunInfo
+from bcemo_client.models.run_info import RunInfo
 from bcemo_client.notebooks.tables import MOST_ROWS, Table, Tabular
 from bcemo_formats.documents import short_name
 from bcemo_formats.exports.columns import Column

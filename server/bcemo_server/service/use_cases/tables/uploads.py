@@ -17,7 +17,7 @@ from bcemo_formats.spreadsheets.preview.previewing import preview
 from bcemo_formats.spreadsheets.reading import Reading, read_file
 from bcemo_server.errors import invalid, over_quota, quoted, within
 from bcemo_server.service.context import Call
-from bcemo_server.service.messages.table_choices import read_choices
+from bcemo_server.service.messages.tables.choices import read_choices
 from bcemo_server.service.validation import checks, quotas
 from bcemo_server.service.validation.time_limit import time_limit
 

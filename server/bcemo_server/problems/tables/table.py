@@ -10,9 +10,9 @@ from bcemo_server.arrays import Floats, Indices, Mask, are_alike
 from bcemo_server.errors import invalid, quoted
 from bcemo_server.problems.captions import PackedCaptions
 from bcemo_server.problems.criteria import criterion_of
-from bcemo_server.problems.exclusions import for_missing_values
 from bcemo_server.problems.problem import Problem
 from bcemo_server.problems.schema import Exclusion, Objective, ProblemSchema
+from bcemo_server.problems.tables.exclusions import for_missing_values
 
 row_id = "row-{}".format
 

@@ -14,7 +14,7 @@ from bcemo_server.service.context import Call
 from bcemo_server.service.messages import paging, replies
 from bcemo_server.service.messages.evaluations import evaluation_messages
 from bcemo_server.service.simulators import activity, exporting, progress
-from bcemo_server.service.use_cases.evaluating import external_record
+from bcemo_server.service.use_cases.evaluations.evaluating import external_record
 from bcemo_server.service.validation import quotas
 from bcemo_server.service.wording.evaluations import headline_and_detail
 from bcemo_server.store.clock import now

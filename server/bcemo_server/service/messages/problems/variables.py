@@ -11,7 +11,7 @@ from bcemo.v1 import problem_pb2 as pb
 from bcemo_server.errors import invalid, over_quota, quoted, within
 from bcemo_server.problems import domains
 from bcemo_server.problems.schema import Array, Variable, VariableKind, element_names
-from bcemo_server.service.messages.schemas import read_bounds, read_labels
+from bcemo_server.service.messages.problems.schemas import read_bounds, read_labels
 from bcemo_server.service.validation import checks, quotas
 
 

@@ -6,7 +6,7 @@ from typing import Literal, Self, cast
 
 from bcemo.v1 import problem_pb2
 from bcemo.v1 import table_service_pb2 as pb
-from bcemo_client.models.views import RunInfo
+from bcemo_client.models.run_info import RunInfo
 from bcemo_formats import criteria
 from bcemo_formats.documents import short_name
 

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from bcemo_server.arrays import Floats
 from bcemo_server.problems.captions import Caption, packed, unpacked
-from bcemo_server.problems.table import TableSpec, row_id
+from bcemo_server.problems.tables.table import TableSpec, row_id
 
 Values = tuple[float | None, ...]  # None for a gap, since NaN would not equal itself.
 

@@ -14,11 +14,12 @@ from bcemo_server.engine.results.standings import Standings
 from bcemo_server.engine.state import RunState
 from bcemo_server.errors import Code, RefusalError, invalid, over_quota
 from bcemo_server.problems.captions import unpacked
-from bcemo_server.problems.live_table.editing import Editor, Row, values_of
-from bcemo_server.problems.table import Table, TableSpec
+from bcemo_server.problems.tables.editing import Editor, Row, values_of
+from bcemo_server.problems.tables.table import Table, TableSpec
 from bcemo_server.service.context import Call
-from bcemo_server.service.messages import paging, replies, row_changes, rows
-from bcemo_server.service.use_cases.uploads import read_upload
+from bcemo_server.service.messages import paging, replies
+from bcemo_server.service.messages.tables import row_changes, rows
+from bcemo_server.service.use_cases.tables.uploads import read_upload
 from bcemo_server.service.validation import checks, quotas
 from bcemo_server.service.validation.request_ids import receipt_for
 from bcemo_server.store.records import Loaded, RunRecord

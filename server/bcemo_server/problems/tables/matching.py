@@ -8,7 +8,7 @@ from collections.abc import Callable, Hashable, Sequence
 
 from msgspec.structs import replace
 
-from bcemo_server.problems.live_table.editing import Editor, Row
+from bcemo_server.problems.tables.editing import Editor, Row
 
 
 def _content(row: Row) -> Hashable:

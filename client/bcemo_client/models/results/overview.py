@@ -9,8 +9,9 @@ from bcemo.v1 import group_service_pb2 as pb
 from bcemo.v1 import run_pb2, settings_pb2
 from bcemo_client.models.objectives import Limit
 from bcemo_client.models.participants import Participant, read_limits
+from bcemo_client.models.run_info import LearningStatus, RunInfo
 from bcemo_client.models.settings import GroupRule
-from bcemo_client.models.views import LearningStatus, RunInfo, Solution, read_solutions
+from bcemo_client.models.solution import Solution, read_solutions
 from bcemo_client.notebooks.tables import Table, Tabular, shares
 from bcemo_formats.documents import short_name
 from bcemo_formats.exports.columns import Column

@@ -11,18 +11,18 @@ from bcemo_formats.criteria import what_is_better
 from bcemo_formats.spreadsheets.cells import units
 from bcemo_server.errors import Code, RefusalError, hint, invalid, over_quota, quoted, within
 from bcemo_server.problems.captions import packed, unpacked
-from bcemo_server.problems.live_table.editing import Change, Editor, Row, values_of
-from bcemo_server.problems.live_table.matching import replace_rows
 from bcemo_server.problems.schema import Objective
-from bcemo_server.problems.table import TableSpec
+from bcemo_server.problems.tables.editing import Change, Editor, Row, values_of
+from bcemo_server.problems.tables.matching import replace_rows
+from bcemo_server.problems.tables.table import TableSpec
 from bcemo_server.service.messages.pictures import PictureIntake, picture_id
-from bcemo_server.service.messages.problems import (
+from bcemo_server.service.messages.problems.schemas import read_value
+from bcemo_server.service.messages.problems.specs import (
     LAST_ROW_NUMBER,
     read_table,
     row_caption,
     row_values,
 )
-from bcemo_server.service.messages.schemas import read_value
 from bcemo_server.service.validation import checks, quotas
 from bcemo_server.store.runs.pictures import StoredPicture
 

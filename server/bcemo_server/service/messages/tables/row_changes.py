@@ -9,9 +9,9 @@ from bcemo_formats.names import shortened
 from bcemo_server.engine.results.standings import Standings
 from bcemo_server.engine.state import RunState
 from bcemo_server.problems.captions import Caption, captions
-from bcemo_server.problems.live_table.editing import Change, Row
 from bcemo_server.problems.problem import Problem
 from bcemo_server.problems.schema import Objective, ProblemSchema
+from bcemo_server.problems.tables.editing import Change, Row
 
 _MOST_LISTED = 1000  # Of each kind of change.
 _MOST_DIFFERENCES = 3  # In one row's description.

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any, SupportsIndex, overload
 
-from bcemo_client.models.views import RunInfo, Solution
+from bcemo_client.models.run_info import RunInfo
+from bcemo_client.models.solution import Solution
 from bcemo_client.notebooks.tables import MOST_ROWS, Table, Tabular
 from bcemo_formats.exports.columns import Cells, SolutionValues, solution_cells, with_headings
 

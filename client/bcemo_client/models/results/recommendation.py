@@ -6,8 +6,9 @@ from typing import Any, ClassVar, Literal, Self, cast
 
 from bcemo.v1 import recommendation_pb2 as pb
 from bcemo.v1 import run_service_pb2
-from bcemo_client.models.population import solutions_table
-from bcemo_client.models.views import RunInfo, Solution, read_solutions
+from bcemo_client.models.results.population import solutions_table
+from bcemo_client.models.run_info import RunInfo
+from bcemo_client.models.solution import Solution, read_solutions
 from bcemo_client.models.wording import RecommendationWording
 from bcemo_client.notebooks.tables import Table, Tabular, shares
 from bcemo_formats.documents import short_name

@@ -1,0 +1,1 @@
+"""What workers evaluate, and what they have done."""

@@ -1,0 +1,1 @@
+"""A choice among listed rows, and changes to them while a run is asking about them."""

@@ -1,0 +1,1 @@
+"""A table's rows, and how its file is read."""
