@@ -4,7 +4,7 @@ import pytest
 
 from bcemo_client import Limit, Problem, Settings, export, load_problem
 from bcemo_formats.exports.columns import SolutionValues, ranking_columns
-from bcemo_formats.exports.sheet_files import write_csv
+from bcemo_formats.exports.csv_lines import write_csv
 from tests.external import external
 from tests.support import KINDS, QUICK, ROOT, refusal_of, table
 

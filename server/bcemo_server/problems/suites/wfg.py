@@ -26,12 +26,12 @@ def _shifted(y: Floats) -> Floats:
 
 def _deceptive(y: Floats) -> Floats:
     corners = [0, _OPTIMUM - 0.001, _OPTIMUM, _OPTIMUM + 0.001, 1]
-    return np.asarray(np.interp(y, corners, [0.05, 1, 0, 1, 0.05]))
+    return np.interp(y, corners, [0.05, 1, 0, 1, 0.05])
 
 
 def _multimodal(y: Floats, hill_size: float) -> Floats:
     offsets = _shifted(y)
-    hills = 1 - np.cos(61 * np.pi * offsets) + hill_size * np.square(offsets)
+    hills: Floats = 1 - np.cos(61 * np.pi * offsets) + hill_size * np.square(offsets)
     return hills / (hill_size + 2)
 
 
