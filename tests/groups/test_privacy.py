@@ -33,6 +33,7 @@ OWN = {
     *("RetractPreference", "UpdateRun", "ListPreferences", "GetEvaluationStatus"),
 }
 RESULTS = {"GetPopulation", "ExportRanking", "GetRecommendation", "ScoreOptions", "GetReport"}
+CHANGES = {"SubmitPreference", "RetractPreference", "UpdateRun"}
 AFTERWARDS = {"ListEvaluations", "ExportEvaluations"}
 FOR_PARTICIPANTS = OWN | RESULTS | AFTERWARDS | {"GetPicture", "GetAccess"}
 FOR_WORKERS = {"GetRun", "LeaseEvaluations", "RenewLeases", "SubmitEvaluations"}
@@ -205,18 +206,25 @@ def test_owner_may_make_every_call_and_is_shown_the_secrets(scene):
     assert shown == set(SECRETS)
 
 
-@pytest.mark.parametrize("is_finished", [False, True], ids=["unfinished", "finished"])
-def test_participant(scene, is_finished):
-    if is_finished:
+@pytest.mark.parametrize("stage", ["unfinished", "finished", "shown the result", "closed"])
+def test_participant(scene, stage):
+    if stage == "finished":
         scene.finish()
+    elif stage == "shown the result":
+        scene.run.UpdateGroup(show_group_result=True)
+    elif stage == "closed":
+        scene.run.Step(stop_asking=True, stop_searching=True)
+    sees_result = stage != "unfinished"
     before, secret = scene.others_view(), scene.secrets["participant"]
     for named in ("", "me"):
         for name, outcome in scene.outcomes(secret, named):
             expected = scene.usual_reason(name) if name in FOR_PARTICIPANTS else "ROLE_FORBIDS"
-            if name in AFTERWARDS and not is_finished:
+            if name in AFTERWARDS and not sees_result:
                 expected = "HIDDEN_UNTIL_FINISHED"
+            if name in CHANGES and stage == "closed":
+                expected = "RUN_CLOSED"
             assert outcome.reason == expected, (name, outcome)
-            is_groups = name in RESULTS and is_finished and not named
+            is_groups = name in RESULTS and sees_result and not named
             # The limits that the group's choice had to meet are part of its result.
             assert not leaked(outcome, SECRETS if is_groups else (*SECRETS, LIMIT)), name
             if not outcome.reason:

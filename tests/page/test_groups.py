@@ -101,7 +101,9 @@ def test_committee_decides_from_the_start_screen_to_the_report(shared, owners, v
     check(owner, "waiting")
 
     finance, design = (visit(link, phone=is_phone, person=str(i)) for i, link in enumerate(links))
+    expect(design.locator(".legend")).to_contain_text("The most balanced")
     choose(design, 1)
+    expect(design.locator(".legend")).to_contain_text("Your favourite")
     choose(finance, 1, 2)
     at_question(finance, 3)
     finance.get_by_role("button", name="Undo").click()
@@ -118,6 +120,7 @@ def test_committee_decides_from_the_start_screen_to_the_report(shared, owners, v
     expect(panel(finance, "Now")).to_contain_text("The group's choice so far")
     expect(chosen).to_have_text(run.best().label)
     expect(panel(finance, "Your own favourite")).to_be_visible()
+    expect(panel(finance, "How settled")).to_contain_text("the first in your ranking")
     expect(finance.locator("main")).not_to_contain_text("Design")
     check(finance, "finished")
     choose(design, 2)

@@ -171,3 +171,12 @@ def test_next_question_and_the_result_come_into_view_on_a_phone(client, visit):
         page.get_by_role("button", name="Choose").first.tap()
         expect(panel(page, "Now").get_by_text(heading)).to_be_in_viewport()
         expect(page.locator("[aria-busy=true]")).to_have_count(0)
+
+
+def test_column_that_is_blank_for_every_option_is_left_out(client, visit):
+    problem = table([[0, 1], [1, 0]])
+    for row, note in zip(problem["table"]["rows"], ("noisy", ""), strict=True):
+        row["attributes"] = {"Notes": note, "Remarks": ""}
+    now = panel(visit(client.create_run(Problem(problem)).link()), "Now")
+    expect(now).to_contain_text("noisy")
+    expect(now).not_to_contain_text("Remarks")

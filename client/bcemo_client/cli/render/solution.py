@@ -46,7 +46,7 @@ def solution_view(solution: Solution, run: RunInfo, in_full: bool = False) -> Gr
         "Variables": [_variable_row(solution, variable) for variable in variables],
         "Constraints": _constraint_rows(solution.constraints, in_full),
         "Attributes" if run.external else "Other columns": [
-            (name, value, "") for name, value in solution.attributes.items()
+            (name, value, "") for name, value in solution.attributes.items() if value
         ],
     }
     return Group(_table(sections), *(Padding(p, (0, 0, 0, 2), expand=False) for p in paragraphs))

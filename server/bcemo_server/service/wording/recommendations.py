@@ -63,20 +63,22 @@ def _outlook(found: pb.Recommendation, run: run_pb2.Run) -> str:
     is_proven = not run.variables or run.search_status == run_pb2.SEARCH_STATUS_PROVEN_BEST
     scope = "" if is_proven else ", counting only the solutions found"
     scope += " and taking their estimates as right" * found.solution.estimated
+    # A participant may have the group's recommendation before them, and this is not about that.
+    best = "the first in your ranking" if run.HasField("participant") else "the recommendation"
     match run.learning_status:
         case run_pb2.LEARNING_STATUS_NOTHING_LEARNED:
             return "Each answer narrows down what you value."
         case run_pb2.LEARNING_STATUS_NO_CHOICE:
-            return f"Nothing beats the recommendation on any objective{scope}."
+            return f"Nothing beats {best} on any objective{scope}."
         case run_pb2.LEARNING_STATUS_INCONSISTENT:
             return (
-                "They fit no one taste, so the recommendation is little better than a guess. "
+                f"They fit no one taste, so {best} is little better than a guess. "
                 "Take back any that you did not mean."
             )
     if found.HasField("expected_loss"):
         return (
-            "If your true favourite scores 100 and the worst trade-off 0, expect the "
-            f"recommendation to score about {_score(found.expected_loss)}{scope}."
+            "If your true favourite scores 100 and the worst trade-off 0, expect "
+            f"{best} to score about {_score(found.expected_loss)}{scope}."
         )
     if not run.svm_rank_model.HasField("accuracy"):
         return "It is too early to say how well your answers can be foreseen."

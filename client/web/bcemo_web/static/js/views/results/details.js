@@ -17,10 +17,12 @@ const INACTIVE = "not used";
 
 /** @param {Solution[]} solutions @param {Run} run @returns {Detail[]} */
 export function detailsOf(solutions, run) {
-  const attributes = attributeNames(solutions).map((name) => ({
-    name,
-    cells: solutions.map((solution) => [solution.attributes.get(name) ?? ""]),
-  }));
+  const attributes = attributeNames(solutions)
+    .filter((name) => solutions.some((solution) => solution.attributes.get(name)))
+    .map((name) => ({
+      name,
+      cells: solutions.map((solution) => [solution.attributes.get(name) ?? ""]),
+    }));
   if (!solutions.every((solution) => solution.variables.length)) return attributes;
   const featured = [
     ...singles(run.definitions, run.definitionArrays).map((definition) => ({

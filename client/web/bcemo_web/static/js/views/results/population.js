@@ -158,13 +158,15 @@ function limitsNote({ objectives }) {
 function legend({ run, population, query, recommendation }) {
   const key = (/** @type {string} */ kind, mark = "") =>
     h("span", { class: `key ${kind}`, "aria-hidden": true }, mark);
-  const starred = run.memberName ? "Your favourite" : "Recommended";
+  const hasLearned = population[0].value !== undefined;
+  const ownStar = hasLearned ? "Your favourite" : "The most balanced";
+  const starred = run.memberName ? ownStar : "Recommended";
   return h(
     "ul",
     { class: "legend" },
     recommendation && h("li", {}, key("star", "★"), starred),
     query && h("li", {}, key("badge", "1"), "In the question"),
-    population[0].value !== undefined &&
+    hasLearned &&
       h("li", {}, `Suits ${run.isWholeGroup ? "the group" : "you"} less`, key("ramp"), "more"),
     population.some(({ feasible }) => !feasible) && h("li", {}, key("out"), "Ruled out"),
   );
