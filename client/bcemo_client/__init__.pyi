@@ -15,23 +15,30 @@ from .errors import (
 from .exports.exporting import export, export_evaluations
 from .landscapes.landscape import Landscape, Polynomial, Term, load_landscape
 from .landscapes.results import Analysis, Evaluation
-from .models.candidates import Candidate, Design, Failure
-from .models.evaluations import Evaluations, EvaluationStatus, RunEvaluation
 from .models.exclusions import Exclusion
 from .models.history import Preference
 from .models.objectives import Limit, Objective
-from .models.overview import GroupOverview, ParticipantOverview
 from .models.participants import Participant
 from .models.pictures import Picture
-from .models.population import Population
 from .models.query import PreferenceId, Query, Turn
-from .models.recommendation import ExchangeRate, OptionScore, Recommendation, RunnerUp, Shortlisted
-from .models.report import Report
-from .models.rows import Row, RowChange, RowsUpdate
+from .models.results.overview import GroupOverview, ParticipantOverview
+from .models.results.population import Population
+from .models.results.recommendation import (
+    ExchangeRate,
+    OptionScore,
+    Recommendation,
+    RunnerUp,
+    Shortlisted,
+)
+from .models.results.report import Report
+from .models.results.rows import Row, RowChange, RowsUpdate
+from .models.run_info import RunInfo, runs_table
 from .models.settings import Bayesian, Settings, SvmRank
+from .models.simulators.candidates import Candidate, Design, Failure
+from .models.simulators.evaluations import Evaluations, EvaluationStatus, RunEvaluation
+from .models.solution import Solution
 from .models.tokens import RunToken
 from .models.variables import Array, Definition, Variable
-from .models.views import RunInfo, Solution, runs_table
 from .problems.problem import Problem, load_problem
 from .problems.tables import load_table
 from .simulation import SimulatedDecisionMaker, confusion, inattention, linear_taste
