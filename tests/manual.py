@@ -12,6 +12,7 @@ from markdown_it import MarkdownIt
 from tests.support import BIN, ROOT
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/**/*.md"))]
+OUTPUT_MARKS = ("output", "similar-output")
 USUAL_ADDRESS = re.compile(r"(?:localhost|127\.0\.0\.1):(50051|8080)\b")
 _OUT_OF_BOUNDS = re.compile(
     r"\b(?:docker|pip|npm|git|sudo) |--host\b|\b(?:https?|grpcs|postgresql)://\S+"
@@ -56,6 +57,33 @@ def shell_script(page, heading=None):
     """The unmarked `sh` blocks of a page, or of one section."""
     runnable = (block for block in blocks(page) if (block.language, block.mark) == ("sh", ""))
     return "".join(block.code for block in runnable if heading in (None, block.heading))
+
+
+def outputs(page, source=None):
+    """The output blocks that follow the block `source`, or any of the page's `sh` blocks."""
+    latest = None
+    for block in blocks(page):
+        if block.language in ("sh", "python") and not block.mark:
+            latest = block
+        elif block.mark in OUTPUT_MARKS:
+            assert latest, f"nothing has run before line {block.line}"
+            if latest == source or (source is None and latest.language == "sh"):
+                yield block
+
+
+def check_output(shown, printed):
+    """Each output block must be in what was printed, whatever the width of the terminal."""
+    for block in shown:
+        rest = _comparable(printed, block.mark)
+        for part in filter(str.strip, block.code.split("...")):
+            _, found, rest = rest.partition(_comparable(part, block.mark))
+            assert found, f"Line {block.line} shows\n{part}\nbut this was printed:\n{printed}"
+
+
+def _comparable(text, mark):
+    if mark == "similar-output":  # A star marks the best figure, so it moves with the figures.
+        text = re.sub(r"(\* )?\d+([.,]\d+)*", "0", text)
+    return " ".join(text.replace("─", " ").split())
 
 
 def check_bounds(code):

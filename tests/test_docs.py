@@ -15,6 +15,10 @@ folder with `examples` and a database of its own. There:
 - `bcemo-server` starts on free ports and stops at once;
 - the person at `bcemo` answers twice and finishes, and at any other program always types 1;
 - `make` only checks that the target exists.
+
+A `text output` block must be part of what the page's commands, or the program above it, print.
+`...` stands for anything. In a `text similar-output` block the numbers may differ, since a seed
+repeats a search only on one platform.
 """
 
 import contextlib
@@ -32,7 +36,18 @@ import pytest
 from bcemo_client import Problem
 from bcemo_client.cli.commands.group import bcemo
 from bcemo_server.commands.main import main as bcemo_server
-from tests.manual import PAGES, USUAL_ADDRESS, blocks, check_bounds, run_shell, shell_script, tokens
+from tests.manual import (
+    OUTPUT_MARKS,
+    PAGES,
+    USUAL_ADDRESS,
+    blocks,
+    check_bounds,
+    check_output,
+    outputs,
+    run_shell,
+    shell_script,
+    tokens,
+)
 from tests.support import ROOT, Server
 
 _OWN_TESTS = {"languages.md"}  # In tests/e2e/test_languages.py, which finds its programs.
@@ -52,7 +67,7 @@ every_page = pytest.mark.parametrize("page", PAGES, ids=title)
 
 def snippets(language):
     return [
-        pytest.param(block.code, id=f"{title(page)}:{block.line}")
+        pytest.param(page, block, id=f"{title(page)}:{block.line}")
         for page in PAGES
         for block in blocks(page)
         if block.language == language and not block.mark
@@ -109,20 +124,21 @@ def broken_links(page):
                 yield link
 
 
-@pytest.mark.parametrize("code", snippets("toml"))
-def test_problem_can_be_solved(client, code):
-    run = client.create_run(problem := Problem(tomllib.loads(code)))
+@pytest.mark.parametrize(("page", "block"), snippets("toml"))
+def test_problem_can_be_solved(client, page, block):
+    run = client.create_run(problem := Problem(tomllib.loads(block.code)))
     if run.info.group:
         run = run.participant(problem.request.participants[0].id)
     assert len(run.next_query().solutions) >= 2
 
 
-@pytest.mark.parametrize("code", snippets("python"))
-def test_program_prints_a_result(code):
-    check_bounds(code)
+@pytest.mark.parametrize(("page", "block"), snippets("python"))
+def test_program_prints_a_result(page, block):
+    check_bounds(code := block.code)
     result = subprocess.run([sys.executable, "-c", code], cwd=ROOT, capture_output=True, text=True)
     assert (result.returncode, result.stderr) == (0, "")
     assert result.stdout
+    check_output(outputs(page, block), result.stdout)
 
 
 @pytest.mark.parametrize(
@@ -134,14 +150,15 @@ def test_commands_succeed(page, tmp_path):
     script = shell_script(page)
     needs_server = USUAL_ADDRESS.search(script)
     with Server(tmp_path, http=True) if needs_server else contextlib.nullcontext() as server:
-        run_shell(script, tmp_path, server)
+        check_output(outputs(page), run_shell(script, tmp_path, server))
 
 
 @every_page
 def test_no_block_escapes_by_its_spelling(page):
     for block in blocks(page):
         assert block.language not in ("", "bash", "shell", "console", "py"), block
-        assert re.fullmatch(r"(not-run: \S.*)?", block.mark), block
+        is_output = block.language == "text" and block.mark in OUTPUT_MARKS
+        assert is_output or re.fullmatch(r"(not-run: \S.*)?", block.mark), block
 
 
 @every_page
@@ -154,6 +171,29 @@ def test_subcommands_and_flags_exist(page):
 @every_page
 def test_links_resolve(page):
     assert list(broken_links(page)) == []
+
+
+def test_every_page_is_listed():
+    indexes = [ROOT / "README.md", *ROOT.glob("docs/**/README.md")]
+    listed = {
+        (index.parent / token.attrs["href"]).resolve()
+        for index in indexes
+        for token in inline(index)
+        if token.type == "link_open"
+    }
+    assert set(PAGES) - listed == {ROOT / "README.md"}
+
+
+@pytest.mark.parametrize(
+    ("mark", "wrong"),
+    [("output", "Best: 2.5 kg, at last"), ("similar-output", "at last, Best: 1 kg")],
+)
+def test_output_that_is_not_printed_is_found(tmp_path, mark, wrong):
+    page = tmp_path / "page.md"
+    page.write_text(f"```sh\ntrue\n```\n```text {mark}\nBest: 1 kg\n...\nat last\n```")
+    check_output(outputs(page), "Best:   1\nkg, found at last")
+    with pytest.raises(AssertionError, match="Line 4 shows"):
+        check_output(outputs(page), wrong)
 
 
 def test_mistakes_in_a_page_are_found(tmp_path):
