@@ -36,6 +36,8 @@ import pytest
 from bcemo_client import Problem
 from bcemo_client.cli.commands.group import bcemo
 from bcemo_server.commands.main import main as bcemo_server
+from bcemo_server.identities import Role
+from bcemo_server.service.methods import TRAITS
 from tests.manual import (
     OUTPUT_MARKS,
     PAGES,
@@ -171,6 +173,29 @@ def test_subcommands_and_flags_exist(page):
 @every_page
 def test_links_resolve(page):
     assert list(broken_links(page)) == []
+
+
+def calls_in_row(page, beginning):
+    rows = (ROOT / "docs" / "server" / page).read_text().splitlines()
+    [row] = [row for row in rows if row.startswith(f"| {beginning}")]
+    return set(re.findall(r"\w+", row)) & set(TRAITS)
+
+
+@pytest.mark.parametrize("role", [role for role in Role if role is not Role.OWNER])
+def test_calls_of_a_role_are_those_listed(role):
+    allowed = {name for name, traits in TRAITS.items() if role in traits.guests}
+    assert calls_in_row("access.md", role.name.replace("_", " ").capitalize()) == allowed
+
+
+def test_calls_that_take_large_requests_are_those_listed():
+    large = {name for name, traits in TRAITS.items() if traits.bulky}
+    assert calls_in_row("service.md", "A request to") == large
+
+
+def test_every_command_is_listed():
+    text = (ROOT / "docs" / "interfaces" / "clients.md").read_text()
+    commands = bcemo.list_commands(click.Context(bcemo))
+    assert [name for name in commands if not re.search(f"`{name}[ `]", text)] == []
 
 
 def test_every_page_is_listed():
