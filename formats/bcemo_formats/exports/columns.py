@@ -118,7 +118,9 @@ def ranking_columns(
         ("", "rank"): range(first_rank, first_rank + len(solutions.ids)),
         ("", "feasible"): solutions.feasible,
         ("", "front"): solutions.fronts,
-        ("", "score"): [None if score is None else round(score, 1) for score in solutions.scores],
+        ("", "score"): [
+            None if score is None else round(10 * score) / 10 for score in solutions.scores
+        ],
     }
     return with_headings(cells | solution_cells(solutions, schema, attributes))
 

@@ -52,10 +52,15 @@ def read_cell(cell: object) -> tuple[float | None, Written] | None:
 
 def holds_numbers(cells: Cells) -> bool:
     """Whether most of its cells, apart from the missing ones, are numbers."""
-    if cells.count("") > len(cells) // 2:
-        cells = [cell for cell in cells if cell != ""]
-    found = map(read_cell, cells[:: len(cells) // _SAMPLED_CELLS + 1])
+    sample = _sample(cells)
+    if sample.count("") > len(sample) // 2:
+        sample = _sample([cell for cell in cells if cell != ""])
+    found = map(read_cell, sample)
     given = [cell for cell in found if cell is None or not math.isnan(cell[0] or 0)]
     units = {cell[1].unit.partition(" ")[0].lower() for cell in given if cell}
     # Addresses and names such as "3 Series" begin with a number too, but each has its own "unit".
     return 2 * given.count(None) < len(given) and len(units) <= max(3, len(given) // 4)
+
+
+def _sample(cells: Cells) -> Cells:
+    return cells[:: len(cells) // _SAMPLED_CELLS + 1]

@@ -63,6 +63,7 @@ class Shapes:
     """
 
     def __init__(self, texts: Sequence[str]) -> None:
+        """Raises TypeError unless all are text."""
         shapes = "\0".join(texts).translate(_AS_ZEROS).split("\0")
         self._texts, self._shapes = texts, shapes if len(shapes) == len(texts) else texts
         self._distinct = set(self._shapes)

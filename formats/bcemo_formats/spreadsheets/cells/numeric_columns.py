@@ -32,16 +32,21 @@ class NumericColumn:
         # A cell that is missing or already numeric has its value in `_known`, and "0" in `_texts`.
         self._known: dict[int, float] = {}
         self._texts: list[str] = list(cells)
-        if set(map(type, cells)) != {str}:
+        try:
+            shapes = Shapes(self._texts)
+        except TypeError:
             self._known = {i: float(c) for i, c in enumerate(cells) if type(c) in _NATIVE_NUMBERS}
             self._texts = [
                 c if type(c) is str else "0" * (type(c) in _NATIVE_NUMBERS) for c in cells
             ]
-        shapes = Shapes(self._texts)
+            shapes = Shapes(self._texts)
         not_bare = dict.fromkeys(shapes.mismatches(BARE_NUMBER))
         self._by_unit: dict[str, list[int]] = defaultdict(list)  # The indices of its cells.
         if len(not_bare) < len(cells):
-            self._by_unit[""] = list(filterfalse(not_bare.__contains__, range(len(cells))))
+            every = range(len(cells))
+            self._by_unit[""] = list(
+                filterfalse(not_bare.__contains__, every) if not_bare else every
+            )
         self._has_words = False
         for index in not_bare:
             self._parse_cell(index)
@@ -56,7 +61,7 @@ class NumericColumn:
         for unit, size in common.sizes.items():
             for index in self._by_unit[unit] if size != common.size else ():
                 values[index] = units.converted(values[index], size, common.size)
-        if any(map(math.isinf, values)):
+        if not math.isfinite(sum(values)) and any(map(math.isinf, values)):  # A sum is quicker.
             index = list(map(math.isinf, values)).index(True)
             raise self._error(index, "is infinite or too large; correct it")
         conversion = self._conversion(common, values)

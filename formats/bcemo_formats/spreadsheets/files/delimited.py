@@ -19,6 +19,7 @@ from bcemo_formats.text_files import decode
 
 _SEPARATORS = (",", ";", "\t", "|")
 _SAMPLE_CHARACTERS = 20_000  # How much of the text is used to detect the separator.
+_FEWEST_OBVIOUS_COLUMNS = 3  # Two might be one column of numbers with a decimal comma.
 _IN_THE_WAY = re.compile(r";base64,[\w+/=]*")
 # Excel takes the separator from a first line such as "sep=;", and does not count it as a row.
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.I)
@@ -52,13 +53,25 @@ def _with_separator(text: str, separator: str | None) -> tuple[str, str]:
 
 
 def _detected_separator(text: str) -> str:
-    from clevercsv import Detector  # Imported here, since a workbook does not need it.
-
     # Without NUL, which the detector refuses, and pictures, one of which could fill the sample.
     sample = _IN_THE_WAY.sub("", text[: 100 * _SAMPLE_CHARACTERS])[:_SAMPLE_CHARACTERS]
+    if separator := _obvious_separator(sample):
+        return separator
+    from clevercsv import Detector  # Imported here, since most files do not need it.
+
     dialect = Detector().detect(sample.replace("\0", ""), delimiters=list(_SEPARATORS))
     # Without a separator there is one column, whose cells must not be split at commas.
     return (dialect and dialect.delimiter) or "\t"
+
+
+def _obvious_separator(sample: str) -> str | None:
+    """The first line's only one, if it splits every row into the same three or more cells."""
+    lines = sample.split("\n")[:-1]  # The last may be cut short.
+    found = [separator for separator in _SEPARATORS if lines and separator in lines[0]]
+    if len(found) != 1:
+        return None
+    widths = set(map(len, csv.reader(lines, delimiter=found[0])))
+    return found[0] if len(widths) == 1 and min(widths) >= _FEWEST_OBVIOUS_COLUMNS else None
 
 
 def _split(text: str, separator: str) -> list[Cells]:

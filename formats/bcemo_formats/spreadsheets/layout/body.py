@@ -1,6 +1,7 @@
 """Collects the rows below a header into columns, without blank rows or a row of units."""
 
 import itertools
+import operator
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -61,7 +62,8 @@ def read_body(
         raise TableError("there are no rows below the header")
     outside, skipped = _take_unchosen(rows, options)
     _take_notes(rows, header, options, on_remark)
-    for number in [number for number, cells in rows.items() if cells == header.cells]:
+    is_header = map(operator.eq, rows.values(), itertools.repeat(header.cells))
+    for number in list(itertools.compress(rows, is_header)):
         message = f"row {number} repeats the header; the rows below it are read too"
         on_remark(Remark(RemarkKind.REPEATED_HEADER, message, number))
         del rows[number]
@@ -69,15 +71,17 @@ def read_body(
         raise TableError("there are no rows below the header")
     if sheet.separator:
         _check_lengths(rows, header, max(measures, default=0), on_remark)
-    columns = itertools.zip_longest(header.cells, *rows.values(), fillvalue="")
-    return Body(list(rows), [column[1:] for column in columns], units, outside, skipped)
+    columns = list(itertools.zip_longest(*rows.values(), fillvalue=""))
+    columns += [("",) * len(rows)] * (len(header.cells) - len(columns))
+    return Body(list(rows), columns, units, outside, skipped)
 
 
 def _filled_rows(header: Header) -> dict[int, Cells]:
     rows = enumerate(header.sheet.rows[header.index + 1 :], header.number + 1)
     if not header.sheet.first_number:  # A DataFrame's blank row is a record, not spacing.
         return dict(rows)
-    return {number: cells for number, cells in rows if any(map(cell_text, cells))}
+    text_of = str.strip if header.sheet.separator else cell_text  # A text file has only text.
+    return {number: cells for number, cells in rows if any(map(text_of, cells))}
 
 
 def _remark_on_strays(sheet: Sheet, on_remark: OnRemark) -> None:

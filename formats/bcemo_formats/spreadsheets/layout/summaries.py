@@ -134,7 +134,7 @@ class SummaryRows:
         *above, last = options
         if self._numbers[last] in self._include:
             return
-        if self._matches(last, self._statistics(above, [sum]), rounded=False):
+        if self._is_sum(last, above):
             reason = "is the sum of the rows above"
             if not self._names[last] and self._names[above[-1]]:
                 self._leave_out(last)
@@ -142,6 +142,14 @@ class SummaryRows:
                 self._keep(last, reason)
             else:
                 raise self._ambiguity_error(last, reason)
+
+    def _is_sum(self, index: int, others: Sequence[int]) -> bool:
+        """A column at a time, since the first nearly always says no."""
+        given = [column for column in self._columns if not math.isnan(column[index])]
+        return any(column[index] for column in given) and all(
+            (terms := _present(column, others)) and _agrees(column[index], sum(terms), False)
+            for column in given
+        )
 
     def _may_be_summary(self, index: int) -> bool:
         return bool(_SUGGESTS_SUMMARY.search(self._names[index])) or not self._is_complete(index)
@@ -157,9 +165,7 @@ class SummaryRows:
         return not any(math.isnan(column[index]) for column in self._columns)
 
     def _statistics(self, indices: Sequence[int], kinds: Sequence[Statistic]) -> list[list[float]]:
-        present = (
-            list(filterfalse(math.isnan, map(c.__getitem__, indices))) for c in self._columns
-        )
+        present = (_present(column, indices) for column in self._columns)
         return [[kind(values) for kind in kinds if values] for values in present]
 
     def _matches(
@@ -184,6 +190,10 @@ class SummaryRows:
 
     def _ambiguity_error(self, index: int, finding: str) -> TableError:
         return doubtful_rows.unclear(self._numbers[index], self._names[index], finding)
+
+
+def _present(column: Sequence[float], indices: Sequence[int]) -> list[float]:
+    return list(filterfalse(math.isnan, map(column.__getitem__, indices)))
 
 
 def _agrees(written: float, exact: float, rounded: bool) -> bool:

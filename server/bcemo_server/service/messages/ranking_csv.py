@@ -76,7 +76,7 @@ def _table_attribute_names(_: RunRecord, part: Part) -> Sequence[str]:
 
 
 def _names_in(ranked: Page) -> Sequence[str]:
-    return columns.attribute_names(unpacked(one).attributes for one in ranked.packed_captions)
+    return columns.attribute_names(one.attributes for one in map(unpacked, ranked.packed_captions))
 
 
 def _values(ranked: Page, schema: ProblemSchema) -> columns.SolutionValues:

@@ -157,7 +157,8 @@ def row_values(name: str, rows: Sequence[pb.Row], objectives: Sequence[Objective
 
 def row_caption(row: pb.Row, name: str, number: int) -> Caption:
     picture = picture_id(row.picture) if row.HasField("picture") else ""
-    return Caption(name, row.label, dict(row.attributes), number, picture_id=picture)
+    cells = row.attributes  # `dict` of these would take twice as long.
+    return Caption(name, row.label, {key: cells[key] for key in cells}, number, picture_id=picture)
 
 
 def _row_numbers(rows: Sequence[pb.Row]) -> Indices:
