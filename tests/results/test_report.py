@@ -155,6 +155,15 @@ def test_every_kind_of_answer_is_listed_and_a_retracted_one_is_only_counted(clie
     assert "1 answer taken back" in report.sections["answers"]
 
 
+def test_ranked_answer_is_listed_in_its_order(client):
+    run = client.create_run(catalogue(), Settings(seed=1))
+    ranked = (query := run.next_query()).solutions[::-1]
+    query.rank(ranked)
+    assert [row["solution_id"] for row in run.get_report().table("answers")] == [
+        solution.id for solution in ranked
+    ]
+
+
 def test_html_and_workbook_hold_the_same_content_and_text_stays_text(client, tmp_path):
     problem, labels = catalogue(4), ["<script>x()</script>", "=1+1", "007", "a\u202eb\x1b"]
     for row, label in zip(problem.request.problem.table.rows, labels, strict=True):

@@ -70,6 +70,15 @@ def test_row_is_shown_as_the_sheet_has_it(client, visit):
     expect(panel(page, "Now")).to_contain_text("2.499 higher")
 
 
+@pytest.mark.parametrize("phone", [False, True], ids=["desktop", "phone"])
+def test_long_figures_of_four_options_stay_on_one_line(client, visit, phone):
+    rows = [[88_888_888.25 + i, 8_888.25 - i] for i in range(4)]
+    run = client.create_run(Problem(table(rows)), Settings(query_size=4))
+    at_question(page := visit(run.link(), phone), 1)
+    lines = "all => all.map(a => a.offsetHeight / parseFloat(getComputedStyle(a).lineHeight))"
+    assert list(map(round, panel(page, "Now").locator(".amount").evaluate_all(lines))) == [1] * 8
+
+
 def test_design_as_shown_meets_its_constraints(client, visit):
     run = client.create_run(load_problem(ROOT / "examples" / "footbridge.toml"), Settings(**QUICK))
     best, rows = run.finish(), panel(visit(run.link()), "Now").get_by_role("row")

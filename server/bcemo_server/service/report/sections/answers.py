@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
+from itertools import chain
 
 from bcemo.v1 import run_pb2
 from bcemo_server.engine.people.log import Preference, retracted_ids
@@ -84,8 +85,9 @@ def _rows(
         solutions = [run_pb2.Solution(objectives=values) for values in answer.raw_objectives]
     noun = snapshot.noun.title()
     names = [named_as.name(s, f"{noun} {number}.{i}") for i, s in enumerate(solutions, 1)]
-    for place, (solution, name) in enumerate(zip(solutions, names, strict=True)):
-        verdict = _verdict(answer, place, names)
+    tiers = answer.tiers if isinstance(answer, Ranking) else ()
+    for place in dict.fromkeys(chain(*tiers, range(len(solutions)))):  # The ranked ones come first.
+        solution, name, verdict = solutions[place], names[place], _verdict(answer, place, names)
         cells = _cells(snapshot, preference, solution)
         is_first = verdict in ("Preferred", "Ranked 1")
         name += " (as it was then)" * (solution.id in message.changed_ids)
