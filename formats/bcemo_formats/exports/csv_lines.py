@@ -40,7 +40,8 @@ def heading_line(columns: Sequence[Column]) -> bytes:
 def row_lines(columns: Sequence[Column]) -> list[bytes]:
     parts: list[Sequence[bytes]] = []
     for are_numbers, run in groupby((column.cells for column in columns), _are_numbers):
-        parts += [_joined_numbers(run)] if are_numbers else map(_fields, run)
+        neighbours = list(run)
+        parts += [_joined_numbers(neighbours)] if are_numbers else map(_fields, neighbours)
     return [b",".join(row) + _LINE_END for row in zip(*parts, strict=True)]
 
 

@@ -26,6 +26,7 @@ from bcemo_server.store.runs.run_store import RunStore
 UseCase = Callable[[Call, Any], Message | Continuation]
 
 _LEAST_CLAIM_MICROSECONDS = 200_000
+_TURN_METHODS = "CreateRun", "GetQuery", "SubmitPreference", "GetPopulation"
 
 
 class Service:
@@ -94,6 +95,12 @@ class Service:
             return routing.routed(call, method, request, use_case, run_id)
         routing.check_alone(method, request)
         return call, use_case
+
+
+def load_turns() -> None:
+    """Imports what every conversation needs, so that no new job process makes a person wait."""
+    for method in _TURN_METHODS:
+        _use_case(cast(str, TRAITS[method].use_case))
 
 
 @functools.cache

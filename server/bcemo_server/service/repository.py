@@ -1,6 +1,8 @@
 """The store as the use cases see it, with small caches of what is slow to rebuild."""
 
-from collections.abc import Hashable, Sequence
+import hashlib
+from collections.abc import Callable, Hashable, Sequence
+from weakref import WeakValueDictionary
 
 from cachetools import LRUCache
 
@@ -11,9 +13,10 @@ from bcemo_server.errors import ConflictError
 from bcemo_server.identities import DEFAULT_PARTICIPANT_ID
 from bcemo_server.problems.kinds import ProblemSpec
 from bcemo_server.problems.problem import Problem
-from bcemo_server.problems.tables.table import Table
+from bcemo_server.problems.tables.table import Table, TableSpec
 from bcemo_server.service.validation import checks
 from bcemo_server.store.clock import now
+from bcemo_server.store.encoding import encode
 from bcemo_server.store.groups import GroupStore
 from bcemo_server.store.records import Given, Loaded, LogRow, Member, Receipt, RunRecord
 from bcemo_server.store.runs.pictures import StoredPicture
@@ -29,6 +32,7 @@ class Repository:
     def __init__(self, store: RunStore) -> None:
         self.store, self.groups = store, GroupStore(store.database)
         self._problems: LRUCache[str, Problem] = LRUCache(maxsize=16)
+        self._by_digest: WeakValueDictionary[bytes, Problem] = WeakValueDictionary()
         self._states: LRUCache[str, Loaded] = LRUCache(_STATE_BYTES, _rough_bytes)
         self._standings: LRUCache[Hashable, Standings] = LRUCache(maxsize=4)
         self._offers: LRUCache[Hashable, Offer] = LRUCache(maxsize=4)  # To a group's members.
@@ -45,7 +49,7 @@ class Repository:
         group: Sequence[Member] = (),
     ) -> None:
         self.store.create(record, spec, problem, state, receipt, given, pictures, group)
-        self._problems[record.id] = problem
+        self._problems[record.id] = self._shared(spec, lambda: problem)
 
     def record(self, run_id: str) -> RunRecord:
         return self.store.record(checked_run_id(run_id))
@@ -94,7 +98,8 @@ class Repository:
             run = self.record(run)
         problem = self._problems.get(run.id)
         if problem is None or problem.schema.edition != run.schema.edition:
-            problem = self._problems[run.id] = self.store.spec(run.id).build()
+            spec = self.store.spec(run.id)
+            problem = self._problems[run.id] = self._shared(spec, spec.build)
         if problem.schema.edition != run.schema.edition:
             raise ConflictError
         return problem
@@ -107,6 +112,13 @@ class Repository:
                 raise ConflictError
             self._standings[record.version] = Standings.of(loaded.state)
         return self._standings[record.version]
+
+    def _shared(self, spec: ProblemSpec, build: Callable[[], Problem]) -> Problem:
+        """One for all runs of a problem, so that its formulas are parsed and analysed once."""
+        if isinstance(spec, TableSpec):  # Building it is quicker than hashing it.
+            return build()
+        digest = hashlib.sha256(encode(spec)).digest()
+        return self._by_digest.get(digest) or self._by_digest.setdefault(digest, build())
 
     def _leading_page(self, record: RunRecord) -> tuple[RunRecord, Page]:
         """For a group, which stores no ranking. One load makes it safe from others' answers."""

@@ -75,12 +75,6 @@ class Consensus:
     def sampled_values(self, objectives: Floats) -> Floats:
         return -self._sampled_losses(objectives)[0]
 
-    def sampled_members_values(self, objectives: Floats) -> Floats:
-        """As many columns as `sampled_values`, which go round the members."""
-        losses = np.array(self._sampled_losses(objectives)[1])
-        draws = np.arange(losses.shape[2])
-        return np.asarray(-losses[draws % len(losses), :, draws].T)
-
     def choice_chances(self, options: Floats, front_bounds: Floats) -> Floats | None:
         """The share of the members, by weight, who would pick each. Guesses are choices too."""
         shares = np.zeros(len(options))

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bcemo_server.arrays import Floats, Singles
+from bcemo_server.arrays import Floats, Singles, distinct_rows
 from bcemo_server.preferences.answers import Feedback
 from bcemo_server.preferences.bayesian.choices import all_choices
 from bcemo_server.preferences.bayesian.prior.features import Features
@@ -35,11 +35,7 @@ class Likelihood:
         self._first_pairs = sizes.cumsum() - sizes
 
         # A solution that is shown again is valued once.
-        shown, rows = np.unique(
-            np.concatenate([feedback.objectives for feedback in history]),
-            axis=0,
-            return_inverse=True,
-        )
+        shown, rows = distinct_rows(np.concatenate([feedback.objectives for feedback in history]))
         self._features = Features.of(scale.scaled(shown))
         offsets = np.cumsum([0, *(len(feedback.objectives) for feedback in history)])
         offsets = offsets[self.answer_places].repeat(sizes)

@@ -41,7 +41,9 @@ class RegretTable:
     @functools.cached_property
     def cautious_regrets(self) -> Singles:
         """(rows, particles): `regrets`, had each taste levelled off among the poor solutions."""
-        shares = np.asarray((1 + _CAUTION) * self.regrets / (1 + _CAUTION * self.regrets))
+        shares: Singles = self.regrets + np.float32(1 / _CAUTION)
+        np.divide(self.regrets, shares, out=shares)  # In place, since the table is large.
+        shares *= 1 + 1 / _CAUTION
         shares.flags.writeable = False
         return shares
 
@@ -56,13 +58,18 @@ def regret_shares(costs: Singles, is_ordinary: Mask) -> Singles:
     The range ends at the worst ordinary row, or one extreme row would make every regret look small.
     """
     excess: Singles = costs - costs.min(axis=0)
+    if is_ordinary.all():
+        return np.divide(excess, np.maximum(excess.max(axis=0), _LEAST_RANGE), out=excess)
     excess /= np.maximum(excess[is_ordinary].max(axis=0), _LEAST_RANGE)
     return np.minimum(excess, 1, out=excess)
 
 
 def _shortlist(costs: Singles, is_ordinary: Mask) -> Indices:
     regrets = regret_shares(costs, is_ordinary)
-    near_favourites = regrets.min(axis=1).argsort(kind="stable")[:_NEAR_FAVOURITES]
+    # In column order, since reducing along short rows is several times slower.
+    near_favourites = (
+        np.asfortranarray(regrets).min(axis=1).argsort(kind="stable")[:_NEAR_FAVOURITES]
+    )
     lowest_means = regrets.mean(axis=1).argsort(kind="stable")[:_LOWEST_MEAN_REGRETS]
     # Kept so that each particle's range of costs stays the same.
     worst = np.flatnonzero(is_ordinary)[costs[is_ordinary].argmax(axis=0)]

@@ -84,7 +84,8 @@ class PosteriorValues:
     @functools.cached_property
     def _training_sample(self) -> Tastes:
         front_dimensions = max(len(self.scale.half_lows) - 1, 1)
-        count = min(_TRAINING_PARTICLES_PER_DIMENSION * front_dimensions, _SAMPLE_SIZE)
+        if (count := _TRAINING_PARTICLES_PER_DIMENSION * front_dimensions) >= _SAMPLE_SIZE:
+            return self.sample
         return Tastes.grouped(self._posterior.latents[:, :count], self._posterior.graded)
 
     def _features(self, objectives: Floats) -> Features:

@@ -4,6 +4,7 @@ import secrets
 from typing import Any
 
 import sqlalchemy as sa
+from cachetools import LRUCache
 from msgspec import Struct
 
 from bcemo_server.engine.people.log import Entry, Query
@@ -42,6 +43,10 @@ _PART_TYPES: dict[str, Any] = {
     "participant": _ParticipantPart,
     "learner": StoredLearner,
 }
+
+# By stamp, the learners that this process wrote last. The search that follows an answer so finds
+# the value model that the answer's call has prepared, which a decoded copy would lack.
+_written_learners: LRUCache[int, Part] = LRUCache(maxsize=8)
 
 _RUN, _PART = sa.bindparam("run", type_=sa.Text), sa.bindparam("part", type_=sa.Text)
 _ADD_PART = parts.insert().values(run_id=_RUN, name=_PART)
@@ -94,6 +99,7 @@ def _read_parts(
 ) -> dict[str, Part]:
     stamps = connection.execute(_STAMPS, {"run": run_id}).all()
     found = {n: earlier[n] for n, stamp in stamps if n in earlier and earlier[n].stamp == stamp}
+    found |= {n: _written_learners[stamp] for n, stamp in stamps if stamp in _written_learners}
     if names := [name for name, _ in stamps if name not in found]:
         for name, stamp, content in connection.execute(_CONTENTS, {"run": run_id, "names": names}):
             found[name] = Part(stamp, decode(content, _PART_TYPES[name.partition("/")[0]]))
@@ -132,9 +138,11 @@ def changed_parts(run_id: str, old: RunState | None, state: RunState, problem: P
     is_ranked_on_reading = old and state.group  # Since its members change the ranking too.
     if not is_ranked_on_reading and any(name.startswith(_RANKED_BY) for name in changed):
         changed[FIRST_PAGE_PART] = Standings.of(state).first_page(problem)
+    stamped = {name: Part(secrets.randbits(63), value) for name, value in changed.items()}
+    _written_learners.update({p.stamp: p for n, p in stamped.items() if n.startswith("learner/")})
     return [
-        {"run": run_id, "part": name, "stamp": secrets.randbits(63), "content": encode(part)}
-        for name, part in changed.items()
+        {"run": run_id, "part": name, "stamp": stamp, "content": encode(value)}
+        for name, (stamp, value) in stamped.items()
     ]
 
 
