@@ -56,7 +56,7 @@ def test_table(owner, learner):
         "c": weighing(-1, -1 / 50, -6 / 2000),
     }
     settings = Settings(seed=1, max_queries=4 if learner else 8, **learner)
-    run = owner.create_run(Problem(table(costs.tolist())), settings, participants=tastes)
+    run = owner.create_run(Problem(table(costs.tolist())), settings, participants=[*tastes])
     play(run, tastes)
     choices = {rule: choice_under(rule, run) for rule in RULES}
     for rule, choice in choices.items():
@@ -65,7 +65,7 @@ def test_table(owner, learner):
 
 
 def test_formulas_cover_each_favourite_and_end_on_the_groups(owner):
-    run = owner.create_run(Problem(TRADE_OFF), Settings(**QUICK), participants=ON_CURVE)
+    run = owner.create_run(Problem(TRADE_OFF), Settings(**QUICK), participants=[*ON_CURVE])
     assert play(run, ON_CURVE).info.state == "finished"  # Without the owner's help.
     for rule in RULES:
         assert regret(ON_CURVE, CURVE, choice_under(rule, run), rule) < 0.06
@@ -86,7 +86,7 @@ def test_linear_model_is_proven_best_for_the_learned_tastes(owner):
     designs = np.array(list(itertools.product((0, 1), repeat=10)))
     front = -front_of(-designs[designs @ sizes <= 30] @ gains.T)
     tastes = {"a": weighing(4, 1), "b": weighing(1, 4)}
-    run = owner.create_run(Problem(model), Settings(seed=1, max_queries=5), participants=tastes)
+    run = owner.create_run(Problem(model), Settings(seed=1, max_queries=5), participants=[*tastes])
     best = choice_under("fairest", play(run, tastes))
     scores = run.score_options({"f1": a, "f2": b} for a, b in front)
     assert list(best.objectives.values()) == list(front[np.argmax([s.value for s in scores])])
@@ -133,7 +133,9 @@ def test_other_kinds(owner, problem, true_front, sign):
     units = sign / np.ptp(front, axis=0)
     shares = {"a": (4, 1), "b": (1, 5), "c": (1, 4)}
     tastes = {name: weighing(*(units * own)) for name, own in shares.items()}
-    run = play(owner.create_run(Problem(problem), Settings(**QUICK), participants=tastes), tastes)
+    run = play(
+        owner.create_run(Problem(problem), Settings(**QUICK), participants=[*tastes]), tastes
+    )
     assert regret(tastes, front, run.best()) < 0.03
     assert regret(tastes, front, run.participant("a").best()) > 0.1
 
@@ -149,7 +151,7 @@ def test_other_kinds(owner, problem, true_front, sign):
 def test_simulator(owner, budget):
     tastes = {"a": weighing(-2, 1), "b": weighing(-1, 1.6)}
     settings = Settings(seed=1, max_queries=5, **budget)
-    run = owner.create_run(Problem(external()), settings, participants=tastes)
+    run = owner.create_run(Problem(external()), settings, participants=[*tastes])
     assert run.participant("a").info.state == "awaiting_evaluations"
     run.use(Worker(simulate, concurrency=2 if run.info.settings.strategy == "surrogate" else 20))
     assert play(run, tastes).info.evaluation_count <= 0.8 * budget["max_evaluations"]
@@ -251,7 +253,7 @@ def test_limits_bind_the_group_until_the_owner_lifts_them(either_owner):
 
 
 def test_search_goes_where_a_members_limit_sends_it(owner):
-    run = owner.create_run(Problem(TRADE_OFF), Settings(**QUICK), participants=ON_CURVE)
+    run = owner.create_run(Problem(TRADE_OFF), Settings(**QUICK), participants=[*ON_CURVE])
     play(run, ON_CURVE).participant("c").update(limits={"f1": Limit(upper=0.09)})
     run.group.wait()
     assert run.best().objectives["f1"] <= 0.09

@@ -195,7 +195,7 @@ def test_group_that_has_finished_can_be_closed(owner, best_so_far):
 
 def test_finishing_ends_only_ones_own_questions_even_before_the_search(owner):
     settings = Settings(seed=1, initial_generations=10, final_generations=5)
-    run = owner.create_run(Problem(TRADE_OFF), settings, participants=BOTH)
+    run = owner.create_run(Problem(TRADE_OFF), settings, participants=[*BOTH])
     run.participant("left").finish(best_so_far=True)
     assert (run.refresh().group.finished_count, run.info.group.closed) == (1, False)
     assert run.participant("right").next_query().info.generation == 10

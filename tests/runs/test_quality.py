@@ -88,7 +88,7 @@ def test_mixed_variables_reach_the_known_optimum(client):
         ["(x - 1.5)^2 + abs(n - 337) + (1 - on) + (kind != 'f')"],
         constraints=[{"name": "cap", "formula": "x", "upper": 1}],
     )
-    best = solve(client, problem, None, seed=1)
+    best = solve(client, problem, lambda z: -sum(z.values()), seed=1)
     assert best.variables == {"x": pytest.approx(1, abs=1e-3), "n": 337, "on": 1, "kind": "f"}
 
 

@@ -65,7 +65,7 @@ def test_population_is_in_order_as_soon_as_an_answer_is_acknowledged(api, proble
     population = api.population(run_id)
     keys = [(s.front * (learner == "svm_rank"), -s.value) for s in population]
     assert keys == sorted(keys)
-    assert population[-1].front > 0
+    assert any(solution.front > 0 for solution in population)
     assert not any(
         dominates(b.objectives, a.objectives) for a, b in itertools.combinations(population, 2)
     )

@@ -108,7 +108,8 @@ def test_change_of_mind_voids_a_proof_until_the_search_goes_on(client, change):
     assert (run.info.state, run.info.search_status) == ("finished", "outdated")
     run.search_more()
     PERSON.solve(run)
-    assert run.info.search_status == "proven_best"
+    # The correction goes against this person's answers, and stands whatever they teach.
+    assert run.info.search_status == ("overruled" if change == "correction" else "proven_best")
 
 
 def test_search_goes_on_while_it_improves_unless_its_length_is_given(client):

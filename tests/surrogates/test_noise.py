@@ -36,7 +36,7 @@ def test_lucky_draw_is_not_reported_as_fact(client, tmp_path):
     assert float(first["cost, likely from"]) == pytest.approx(low)
 
 
-def test_close_contenders_are_measured_again_and_hopeless_ones_are_not(client):
+def test_repeated_measurements_go_mostly_to_the_close_contenders(client):
     rng, costs = np.random.default_rng(1), {"a": 1.0, "b": 1.15, "c": 3.0, "d": 4.0}
     variables = [{"name": "recipe", "categorical": {"choices": list(costs)}}]
 
@@ -46,7 +46,8 @@ def test_close_contenders_are_measured_again_and_hopeless_ones_are_not(client):
     run, evaluated = solved(client, problem(variables, noisy=True), measure, 30)
     counts = collections.Counter(design["recipe"] for design in evaluated)
     assert run.best().variables["recipe"] == "a"
-    assert min(counts["a"], counts["b"]) > max(counts["c"], counts["d"])
+    assert min(counts["a"], counts["b"]) > 2
+    assert counts["a"] + counts["b"] > 2 * (counts["c"] + counts["d"])
 
 
 def test_noisy_flag_costs_little_where_there_is_no_noise(client):

@@ -87,7 +87,7 @@ def remove(run_id: str, names: Sequence[str], server: str | None) -> None:
     """Takes each ROW, which is an id, a label or a number, out of RUN."""
     with connect(server) as client:
         run = client.get_run(run_id)
-        ids = dict.fromkeys(_named(name, run).id for name in names)
+        ids = list(dict.fromkeys(_named(name, run).id for name in names))
         _show(run.update_rows(remove=ids), run, server)
 
 
