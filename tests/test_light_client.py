@@ -126,7 +126,7 @@ def test_it_is_small_and_has_no_numpy(newest):
 
 def test_only_the_modules_behind_a_requirement_cannot_be_imported(light):
     lacking = set(light.run("python", "-c", IMPORT_ALL).split())
-    assert lacking == {"plot", "preparing", "sheet_files", "workbook_process"}
+    assert lacking == {"plot", "preparing", "sheet_files", "windows", "workbook_process"}
 
 
 def test_it_drives_a_server_with_a_worker_from_python_and_from_the_command(light, server):

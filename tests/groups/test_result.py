@@ -205,7 +205,7 @@ def test_units_make_nobody_louder(owner):
 
 
 def test_losses_are_on_each_members_own_scale(owner):
-    run = play(pair(owner, ON_CURVE, CURVE[::5].tolist(), max_queries=10), ON_CURVE)
+    run = play(pair(owner, [*ON_CURVE], CURVE[::5].tolist(), max_queries=10), ON_CURVE)
     overview = run.group.overview()
     truth = losses(ON_CURVE, CURVE[::5], [list(overview.choice.solution.objectives.values())])
     told = [one.loss for one in overview.participants.values()]

@@ -59,7 +59,8 @@ def regret_shares(costs: Singles, is_ordinary: Mask) -> Singles:
     """
     excess: Singles = costs - costs.min(axis=0)
     if is_ordinary.all():
-        return np.divide(excess, np.maximum(excess.max(axis=0), _LEAST_RANGE), out=excess)
+        excess /= np.maximum(excess.max(axis=0), _LEAST_RANGE)
+        return excess
     excess /= np.maximum(excess[is_ordinary].max(axis=0), _LEAST_RANGE)
     return np.minimum(excess, 1, out=excess)
 
