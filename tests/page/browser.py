@@ -57,8 +57,8 @@ def cut(page, method):
 
 
 def centre(locator):
-    locator.scroll_into_view_if_needed()
-    box = locator.bounding_box()
+    # In one step, since the page may redraw the element between two.
+    box = locator.evaluate("e => (e.scrollIntoViewIfNeeded(), e.getBoundingClientRect().toJSON())")
     return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
 
 

@@ -167,8 +167,9 @@ def test_next_question_and_the_result_come_into_view_on_a_phone(client, visit):
     rows = np.random.default_rng(1).random((30, 8)).tolist()
     run = client.create_run(Problem(table(rows)), Settings(seed=1, max_queries=2))
     page = visit(run.link(), phone=True)
-    for heading in ("Question 2 of", "Your recommendation"):
-        page.get_by_role("button", name="Choose").first.tap()
+    # Two quick taps on one spot would count as one.
+    for place, heading in ((0, "Question 2 of"), (-1, "Your recommendation")):
+        page.get_by_role("button", name="Choose").nth(place).tap()
         expect(panel(page, "Now").get_by_text(heading)).to_be_in_viewport()
         expect(page.locator("[aria-busy=true]")).to_have_count(0)
 

@@ -37,6 +37,7 @@ def test_limit_on_a_search_can_be_loosened_as_far_as_it_was_tightened(client, vi
     drag(page, end - 500)
     tight = run.refresh().limits["f1"].upper
     page.reload()
+    at_question(page, 1)
     drag(page, end - 20)
     assert run.refresh().limits["f1"].upper > 1.25 * tight
 
