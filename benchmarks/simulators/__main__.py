@@ -16,6 +16,7 @@ from benchmarks.simulators.catalogue import SIMULATORS
 from benchmarks.simulators.held_out import HELD_OUT
 from benchmarks.simulators.measures import ours
 from benchmarks.simulators.measures.crossover import print_crossover
+from benchmarks.simulators.measures.ranges import print_coverage
 from benchmarks.simulators.measures.report import print_report
 from benchmarks.simulators.simulator import Simulator
 from benchmarks.simulators.solving import record_truth
@@ -131,6 +132,19 @@ def workers(
 
     simulators = _chosen(names, held_out)
     Study(simulators, strategy, seconds).print(cases(simulators, budgets, tastes, seeds))
+
+
+@main.command()
+@_names
+@_held_out
+@_budgets(60)
+@_tastes
+def ranges(
+    names: Sequence[str], held_out: bool, budgets: Sequence[int], tastes: Sequence[str]
+) -> None:
+    """How often the ranges that questions show hold the truth."""
+    simulators = _chosen(names, held_out)
+    print_coverage(simulators, cases(simulators, budgets, tastes, 1))
 
 
 @main.command()

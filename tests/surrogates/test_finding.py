@@ -1,12 +1,13 @@
 import itertools
 import math
+import runpy
 
 import numpy as np
 import pytest
 
-from bcemo_client import Failure, Limit, Problem, Settings, SvmRank
+from bcemo_client import Failure, Limit, Problem, Settings, SvmRank, Worker, load_problem
 from tests.simulators import simulate
-from tests.support import real
+from tests.support import ROOT, real
 from tests.surrogates.simulated import finish, problem, solved, value
 
 METALS = {"steel": (1, 7.8), "aluminium": (0.35, 2.7), "titanium": (0.55, 4.5)}
@@ -98,3 +99,17 @@ def test_raised_budget_goes_on_from_all_that_was_evaluated(client):
     run.update(max_evaluations=24)
     assert len(first + finish(run, simulate)) == len(run.population()) == 24
     assert value(run.best().objectives) > 0.12
+
+
+def test_first_predictions_are_credible_and_most_ranges_hold_the_truth(client):
+    heat_sink = runpy.run_path(str(ROOT / "examples" / "heat_sink.py"))["simulate"]
+    hits = []
+    for seed in range(1, 9):
+        settings = Settings(seed=seed, max_evaluations=30)
+        run = client.create_run(load_problem(ROOT / "examples" / "heat_sink.toml"), settings)
+        run.use(Worker(heat_sink))
+        for shown in run.next_query().solutions:
+            truth = heat_sink(shown.variables)
+            assert shown.objectives["mass"] > truth["mass"] / 3
+            hits += [low <= truth[name] <= high for name, (low, high) in shown.ranges.items()]
+    assert np.mean(hits) > 0.75

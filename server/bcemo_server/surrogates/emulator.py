@@ -6,7 +6,7 @@ import numpy as np
 import scipy
 from msgspec.structs import replace
 
-from bcemo_server.arrays import Floats, Indices, column_bounds, farthest_first
+from bcemo_server.arrays import Floats, Indices, Mask, column_bounds, farthest_first
 from bcemo_server.problems.criteria import Criteria
 from bcemo_server.problems.schema import ProblemSchema
 from bcemo_server.search.population import Estimates, Solutions
@@ -24,6 +24,7 @@ _REFIT_GROWTH = 1.1  # The parameters are fitted again once the results have gro
 _RANGE_DEVIATIONS = 1.645  # An estimate's range holds the truth nine times in ten.
 # A prediction stays within this many warped ranges of the values that have been measured.
 _FARTHEST_BEYOND = 0.5
+_CLEAR_OF_ZERO = 0.1  # Values that all stay this share of their range from zero are sizes.
 
 
 class Emulator:
@@ -89,22 +90,31 @@ class Emulator:
         return raw
 
     def predicted(self, designs: Floats) -> Solutions:
-        """Without the designs that are likelier to fail than not, and without ranges."""
+        """Without ranges, and without the designs that likely fail or seem too good to be true."""
         basis = self.basis(designs)
         values = self._shown(np.transpose([process.means(basis) for process in self.processes]))
         values[self.log_success_chances(basis) < np.log(0.5)] = np.nan
+        values[self._are_incredible(values)] = np.nan
         return Solutions.of(designs, values, self.criteria).finite()
 
-    def estimated(self, designs: Floats) -> Solutions:
-        """As designs that were never measured, with ranges."""
+    def estimated(self, designs: Floats, widening: float = 1) -> Solutions:
+        """As designs that were never measured, with ranges that are `widening` times the usual."""
         means, deviations = self.predict(self.basis(designs))
         count = len(self.criteria)
         # What looks like noise in an exact objective is part of its true value.
         roughness = ~self.is_noisy * [process.noise for process in self.processes[:count]]
-        margins = _RANGE_DEVIATIONS * np.hypot(deviations[:, :count], roughness)
+        margins = _RANGE_DEVIATIONS * widening * np.hypot(deviations[:, :count], roughness)
         lows, highs = (self._shown(means[:, :count] + sign * margins) for sign in (-1, 1))
         solutions = Solutions.of(designs, self._shown(means), self.criteria)
         return replace(solutions, estimates=Estimates(lows, highs, np.zeros(len(designs), np.intp)))
+
+    def _are_incredible(self, values: Floats) -> Mask:
+        """From few results, a trend can take a mass that was never under 140 g down to nothing."""
+        count = len(self.criteria)
+        low, high = self._measured[:, :count]
+        clearance = np.maximum(low, -high)  # Of the measured values from zero.
+        floors = np.where(clearance > _CLEAR_OF_ZERO * (high - low), clearance / 2, 0)
+        return np.asarray((np.abs(values[:, :count]) < floors).any(axis=1))
 
     def _shown(self, warped: Floats) -> Floats:
         """An objective that has kept one sign keeps it, since a mass of -2 kg means nothing."""

@@ -15,6 +15,10 @@ _GENERATIONS = 12
 _CHILDREN = 160
 _SPREAD = 70  # Solutions from all over the front,
 _FAVOURED = 50  # and those that the person's plausible tastes like best.
+# These designs are picked for looking good, by models that take their fitted parameters as known.
+# So their ranges hold the truth as often as they claim only if widened by this factor,
+_WIDENING = 1.1
+_WIDENING_OF_FEW = 10  # plus this over the number of results.
 
 
 def forecast(
@@ -33,7 +37,8 @@ def forecast(
         children = without_repeats(varied(inputs, parents, _CHILDREN, rng), parents)
         kept = kept.joined(emulator.predicted(children))
     front = feasible_front(_survivors(kept, feasibility, favour), feasibility)
-    return emulator.estimated(front.variables)
+    widening = _WIDENING + _WIDENING_OF_FEW / np.count_nonzero(emulator.history.succeeded())
+    return emulator.estimated(front.variables, widening)
 
 
 def _survivors(pool: Solutions, feasibility: Feasibility, favour: Scorer) -> Solutions:
