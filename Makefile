@@ -23,7 +23,7 @@ LIGHT := tests/test_light_client.py
 # Where Wine keeps Windows' Python, which runs tests/windows.
 WINE_FOLDER ?= .venv/wine
 
-.PHONY: install demo test test-page test-manual test-deployment test-light test-windows lint stubs image fuzz crash-test load-test fairness peers speed benchmarks models simulators noise-study landscape-study
+.PHONY: install demo test test-page test-manual test-deployment test-light test-windows lint stubs image fuzz crash-test load-test fairness peers speed benchmarks models simulators groups noise-study landscape-study
 
 # uv compiles only the libraries. Where Python may not cache bytecode, each start would compile ours.
 install: $(INSTALLED)
@@ -129,7 +129,18 @@ models: install
 simulators: install
 	$(BIN)/python -m benchmarks.simulators ours --held-out
 	$(BIN)/python -m benchmarks.simulators report --held-out
+	$(BIN)/python -m benchmarks.simulators crossover
+	$(BIN)/python -m benchmarks.simulators ranges --held-out
 	$(BIN)/python -m benchmarks.simulators workers --held-out
+
+groups: install
+	$(BIN)/python -m benchmarks.groups report
+	$(BIN)/python -m benchmarks.groups guessers $(DATA)
+	$(BIN)/python -m benchmarks.groups panels $(DATA)
+	$(BIN)/python -m benchmarks.groups travellers $(DATA)/train-choices.csv
+	$(BIN)/python -m benchmarks.groups travellers $(DATA)/train-choices.csv --last
+	$(BIN)/python -m benchmarks.groups.growth
+	$(BIN)/python -m benchmarks.groups.growth --kind search
 
 noise-study: install
 	$(BIN)/python -m benchmarks.papers.noise_study
