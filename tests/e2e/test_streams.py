@@ -167,6 +167,20 @@ def test_stream_survives_kills_before_and_after_answers(client, killable_server,
     assert turns == unary_transcript(client, TRADE_OFF, settings)
 
 
+def test_asyncio_stream_that_the_server_ended_leaves_no_task(server):
+    async def tasks_left():
+        async with aio.connect(server.address) as client:
+            run = await client.create_run(Problem(TRADE_OFF), Settings(**QUICK))
+            async with aclosing(run.interact()) as turns:
+                await anext(turns)
+                await run.delete()
+                await asyncio.sleep(1)  # For the server's ending to arrive first.
+            others = asyncio.all_tasks() - {asyncio.current_task()}
+            return others and (await asyncio.wait(others, timeout=5))[1]
+
+    assert not asyncio.run(tasks_left())
+
+
 def test_client_stream_follows_undo_limits_and_rejections(client):
     run = client.create_run(Problem(TRADE_OFF), Settings(**QUICK))
     turns = run.interact()

@@ -128,7 +128,8 @@ class _AsyncStream:
 
     def cancel(self) -> None:
         self._call.cancel()
+        self._outbox.put_nowait(None)  # If the server ended the call, gRPC's task would wait on.
 
     async def _requests(self) -> AsyncIterator[Any]:
-        while True:
-            yield await self._outbox.get()
+        while (request := await self._outbox.get()) is not None:
+            yield request
