@@ -113,8 +113,8 @@ def test_results_that_a_crash_kept_from_being_taken_in_change_nothing(tmp_path, 
 @pytest.mark.parametrize(
     ("problem", "settings", "is_surrogate"),
     [
-        (external(), {"max_evaluations": 500, "population_size": 32}, True),
-        (external(), {"max_evaluations": 501}, False),
+        (external(), {"max_evaluations": 2000, "population_size": 32}, True),
+        (external(), {"max_evaluations": 2001}, False),
         (external(), {}, False),
         (external(), SURROGATE, True),
         (external(), SMALL | {"initial_generations": 1}, False),

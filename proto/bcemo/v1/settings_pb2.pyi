@@ -178,8 +178,8 @@ class Settings(_message.Message):
     strategy: Global___Strategy.ValueType
     """How the designs to evaluate are chosen. Default: the surrogate strategy for an
     external problem that it can handle, if that has a noisy objective, or if
-    max_evaluations is at most 500 and neither generations nor svm_rank are set.
-    Otherwise evolution.
+    max_evaluations is set to at most 2,000 and neither generations nor svm_rank
+    are set. Otherwise evolution.
     """
     group_rule: Global___GroupRule.ValueType
     """How a group's losses are combined. Default GROUP_RULE_AVERAGE. This setting and the

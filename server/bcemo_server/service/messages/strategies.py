@@ -13,7 +13,9 @@ STRATEGIES: dict[StrategyName, pb.Strategy.ValueType] = {
     StrategyName.EVOLUTION: pb.STRATEGY_EVOLUTION,
     StrategyName.SURROGATE: pb.STRATEGY_SURROGATE,
 }
-_LARGEST_SMALL_BUDGET = 500  # docs/benchmarks/simulators.md compares the two sides of it.
+# Beyond this, evolution comes nearly as close for a tenth of the CPU time. The figures are in
+# docs/benchmarks/simulators.md.
+_LARGEST_SMALL_BUDGET = 2000
 
 
 def with_strategy(settings: Settings, message: pb.Settings, schema: ProblemSchema) -> Settings:
@@ -26,16 +28,17 @@ def with_strategy(settings: Settings, message: pb.Settings, schema: ProblemSchem
         raise invalid("strategy", f"{need}, but that {obstacle}" if obstacle else need)
     if message.strategy == pb.STRATEGY_SURROGATE and obstacle:
         raise invalid("strategy", f"the surrogate strategy {obstacle}")
-    is_default = noisy is not None or not (obstacle or _suits_evolution(settings, message))
+    is_default = noisy is not None or not (obstacle or _suits_evolution(message))
     if message.strategy == pb.STRATEGY_SURROGATE or (is_default and not message.strategy):
         without_generations = dict.fromkeys(budget.SEARCHES, 0)
         return replace(settings, strategy=StrategyName.SURROGATE, **without_generations)
     return settings
 
 
-def _suits_evolution(settings: Settings, message: pb.Settings) -> bool:
+def _suits_evolution(message: pb.Settings) -> bool:
     return (
-        (settings.max_evaluations or 0) > _LARGEST_SMALL_BUDGET
+        not message.HasField("max_evaluations")
+        or message.max_evaluations > _LARGEST_SMALL_BUDGET
         or message.HasField("svm_rank")
         or any(field.name in budget.SEARCHES for field, _ in message.ListFields())
     )
