@@ -183,6 +183,22 @@ def test_members_are_asked_in_full_after_an_outage(owner):
     assert play(run, {"a": weighing(-2, 1)}).info.answer_count == 3
 
 
+def test_the_overview_follows_each_change_of_a_favourite(owner):
+    run = play(pair(owner), BOTH)
+    left = run.participant("left")
+
+    def favourite():  # Asked often enough that each job process has seen it.
+        [row] = {run.group.overview().participants["left"].favourite.row_number for _ in range(6)}
+        return row
+
+    assert favourite() == 1
+    rows = {solution.row_number: solution for solution in left.population()}
+    left.volunteer.rank([rows[3], rows[1]])
+    assert favourite() == left.best().row_number != 1
+    run.update(limits={"f1": Limit(lower=70)})
+    assert favourite() == 4
+
+
 def test_rules_and_weights(either_owner):
     run = play(pair(either_owner), BOTH)
     assert run.best().row_number == 2

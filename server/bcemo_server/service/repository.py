@@ -14,6 +14,7 @@ from bcemo_server.identities import DEFAULT_PARTICIPANT_ID
 from bcemo_server.problems.kinds import ProblemSpec
 from bcemo_server.problems.problem import Problem
 from bcemo_server.problems.tables.table import Table, TableSpec
+from bcemo_server.search.population import Solutions
 from bcemo_server.service.validation import checks
 from bcemo_server.store.clock import now
 from bcemo_server.store.encoding import encode
@@ -36,6 +37,8 @@ class Repository:
         self._states: LRUCache[str, Loaded] = LRUCache(_STATE_BYTES, _rough_bytes)
         self._standings: LRUCache[Hashable, Standings] = LRUCache(maxsize=4)
         self._offers: LRUCache[Hashable, Offer] = LRUCache(maxsize=4)  # To a group's members.
+        # An owner's page asks for every member's again whenever one of them answers.
+        self.favourites: LRUCache[Hashable, Solutions | None] = LRUCache(maxsize=1000)
 
     def create(
         self,

@@ -91,7 +91,7 @@ class Overview:
         if member.outline:
             _add_progress(message, member.outline.summary)
         if not message.missing:
-            self._add_taste(message, member.id)
+            self._add_taste(message, member)
         message.wording.CopyFrom(wording.participant_wording(message))
         return message
 
@@ -107,9 +107,13 @@ class Overview:
         ids = (voice.participant_id for voice in model.voices)
         return dict(zip(ids, model.weights.tolist(), strict=True))
 
-    def _add_taste(self, message: pb.ParticipantOverview, member_id: str) -> None:
+    def _add_taste(self, message: pb.ParticipantOverview, member: Member) -> None:
+        member_id = member.id
         message.reliability = self._voices[member_id].reliability
-        if favourite := self._favourite(member_id):
+        key = self._record.id, self._record.own_version, member.number, member.revision
+        if key not in self._runs.favourites:
+            self._runs.favourites[key] = self._favourite(member_id)
+        if favourite := self._runs.favourites[key]:
             message.favourite.CopyFrom(self._solution(favourite))
         if self._outcomes:
             own, other = (outcome.losses[member_id] for outcome in self._outcomes)
