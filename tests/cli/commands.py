@@ -34,8 +34,9 @@ class Terminal(fdspawn):
     def __init__(self, *arguments, program=BIN / "bcemo"):
         ours, theirs = os.openpty()
         termios.tcsetwinsize(theirs, (24, 80))
+        # Under nohup the command would inherit deafness to the hang-up that `close` relies on.
         self._process = subprocess.Popen(
-            ["setsid", "--ctty", program, *map(str, arguments)],
+            ["setsid", "--ctty", "env", "--default-signal", program, *map(str, arguments)],
             stdin=theirs,
             stdout=theirs,
             stderr=theirs,
