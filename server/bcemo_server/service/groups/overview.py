@@ -57,9 +57,9 @@ class Overview:
         self._voices = {voice.participant_id: voice for voice in loaded.state.group.voices}
         self._outcomes: tuple[Outcome, ...] = ()
         self._importances: dict[str, Floats] = {}
-        self._standings = runs.standings(loaded.record, loaded)
+        standings = runs.standings(loaded.record, loaded)
         if loaded.state.population.feasible_count and loaded.state.value_model:
-            leader = self._standings.leader()
+            leader = standings.leader()
             self._outcomes = outcomes.outcomes(loaded.state, leader)
             self._importances = outcomes.importances(loaded.state, leader)
 
@@ -108,26 +108,28 @@ class Overview:
         return dict(zip(ids, model.weights.tolist(), strict=True))
 
     def _add_taste(self, message: pb.ParticipantOverview, member: Member) -> None:
-        member_id = member.id
-        message.reliability = self._voices[member_id].reliability
-        key = self._record.id, self._record.own_version, member.number, member.revision
-        if key not in self._runs.favourites:
-            self._runs.favourites[key] = self._favourite(member_id)
-        if favourite := self._runs.favourites[key]:
+        message.reliability = self._voices[member.id].reliability
+        if favourite := self._favourite(member):
             message.favourite.CopyFrom(self._solution(favourite))
         if self._outcomes:
-            own, other = (outcome.losses[member_id] for outcome in self._outcomes)
+            own, other = (outcome.losses[member.id] for outcome in self._outcomes)
             message.loss, message.other_loss = own.mean, other.mean
             if own.likely:
                 message.loss_range.low, message.loss_range.high = own.likely
-        if member_id in self._importances:
-            totals = self._importances[member_id].sum(axis=1)
+        if member.id in self._importances:
+            totals = self._importances[member.id].sum(axis=1)
             message.importances.extend(shares := (totals / totals.sum()).tolist())
             objectives = self._record.schema.objectives
             leading = findings.leading_objectives(shares)
             message.leading_objectives.extend(objectives[i].name for i in leading)
 
-    def _favourite(self, member_id: str) -> Solutions | None:
+    def _favourite(self, member: Member) -> Solutions | None:
+        key = self._record.id, self._record.own_version, member.number, member.revision
+        if key not in self._runs.favourites:
+            self._runs.favourites[key] = self._own_leader(member.id)
+        return self._runs.favourites[key]
+
+    def _own_leader(self, member_id: str) -> Solutions | None:
         """Just as the member is shown it, with any statement of theirs."""
         try:
             state = OwnRuns(self._runs, member_id).state(self._record.id)
